@@ -1,0 +1,1 @@
+"""What is this response, and where does it link?"""

@@ -1,0 +1,9 @@
+"""Whether a response is an HTML page. Shops misdeclare, so the body has a say."""
+
+import re
+
+_HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body|meta|title|script|div|!--)", re.I)
+
+
+def is_html(content_type: str, text: str) -> bool:
+    return "html" in content_type.partition(";")[0].lower() or bool(_HTML_START.match(text, 0, 4096))

@@ -1,0 +1,48 @@
+"""Turns each response into one report with its links, and passes pages on to the extractors."""
+
+import asyncio
+from dataclasses import replace
+
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.packing import html_text, pack_links, unpack
+from evercrawl_core.parser_pool import ParserPool
+from evercrawl_core.records import Discovery, Page, Report, Response, Ticket
+from evercrawl_core.stage import Outbox, Stage
+from evercrawl_core.topics import Topic
+from evercrawl_core.urls import host_of, origin_of
+from evercrawl_raw_extractor.content_kind import is_html
+from evercrawl_raw_extractor.links import find_links
+
+
+def read_response(response: Response) -> Report:
+    text = html_text(unpack(response.body), response.content_type)
+    if not is_html(response.content_type, text):
+        return replace(response.report, outcome=Outcome.NOT_HTML, detail=response.content_type or None)
+    links = find_links(text, response.url)
+    return replace(response.report, links=pack_links(links.urls), dropped_links=links.dropped)
+
+
+class RawExtractor:
+    def __init__(self, outbox: Outbox, parsers: ParserPool) -> None:
+        self._outbox = outbox
+        self._parsers = parsers
+
+    def stage(self) -> Stage:
+        return Stage(self._handle, (Response,), concurrency=32, on_bad=self._on_bad)
+
+    async def _handle(self, response: Response) -> None:
+        report = response.report
+        if report.outcome == Outcome.FETCHED:
+            report = await self._parsers.run(read_response, response)
+        if report.outcome != Outcome.FETCHED:
+            await self._outbox.send(Topic.LINKS, Discovery(report, "", []))
+            return
+        page = Page(report.ticket, response.url, response.fetched_at, response.content_type, response.body)
+        # The page's own host is in scope even if the seed has only just redirected to it.
+        discovery = Discovery(
+            report, origin_of(response.url), [*response.scope, host_of(response.url)], response.robots
+        )
+        await asyncio.gather(self._outbox.send(Topic.PAGES, page), self._outbox.send(Topic.LINKS, discovery))
+
+    async def _on_bad(self, ticket: Ticket, reason: str) -> None:
+        await self._outbox.send(Topic.LINKS, Discovery(Report(ticket, Outcome.DEAD_LETTER, reason), "", []))

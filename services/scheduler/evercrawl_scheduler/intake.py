@@ -1,0 +1,94 @@
+"""Reads the seeds topic: validates each command, and sends it on to the partition that owns its seed."""
+
+import asyncio
+import json
+import re
+from collections.abc import Awaitable, Iterator
+from dataclasses import replace
+
+from evercrawl_core.codec import MARKER, Decoder
+from evercrawl_core.errors import BadRecordError
+from evercrawl_core.kafka.message import Message
+from evercrawl_core.kafka.outbox import KafkaOutbox
+from evercrawl_core.logs import log
+from evercrawl_core.plain import to_plain
+from evercrawl_core.records import Action, Seed, SeedCommand, SeedReceipt
+from evercrawl_core.seeds import MAX_SEEDS_AT_ONCE, InvalidSeedError, excerpt, id_of_rejected, parse_entry
+from evercrawl_core.stage import Stage, persevere
+from evercrawl_core.topics import Topic
+from evercrawl_scheduler.orders import order_for
+
+SEQUENCES_PER_RECORD = 2**20  # two for each entry of an array
+
+
+class Intake:
+    def __init__(self, outbox: KafkaOutbox, decoder: Decoder) -> None:
+        self._outbox = outbox
+        self._decoder = decoder
+        self._in_order = asyncio.Lock()
+
+    def stage(self) -> Stage:
+        return Stage(self._handle, accepts=(), concurrency=200)
+
+    async def _handle(self, message: Message) -> None:
+        first = message.offset * SEQUENCES_PER_RECORD
+        # Orders must leave in sequence, even while one waits for its schema. Their acknowledgements need not.
+        async with self._in_order:
+            try:
+                entries = await self._entries(message.value)
+            except InvalidSeedError as error:
+                sent = [self._reject((message.value or b"")[:10_000].decode(errors="backslashreplace"), error, first)]
+            else:
+                sent = [ack for n, entry in enumerate(entries) for ack in self._pass_on(entry, first + 2 * n)]
+        await asyncio.gather(*sent)
+
+    async def _entries(self, value: bytes | None) -> list[object]:
+        if value is None or not value.startswith(MARKER):
+            return _json_entries(value)
+        try:
+            if self._decoder.knows(value):
+                return [to_plain(self._decode(value))]
+            return [to_plain(await persevere(Topic.SEEDS, lambda: asyncio.to_thread(self._decode, value)))]
+        except BadRecordError as error:
+            raise InvalidSeedError(f"value: is {error}") from None
+
+    def _decode(self, value: bytes) -> object:
+        return self._decoder.decode(value, Seed, SeedCommand)
+
+    def _pass_on(self, entry: object, sequence: int) -> Iterator[Awaitable[None]]:
+        try:
+            command = parse_entry(entry)
+        except InvalidSeedError as error:
+            yield self._reject(entry, error, sequence)
+            return
+        order = order_for(command, sequence + 1)
+        if isinstance(command, SeedCommand):
+            yield self._outbox.broadcast(Topic.FRONTIER, order)
+        else:
+            if command.id:  # it may have stood for another site until now
+                yield self._outbox.broadcast(Topic.FRONTIER, replace(order, sequence=sequence, action=Action.EVICT))
+            yield self._outbox.send(Topic.FRONTIER, order)
+        if order.action in (Action.PUT, Action.REMOVE):
+            yield self._outbox.send(Topic.STATUS, SeedReceipt(order.site, order.seed_id, sequence))
+
+    def _reject(self, entry: object, error: InvalidSeedError, sequence: int) -> Awaitable[None]:
+        receipt = SeedReceipt("", id_of_rejected(entry), sequence, str(error), _what_was_sent(entry))
+        log.warning("seed rejected", seed=receipt.seed_id, reason=receipt.rejection)
+        return self._outbox.send(Topic.STATUS, receipt)
+
+
+def _json_entries(value: bytes | None) -> list[object]:
+    if value is None:
+        raise InvalidSeedError('value: is null; to remove a seed, send {"action": "remove", "id": ...}')
+    try:
+        parsed = json.loads(value)
+    except (ValueError, RecursionError) as error:
+        raise InvalidSeedError(f"value: is neither JSON nor Avro in the single-object encoding ({error})") from None
+    entries = parsed if isinstance(parsed, list) else [parsed]
+    if len(entries) > MAX_SEEDS_AT_ONCE:
+        raise InvalidSeedError(f"value: holds {len(entries)} seeds; the limit is {MAX_SEEDS_AT_ONCE} in one record")
+    return entries
+
+
+def _what_was_sent(entry: object) -> str:
+    return re.sub(r"//[^/\s]*@", "//…@", excerpt(entry, 300))

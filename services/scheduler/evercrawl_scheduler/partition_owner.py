@@ -1,0 +1,140 @@
+"""Drives one partition's scheduler on a thread of its own: take over, then read, decide and commit, in turns."""
+
+import asyncio
+import threading
+import time
+from collections import deque
+
+from confluent_kafka import KafkaException
+
+from evercrawl_core import metrics
+from evercrawl_core.errors import BadRecordError, UnavailableError
+from evercrawl_core.kafka.consumer_loop import Claim
+from evercrawl_core.kafka.dead_letters import dead_letter
+from evercrawl_core.kafka.message import Message
+from evercrawl_core.kafka.progress import Checkpoint
+from evercrawl_core.live_settings import LiveSettings
+from evercrawl_core.logs import log
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.records import Report, RunStatus, Verdict
+from evercrawl_core.replica import Replica
+from evercrawl_core.topics import Topic
+from evercrawl_scheduler.changelog import Changelog
+from evercrawl_scheduler.partition_file import PartitionFile
+from evercrawl_scheduler.rows import UrlState
+from evercrawl_scheduler.scheduler import INBOX_KINDS, Scheduler
+from evercrawl_scheduler.state import News, State
+
+TURN_SECONDS = 0.4  # a transaction costs the brokers tens of milliseconds, however small it is
+MAX_HELD = 10_000
+MAX_HELD_BYTES = 8 * 2**20
+
+
+class PartitionOwner:
+    def __init__(self, replica: Replica, claim: Claim, file: PartitionFile, live: LiveSettings) -> None:
+        self._replica = replica
+        self._claim = claim
+        self._file = file
+        self._live = live
+        # A message stays here until it is committed, so that a failed transaction needs no seek.
+        self._inbox: deque[Message] = deque()
+        self._bytes_in = self._bytes_out = 0
+        self._offset = claim.inherited.offset if claim.inherited else 0
+        self._ending = threading.Event()
+        self._thread = threading.Thread(target=self._own, daemon=True)
+        self._thread.start()
+
+    @property
+    def held(self) -> int:
+        return len(self._inbox)
+
+    @property
+    def load(self) -> float:
+        return max(self.held / MAX_HELD, (self._bytes_in - self._bytes_out) / MAX_HELD_BYTES)
+
+    def accept(self, message: Message) -> None:
+        self._bytes_in += message.size
+        self._inbox.append(message)
+
+    def checkpoint(self) -> Checkpoint:
+        """The group's offset shows the lag. It trails the changelog's, which is the one that counts."""
+        return Checkpoint(self._offset)
+
+    async def close(self, grace: float) -> None:
+        self._ending.set()
+        deadline = time.monotonic() + grace
+        while self._thread.is_alive() and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)
+
+    def _own(self) -> None:
+        try:
+            with self._file.lock:
+                self._file.epoch += 1
+                while not self._ending.is_set():
+                    self._serve_until_void()
+        except Exception as error:
+            self._claim.fail(error)
+        metrics.BACKLOG.labels(self._claim.partition).set(0)
+
+    def _serve_until_void(self) -> None:
+        changelog = Changelog(self._replica.kafka, self._file)
+        try:
+            changelog.take_over(lambda: not self._ending.is_set())
+            scheduler = Scheduler(State(self._file.tables), self._live.rate_of)
+            log.info("partition taken over", partition=self._claim.partition, changelog_offset=self._file.offset)
+            while not self._ending.is_set():
+                started = time.monotonic()
+                if not self._take_turn(scheduler, changelog):
+                    self._ending.wait(TURN_SECONDS - (time.monotonic() - started))
+            return
+        except (KafkaException, UnavailableError) as error:
+            log.warning("partition must be taken over again", partition=self._claim.partition, cause=str(error))
+        finally:
+            self._file.rollback()
+            changelog.close()
+        # A replica that has just woken may not know yet that it lost the partition, and would fence its successor.
+        failed_at = time.monotonic()
+        while self._claim.confirmed_at < failed_at and not self._ending.wait(0.1):
+            pass
+
+    def _take_turn(self, scheduler: Scheduler, changelog: Changelog) -> bool:
+        """Returns whether input was left over."""
+        state, now, is_at_end = scheduler.state, time.time(), self._claim.is_at_end
+        messages, taken = self._inbox.copy(), 0
+        for message in messages:
+            if scheduler.should_commit:
+                break
+            taken += 1
+            if message.offset >= state.inbox.offset:
+                self._receive(scheduler, message, now)
+                state.inbox.offset = message.offset + 1
+                state.save(state.inbox)
+        is_drained = taken == len(messages)
+        scheduler.advance(now, caught_up=is_drained and is_at_end and self._claim.is_confirmed)
+        news = state.take_news()
+        if news.changes:
+            changelog.commit(news)
+            self._observe(state, news, taken)
+        self._offset = state.inbox.offset
+        for _ in range(taken):
+            self._bytes_out += self._inbox.popleft().size
+        return not is_drained
+
+    def _receive(self, scheduler: Scheduler, message: Message, now: float) -> None:
+        try:
+            scheduler.receive(self._replica.decoder.decode(message.value, *INBOX_KINDS), now)
+        except BadRecordError as error:
+            letter = dead_letter(self._replica.service, self._claim, message, str(error))
+            scheduler.state.emit(Topic.DEAD_LETTERS, letter)
+            if ticket := message.ticket:  # it was a report or a verdict, and nothing tells which
+                scheduler.receive(Report(ticket, Outcome.DEAD_LETTER, letter.reason), now)
+                scheduler.receive(Verdict(ticket, 0, letter.reason), now)
+
+    def _observe(self, state: State, news: News, taken: int) -> None:
+        metrics.RECORDS.labels(Topic.FRONTIER).inc(taken)
+        waiting = sum(run.total(UrlState.QUEUED, UrlState.RETRYING) for run in state.runs.values())
+        metrics.BACKLOG.labels(self._claim.partition).set(waiting)
+        for topic, record in news.records:
+            if topic == Topic.PRODUCTS and isinstance(record, RunStatus):
+                metrics.RUNS.labels(record.state).inc()
+                log.info("run ended", site=record.site, run_id=record.run_id, state=record.state, reason=record.reason)

@@ -1,0 +1,141 @@
+"""The scheduler's state, row by row. `schemas/` documents each field."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum, auto
+
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.records import Seed, SeedState
+
+
+class UrlState(StrEnum):
+    QUEUED = auto()
+    RETRYING = auto()
+    RELEASED = auto()
+    UNJUDGED = auto()
+    DONE = auto()
+
+
+class Priority(IntEnum):
+    SEED = 0
+    KNOWN_PRODUCT = 1
+    LINK = 3
+
+
+@dataclass(slots=True)
+class SeedRow:
+    backlog: int
+    seed_id: str
+    site: str
+    seed: Seed
+    state: SeedState
+    requested_at: float | None = None
+    next_tick: float | None = None
+    last_run_id: str | None = None
+    sweep_from: str | None = None
+    runs: int = 0
+
+    @property
+    def key(self) -> str:
+        return f"seed/{self.backlog}"
+
+
+@dataclass(slots=True)
+class Lane:
+    queued: int = 0
+    retrying: int = 0
+    released: int = 0
+    unjudged: int = 0
+
+    def count(self, state: UrlState, change: int) -> None:
+        if state != UrlState.DONE:
+            setattr(self, state, getattr(self, state) + change)
+
+
+@dataclass(slots=True)
+class Recall:
+    backlog: int
+    after: str = ""
+
+
+@dataclass(slots=True)
+class RunRow:
+    run_id: str
+    site: str
+    url: str
+    backlogs: list[int]
+    seed_ids: list[str]
+    started_at: float
+    joined_at: float
+    scope: list[str]
+    lanes: dict[str, Lane] = field(default_factory=dict)
+    recalls: list[Recall] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)
+    dropped_links: dict[str, int] = field(default_factory=dict)
+    examples: dict[str, str] = field(default_factory=dict)
+    admitted: int = 0
+    stop_reason: str | None = None
+    stop_by: float | None = None
+    cancelled: bool = False
+    version: int = 0
+
+    @property
+    def key(self) -> str:
+        return f"run/{self.run_id}"
+
+    def total(self, *states: UrlState) -> int:
+        return sum(getattr(lane, state) for lane in self.lanes.values() for state in states)
+
+
+@dataclass(slots=True)
+class HostRow:
+    host: str
+    hold_until: float = 0.0
+    strikes: int = 0
+    slowdown: float = 1.0
+
+    @property
+    def key(self) -> str:
+        return f"host/{self.host}"
+
+
+@dataclass(slots=True)
+class UrlRow:
+    backlog: int
+    url_key: str
+    url: str
+    host: str
+    run_id: str
+    state: UrlState
+    priority: int
+    turn: int
+    is_product: bool = False
+    due_at: float = 0.0
+    release: int = 0
+    attempts: int = 0
+    reissues: int = 0
+    verdict: Outcome | None = None
+
+    @property
+    def key(self) -> str:
+        return f"url/{self.backlog}/{self.url_key}"
+
+
+@dataclass(slots=True)
+class InboxRow:
+    offset: int = 0
+    sequence: int = -1
+    version: int = 0
+
+    @property
+    def key(self) -> str:
+        return "inbox"
+
+
+Row = SeedRow | RunRow | HostRow | UrlRow | InboxRow
+ROW_KINDS: tuple[type[Row], ...] = (SeedRow, RunRow, HostRow, UrlRow, InboxRow)
+
+
+def next_version(row: InboxRow | RunRow, now: float) -> int:
+    """Rises even where the clock of a new owner is behind."""
+    row.version = max(row.version + 1, int(now * 1e6))
+    return row.version

@@ -1,0 +1,40 @@
+"""Opens a run for a seed that falls due, or joins the seed to a run that does the same work."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from evercrawl_core.records import Seed, SeedState
+from evercrawl_core.urls import digest, host_of
+from evercrawl_scheduler.backlog import Backlog
+from evercrawl_scheduler.rows import Priority, Recall, RunRow, SeedRow
+from evercrawl_scheduler.state import State
+
+
+def start_or_join(state: State, backlog: Backlog, row: SeedRow, tick: float, peers: list[RunRow], now: float) -> RunRow:
+    """`peers` are the open runs of the seed's host; a new run is added to them."""
+    run = next((run for run in peers if _may_join(state, run, row.seed)), None)
+    if run is None:
+        run = RunRow(_run_id(row, tick), row.site, row.seed.url, [], [], now, now, [host_of(row.seed.url)])
+        state.runs[run.run_id] = run
+        peers.append(run)
+    run.backlogs.append(row.backlog)
+    run.seed_ids.append(row.seed_id)
+    run.joined_at = now
+    run.recalls.append(Recall(row.backlog))
+    backlog.admit(run, row.seed.url, Priority.SEED)
+    state.save(run)
+    return run
+
+
+def _run_id(row: SeedRow, tick: float) -> str:
+    stamp = datetime.fromtimestamp(tick, UTC).strftime("%Y%m%dT%H%M%SZ")
+    return f"{stamp}-{digest(row.seed_id, str(row.backlog), str(row.runs))[:12]}"
+
+
+def _may_join(state: State, run: RunRow, seed: Seed) -> bool:
+    first = state.seeds[run.backlogs[0]]
+    return run.stop_reason is None and first.state == SeedState.ACTIVE and _options(first.seed) == _options(seed)
+
+
+def _options(seed: Seed) -> Seed:
+    return replace(seed, url="", id=None, scheduler=None, timezone="UTC")

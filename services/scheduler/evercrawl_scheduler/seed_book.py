@@ -1,0 +1,114 @@
+"""The seeds: what orders do to them, and when each falls due."""
+
+import math
+from datetime import UTC, datetime
+
+from evercrawl_core.cron import next_tick
+from evercrawl_core.records import Action, Seed, SeedOrder, SeedState, SeedStatus
+from evercrawl_core.topics import Topic
+from evercrawl_core.urls import url_key
+from evercrawl_scheduler.rows import SeedRow, next_version
+from evercrawl_scheduler.run_end import cancel
+from evercrawl_scheduler.state import State
+
+
+def due_since(row: SeedRow) -> float | None:
+    """However many ticks have passed since then, one run serves them all."""
+    moments = [moment for moment in (row.requested_at, row.next_tick) if moment is not None]
+    return min(moments) if moments and row.state == SeedState.ACTIVE else None
+
+
+class SeedBook:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._by_id = {row.seed_id: row for row in state.seeds.values() if row.state != SeedState.REMOVED}
+
+    def find(self, seed_id: str) -> SeedRow | None:
+        return self._by_id.get(seed_id)
+
+    def due_or_running(self, now: float) -> list[str]:
+        active = (row for row in self._by_id.values() if row.state == SeedState.ACTIVE)
+        return [row.seed_id for row in active if self._state.run_of(row) or (due_since(row) or math.inf) <= now]
+
+    def obey(self, order: SeedOrder, now: float) -> None:
+        # Orders arrive in sequence, so a lower one is a replay. This is also what keeps a removed seed removed.
+        if order.sequence <= self._state.inbox.sequence:
+            return
+        self._state.inbox.sequence = order.sequence
+        self._state.save(self._state.inbox)
+        row = self._by_id.get(order.seed_id)
+        if row and order.seed and url_key(order.seed.url) != url_key(row.seed.url):
+            self._remove(row, now)
+            row = None
+        if order.action == Action.PUT and order.seed:
+            if row is None:
+                self._add(order, order.seed, now)
+            elif row.seed != order.seed:
+                self._change(row, order.seed, now)
+        elif row:
+            self._command(row, order.action, now)
+
+    def note_run(self, row: SeedRow, run_id: str, now: float) -> None:
+        row.requested_at, row.last_run_id = None, run_id
+        row.runs += 1
+        if row.next_tick is not None and row.next_tick <= now:
+            row.next_tick = _tick_after(row.seed, now)
+        self._publish(row, now)
+
+    def _add(self, order: SeedOrder, seed: Seed, now: float) -> None:
+        row = SeedRow(order.sequence, order.seed_id, order.site, seed, SeedState.ACTIVE, now, _tick_after(seed, now))
+        self._state.seeds[row.backlog] = self._by_id[row.seed_id] = row
+        self._publish(row, now)
+
+    def _change(self, row: SeedRow, seed: Seed, now: float) -> None:
+        if (seed.scheduler, seed.timezone) != (row.seed.scheduler, row.seed.timezone):
+            row.next_tick = _tick_after(seed, now)
+        elif seed.scheduler is None and self._state.run_of(row) is None:
+            row.requested_at = now  # or the change would never take effect
+        row.seed = seed
+        self._publish(row, now)
+
+    def _command(self, row: SeedRow, action: Action, now: float) -> None:
+        match action:
+            case Action.PAUSE:
+                row.state = SeedState.PAUSED
+            case Action.RESUME:
+                row.state = SeedState.ACTIVE
+            case Action.RUN:
+                row.requested_at = row.requested_at or now
+            case Action.CANCEL:
+                row.requested_at = None
+                if run := self._state.run_of(row):
+                    cancel(run, "cancelled", now)
+            case Action.REMOVE:
+                self._remove(row, now)
+                return
+            case _:
+                return
+        if run := self._state.run_of(row):
+            self._state.save(run)  # its status tells of a pause
+        self._publish(row, now)
+
+    def _remove(self, row: SeedRow, now: float) -> None:
+        del self._by_id[row.seed_id]
+        row.state, row.sweep_from = SeedState.REMOVED, ""
+        run = self._state.run_of(row)
+        if run and all(seed.state == SeedState.REMOVED for seed in self._state.seeds_of(run)):
+            cancel(run, "its seed was removed", now)
+            self._state.save(run)
+        self._publish(row, now)
+
+    def _publish(self, row: SeedRow, now: float) -> None:
+        due = due_since(row)
+        due_at = None if due is None else datetime.fromtimestamp(due, UTC)
+        # One count for the whole partition, so that a seed outranks the removal of an earlier one with its id.
+        version = next_version(self._state.inbox, now)
+        self._state.save(self._state.inbox)
+        self._state.save(row)
+        self._state.emit(
+            Topic.STATUS, SeedStatus(row.site, row.seed_id, row.seed, row.state, due_at, row.last_run_id, version)
+        )
+
+
+def _tick_after(seed: Seed, now: float) -> float | None:
+    return next_tick(seed.scheduler, seed.timezone, now) if seed.scheduler else None

@@ -1,0 +1,29 @@
+import asyncio
+
+from evercrawl_core.replica import Replica
+from evercrawl_core.topics import Topic
+from evercrawl_scheduler.changelog import changelog_topic_id
+from evercrawl_scheduler.intake import Intake
+from evercrawl_scheduler.partition_file import PartitionFile, claim_folder
+from evercrawl_scheduler.partition_owner import PartitionOwner
+from evercrawl_scheduler.standby import Standby
+
+
+async def serve(replica: Replica) -> None:
+    folder = claim_folder(replica.settings.state_dir / replica.settings.namespace)
+    topic_id = changelog_topic_id(replica.kafka)
+    files = [PartitionFile(folder, partition, topic_id, replica.decoder) for partition in range(replica.partitions)]
+    live = replica.live_settings()
+    standby = Standby(replica.kafka, files, replica.stop)
+    try:
+        # Joining sooner would take partitions from a replica that can serve them now.
+        while not standby.has_caught_up and not replica.is_stopping:
+            await asyncio.sleep(0.05)
+        await replica.consume(
+            {
+                Topic.SEEDS: replica.running(lambda _claim: Intake(replica.outbox, replica.decoder).stage()),
+                Topic.FRONTIER: lambda claim: PartitionOwner(replica, claim, files[claim.partition], live),
+            }
+        )
+    finally:
+        standby.stop()

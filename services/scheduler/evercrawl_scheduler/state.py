@@ -1,0 +1,51 @@
+"""One partition's rows, with the changes and the outgoing records that the next commit must carry."""
+
+from dataclasses import dataclass
+
+from evercrawl_core.topics import Topic
+from evercrawl_scheduler.rows import HostRow, InboxRow, Row, RunRow, SeedRow, UrlRow
+from evercrawl_scheduler.tables import Tables
+
+
+@dataclass(frozen=True)
+class News:
+    changes: dict[str, Row | None]  # None deletes the row
+    records: list[tuple[Topic, object]]
+
+
+class State:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        rows = list(tables.small_rows())
+        self.seeds = {row.backlog: row for row in rows if isinstance(row, SeedRow)}
+        self.runs = {row.run_id: row for row in rows if isinstance(row, RunRow)}
+        self.hosts = {row.host: row for row in rows if isinstance(row, HostRow)}
+        self.inbox = next((row for row in rows if isinstance(row, InboxRow)), InboxRow())
+        self.news = News({}, [])
+
+    def save(self, row: Row) -> None:
+        self.news.changes[row.key] = row
+        if isinstance(row, UrlRow):
+            self.tables.write(row.key, row)
+
+    def delete(self, row: Row) -> None:
+        self.news.changes[row.key] = None
+        if isinstance(row, UrlRow):
+            self.tables.write(row.key, None)
+
+    def emit(self, topic: Topic, record: object) -> None:
+        self.news.records.append((topic, record))
+
+    def take_news(self) -> News:
+        """Afterwards, SQLite's open transaction holds all of it."""
+        news, self.news = self.news, News({}, [])
+        for key, row in news.changes.items():
+            if not key.startswith("url/"):
+                self.tables.write(key, row)
+        return news
+
+    def seeds_of(self, run: RunRow) -> list[SeedRow]:
+        return [self.seeds[backlog] for backlog in run.backlogs]
+
+    def run_of(self, seed: SeedRow) -> RunRow | None:
+        return self.runs.get(seed.last_run_id or "")

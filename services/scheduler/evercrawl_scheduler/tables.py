@@ -1,0 +1,78 @@
+"""The scheduler's rows in SQLite: URLs in columns, so that they need no memory, and the few others as Avro."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from evercrawl_core.codec import Decoder, encode
+from evercrawl_core.outcomes import Outcome
+from evercrawl_scheduler.rows import ROW_KINDS, Row, UrlRow, UrlState
+
+_COLUMNS = [field.name for field in fields(UrlRow)]
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
+_UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_values_of = attrgetter(*_COLUMNS)
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS scheduler_rows (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS scheduler_urls (
+    backlog INTEGER, url_key TEXT, url TEXT, host TEXT, run_id TEXT, state TEXT, priority INTEGER, turn INTEGER,
+    is_product INTEGER, due_at REAL, release INTEGER, attempts INTEGER, reissues INTEGER, verdict TEXT,
+    PRIMARY KEY (backlog, url_key)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS queued ON scheduler_urls (run_id, host, priority, turn) WHERE state = 'queued';
+CREATE INDEX IF NOT EXISTS retrying ON scheduler_urls (run_id, host, due_at) WHERE state = 'retrying';
+CREATE INDEX IF NOT EXISTS leased ON scheduler_urls (due_at) WHERE state IN ('released', 'unjudged');
+"""
+
+
+class Tables:
+    """Writes join the connection's open transaction; its owner commits."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        db.executescript(_SCHEMA)
+
+    def write(self, key: str, row: Row | None) -> None:
+        if isinstance(row, UrlRow):
+            self._db.execute(_UPSERT, _values_of(row))
+        elif row is not None:
+            self._db.execute("REPLACE INTO scheduler_rows VALUES (?, ?)", (key, encode(row)))
+        elif key.startswith("url/"):
+            backlog, _, url_key = key.removeprefix("url/").partition("/")
+            self._db.execute("DELETE FROM scheduler_urls WHERE backlog = ? AND url_key = ?", (backlog, url_key))
+        else:
+            self._db.execute("DELETE FROM scheduler_rows WHERE key = ?", (key,))
+
+    def small_rows(self) -> Iterator[Row]:
+        decoder = Decoder()
+        return (decoder.decode(value, *ROW_KINDS) for (value,) in self._db.execute("SELECT value FROM scheduler_rows"))
+
+    def url(self, backlog: int, url_key: str) -> UrlRow | None:
+        return next(iter(self._urls("WHERE backlog = ? AND url_key = ?", backlog, url_key)), None)
+
+    def urls_after(self, backlog: int, url_key: str, limit: int) -> list[UrlRow]:
+        return self._urls("WHERE backlog = ? AND url_key > ? ORDER BY url_key LIMIT ?", backlog, url_key, limit)
+
+    def queued(self, run_id: str, host: str, limit: int) -> list[UrlRow]:
+        where = "WHERE state = 'queued' AND run_id = ? AND host = ? ORDER BY priority, turn LIMIT ?"
+        return self._urls(where, run_id, host, limit)
+
+    def due_retries(self, run_id: str, host: str, now: float, limit: int) -> list[UrlRow]:
+        where = "WHERE state = 'retrying' AND run_id = ? AND host = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
+        return self._urls(where, run_id, host, now, limit)
+
+    def expired_leases(self, now: float, limit: int) -> list[UrlRow]:
+        return self._urls("WHERE state IN ('released', 'unjudged') AND due_at <= ? LIMIT ?", now, limit)
+
+    def _urls(self, where: str, *parameters: object) -> list[UrlRow]:
+        return [_url_row(values) for values in self._db.execute(f"{_SELECT} {where}", parameters)]
+
+
+def _url_row(values: tuple[Any, ...]) -> UrlRow:
+    row = UrlRow(*values)
+    row.state = UrlState(row.state)
+    row.is_product = bool(row.is_product)
+    row.verdict = Outcome(row.verdict) if row.verdict else None
+    return row

@@ -1,0 +1,1 @@
+"""Is this link valid, in scope, allowed and new?"""

@@ -1,0 +1,3 @@
+from evercrawl._cli import main
+
+main()

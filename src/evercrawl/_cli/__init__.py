@@ -1,0 +1,44 @@
+"""The `evercrawl` command: a module a verb. Verbs import their machinery late, so that `--help` is quick."""
+
+import os
+import sqlite3
+import sys
+from typing import Annotated
+
+import typer
+
+from evercrawl._cli import cluster, crawl, demo, export, init, pages, run, runs, seeds, settings
+from evercrawl_core.errors import FatalError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for verb in (demo.demo, crawl.crawl, runs.runs, export.export, init.init, run.run, cluster.cluster):
+    app.command()(verb)
+for group in (seeds, pages, settings):
+    app.add_typer(group.app)
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        print(f"evercrawl {version('evercrawl')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Watches online shops and turns their pages into prices. Try `evercrawl demo`."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="evercrawl")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the last flush would complain again
+        sys.exit(1)
+    except (FatalError, OSError) as error:
+        sys.exit(f"evercrawl: {error}")
+    except sqlite3.DatabaseError as error:
+        sys.exit(f"evercrawl: The SQLite file failed: {error}.")

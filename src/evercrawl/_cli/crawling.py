@@ -1,0 +1,115 @@
+"""What `crawl` and `demo` show: progress, then the offers, then how each run ended."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import typer
+import uvloop
+
+from evercrawl._cli.common import counts_in_words, print_table, say
+from evercrawl._cli.progress import ProgressDisplay
+from evercrawl._embedded.database import Database
+from evercrawl._embedded.job import Job
+from evercrawl._embedded.ring import Ring
+from evercrawl._output import Format, check_output, format_of, write_rows
+from evercrawl_core.logs import log_as_json
+from evercrawl_core.open_files import raise_open_file_limit
+from evercrawl_core.records import RunState, Seed
+from evercrawl_core.seeds import seed_id_of
+from evercrawl_core.settings import load_settings
+from evercrawl_core.stores.documents import Document
+from evercrawl_core.urls import hostname_of
+from evercrawl_fetcher.address_guard import AddressGuard
+from evercrawl_fetcher.connections import user_agent
+
+TABLE_ROWS = 200
+INTERRUPTED = 130
+# Keeps a URL that is crawled by hand from changing the stored seed of the same URL.
+ID_PREFIX = "crawl:"
+
+
+def crawl_and_report(typed: list[Seed], db: Path, output: Path | None) -> None:
+    """With no `typed` seeds, it runs those of the file that are due."""
+    format = format_of(output) if output else Format.JSONL
+    if format is None:
+        raise typer.BadParameter("its name must end in .jsonl, .json, .csv or .parquet", param_hint="--output")
+    check_output(format, output)
+    settings = load_settings()
+    guard = AddressGuard(settings.allow_networks, {hostname_of(seed.url) for seed in typed})
+    log_as_json("crawl", logging.WARNING)
+    raise_open_file_limit()
+    seeds = {ID_PREFIX + seed_id_of(seed): seed for seed in typed}
+    with Database(db) as database:
+        job = Job(database, list(seeds) or _due_seeds(database))
+        for seed_id, seed in seeds.items():
+            job.put(replace(seed, id=seed_id))
+        if job.is_resumed:
+            say(f"Resuming the crawl in {db}.")
+        started = time.monotonic()
+        try:
+            uvloop.run(_crawl(database, job, guard, user_agent(settings.user_agent)))
+        except KeyboardInterrupt:
+            say("Stopped. The same command resumes the crawl.")
+            raise typer.Exit(INTERRUPTED) from None
+        seconds = time.monotonic() - started
+        count = _hand_over((row for run in job.run_ids for row in database.store.offers_of_run(run)), format, output)
+        runs = [database.store.run(run_id) for run_id in job.run_ids]
+        job.forget()
+    _summarise(runs, count, seconds, output)
+    if any(run["state"] not in (RunState.COMPLETE, RunState.PARTIAL) for run in runs):
+        raise typer.Exit(1)
+
+
+def _due_seeds(database: Database) -> list[str]:
+    due = database.scheduler.seeds.due_or_running(time.time())
+    return [seed_id for seed_id in due if not seed_id.startswith(ID_PREFIX)]
+
+
+async def _crawl(database: Database, job: Job, guard: AddressGuard, agent: str) -> None:
+    with ProgressDisplay() as display:
+
+        def is_done() -> bool:
+            if display.wants_update:
+                display.update([database.scheduler.status_of(run, time.time()) for run in job.open_runs])
+            return job.is_done()
+
+        job.is_done()
+        await Ring(database, guard, agent).turn_until(is_done)
+
+
+def _hand_over(offers: Iterator[Document], format: Format, output: Path | None) -> int:
+    count = 0
+
+    def counted() -> Iterator[Document]:
+        nonlocal count
+        for offer in offers:
+            count += 1
+            yield offer
+
+    if output or not sys.stdout.isatty():
+        write_rows(counted(), format, output)
+        return count
+    shown = sorted(islice(offers, TABLE_ROWS), key=lambda offer: (offer["site"], offer["name"] or ""))
+    if shown:
+        columns = ("sku", "price", "regular_price", "currency", "availability")
+        rows = [((offer["name"] or "")[:50], *(offer[column] for column in columns)) for offer in shown]
+        print_table(("NAME", "SKU", "PRICE", "WAS", "CURRENCY", "AVAILABILITY"), rows, right=("PRICE", "WAS"))
+    if more := sum(1 for _ in offers):
+        print(f"… and {more} more, which `evercrawl export` prints.")
+    print(flush=True)
+    return len(shown) + more
+
+
+def _summarise(runs: list[Document], offers: int, seconds: float, output: Path | None) -> None:
+    for run in runs:
+        say(f"{run['url']} {run['state']}" + (f": {run['reason']}" if run["reason"] else ""))
+        say(f"  URLs: {counts_in_words(run['counts'])}")
+        if run["dropped_links"]:
+            say(f"  Links not followed: {counts_in_words(run['dropped_links'])}")
+    where = f", written to {output}" if output else ""
+    say(f"{offers} offer{'s' * (offers != 1)} in {seconds:.1f} s{where}." if runs else "No seed is due.")

@@ -1,0 +1,25 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evercrawl._cli.common import Db, Site, open_store, site_argument
+from evercrawl._output import Format, check_output, format_of, write_rows
+
+
+def export(
+    format: Annotated[Format | None, typer.Option(case_sensitive=False, help="Default: by -o, else jsonl.")] = None,
+    site: Site = None,
+    history: Annotated[bool, typer.Option("--history", help="A row for each offer and run.")] = False,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")] = None,
+    db: Db = None,
+) -> None:
+    """Print the latest offers, or their history."""
+    format = format or (output and format_of(output)) or Format.JSONL
+    if format == Format.PARQUET and not output and sys.stdout.isatty():
+        raise typer.BadParameter("Parquet is not for a terminal: add -o FILE", param_hint="--format")
+    check_output(format, output)
+    wanted = site_argument(site)
+    with open_store(db) as store:
+        write_rows(store.history(wanted) if history else store.offers(wanted), format, output)

@@ -1,0 +1,33 @@
+from typing import Annotated
+
+import typer
+
+from evercrawl._cli.common import say
+
+WAIT_SECONDS = 60
+
+
+def init(
+    replication: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Copies of everything. Default: 3, or as many as there are nodes."),
+    ] = None,
+    partitions: Annotated[
+        int | None, typer.Option(min=1, max=1000, metavar="N", help="Fixed for good by the first init. Default: 24.")
+    ] = None,
+    wait: Annotated[int, typer.Option(min=1, metavar="SECONDS", help="For servers that are starting.")] = WAIT_SECONDS,
+) -> None:
+    """Create a cluster's topics, schemas and tables. Safe to repeat."""
+    from evercrawl_core.kafka.clients import Kafka
+    from evercrawl_core.kafka.installation import install_topics
+    from evercrawl_core.logs import silence_drivers
+    from evercrawl_core.settings import load_settings
+    from evercrawl_core.stores.cassandra_session import install_tables
+
+    settings = load_settings()
+    kafka = Kafka.of(settings)
+    settings.require("cassandra")
+    silence_drivers()
+    count = install_topics(kafka, partitions, replication, wait)
+    install_tables(settings, replication, wait)
+    say(f"'{settings.namespace}' is ready, with {count} partitions. Seeds go to the topic {kafka.name('seeds')}.")

@@ -1,0 +1,29 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from evercrawl._cli.common import Db, open_store, url_argument
+from evercrawl._output import Format, write_rows
+from evercrawl_core.errors import FatalError
+
+app = typer.Typer(name="pages", help="Read the raw pages that a run stored.", no_args_is_help=True)
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, as `evercrawl runs` shows it.")]
+
+
+@app.command("list")
+def list_pages(run: Run, db: Db = None) -> None:
+    """Print a JSON line for each stored page of a run."""
+    with open_store(db) as store:
+        write_rows(store.pages(run), Format.JSONL, None)
+
+
+@app.command()
+def get(run: Run, url: Annotated[str, typer.Argument(metavar="URL", help="After redirects.")], db: Db = None) -> None:
+    """Print a page's bytes, as the shop sent them."""
+    wanted = url_argument(url, "URL")
+    with open_store(db) as store:
+        body = store.page_body(run, wanted)
+    if body is None:
+        raise FatalError(f"Run {run} has no stored page for {wanted}. Pages are kept for 30 days.")
+    sys.stdout.buffer.write(body)

@@ -1,0 +1,69 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evercrawl._cli.common import print_table, url_argument
+from evercrawl_core.errors import FatalError
+
+if TYPE_CHECKING:
+    from evercrawl_core.live_settings import LiveSettings
+
+app = typer.Typer(name="settings", help="Change rates and concurrency while a cluster runs.", no_args_is_help=True)
+Name = Annotated[str, typer.Argument(metavar="NAME", help="rate:HOST, or fetcher-concurrency.")]
+
+
+@app.command("list")
+def list_settings() -> None:
+    """Show the live settings."""
+    with _live() as live:
+        live.refresh()
+    print_table(("NAME", "VALUE"), [(name, f"{value:g}") for name, value in sorted(live.values.items())])
+
+
+@app.command("set")
+def set_one(name: Name, value: Annotated[float, typer.Argument(metavar="VALUE")]) -> None:
+    """Override a host's rate, or bound the fetches that each fetcher has open."""
+    from evercrawl_core.live_settings import RATE_PREFIX
+    from evercrawl_core.seeds import MAX_RATE, MIN_RATE
+
+    key = _clean_name(name)
+    lowest = MIN_RATE if key.startswith(RATE_PREFIX) else 1
+    if not lowest <= value <= MAX_RATE:
+        raise typer.BadParameter(f"it must be from {lowest} to {MAX_RATE}", param_hint="VALUE")
+    with _live() as live:
+        live.change(key, value)
+
+
+@app.command()
+def unset(name: Name) -> None:
+    """Go back to the seeds' rate, or to the default."""
+    key = _clean_name(name)
+    with _live() as live:
+        live.change(key, None)
+
+
+def _clean_name(name: str) -> str:
+    from evercrawl_core.live_settings import FETCHER_CONCURRENCY, RATE_PREFIX
+    from evercrawl_core.urls import host_of
+
+    if name.startswith(RATE_PREFIX):
+        return RATE_PREFIX + host_of(url_argument(name.removeprefix(RATE_PREFIX), "NAME"))
+    if name != FETCHER_CONCURRENCY:
+        raise typer.BadParameter(f"it must be {RATE_PREFIX}HOST or {FETCHER_CONCURRENCY}", param_hint="NAME")
+    return name
+
+
+@contextmanager
+def _live() -> Iterator["LiveSettings"]:
+    from redis import RedisError
+
+    from evercrawl_core.live_settings import LiveSettings
+    from evercrawl_core.settings import load_settings
+
+    settings = load_settings()
+    try:
+        yield LiveSettings(settings.require("config_redis"), settings.namespace)
+    except RedisError as error:
+        raise FatalError(f"The Redis of EVERCRAWL_CONFIG_REDIS failed: {error}") from None

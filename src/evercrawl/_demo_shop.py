@@ -1,0 +1,103 @@
+"""A small shop on loopback, with a product in each kind of markup, a sale, a dead link and a robots.txt."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+
+class _Product(NamedTuple):
+    sku: str
+    name: str
+    price: str
+    was: str | None = None
+    stock: str = "InStock"
+
+
+_CATALOGUE = {
+    "coffee": [
+        _Product("COF-101", "Espresso blend, 1 kg", "21.90"),
+        _Product("COF-102", "Huila single origin, 250 g", "9.50", was="11.50"),
+        _Product("COF-103", "Decaf, 250 g", "7.80", stock="OutOfStock"),
+    ],
+    "brewing": [
+        _Product("BRW-201", "Hand grinder", "64.00", was="79.00"),
+        _Product("BRW-202", "Gooseneck kettle", "48.50"),
+        _Product("BRW-203", "Lever espresso machine", "1299.00", stock="PreOrder"),
+    ],
+    "cups": [_Product("CUP-301", "Stoneware mug", "8.50"), _Product("CUP-302", "Double-walled glass", "12.00")],
+}
+
+
+def _json_ld(product: _Product) -> str:
+    offer = {"price": product.price, "priceCurrency": "EUR", "availability": f"https://schema.org/{product.stock}"}
+    sale = {"priceSpecification": {"priceType": "https://schema.org/ListPrice", "price": product.was}}
+    item = {
+        "@type": "Product",
+        "name": product.name,
+        "sku": product.sku,
+        "offers": offer | (sale if product.was else {}),
+    }
+    return f'<script type="application/ld+json">{json.dumps(item)}</script>'
+
+
+def _microdata(product: _Product) -> str:
+    return (
+        f'<div itemscope itemtype="https://schema.org/Product"><meta itemprop="sku" content="{product.sku}">'
+        f'<meta itemprop="name" content="{escape(product.name)}">'
+        f'<div itemprop="offers" itemscope><meta itemprop="price" content="{product.price}">'
+        f'<meta itemprop="priceCurrency" content="EUR">'
+        f'<link itemprop="availability" href="{product.stock}"></div></div>'
+    )
+
+
+def _open_graph(product: _Product) -> str:
+    tags = {"og:title": product.name, "product:retailer_item_id": product.sku, "product:price:amount": product.price}
+    tags |= {"product:price:currency": "EUR", "product:availability": product.stock}
+    return "".join(f'<meta property="{name}" content="{escape(value)}">' for name, value in tags.items())
+
+
+def _pages() -> dict[str, str]:
+    def page(title: str, body: str, links: list[str]) -> str:
+        anchors = "".join(f'<li><a href="{link}">{link}</a>' for link in links)
+        return f"<!doctype html><title>{escape(title)}</title><h1>{escape(title)}</h1>{body}<ul>{anchors}</ul>"
+
+    pages = {
+        "/robots.txt": "User-agent: *\nDisallow: /account\n",
+        "/": page("The demo roastery", "", [*(f"/{name}" for name in _CATALOGUE), "/account", "/last-summer"]),
+    }
+    for category, products in _CATALOGUE.items():
+        paths = [f"/{category}/{product.sku.lower()}" for product in products]
+        pages[f"/{category}"] = page(category.title(), "", ["/", *paths])
+        for index, (path, product) in enumerate(zip(paths, products, strict=True)):
+            markup = _json_ld if product.was else (_json_ld, _microdata, _open_graph)[index]
+            pages[path] = page(product.name, f"{markup(product)}<p class=price>€{product.price}</p>", [f"/{category}"])
+    return pages
+
+
+@contextmanager
+def demo_shop() -> Iterator[str]:
+    """Serves the shop, and gives its URL."""
+    pages = _pages()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            body = pages.get(self.path, "Not found").encode()
+            self.send_response(200 if self.path in pages else 404)
+            self.send_header("Content-Type", f"text/{'plain' if self.path.endswith('.txt') else 'html'}; charset=utf-8")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, format: str, *arguments: object) -> None:
+            """The crawl's own progress is the thing to watch."""
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()

@@ -1,0 +1,56 @@
+"""One `crawl` command: a run for each of its seeds, remembered until the results have been handed over."""
+
+from evercrawl._embedded.database import Database
+from evercrawl_core.records import Action, Seed, SeedCommand
+from evercrawl_core.seeds import seed_id_of
+from evercrawl_core.urls import digest
+from evercrawl_scheduler.rows import RunRow
+
+
+class Job:
+    """The same seeds resume it, even where some of their runs had ended before the kill."""
+
+    def __init__(self, database: Database, seed_ids: list[str]) -> None:
+        self._database = database
+        self._db = database.store.db
+        self._scheduler = database.scheduler
+        self._name = digest(*sorted(seed_ids))
+        self._db.execute(
+            "CREATE TABLE IF NOT EXISTS jobs (job TEXT, seed_id TEXT, run_id TEXT, PRIMARY KEY (job, seed_id))"
+        )
+        self._run_ids: dict[str, str] = dict(
+            self._db.execute("SELECT seed_id, run_id FROM jobs WHERE job = ?", [self._name])
+        )
+        self._unstarted = {seed_id: None for seed_id in seed_ids if seed_id not in self._run_ids}
+        self.is_resumed = bool(self._run_ids)
+
+    @property
+    def run_ids(self) -> list[str]:
+        return list(dict.fromkeys(self._run_ids.values()))
+
+    @property
+    def open_runs(self) -> list[RunRow]:
+        return [run for run_id in self.run_ids if (run := self._scheduler.state.runs.get(run_id))]
+
+    def put(self, seed: Seed) -> None:
+        self._database.submit(seed)
+        row = self._scheduler.seeds.find(seed_id_of(seed))
+        if row and row.seed_id in self._unstarted and not self._scheduler.state.run_of(row):
+            self._database.submit(SeedCommand(Action.RESUME, row.seed_id))
+            self._database.submit(SeedCommand(Action.RUN, row.seed_id))
+
+    def is_done(self) -> bool:
+        """Also notes the runs that have opened, and keeps the scheduler to this job's seeds."""
+        for seed_id in list(self._unstarted):
+            row = self._scheduler.seeds.find(seed_id)
+            if run := row and self._scheduler.state.run_of(row):
+                del self._unstarted[seed_id]
+                self._run_ids[seed_id] = run.run_id
+                self._db.execute("INSERT INTO jobs VALUES (?, ?, ?)", (self._name, seed_id, run.run_id))
+        running = {seed_id for seed_id, run_id in self._run_ids.items() if run_id in self._scheduler.state.runs}
+        self._scheduler.only_seeds = running | set(self._unstarted)
+        return not self._scheduler.only_seeds
+
+    def forget(self) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM jobs WHERE job = ?", [self._name])

@@ -1,0 +1,1 @@
+"""Real Kafka, Cassandra and Redis on loopback, with no Docker: for `evercrawl cluster` and the tests."""

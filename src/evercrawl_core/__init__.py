@@ -1,0 +1,1 @@
+"""What the services share: records, topics, the consumer loop, stores and settings."""

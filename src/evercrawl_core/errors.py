@@ -1,0 +1,13 @@
+"""The three ways in which work fails, each with its own handling."""
+
+
+class FatalError(Exception):
+    """The process cannot go on. The message is plain enough to be all that the user sees."""
+
+
+class UnavailableError(Exception):
+    """A dependency is down: wait, and try the same record again."""
+
+
+class BadRecordError(Exception):
+    """This record can never be handled: set it aside, and go on with the next."""

@@ -1,0 +1,31 @@
+"""Sets a bad record aside, with its origin and the reason."""
+
+from datetime import UTC, datetime
+
+from evercrawl_core import metrics
+from evercrawl_core.kafka.consumer_loop import Claim
+from evercrawl_core.kafka.message import Message
+from evercrawl_core.logs import log
+from evercrawl_core.records import DeadLetter
+
+MAX_VALUE_BYTES = 10 * 2**20
+MAX_OTHER_BYTES = 10_000
+
+
+def dead_letter(service: str, claim: Claim, message: Message, reason: str) -> DeadLetter:
+    reason = reason[:1000].encode(errors="replace").decode()
+    log.error("dead letter", topic=claim.topic, partition=claim.partition, offset=message.offset, reason=reason)
+    metrics.DEAD_LETTERS.labels(claim.topic).inc()
+    # A producer's compression can carry more past a topic's limit than the dead letters could take.
+    headers = list(message.headers.items())[:20]
+    return DeadLetter(
+        service=service,
+        reason=reason,
+        failed_at=datetime.now(UTC),
+        topic=str(claim.topic),
+        partition=claim.partition,
+        offset=message.offset,
+        key=message.key and message.key[:MAX_OTHER_BYTES],
+        value=message.value and message.value[:MAX_VALUE_BYTES],
+        headers={name[:MAX_OTHER_BYTES]: value[:MAX_OTHER_BYTES] for name, value in headers},
+    )

@@ -1,0 +1,50 @@
+"""What can become of a request, and what each outcome means for its run. docs/runs.md explains them."""
+
+from enum import StrEnum, auto
+
+
+class Outcome(StrEnum):
+    UNKNOWN = auto()  # only how an outcome from a later release reads
+    FETCHED = auto()  # not final: the verdict makes it `product` or `no_product`
+    NOT_NOW = auto()  # not final: handed back untried
+    PRODUCT = auto()
+    NO_PRODUCT = auto()
+    NOT_HTML = auto()
+    NOT_FOUND = auto()
+    DUPLICATE = auto()
+    OFF_SITE = auto()
+    ROBOTS_DENIED = auto()
+    ADDRESS_REFUSED = auto()
+    HTTP_ERROR = auto()
+    BLOCKED = auto()
+    THROTTLED = auto()
+    SERVER_ERROR = auto()
+    TIMEOUT = auto()
+    NETWORK_ERROR = auto()
+    UNREACHABLE = auto()
+    TLS_ERROR = auto()
+    ROBOTS_UNAVAILABLE = auto()
+    REDIRECT_LOOP = auto()
+    TOO_LARGE = auto()
+    BAD_ENCODING = auto()
+    DEAD_LETTER = auto()
+    UNJUDGED = auto()
+    SKIPPED = auto()
+
+
+PAGES = frozenset({Outcome.PRODUCT, Outcome.NO_PRODUCT})
+# These speak of the host, not of the URL: the whole host is held for a while.
+HOST_SETBACKS = frozenset({Outcome.THROTTLED, Outcome.UNREACHABLE, Outcome.ROBOTS_UNAVAILABLE})
+RETRIED = HOST_SETBACKS | {Outcome.SERVER_ERROR, Outcome.TIMEOUT, Outcome.NETWORK_ERROR}
+REFUSALS = frozenset({Outcome.BLOCKED, Outcome.THROTTLED, Outcome.ROBOTS_DENIED})
+# These cost no request, so they spend no budget.
+FREE = frozenset({Outcome.DUPLICATE, Outcome.ROBOTS_DENIED, Outcome.ADDRESS_REFUSED})
+# Any other outcome may hide a product, and keeps its run from being complete.
+HARMLESS = PAGES | {
+    Outcome.NOT_HTML,
+    Outcome.NOT_FOUND,
+    Outcome.DUPLICATE,
+    Outcome.OFF_SITE,
+    Outcome.ROBOTS_DENIED,
+    Outcome.HTTP_ERROR,
+}

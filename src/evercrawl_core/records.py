@@ -1,0 +1,244 @@
+"""The records of `schemas/` as Python values. The schemas document each field; a test keeps the two equal."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from enum import StrEnum, auto
+
+from evercrawl_core.outcomes import Outcome
+
+
+class Action(StrEnum):
+    UNKNOWN = auto()
+    PUT = auto()
+    EVICT = auto()
+    PAUSE = auto()
+    RESUME = auto()
+    RUN = auto()
+    CANCEL = auto()
+    REMOVE = auto()
+
+
+class Availability(StrEnum):
+    UNKNOWN = auto()  # only how a value from a later release reads
+    IN_STOCK = auto()
+    OUT_OF_STOCK = auto()
+    PREORDER = auto()
+    BACKORDER = auto()
+    DISCONTINUED = auto()
+
+
+class SeedState(StrEnum):
+    ACTIVE = auto()
+    PAUSED = auto()
+    REMOVED = auto()
+
+
+class RunState(StrEnum):
+    RUNNING = auto()
+    COMPLETE = auto()
+    PARTIAL = auto()
+    BLOCKED = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Seed:
+    url: str
+    id: str | None = None
+    scheduler: str | None = None
+    timezone: str = "UTC"
+    rate: float = 1.0
+    max_pages: int | None = None
+    max_seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SeedCommand:
+    action: Action
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class SeedOrder:
+    sequence: int
+    action: Action
+    seed_id: str
+    site: str
+    seed: Seed | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SeedReceipt:
+    site: str
+    seed_id: str
+    sequence: int
+    rejection: str | None = None
+    excerpt: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class SeedStatus:
+    site: str
+    seed_id: str
+    seed: Seed
+    state: SeedState
+    next_run_at: datetime | None
+    last_run_id: str | None
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class RunStatus:
+    site: str
+    run_id: str
+    seed_ids: list[str]
+    url: str
+    state: RunState
+    reason: str | None
+    started_at: datetime
+    ended_at: datetime | None
+    counts: dict[str, int]
+    dropped_links: dict[str, int]
+    waiting: int
+    in_flight: int
+    version: int
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    site: str
+    run_id: str
+    url_key: str
+    release: int
+
+    @property
+    def request_id(self) -> str:
+        return f"{self.run_id}/{self.url_key}/{self.release}"
+
+
+class Ticketed:
+    """A record that belongs to one request."""
+
+    __slots__ = ()
+    ticket: Ticket
+
+    @property
+    def site(self) -> str:
+        return self.ticket.site
+
+
+@dataclass(frozen=True, slots=True)
+class Request(Ticketed):
+    ticket: Ticket
+    url: str
+    scope: list[str]
+    is_seed: bool
+    rate: float
+    drop_after: float
+
+
+@dataclass(frozen=True, slots=True)
+class Report(Ticketed):
+    ticket: Ticket
+    outcome: Outcome
+    detail: str | None = None
+    final_url: str | None = None
+    retry_after: float | None = None
+    links: bytes = b""
+    dropped_links: dict[str, int] = field(default_factory=dict)
+
+
+class _CarriesReport(Ticketed):
+    __slots__ = ()
+    report: Report
+
+    @property
+    def ticket(self) -> Ticket:  # type: ignore[override]
+        return self.report.ticket
+
+
+@dataclass(frozen=True, slots=True)
+class Response(_CarriesReport):
+    report: Report
+    url: str
+    scope: list[str]
+    fetched_at: datetime
+    content_type: str = ""
+    body: bytes = b""
+    robots: bytes = b""
+
+
+@dataclass(frozen=True, slots=True)
+class Discovery(_CarriesReport):
+    report: Report
+    origin: str
+    scope: list[str]
+    robots: bytes = b""
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Ticketed):
+    ticket: Ticket
+    url: str
+    fetched_at: datetime
+    content_type: str = ""
+    body: bytes = b""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict(Ticketed):
+    ticket: Ticket
+    offers: int
+    failure: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """One variant of a product, as a page offers it."""
+
+    url: str | None = None
+    name: str | None = None
+    brand: str | None = None
+    sku: str | None = None
+    gtin: str | None = None
+    mpn: str | None = None
+    price: Decimal | None = None
+    regular_price: Decimal | None = None
+    currency: str | None = None
+    availability: Availability | None = None
+    no_price_reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    site: str
+    offer_id: str
+    run_id: str
+    fetched_at: datetime
+    offer: Offer
+    revision: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class DeadLetter:
+    service: str
+    reason: str
+    failed_at: datetime
+    topic: str
+    partition: int
+    offset: int
+    key: bytes | None
+    value: bytes | None
+    headers: dict[str, bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class Installation:
+    partitions: int
+
+
+@dataclass(frozen=True, slots=True)
+class PublishedSchema:
+    definition: str

@@ -1,0 +1,85 @@
+"""One process of one service in a cluster: what its `service.py` is given to wire."""
+
+import asyncio
+import signal
+from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+from evercrawl_core.codec import Decoder
+from evercrawl_core.health import Health, serve_health
+from evercrawl_core.kafka.clients import Kafka
+from evercrawl_core.kafka.consumer_loop import Claim, ConsumerLoop, Worker
+from evercrawl_core.kafka.installation import PublishedSchemas, check_installation
+from evercrawl_core.kafka.outbox import KafkaOutbox
+from evercrawl_core.kafka.stage_worker import StageWorker
+from evercrawl_core.live_settings import LiveSettings
+from evercrawl_core.logs import log
+from evercrawl_core.settings import Settings
+from evercrawl_core.stage import Stage
+from evercrawl_core.topics import Topic
+
+
+class Replica:
+    def __init__(self, service: str, settings: Settings, partitions: int, health: Health) -> None:
+        self.service = service
+        self.settings = settings
+        self.partitions = partitions
+        self.kafka = Kafka.of(settings)
+        self.decoder = Decoder(PublishedSchemas(self.kafka))
+        self.outbox = KafkaOutbox(self.kafka, partitions)
+        self.is_stopping = False
+        self._health = health
+        self._failure: BaseException | None = None
+        self._loop: ConsumerLoop | None = None
+        self._background: list[asyncio.Task[None]] = []
+
+    def live_settings(self) -> LiveSettings:
+        live = LiveSettings(self.settings.config_redis, self.settings.namespace)
+        self._background.append(asyncio.create_task(live.follow()))
+        return live
+
+    def running(self, stage: Stage | Callable[[Claim], Stage]) -> Callable[[Claim], Worker]:
+        """Workers for a stage that all partitions share, or for one that is made for each."""
+
+        def hire(claim: Claim) -> Worker:
+            own = stage if isinstance(stage, Stage) else stage(claim)
+            return StageWorker(self.service, claim, own, self.decoder, self.outbox)
+
+        return hire
+
+    async def consume(self, workers: Mapping[Topic, Callable[[Claim], Worker]]) -> None:
+        """Returns when told to stop, once finished work is committed."""
+        if not self.is_stopping:
+            self._loop = ConsumerLoop(self.kafka, self.service, workers, self._on_join)
+            await self._loop.run()
+        if self._failure:
+            raise self._failure
+
+    def stop(self, failure: BaseException | None = None) -> None:
+        log.info("stopping")
+        self.is_stopping, self._health.ready = True, False
+        self._failure = self._failure or failure
+        if self._loop:
+            self._loop.stop()
+
+    def _on_join(self) -> None:
+        self._health.ready = not self.is_stopping
+
+
+async def run_replica(
+    service: str, serve: Callable[[Replica], Awaitable[None]], settings: Settings, listen: tuple[str, int] | None
+) -> None:
+    loop, health = asyncio.get_running_loop(), Health()
+    loop.set_default_executor(ThreadPoolExecutor(16))  # the consumer keeps one for good
+    kafka = Kafka.of(settings)
+    port = serve_health(health, *listen) if listen else None
+    replica = Replica(service, settings, check_installation(kafka), health)
+    health.keep_beating()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, replica.stop)
+    log.info("starting", port=port, namespace=settings.namespace)
+    try:
+        await serve(replica)
+    finally:
+        replica.outbox.close()
+    log.info("stopped")

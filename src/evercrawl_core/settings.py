@@ -1,0 +1,89 @@
+"""The `EVERCRAWL_*` variables."""
+
+import re
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from evercrawl_core.errors import FatalError
+
+Network = IPv4Network | IPv6Network
+_ADDRESS = re.compile(r"(?P<host>\[[0-9a-fA-F:]+\]|[\w.-]+)(?::(?P<port>\d{1,5}))?")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="EVERCRAWL_", env_ignore_empty=True, frozen=True)
+
+    kafka: str | None = None
+    cassandra: str | None = None
+    redis: str | None = None
+    config_redis: str | None = None
+    namespace: str = "evercrawl"
+    state_dir: Path = Path(".evercrawl")
+    allow_networks: Annotated[list[Network], NoDecode] = []
+    user_agent: str | None = None
+
+    @field_validator("kafka", "cassandra")
+    @classmethod
+    def _check_addresses(cls, text: str | None) -> str | None:
+        if text is None:
+            return None
+        addresses = re.split(r"[,\s]+", text.strip(", "))
+        split_addresses(",".join(addresses), 0)
+        return ",".join(addresses)
+
+    @field_validator("redis", "config_redis")
+    @classmethod
+    def _check_redis_url(cls, text: str | None) -> str | None:
+        if text is not None and not text.startswith(("redis://", "rediss://", "unix://")):
+            raise ValueError("it must be a URL such as redis://host:6379")
+        return text
+
+    @field_validator("namespace")
+    @classmethod
+    def _check_namespace(cls, text: str) -> str:
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,47}", text):
+            raise ValueError("it must be a letter, then up to 47 letters, digits, '_' or '-'")
+        return text
+
+    @field_validator("allow_networks", mode="before")
+    @classmethod
+    def _parse_networks(cls, text: object) -> object:
+        if isinstance(text, str):
+            return [ip_network(part, strict=False) for part in text.replace(",", " ").split()]
+        return text
+
+    @field_validator("user_agent")
+    @classmethod
+    def _check_user_agent(cls, text: str | None) -> str | None:
+        if text is not None and not re.fullmatch(r"[!-~]([ -~]*[!-~])?", text):
+            raise ValueError("it must be one line of ASCII, with no space at either end")
+        return text
+
+    def require(self, name: str) -> str:
+        value: str | None = getattr(self, name)
+        if value is None:
+            raise FatalError(f"EVERCRAWL_{name.upper()} is not set. `evercrawl cluster` starts servers to try.")
+        return value
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].removeprefix("Value error, ")
+        raise FatalError(f"EVERCRAWL_{str(first['loc'][0]).upper()} is wrong: {cause}.") from None
+
+
+def split_addresses(text: str, default_port: int) -> list[tuple[str, int]]:
+    addresses = []
+    for part in text.split(","):
+        match = _ADDRESS.fullmatch(part)
+        if not match or int(match["port"] or 0) > 65535:
+            raise ValueError(f"{part!r} is not host:port")
+        addresses.append((match["host"].strip("[]"), int(match["port"] or default_port)))
+    return addresses

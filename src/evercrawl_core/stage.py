@@ -1,0 +1,81 @@
+"""What a service hands to the code that feeds it, be that Kafka's consumer loop or the embedded ring."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from evercrawl_core import metrics
+from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
+from evercrawl_core.logs import log
+from evercrawl_core.records import Ticket
+from evercrawl_core.topics import Topic
+
+T = TypeVar("T")
+
+
+class Outbox(Protocol):
+    def send(self, topic: Topic, record: Any) -> Awaitable[None]:
+        """Done once the record is safe. Records with one key keep the order of the calls."""
+
+
+class Tenure:
+    """A replica's hold on one partition."""
+
+    def __init__(self, since: float) -> None:
+        self.since = since  # on the monotonic clock
+        self.is_ending = False
+        self.on_ending: list[Callable[[], None]] = []
+
+    def end(self) -> None:
+        self.is_ending = True
+        for callback in self.on_ending:
+            callback()
+
+    @property
+    def is_confirmed(self) -> bool:
+        """False where another replica may have taken over without this one knowing it."""
+        return True
+
+
+@dataclass(frozen=True)
+class Stage:
+    handle: Callable[[Any], Awaitable[None]]
+    # With no kinds, `handle` gets the message as it came.
+    accepts: tuple[type, ...]
+    concurrency: int
+    # Gives an outcome to the request of a bad record, so that its run can end.
+    on_bad: Callable[[Ticket, str], Awaitable[None]] | None = None
+    # Such a record is handled only when all before it in its partition are finished.
+    is_barrier: Callable[[Any], bool] = lambda _record: False
+    close: Callable[[], Awaitable[None]] | None = None
+    max_held: int = 500
+
+
+async def persevere(topic: Topic, work: Callable[[], Awaitable[T]]) -> T:
+    """Waits out a dependency that is down. Any other failure that is not fatal blames the record."""
+    pause = 0.1
+    while True:
+        try:
+            return await work()
+        except UnavailableError as error:
+            metrics.RETRIES.labels(topic).inc()
+            _warn_rarely(str(error))
+        except (BadRecordError, FatalError):
+            raise
+        except Exception as error:
+            log.exception("handler failed")
+            raise BadRecordError(f"{type(error).__name__}: {error}") from error
+        await asyncio.sleep(pause)
+        pause = min(pause * 2, 2)
+
+
+_last_warning = -float("inf")
+
+
+def _warn_rarely(cause: str) -> None:
+    global _last_warning
+    if time.monotonic() - _last_warning > 10:
+        _last_warning = time.monotonic()
+        log.warning("waiting for a dependency", cause=cause)

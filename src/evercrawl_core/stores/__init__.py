@@ -1,0 +1,1 @@
+"""Where results are kept: Cassandra for a cluster, SQLite for one machine."""

@@ -1,0 +1,72 @@
+"""The JSON rows that both stores keep and the commands print."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from evercrawl_core.plain import to_plain
+from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedStatus
+
+Document = dict[str, Any]
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+def offer_document(observation: Observation) -> Document:
+    return to_plain(observation.offer) | {
+        "site": observation.site,
+        "offer_id": observation.offer_id,
+        "run_id": observation.run_id,
+        "fetched_at": rfc3339(observation.fetched_at),
+    }
+
+
+def run_document(run: RunStatus) -> Document:
+    return {
+        "seed": run.seed_ids[0],
+        "seeds": run.seed_ids,
+        "url": run.url,
+        "site": run.site,
+        "run_id": run.run_id,
+        "state": str(run.state),
+        "reason": run.reason,
+        "started_at": rfc3339(run.started_at),
+        "ended_at": rfc3339(run.ended_at),
+        "counts": run.counts,
+        "dropped_links": run.dropped_links,
+        "waiting": run.waiting,
+        "in_flight": run.in_flight,
+    }
+
+
+def seed_document(status: SeedStatus) -> Document:
+    return to_plain(status.seed) | {
+        "id": status.seed_id,
+        "site": status.site,
+        "state": str(status.state),
+        "next_run_at": rfc3339(status.next_run_at),
+        "last_run_id": status.last_run_id,
+    }
+
+
+def rejection_document(receipt: SeedReceipt) -> Document:
+    return {"id": receipt.seed_id, "state": "rejected", "reason": receipt.rejection, "sent": receipt.excerpt}
+
+
+def page_document(page: Page) -> Document:
+    return {
+        "url": page.url,
+        "site": page.site,
+        "run_id": page.ticket.run_id,
+        "fetched_at": rfc3339(page.fetched_at),
+        "content_type": page.content_type,
+        "digest": hashlib.sha256(page.body).hexdigest(),
+    }
+
+
+def write_stamp(fetched_at: datetime, revision: int = 0) -> int:
+    """The highest wins, so a replay never puts an older price over a newer one."""
+    return (fetched_at - _EPOCH) // timedelta(microseconds=1) + revision
+
+
+def rfc3339(moment: datetime | None) -> str | None:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if moment else None
