@@ -1,0 +1,99 @@
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+pytest.register_assert_rewrite("support")
+
+from evercrawl._local_cluster.downloads import fetch_programs  # noqa: E402
+from evercrawl._local_cluster.servers import Servers  # noqa: E402
+from support.modes import Cluster, OneMachine  # noqa: E402
+from support.shop import Shop  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+SHARED = Path(os.environ.get("EVERCRAWL_TEST_DATA") or Path(__file__).parents[2] / "shared")
+# A developer's own cluster must never be a test's target.
+for name in [name for name in os.environ if name.startswith("EVERCRAWL_")]:
+    del os.environ[name]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks what needs servers, and orders the tests so that one stack of servers runs at a time."""
+    for item in items:
+        if {"servers", "own_stack"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.servers)
+    items.sort(key=lambda item: (bool(item.get_closest_marker("servers")), "own_stack" in item.fixturenames))
+
+
+@pytest.fixture(scope="session")
+def shared_stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture(scope="session")
+def programs():
+    return fetch_programs(print)
+
+
+@pytest.fixture(scope="session")
+def servers(programs, shared_stack, tmp_path_factory):
+    return shared_stack.enter_context(Servers(programs, tmp_path_factory.mktemp("servers"), 1, short_lived=True))
+
+
+@pytest.fixture
+def own_stack(shared_stack):
+    """For a test that starts servers of its own."""
+    shared_stack.close()
+
+
+@pytest.fixture(scope="session")
+def cluster(servers, shared_stack, tmp_path_factory):
+    """One replica of each service. Tests share it, each with shops of its own, and leave it whole."""
+    cluster = Cluster(servers, tmp_path_factory.mktemp("cluster"))
+    shared_stack.enter_context(cluster.services)
+    return cluster.start_all()
+
+
+@pytest.fixture
+def own_cluster(servers, tmp_path):
+    """With no topics and no services yet."""
+    cluster = Cluster(servers, tmp_path)
+    with cluster.services:
+        yield cluster
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return OneMachine(tmp_path)
+
+
+@pytest.fixture(params=["machine", pytest.param("cluster", marks=pytest.mark.servers)])
+def mode(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def new_shop():
+    shops = []
+
+    def open_shop(*arguments, **options):
+        shops.append(Shop(*arguments, **options))
+        return shops[-1]
+
+    yield open_shop
+    for shop in shops:
+        shop.close()
+
+
+@pytest.fixture(scope="session")
+def real_pages():
+    """The folder of real product pages, which is not part of the project."""
+    if not (SHARED / "product-pages/labels.jsonl").exists():
+        pytest.skip("no product-pages folder; EVERCRAWL_TEST_DATA names the folder that holds it")
+    return SHARED / "product-pages"

@@ -1,0 +1,66 @@
+"""Runs the `evercrawl` command as a user would."""
+
+import json
+import os
+import subprocess
+import time
+
+from evercrawl._local_cluster.services import EVERCRAWL
+
+
+def eventually(probe, seconds=90, pause=0.2):
+    """The first true value of `probe`."""
+    deadline = time.monotonic() + seconds
+    while not (found := probe()):
+        assert time.monotonic() < deadline, f"still {found!r} after {seconds} s"
+        time.sleep(pause)
+    return found
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def prices(offers):
+    """By SKU. It fails on a doubled row, which a dict would hide."""
+    by_sku = {offer["sku"]: offer["price"] for offer in offers}
+    assert len(by_sku) == len(offers), "an offer is listed twice"
+    return by_sku
+
+
+class Command:
+    def __init__(self, folder, variables=None):
+        self.folder = folder
+        self.variables = dict(variables or {})
+
+    def __call__(self, *arguments, status=0, text=True, input=None, **variables):
+        result = subprocess.run(
+            [*EVERCRAWL, *map(str, arguments)],
+            cwd=self.folder,
+            env=os.environ | self.variables | variables,
+            capture_output=True,
+            text=text,
+            input=input,
+            timeout=240,
+        )
+        assert status is None or result.returncode == status, result.stderr
+        assert "Traceback" not in str(result.stderr), result.stderr
+        return result
+
+    def start(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        return subprocess.Popen(
+            [*EVERCRAWL, *map(str, arguments)], cwd=self.folder, env=os.environ | self.variables, **options
+        )
+
+    def rows(self, *arguments):
+        return json_lines(self(*arguments).stdout)
+
+    def runs(self, shop=None):
+        return self.rows("runs", "--json", *(("--site", shop.site) if shop else ()))
+
+    def export(self, shop=None, *options):
+        return self.rows("export", *(("--site", shop.site) if shop else ()), *options)
+
+    def seeds(self):
+        return {seed["id"]: seed for seed in self.rows("seeds", "list", "--json")}

@@ -1,0 +1,91 @@
+"""The two modes behind one face, so that one test can hold both to the same promise."""
+
+import itertools
+import json
+import os
+import subprocess
+from contextlib import closing
+
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
+
+from evercrawl._cli.run import Service
+from evercrawl._local_cluster.services import Services
+from evercrawl_core.kafka.clients import Kafka
+from support.command import Command, eventually, json_lines
+
+_namespaces = (f"test_{os.getpid()}_{number}" for number in itertools.count())
+
+
+class OneMachine(Command):
+    def crawl(self, *shops, rate=200, max_pages=None):
+        """Runs the shops' seeds once more, and returns their runs once these have ended."""
+        budget = ("--max-pages", max_pages) if max_pages else ()
+        result = self("crawl", *(shop.url for shop in shops), "--rate", rate, *budget, status=None)
+        latest = {run["url"]: run for run in self.runs()}
+        runs = [latest[shop.url] for shop in shops]
+        assert result.returncode == any(run["state"] in ("failed", "blocked") for run in runs), result.stderr
+        assert {offer["run_id"] for offer in json_lines(result.stdout)} <= {run["run_id"] for run in runs}
+        return runs
+
+
+class Cluster(Command):
+    """An installation of its own, on shared servers."""
+
+    def __init__(self, servers, folder, **variables):
+        own = {"EVERCRAWL_NAMESPACE": next(_namespaces), "EVERCRAWL_ALLOW_NETWORKS": "127.0.0.0/9"}
+        super().__init__(folder, servers.variables | own | variables)
+        self.servers = servers
+        self.namespace = self.variables["EVERCRAWL_NAMESPACE"]
+        self.kafka = Kafka(self.variables["EVERCRAWL_KAFKA"], self.namespace)
+        self.services = Services(folder, self.variables)
+
+    def start_all(self, replicas=1, partitions=3, but=()):
+        self("init", "--partitions", partitions)
+        self.services.start(*[service for service in Service if service not in but] * replicas)
+        return self
+
+    def replicas(self, service):
+        return [one for one in self.services.processes if one.name.startswith(service) and one.exit_status is None]
+
+    def crawl(self, *shops, rate=200, max_pages=None):
+        """Runs the shops' seeds once more, and returns their runs once these have ended."""
+        before = {run["run_id"]: run["url"] for run in self.runs()} if any(shop.hits for shop in shops) else {}
+        seeds = [{"url": shop.url, "rate": rate, "max_pages": max_pages} for shop in shops]
+        self.send_seeds(*seeds, *({"action": "run", "url": shop.url} for shop in shops if shop.url in before.values()))
+        return self.ended_runs(*shops, but=before)
+
+    def ended_runs(self, *shops, but=(), seconds=180):
+        def probe():
+            ended = {run["url"]: run for run in self.runs() if run["state"] != "running" and run["run_id"] not in but}
+            return all(shop.url in ended for shop in shops) and [ended[shop.url] for shop in shops]
+
+        return eventually(probe, seconds, pause=1)
+
+    def send_seeds(self, *seeds):
+        self.produce("seeds", json.dumps(seeds).encode())
+
+    def produce(self, topic, *values, **options):
+        producer = Producer(self.kafka.producer_config())
+        for value in values:
+            producer.produce(self.kafka.name(topic), value, **options)
+        assert producer.flush(30) == 0
+
+    def console_produce(self, text, *options):
+        """Through Kafka's own producer, in Java."""
+        command = self.servers.kafka_command("org.apache.kafka.tools.ConsoleProducer")
+        target = ["--bootstrap-server", self.kafka.servers, "--topic", self.kafka.name("seeds")]
+        subprocess.run([*command, *target, *options], input=text + "\n", text=True, capture_output=True, check=True)
+
+    def read(self, topic):
+        """Every committed message, in order within each partition."""
+        name, messages = self.kafka.name(topic), []
+        with closing(Consumer(self.kafka.consumer_config("test"))) as consumer:
+            unread = set(consumer.list_topics(name, timeout=30).topics[name].partitions)
+            consumer.assign([TopicPartition(name, partition, OFFSET_BEGINNING) for partition in unread])
+            while unread:
+                message = consumer.poll(30)
+                if message.error() is None:
+                    messages.append(message)
+                elif message.error().code() == KafkaError._PARTITION_EOF:
+                    unread.discard(message.partition())
+        return messages
