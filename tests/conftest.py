@@ -1,3 +1,4 @@
+import gzip
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,6 +10,7 @@ pytest.register_assert_rewrite("support")
 
 from evercrawl._local_cluster.downloads import fetch_programs  # noqa: E402
 from evercrawl._local_cluster.servers import Servers  # noqa: E402
+from support.command import json_lines  # noqa: E402
 from support.modes import Cluster, OneMachine  # noqa: E402
 from support.shop import Shop  # noqa: E402
 
@@ -19,6 +21,7 @@ SHARED = Path(os.environ.get("EVERCRAWL_TEST_DATA") or Path(__file__).parents[2]
 # A developer's own cluster must never be a test's target.
 for name in [name for name in os.environ if name.startswith("EVERCRAWL_")]:
     del os.environ[name]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of commands would each compile the source anew
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -27,6 +30,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"servers", "own_stack"} & set(item.fixturenames):
             item.add_marker(pytest.mark.servers)
+        if not item.get_closest_marker("servers") and not item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.quick)
     items.sort(key=lambda item: (bool(item.get_closest_marker("servers")), "own_stack" in item.fixturenames))
 
 
@@ -93,7 +98,9 @@ def new_shop():
 
 @pytest.fixture(scope="session")
 def real_pages():
-    """The folder of real product pages, which is not part of the project."""
-    if not (SHARED / "product-pages/labels.jsonl").exists():
+    """Labels with their pages' bytes. These are not part of the project."""
+    folder = SHARED / "product-pages"
+    if not (folder / "labels.jsonl").exists():
         pytest.skip("no product-pages folder; EVERCRAWL_TEST_DATA names the folder that holds it")
-    return SHARED / "product-pages"
+    labels = json_lines((folder / "labels.jsonl").read_text())
+    return [label | {"body": gzip.decompress((folder / label["file"]).read_bytes())} for label in labels]

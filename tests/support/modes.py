@@ -13,6 +13,7 @@ from evercrawl._local_cluster.services import Services
 from evercrawl_core.kafka.clients import Kafka
 from support.command import Command, eventually, json_lines
 
+ALLOWED = "127.0.0.0/9"  # the rest of loopback stands for private networks
 _namespaces = (f"test_{os.getpid()}_{number}" for number in itertools.count())
 
 
@@ -27,12 +28,17 @@ class OneMachine(Command):
         assert {offer["run_id"] for offer in json_lines(result.stdout)} <= {run["run_id"] for run in runs}
         return runs
 
+    def run_due_seeds(self, shop, count=1):
+        """All runs of the shop, once what is due has ended."""
+        self("crawl", "--due", status=None, EVERCRAWL_ALLOW_NETWORKS=ALLOWED)
+        return self.runs(shop)
+
 
 class Cluster(Command):
     """An installation of its own, on shared servers."""
 
     def __init__(self, servers, folder, **variables):
-        own = {"EVERCRAWL_NAMESPACE": next(_namespaces), "EVERCRAWL_ALLOW_NETWORKS": "127.0.0.0/9"}
+        own = {"EVERCRAWL_NAMESPACE": next(_namespaces), "EVERCRAWL_ALLOW_NETWORKS": ALLOWED}
         super().__init__(folder, servers.variables | own | variables)
         self.servers = servers
         self.namespace = self.variables["EVERCRAWL_NAMESPACE"]
@@ -53,6 +59,13 @@ class Cluster(Command):
         seeds = [{"url": shop.url, "rate": rate, "max_pages": max_pages} for shop in shops]
         self.send_seeds(*seeds, *({"action": "run", "url": shop.url} for shop in shops if shop.url in before.values()))
         return self.ended_runs(*shops, but=before)
+
+    def run_due_seeds(self, shop, count=1):
+        def probe():
+            runs = self.runs(shop)
+            return len(runs) >= count and all(run["state"] != "running" for run in runs) and runs
+
+        return eventually(probe, pause=1)
 
     def ended_runs(self, *shops, but=(), seconds=180):
         def probe():

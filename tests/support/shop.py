@@ -40,7 +40,7 @@ def product_markup(sku, price, regular=None, name=None):
     if regular:
         offer["priceSpecification"] = {"priceType": "https://schema.org/StrikethroughPrice", "price": regular}
     item = {"@type": "Product", "name": name or f"Product {sku}", "sku": sku, "offers": offer}
-    return f'<script type="application/ld+json">{json.dumps(item)}</script>'
+    return f'<script type="application/ld+json">{json.dumps(item, ensure_ascii=False)}</script>'
 
 
 def product_page(sku, price, *links, **details):

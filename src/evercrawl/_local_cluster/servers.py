@@ -156,6 +156,9 @@ class Servers:
             "-Dcassandra-foreground=yes",
             "-Dcassandra.skip_wait_for_gossip_to_settle=0",
             "-Dcassandra.ring_delay_ms=1000",
+            # By default this follows the ring delay, and a peer that takes a second to join would be cast out.
+            "-Dcassandra.gossip_quarantine_delay_ms=60000",
+            "-Dcassandra.schema_pull_interval_ms=2000",
             *("-cp", f"{jars}/*", "org.apache.cassandra.service.CassandraDaemon"),
         ]
         return Process(name, command, self._folder)

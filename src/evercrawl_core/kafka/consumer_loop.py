@@ -24,8 +24,10 @@ Place = tuple[str, int]
 COMMIT_SECONDS = 0.5
 CONFIRM_SECONDS = 3
 GRACE_SECONDS = 3.0
+LAST_COMMIT_SECONDS = 5
 BATCH_RECORDS = 250
 BATCH_BYTES = 2 * 2**20
+_REBALANCING = (KafkaError.ILLEGAL_GENERATION, KafkaError.REBALANCE_IN_PROGRESS)
 
 
 class Claim(Tenure):
@@ -155,7 +157,6 @@ class ConsumerLoop:
         metrics.PAUSED.set(len(full))
 
     def _take(self, partitions: list[TopicPartition]) -> None:
-
         claims = {place: Claim(self._topics[place[0]], place[1], None, self.stop) for place in _places(partitions)}
         for place, checkpoint in self._read_checkpoints(partitions).items():
             claims[place].inherited = checkpoint
@@ -187,13 +188,23 @@ class ConsumerLoop:
             self._consumer.resume([TopicPartition(*place) for place in paused])
             self._paused -= paused
         if still_ours and checkpoints:
-            try:
-                self._consumer.commit(offsets=_offsets(checkpoints), asynchronous=False)
-            except KafkaException as error:
-                log.warning("some finished records will be handled again", cause=error.args[0].str())
+            self._commit_for_the_last_time(checkpoints)
         log.info(
             "partitions revoked" if still_ours else "partitions lost", removed=len(places), owned=len(self._claims)
         )
+
+    def _commit_for_the_last_time(self, checkpoints: dict[Place, Checkpoint]) -> None:
+        """A rebalance that is under way refuses commits. The partitions stay ours until a poll hands them over."""
+        deadline = time.monotonic() + LAST_COMMIT_SECONDS
+        while True:
+            try:
+                self._consumer.commit(offsets=_offsets(checkpoints), asynchronous=False)
+                return
+            except KafkaException as error:
+                if error.args[0].code() not in _REBALANCING or time.monotonic() > deadline:
+                    log.warning("some finished records will be handled again", cause=error.args[0].str())
+                    return
+            time.sleep(0.05)
 
     async def _close_workers(self, places: list[Place], grace: float) -> dict[Place, Checkpoint]:
         for place in places:

@@ -52,6 +52,7 @@ def install_tables(settings: Settings, replication: int | None, seconds: float) 
     """Safe to repeat. A keyspace that exists keeps its replication."""
     expected = replication or min(settings.require("cassandra").count(",") + 1, 3)
     session = connect(settings, seconds, lambda session: _local_nodes(session)[1] >= expected)
+    session.cluster.max_schema_agreement_wait = seconds  # a node that has just started may miss the first push
     try:
         datacenter, nodes = _local_nodes(session)
         if replication and replication > nodes:

@@ -1,0 +1,38 @@
+import csv
+import io
+import json
+from decimal import Decimal
+
+import pyarrow.parquet
+
+from support.shop import page, product_page
+
+KEYS = {"url", "name", "brand", "sku", "gtin", "mpn", "price", "regular_price", "currency", "availability"}
+
+
+def test_each_format_holds_the_same_offers(mode, new_shop):
+    shop = new_shop({"/": page("/a", "/b")})
+    shop.routes |= {"/a": product_page("007", "1299.90", name='=1+1, "São"'), "/b": product_page("B", "0.125")}
+    (run,) = mode.crawl(shop, new_shop().stock(1))[:1]
+
+    rows = sorted(mode.export(shop), key=lambda row: row["sku"])
+    assert [(row["sku"], row["price"]) for row in rows] == [("007", "1299.90"), ("B", "0.125")]
+    assert rows[0].keys() >= KEYS | {"site", "offer_id", "run_id", "fetched_at"}
+    assert run["started_at"] <= rows[0]["fetched_at"] <= run["ended_at"]
+
+    def export(*options):
+        return mode("export", "--site", shop.url, *options, text=False).stdout
+
+    assert sorted(json.loads(export("--format", "json")), key=lambda row: row["sku"]) == rows
+    table = {row["sku"]: row for row in csv.DictReader(io.StringIO(export("--format", "CSV").decode()))}
+    assert (table["007"]["name"], table["007"]["price"]) == ('\'=1+1, "São"', "1299.90")
+    typed = pyarrow.parquet.read_table(io.BytesIO(export("--format", "parquet"))).to_pylist()
+    assert {row["sku"]: row["price"] for row in typed} == {"007": Decimal("1299.9"), "B": Decimal("0.125")}
+    assert run["run_id"] in mode("runs", "--site", shop.site).stdout
+
+
+def test_a_file_that_is_not_ours_is_refused_and_left_alone(machine):
+    (machine.folder / "notes.db").write_text("my notes " * 100)
+    for command in (["export"], ["crawl", "http://127.0.0.1:9/"]):
+        assert "notes.db cannot be opened" in machine(*command, "--db", "notes.db", status=1).stderr
+    assert (machine.folder / "notes.db").read_text() == "my notes " * 100
