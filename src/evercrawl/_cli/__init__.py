@@ -33,6 +33,7 @@ def _options(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # a locale may lack a shop's letters
     try:
         app(prog_name="evercrawl")
     except BrokenPipeError:
