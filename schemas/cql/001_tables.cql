@@ -2,6 +2,7 @@
 --
 -- A `document` is the JSON row that the commands print. As one cell, it is replaced whole by a newer write,
 -- so a field that a page no longer has is cleared, and no null leaves a tombstone.
+-- An offer's document is the text `null` once it was withdrawn, so that its write time can still be read.
 -- A `bucket` is one of 64, by the row's id, and keeps a large shop's partitions under 100 MB.
 -- A `month` is that of the run's id, as YYYYMM.
 

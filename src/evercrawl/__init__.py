@@ -1,6 +1,7 @@
 """evercrawl watches online shops and turns their pages into prices."""
 
 from evercrawl._extract import extract
-from evercrawl_core.records import Offer
+from evercrawl._read_pages import FetchedPage, read_pages
+from evercrawl_core.records import ConditionalPrice, Offer, UnitPrice
 
-__all__ = ["Offer", "extract"]
+__all__ = ["ConditionalPrice", "FetchedPage", "Offer", "UnitPrice", "extract", "read_pages"]

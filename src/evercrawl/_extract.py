@@ -1,10 +1,21 @@
-from evercrawl_core.records import Offer
+from collections.abc import Mapping
+
+from evercrawl_core.records import Hints, Offer
 
 
-def extract(html: bytes | str, url: str) -> list[Offer]:
-    """The offers on a page, with the selected or default one first; `[]` where nothing is on offer. Does no I/O."""
+def extract(
+    html: bytes | str, url: str, *, rules: Mapping[str, str] | None = None, currency: str | None = None
+) -> list[Offer]:
+    """The offers on a page, with the selected or default one first; `[]` where nothing is on offer. Does no I/O.
+
+    `rules` and `currency` are those of a seed. Only a wrong one of these raises, with ValueError.
+    """
     # Imported here, so that the command line starts without the parsers.
     from evercrawl_core.packing import html_text
-    from evercrawl_product_extractor.extraction import extract_offers
+    from evercrawl_core.seeds import parse_seed
+    from evercrawl_product_extractor.extraction import read_page
 
-    return extract_offers(html if isinstance(html, str) else html_text(html), url)
+    hints = None
+    if rules or currency:
+        hints = Hints.of(parse_seed({"url": "shop.example", "rules": dict(rules or {}), "currency": currency}))
+    return read_page(html if isinstance(html, str) else html_text(html), url, hints).offers

@@ -88,14 +88,23 @@ def _write_csv(rows: Rows, out: BinaryIO) -> None:
 
 def _cell(value: object) -> str:
     """A spreadsheet would run a shop's text as a formula."""
-    text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = "" if value in (None, [], {}) else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
 def _write_parquet(rows: Rows, out: BinaryIO) -> None:
     arrow = _arrow()
-    types = dict.fromkeys(_PRICES, arrow.decimal128(21, 6)) | {"fetched_at": arrow.timestamp("ms", "UTC")}
-    schema = arrow.schema([(column, types.get(column, arrow.string())) for column in COLUMNS])
+    amount, text = arrow.decimal128(21, 6), arrow.string()
+    condition = arrow.struct({"kind": text, "price": amount, "label": text, "instalments": arrow.int32()})
+    types = {
+        **dict.fromkeys(_PRICES, amount),
+        **dict.fromkeys(("options", "specifications"), arrow.map_(text, text)),
+        "unit_price": arrow.struct({"price": amount, "unit": text}),
+        "conditional_prices": arrow.list_(condition),
+        "flags": arrow.list_(text),
+        "fetched_at": arrow.timestamp("ms", "UTC"),
+    }
+    schema = arrow.schema([(column, types.get(column, text)) for column in COLUMNS])
     remaining = map(_typed, rows)
     with arrow.parquet.ParquetWriter(out, schema, compression="zstd") as writer:
         while group := list(islice(remaining, _ROW_GROUP)):
@@ -103,8 +112,15 @@ def _write_parquet(rows: Rows, out: BinaryIO) -> None:
 
 
 def _typed(row: dict[str, Any]) -> dict[str, Any]:
-    prices = {column: row[column] and Decimal(row[column]) for column in _PRICES}
-    return row | prices | {"fetched_at": datetime.fromisoformat(row["fetched_at"])}
+    return _with_decimals(row) | {
+        "unit_price": row["unit_price"] and _with_decimals(row["unit_price"]),
+        "conditional_prices": list(map(_with_decimals, row["conditional_prices"])),
+        "fetched_at": datetime.fromisoformat(row["fetched_at"]),
+    }
+
+
+def _with_decimals(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {name: Decimal(fields[name]) for name in _PRICES if fields.get(name)}
 
 
 def _arrow() -> Any:

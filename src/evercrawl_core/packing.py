@@ -35,4 +35,4 @@ def unpack_links(packed: bytes) -> list[str]:
 
 
 def html_text(body: bytes, content_type: str = "") -> str:
-    return html_to_unicode(content_type, body, default_encoding="utf-8")[1]
+    return html_to_unicode(content_type, body)[1]

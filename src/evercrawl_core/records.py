@@ -52,6 +52,18 @@ class Seed:
     rate: float = 1.0
     max_pages: int | None = None
     max_seconds: float | None = None
+    currency: str | None = None
+    rules: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Hints:
+    currency: str | None = None
+    rules: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, seed: Seed) -> "Hints":
+        return cls(seed.currency, seed.rules)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +113,8 @@ class RunStatus:
     ended_at: datetime | None
     counts: dict[str, int]
     dropped_links: dict[str, int]
+    rule_matches: dict[str, int]
+    rule_misses: dict[str, int]
     waiting: int
     in_flight: int
     version: int
@@ -137,6 +151,7 @@ class Request(Ticketed):
     is_seed: bool
     rate: float
     drop_after: float
+    hints: Hints = field(default_factory=Hints)
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +163,7 @@ class Report(Ticketed):
     retry_after: float | None = None
     links: bytes = b""
     dropped_links: dict[str, int] = field(default_factory=dict)
+    is_challenge: bool = False
 
 
 class _CarriesReport(Ticketed):
@@ -168,6 +184,7 @@ class Response(_CarriesReport):
     content_type: str = ""
     body: bytes = b""
     robots: bytes = b""
+    hints: Hints = field(default_factory=Hints)
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,6 +202,7 @@ class Page(Ticketed):
     fetched_at: datetime
     content_type: str = ""
     body: bytes = b""
+    hints: Hints = field(default_factory=Hints)
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,6 +210,22 @@ class Verdict(Ticketed):
     ticket: Ticket
     offers: int
     failure: str | None = None
+    rule_matches: list[str] = field(default_factory=list)
+    rule_misses: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class UnitPrice:
+    price: Decimal
+    unit: str
+
+
+@dataclass(frozen=True, slots=True)
+class ConditionalPrice:
+    kind: str
+    price: Decimal
+    label: str
+    instalments: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,6 +243,15 @@ class Offer:
     currency: str | None = None
     availability: Availability | None = None
     no_price_reason: str | None = None
+    price_source: str | None = None
+    currency_symbol: str | None = None
+    unit_price: UnitPrice | None = None
+    conditional_prices: list[ConditionalPrice] = field(default_factory=list)
+    options: dict[str, str] = field(default_factory=dict)
+    seller: str | None = None
+    condition: str | None = None
+    specifications: dict[str, str] = field(default_factory=dict)
+    flags: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,7 +261,6 @@ class Observation:
     run_id: str
     fetched_at: datetime
     offer: Offer
-    revision: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from evercrawl_core.cron import clean_schedule, clean_timezone
+from evercrawl_core.currencies import CURRENCIES
 from evercrawl_core.records import Action, Seed, SeedCommand
+from evercrawl_core.selectors import RULE_FIELDS, check_selector
 from evercrawl_core.urls import MAX_URL_LENGTH, absolute_url, authority_of, digest, host_of, is_web_url, url_key
 
 MIN_RATE = 0.001
@@ -35,7 +37,8 @@ def parse_seed(entry: dict[str, Any]) -> Seed:
     given = _named_values(entry)
     if "url" not in given:
         raise InvalidSeedError("url: is missing")
-    return Seed(**{name: _clean(name, *given[name]) for name in given})
+    rules = _rules(given)
+    return Seed(**{name: _clean(name, *given[name]) for name in given if not _is_rule(name)}, rules=rules)
 
 
 def seed_id_of(seed: Seed) -> str:
@@ -112,9 +115,42 @@ def _parse_command(given: dict[str, tuple[str, object]]) -> SeedCommand:
     raise InvalidSeedError("id: is missing; an action needs a seed's id or url")
 
 
+def _is_rule(name: str) -> bool:
+    return name.partition(".")[0] in ("rules", "rule")
+
+
+def _rules(given: dict[str, tuple[str, object]]) -> dict[str, str]:
+    """From an object under `rules`, and from columns such as `rules.price`."""
+    written: dict[str, object] = {}
+    for name in filter(_is_rule, given):
+        value = given[name][1]
+        if "." in name:
+            written[name.partition(".")[2]] = value
+        elif isinstance(value, dict):
+            written |= {field_name(key): rule for key, rule in value.items() if not key.startswith("_") and rule}
+        else:
+            raise InvalidSeedError(f'rules: {excerpt(value)} is not an object such as {{"price": ".price"}}')
+    return {field: _rule(field, rule) for field, rule in sorted(written.items())}
+
+
+def _rule(field: str, rule: object) -> str:
+    if field not in RULE_FIELDS:
+        raise InvalidSeedError(f"rules.{excerpt(field)[1:-1]}: is not one of {', '.join(RULE_FIELDS)}")
+    if (
+        isinstance(rule, dict)
+        and list(rule) in (["css"], ["xpath"])
+        and all(isinstance(text, str) for text in rule.values())
+    ):
+        rule = ":".join(*rule.items())
+    try:
+        return check_selector(_text(rule))
+    except ValueError as error:
+        raise InvalidSeedError(f"rules.{field}: {excerpt(rule)} {error}") from None
+
+
 def _clean(name: str, written: str, value: object) -> Any:
     if name not in FIELDS:
-        close = difflib.get_close_matches(name[:40], [*FIELDS, "cron"], n=1)
+        close = difflib.get_close_matches(name[:40], [*FIELDS, "cron", "rules"], n=1)
         hint = f"did you mean {close[0]}?" if close else "a name that starts with _ is a comment"
         raise InvalidSeedError(f"{written}: is not a field of a seed; {hint}")
     try:
@@ -160,6 +196,12 @@ def _count(value: object) -> int:
     return int(number)
 
 
+def _currency(value: object) -> str:
+    if (code := _text(value).upper()) not in CURRENCIES:
+        raise ValueError("is not an ISO 4217 code such as EUR")
+    return code
+
+
 FIELDS: dict[str, Callable[[object], object]] = {
     "url": clean_url,
     "id": _id,
@@ -168,4 +210,5 @@ FIELDS: dict[str, Callable[[object], object]] = {
     "rate": clean_rate,
     "max_pages": _count,
     "max_seconds": lambda value: _number(value, 1, 10**8),
+    "currency": _currency,
 }

@@ -11,12 +11,12 @@ import httpx
 from evercrawl_core import metrics
 from evercrawl_core.errors import BadRecordError
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import MAX_BODY_BYTES
+from evercrawl_core.packing import MAX_BODY_BYTES, pack
 from evercrawl_core.records import Report, Request, Response, Ticket
 from evercrawl_core.stage import Outbox, Stage, Tenure
 from evercrawl_core.topics import Topic
 from evercrawl_fetcher.address_guard import AddressGuard
-from evercrawl_fetcher.body import pack_body
+from evercrawl_fetcher.body import inflate, pack_body
 from evercrawl_fetcher.capacity import Capacity
 from evercrawl_fetcher.connections import Answer
 from evercrawl_fetcher.failure import FetchError, not_now
@@ -28,6 +28,8 @@ from evercrawl_fetcher.statuses import failure_of
 MAX_HELD = 20_000  # they mostly wait for their host's turn
 MAX_CRAWL_DELAY = 3600.0
 _NEVER_HTML = ("image/", "video/", "audio/", "font/", "application/pdf", "application/zip")
+MAX_ERROR_BYTES = 2**19
+_MAY_CHALLENGE = (Outcome.BLOCKED, Outcome.NOT_FOUND, Outcome.HTTP_ERROR, Outcome.SERVER_ERROR)
 _SMALL_BODY = 2**16
 
 
@@ -92,7 +94,7 @@ class Fetcher:
 
 def _wanted_bytes(response: httpx.Response) -> int:
     if not response.is_success:
-        return _SMALL_BODY  # read only so that the connection can be used again
+        return MAX_ERROR_BYTES  # it may be a challenge, and reading it lets the connection be used again
     return 0 if _is_never_html(response.headers) else MAX_BODY_BYTES
 
 
@@ -103,10 +105,20 @@ def _is_never_html(headers: httpx.Headers) -> bool:
 async def _response(request: Request, url: str, answer: Answer, robots: Robots) -> Response:
     fetched_at, content_type = datetime.now(UTC), answer.headers.get("content-type", "")[:200]
     if failure := failure_of(answer.status, answer.headers.get("retry-after")):
-        raise failure
+        if failure.outcome not in _MAY_CHALLENGE:
+            raise failure
+        report = Report(request.ticket, failure.outcome, failure.detail)
+        return Response(report, url, request.scope, fetched_at, content_type, _error_page(answer))
     if _is_never_html(answer.headers):
         raise FetchError(Outcome.NOT_HTML, content_type)
     packing = partial(pack_body, answer.raw, answer.headers.get("content-encoding", ""))
     body = packing() if len(answer.raw) < _SMALL_BODY else await asyncio.to_thread(packing)
     report = Report(request.ticket, Outcome.FETCHED, final_url=None if url == request.url else url)
-    return Response(report, url, request.scope, fetched_at, content_type, body, robots.packed)
+    return Response(report, url, request.scope, fetched_at, content_type, body, robots.packed, request.hints)
+
+
+def _error_page(answer: Answer) -> bytes:
+    try:
+        return pack(inflate(answer.raw, answer.headers.get("content-encoding", ""), MAX_ERROR_BYTES))
+    except FetchError:
+        return b""

@@ -1,66 +1,113 @@
-"""A page's offers, as a pure function of its URL and its text."""
+"""A page's offers, as a pure function of its URL and its text: gather what each source says, then decide."""
 
-from dataclasses import replace
+from evercrawl_core.challenges import challenge_in
+from evercrawl_core.html_tree import TooDeepError
+from evercrawl_core.records import Hints, Offer
+from evercrawl_product_extractor import page_kind
+from evercrawl_product_extractor.currency_decision import settle_currency
+from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.findings import Evidence, Reading, Variant
+from evercrawl_product_extractor.own_product import merged_variants, own_products
+from evercrawl_product_extractor.price_decision import settle_prices
+from evercrawl_product_extractor.selection import chosen_by_form, chosen_by_url
+from evercrawl_product_extractor.shop_rules import Match, apply_rules, match_rules
+from evercrawl_product_extractor.sources import read_sources
+from evercrawl_product_extractor.state.app_products import app_products
+from evercrawl_product_extractor.stock_decision import settle_stock, shown_stock
+from evercrawl_product_extractor.visible.buy_box import BuyBox
+from evercrawl_product_extractor.visible.codes import code_in_url, labelled_values
+from evercrawl_product_extractor.visible.heading import find_heading
+from evercrawl_product_extractor.visible.layout import Layout
+from evercrawl_product_extractor.visible.specifications import find_specifications
 
-from selectolax.lexbor import LexborHTMLParser
-
-from evercrawl_core.records import Offer
-from evercrawl_core.urls import absolute_url, is_web_url, url_key
-from evercrawl_product_extractor.json_ld import json_ld_documents
-from evercrawl_product_extractor.microdata import microdata_items
-from evercrawl_product_extractor.open_graph import open_graph_items
-from evercrawl_product_extractor.schema_org import Product, products_in
-
-
-def extract_offers(html: str, url: str) -> list[Offer]:
-    """From the first kind of markup that has a price, or else from the first that has a product."""
-    tree = LexborHTMLParser(html)
-    unpriced: list[Offer] = []
-    for source in (json_ld_documents, microdata_items, open_graph_items):
-        offers = _own_offers(list(products_in(source(tree))), tree, url)
-        if any(offer.price for offer in offers):
-            return _placed(offers, url)
-        unpriced = unpriced or [offer for offer in offers if offer.name]
-    return _placed(unpriced, url)
-
-
-def _own_offers(products: list[Product], tree: LexborHTMLParser, url: str) -> list[Offer]:
-    """Carousels and listings mark up other pages' products."""
-    canonical = tree.css_first("link[rel=canonical][href]")
-    own_paths = {_path(url, url), _path(canonical.attrs.get("href") if canonical else None, url)} - {None}
-    heading = node.text().strip().casefold() if (node := tree.css_first("h1")) else ""
-
-    def paths(product: Product) -> set[str | None]:
-        return {_path(link, url) for link in (product.url, *(offer.url for offer in product.offers))} - {None}
-
-    def is_headed(product: Product) -> bool:
-        return bool(heading) and heading == (product.name or "").casefold()
-
-    own = [product for product in products if paths(product) & own_paths or is_headed(product)]
-    if not own:
-        unlinked = [product for product in products if not paths(product)] or products
-        own = unlinked if len({product.name for product in unlinked}) == 1 else []
-    return next(
-        (product.offers for product in own if any(offer.price for offer in product.offers)),
-        own[0].offers if own else [],
-    )
+MAX_SPECIFIED_VARIANTS = 200  # beyond them, repeating a product's specifications would outweigh its page
+_LABELLED = ("sku", "gtin", "mpn", "brand", "seller", "condition")
 
 
-def _placed(offers: list[Offer], url: str) -> list[Offer]:
-    """The variant that the URL selects comes first."""
-    key = url_key(url)
-    selected_first = sorted(offers, key=lambda offer: url_key(_absolute(offer.url, url) or "") != key)
-    return [replace(offer, url=url) for offer in selected_first]
-
-
-def _absolute(link: str | None, base: str) -> str | None:
+def read_page(html: str, url: str, hints: Hints | None = None) -> Reading:
+    hints, reading = hints or Hints(), Reading()
     try:
-        url = absolute_url(link, base) if link else None
-    except ValueError:
-        return None
-    return url if url and is_web_url(url) else None
+        document = Document(html, url)
+    except TooDeepError as error:
+        return Reading(no_offer_reason=str(error))
+    if challenge := challenge_in(html, document.tree):
+        return Reading(no_offer_reason=f"it is a challenge page: {challenge!r}")
+    sources = read_sources(document, reading.rejections)
+    layout = Layout(document)
+    heading = find_heading(layout, sources.names)
+    name = heading.text if heading else None
+    own = own_products(sources.products, document, name, reading.rejections)
+    box = BuyBox(layout, heading, sources.currency or hints.currency)
+    may_hide_its_price = not box.best and (box.buttons or box.cards < page_kind.MIN_CARDS)
+    if may_hide_its_price and not any(product.is_priced for product in own):
+        own += app_products(document, name)
+    variants = merged_variants(own)
+    matches = match_rules(html, hints.rules, sources.currency or hints.currency, reading)
+    stock = shown_stock(box)
+
+    reason = page_kind.soft_404(document, variants)
+    if reason is None and not _rule_finds_its_price(matches, box):
+        reason = page_kind.why_not_its_own(box, variants, sources.types, stock is not None)
+    is_declared = bool(variants)
+    variants = variants or [Variant()]
+    chosen = chosen_by_url(variants, document) or chosen_by_form(variants, document)
+    shown = settle_prices(variants, chosen, box, reading.rejections)
+    if reason is None or reason == page_kind.NO_BUY_BOX:
+        _describe(shown, variants, box)
+        if reason and page_kind.is_unpriced_product(box, shown, stock is not None):
+            reason = None
+    if reason or not (is_declared or shown["name"] or matches):
+        reading.no_offer_reason = reason
+        reading.browser_reason = page_kind.browser_reason(box)
+        return reading
+
+    settle_stock(shown, stock, has_siblings=len(variants) > 1)
+    apply_rules(hints.rules, matches, shown, variants, reading)
+    settle_currency(variants, shown, document, layout.text, hints.currency)
+    for place, variant in sorted(enumerate(variants), key=lambda pair: pair[1] is not shown):
+        reading.places.append(place)
+        reading.offers.append(_offer(variant, url))
+        reading.evidence.append(variant.evidence)
+    if not shown["price"] and not shown["no_price_reason"]:
+        reading.browser_reason = page_kind.browser_reason(box)
+    return reading
 
 
-def _path(link: str | None, base: str) -> str | None:
-    url = _absolute(link, base)
-    return url and "/" + url.split("/", 3)[3].partition("?")[0].rstrip("/")
+def _rule_finds_its_price(matches: dict[str, Match], box: BuyBox) -> bool:
+    """A rule such as `.price` also matches the cards of a listing."""
+    match = matches.get("price")
+    if match is None or not match.is_alone:
+        return False
+    is_on_a_card = any(amount.value == match.value for amount, reason in box.foreign if "card" in reason)
+    return not is_on_a_card or any(one.value == match.value for one in box.candidates)
+
+
+def _describe(shown: Variant, variants: list[Variant], box: BuyBox) -> None:
+    """Fills in from the visible page what no source declares."""
+    is_alone = len(variants) == 1
+    missing = {name for name in _LABELLED if not shown[name] and (is_alone or name not in ("sku", "gtin", "mpn"))}
+    for name, value, evidence in labelled_values(box, missing):
+        for variant in variants if name == "brand" else [shown]:
+            variant.put(evidence, **{name: value})
+    if is_alone and not shown["sku"] and (code := code_in_url(box)):
+        shown.put(code[1], sku=code[0])
+    specifications = find_specifications(box)
+    for number, variant in enumerate(variants):
+        if box.heading:
+            put = variant.put if variant.evidence.get("name") == Evidence("opengraph") else variant.fill
+            put(Evidence("page", f"the heading {box.heading.box.describe()}"), name=box.heading.text)
+        if number >= MAX_SPECIFIED_VARIANTS and variant is not shown:
+            variant.drop("specifications")
+        elif specifications:
+            variant.put(Evidence("page"), specifications=specifications | (variant["specifications"] or {}))
+
+
+def _offer(variant: Variant, url: str) -> Offer:
+    price, regular = variant["price"], variant["regular_price"]
+    if not price or (regular and regular <= price):
+        variant.drop("regular_price")
+    if price:
+        variant.values |= {"no_price_reason": None, "price_source": variant.evidence["price"].source}
+    else:
+        variant.values.setdefault("no_price_reason", "the page shows no price")
+    return Offer(url=url, **variant.values)

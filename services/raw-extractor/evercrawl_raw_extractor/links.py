@@ -17,8 +17,7 @@ class Links:
     dropped: dict[str, int]
 
 
-def find_links(html: str, url: str) -> Links:
-    tree = LexborHTMLParser(html)
+def find_links(tree: LexborHTMLParser, url: str) -> Links:
     base = _base_of(tree, url)
     written = dict.fromkeys(node.attrs.get("href") or node.attrs.get("src") or "" for node in tree.css(_LINKS))
     urls: dict[str, None] = {}

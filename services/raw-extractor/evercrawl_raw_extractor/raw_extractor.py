@@ -3,6 +3,8 @@
 import asyncio
 from dataclasses import replace
 
+from evercrawl_core.challenges import challenge_in
+from evercrawl_core.html_tree import TooDeepError, parse_html
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import html_text, pack_links, unpack
 from evercrawl_core.parser_pool import ParserPool
@@ -15,11 +17,20 @@ from evercrawl_raw_extractor.links import find_links
 
 
 def read_response(response: Response) -> Report:
-    text = html_text(unpack(response.body), response.content_type)
+    report, text = response.report, html_text(unpack(response.body), response.content_type)
+    is_fetched = report.outcome == Outcome.FETCHED
     if not is_html(response.content_type, text):
-        return replace(response.report, outcome=Outcome.NOT_HTML, detail=response.content_type or None)
-    links = find_links(text, response.url)
-    return replace(response.report, links=pack_links(links.urls), dropped_links=links.dropped)
+        return replace(report, outcome=Outcome.NOT_HTML, detail=response.content_type or None) if is_fetched else report
+    try:
+        tree = parse_html(text)
+    except TooDeepError as error:
+        return replace(report, outcome=Outcome.TOO_LARGE, detail=str(error)) if is_fetched else report
+    if challenge := challenge_in(text, tree):
+        return replace(report, outcome=Outcome.BLOCKED, detail=f"a challenge page: {challenge!r}", is_challenge=True)
+    if not is_fetched:
+        return report
+    links = find_links(tree, response.url)
+    return replace(report, links=pack_links(links.urls), dropped_links=links.dropped)
 
 
 class RawExtractor:
@@ -32,12 +43,14 @@ class RawExtractor:
 
     async def _handle(self, response: Response) -> None:
         report = response.report
-        if report.outcome == Outcome.FETCHED:
+        if report.outcome == Outcome.FETCHED or response.body:
             report = await self._parsers.run(read_response, response)
         if report.outcome != Outcome.FETCHED:
             await self._outbox.send(Topic.LINKS, Discovery(report, "", []))
             return
-        page = Page(report.ticket, response.url, response.fetched_at, response.content_type, response.body)
+        page = Page(
+            report.ticket, response.url, response.fetched_at, response.content_type, response.body, response.hints
+        )
         # The page's own host is in scope even if the seed has only just redirected to it.
         discovery = Discovery(
             report, origin_of(response.url), [*response.scope, host_of(response.url)], response.robots

@@ -86,6 +86,8 @@ class Backlog:
             run.examples.setdefault(row.verdict.value, _example(row, verdict.failure))
         else:
             row.verdict = Outcome.PRODUCT if verdict.offers else Outcome.NO_PRODUCT
+            _add(run.rule_matches, dict.fromkeys(verdict.rule_matches, 1))
+            _add(run.rule_misses, dict.fromkeys(verdict.rule_misses, 1))
         if row.state == UrlState.UNJUDGED:
             self._finish(run, row, row.verdict, verdict.failure)
         else:

@@ -45,11 +45,12 @@ class HostPace:
     def learn(self, host: str, report: Report, now: float) -> None:
         old = self._state.hosts.get(host) or HostRow(host)
         row = HostRow(host, old.hold_until, old.strikes, old.slowdown)
-        if report.outcome in HOST_SETBACKS:
+        if report.outcome in HOST_SETBACKS or report.is_challenge:
             if now >= row.hold_until or not row.strikes:  # the requests that were out together count once
-                row.hold_until = max(row.hold_until, now + min(2.0**row.strikes, MAX_OWN_HOLD))
+                hold = 1.0 if report.is_challenge else min(2.0**row.strikes, MAX_OWN_HOLD)
+                row.hold_until = max(row.hold_until, now + hold)
                 row.strikes += 1
-                if report.outcome == Outcome.THROTTLED:
+                if report.outcome == Outcome.THROTTLED or report.is_challenge:
                     row.slowdown = min(row.slowdown * 2, MAX_SLOWDOWN)
         elif report.outcome not in _NO_ANSWER and now >= row.hold_until:
             row.strikes, row.slowdown = 0, max(row.slowdown * RECOVERY, 1.0)

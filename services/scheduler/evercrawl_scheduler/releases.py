@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from evercrawl_core.records import Request
+from evercrawl_core.records import Hints, Request
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.backlog import Backlog
 from evercrawl_scheduler.budgets import deadline, is_paused, pages_left
@@ -65,9 +65,12 @@ class Releases:
 
     def _release(self, run: RunRow, row: UrlRow, rate: float, lease: float, now: float) -> None:
         ticket = self._backlog.release(run, row, now + lease)
-        drop_after = min(now + lease * FETCHABLE_SHARE, deadline(run, self._state.seeds_of(run)))
+        seeds = self._state.seeds_of(run)
+        drop_after = min(now + lease * FETCHABLE_SHARE, deadline(run, seeds))
         scope = run.scope if row.host in run.scope else [*run.scope, row.host]
-        request = Request(ticket, row.url, list(scope), row.priority == Priority.SEED, rate, drop_after)
+        request = Request(
+            ticket, row.url, list(scope), row.priority == Priority.SEED, rate, drop_after, Hints.of(seeds[0].seed)
+        )
         self._state.emit(Topic.REQUESTS, request)
 
 

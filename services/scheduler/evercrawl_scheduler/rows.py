@@ -71,6 +71,8 @@ class RunRow:
     recalls: list[Recall] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     dropped_links: dict[str, int] = field(default_factory=dict)
+    rule_matches: dict[str, int] = field(default_factory=dict)
+    rule_misses: dict[str, int] = field(default_factory=dict)
     examples: dict[str, str] = field(default_factory=dict)
     admitted: int = 0
     stop_reason: str | None = None

@@ -50,8 +50,18 @@ def conclude(run: RunRow) -> tuple[RunState, str | None]:
         refused = any(run.counts.get(outcome) for outcome in REFUSALS)
         return RunState.BLOCKED if refused else RunState.FAILED, "; ".join(causes)
     if causes:
-        return RunState.PARTIAL, "; ".join(causes)
-    return RunState.COMPLETE, None if run.counts.get(Outcome.PRODUCT) else "no page had product markup"
+        return RunState.PARTIAL, "; ".join([*causes, *_warnings(run)])
+    return RunState.COMPLETE, "; ".join(_warnings(run)) or None
+
+
+def _warnings(run: RunRow) -> list[str]:
+    if not run.counts.get(Outcome.PRODUCT):
+        return [] if run.stop_reason else ["no page held a product"]
+    return [
+        f"the rule for {field} found nothing on {misses} of {misses + run.rule_matches.get(field, 0)} product pages"
+        for field, misses in sorted(run.rule_misses.items())
+        if field != "regular_price"  # most products have none
+    ]
 
 
 def _shortfalls(run: RunRow) -> list[str]:

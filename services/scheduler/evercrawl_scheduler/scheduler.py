@@ -174,6 +174,8 @@ def _status(run: RunRow, state: RunState, reason: str | None, ended_at: float | 
         ended_at=None if ended_at is None else datetime.fromtimestamp(ended_at, UTC),
         counts=dict(run.counts),
         dropped_links=dict(run.dropped_links),
+        rule_matches=dict(run.rule_matches),
+        rule_misses=dict(run.rule_misses),
         waiting=run.total(UrlState.QUEUED, UrlState.RETRYING),
         in_flight=run.total(UrlState.RELEASED, UrlState.UNJUDGED),
         version=run.version,

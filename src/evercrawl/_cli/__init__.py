@@ -7,11 +7,21 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli import cluster, crawl, demo, export, init, pages, run, runs, seeds, settings
+from evercrawl._cli import cluster, crawl, demo, export, init, inspect, pages, reextract, run, runs, seeds, settings
 from evercrawl_core.errors import FatalError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for verb in (demo.demo, crawl.crawl, runs.runs, export.export, init.init, run.run, cluster.cluster):
+for verb in (
+    demo.demo,
+    crawl.crawl,
+    inspect.inspect,
+    runs.runs,
+    export.export,
+    reextract.reextract,
+    init.init,
+    run.run,
+    cluster.cluster,
+):
     app.command()(verb)
 for group in (seeds, pages, settings):
     app.add_typer(group.app)

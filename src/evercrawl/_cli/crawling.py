@@ -12,6 +12,7 @@ import typer
 import uvloop
 
 from evercrawl._cli.common import counts_in_words, print_table, say
+from evercrawl._cli.hints import TYPED_SEED_PREFIX
 from evercrawl._cli.progress import ProgressDisplay
 from evercrawl._embedded.database import Database
 from evercrawl._embedded.job import Job
@@ -29,8 +30,6 @@ from evercrawl_fetcher.connections import user_agent
 
 TABLE_ROWS = 200
 INTERRUPTED = 130
-# Keeps a URL that is crawled by hand from changing the stored seed of the same URL.
-ID_PREFIX = "crawl:"
 
 
 def crawl_and_report(typed: list[Seed], db: Path, output: Path | None) -> None:
@@ -43,7 +42,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Path | None) -> None:
     guard = AddressGuard(settings.allow_networks, {hostname_of(seed.url) for seed in typed})
     log_as_json("crawl", logging.WARNING)
     raise_open_file_limit()
-    seeds = {ID_PREFIX + seed_id_of(seed): seed for seed in typed}
+    seeds = {TYPED_SEED_PREFIX + seed_id_of(seed): seed for seed in typed}
     with Database(db) as database:
         job = Job(database, list(seeds) or _due_seeds(database))
         for seed_id, seed in seeds.items():
@@ -67,7 +66,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Path | None) -> None:
 
 def _due_seeds(database: Database) -> list[str]:
     due = database.scheduler.seeds.due_or_running(time.time())
-    return [seed_id for seed_id in due if not seed_id.startswith(ID_PREFIX)]
+    return [seed_id for seed_id in due if not seed_id.startswith(TYPED_SEED_PREFIX)]
 
 
 async def _crawl(database: Database, job: Job, guard: AddressGuard, agent: str) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from evercrawl._cli.common import DEFAULT_DB, AsJson, Db, cluster_settings, open_store, print_table, say
+from evercrawl._cli.hints import Currency, Rules, hint_fields
 from evercrawl._output import Format, write_rows
 from evercrawl_core.errors import FatalError
 from evercrawl_core.records import Action, Seed, SeedCommand
@@ -26,6 +27,8 @@ def add(
     rate: Annotated[float, typer.Option(metavar="N", help="Requests a second per host.")] = 1,
     max_pages: Annotated[int | None, typer.Option(metavar="N", help="The most pages in a run.")] = None,
     max_seconds: Annotated[float | None, typer.Option(metavar="N", help="The longest run.")] = None,
+    rule: Rules = None,
+    currency: Currency = None,
     seed_id: Annotated[str | None, typer.Option("--id", metavar="ID", help="Default: derived from the URL.")] = None,
     db: Db = None,
 ) -> None:
@@ -34,7 +37,7 @@ def add(
 
     if seed_id and len(urls) > 1:
         raise typer.BadParameter("it names one seed, and there are several URLs", param_hint="--id")
-    options = {"id": seed_id, "cron": cron, "timezone": timezone, "rate": rate}
+    options = {"id": seed_id, "cron": cron, "timezone": timezone, "rate": rate} | hint_fields(rule, currency)
     try:
         seeds = [parse_seed({"url": url, "max_pages": max_pages, "max_seconds": max_seconds} | options) for url in urls]
     except InvalidSeedError as error:
@@ -183,7 +186,7 @@ def _change(command: Seed | SeedCommand | Exception, stored: dict[str, dict[str,
         return command.action, command.id
     old, new = stored.get(seed_id_of(command)), to_plain(command) | {"id": seed_id_of(command)}
     change = "added" if old is None else "unchanged" if new.items() <= old.items() else "changed"
-    return change, " ".join(f"{name}={value!r}" for name, value in new.items() if value is not None)
+    return change, " ".join(f"{name}={value!r}" for name, value in new.items() if value)
 
 
 def _listed(seed: dict[str, Any]) -> tuple[object, ...]:

@@ -1,12 +1,11 @@
 """The one locked file: the scheduler's rows and the results, which always commit together."""
 
-import fcntl
 import math
 import time
 from pathlib import Path
 from typing import Self
 
-from evercrawl_core.errors import FatalError
+from evercrawl._embedded.file_lock import lock_file
 from evercrawl_core.records import Request, Seed, SeedCommand
 from evercrawl_core.stores.sqlite import SqliteStore
 from evercrawl_scheduler.orders import order_for
@@ -18,14 +17,7 @@ from evercrawl_writer.writer import writer_stage
 
 class Database:
     def __init__(self, path: Path) -> None:
-        self._lock_file = Path(f"{path.resolve()}.lock")
-        try:
-            self._lock = self._lock_file.open("w")
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise FatalError(f"{path} is in use by another evercrawl. Wait for it, or use another --db.") from None
-        except OSError as error:
-            raise FatalError(f"Cannot write to {path}: {error.strerror}.") from None
+        self._lock = lock_file(path)
         self.is_new = not path.exists()
         self.store = SqliteStore(path, create=True)
         self.writer = writer_stage(self.store)

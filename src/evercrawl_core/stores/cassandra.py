@@ -3,7 +3,7 @@
 import asyncio
 import json
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -16,6 +16,7 @@ from evercrawl_core.settings import Settings
 from evercrawl_core.stores import documents
 from evercrawl_core.stores.cassandra_session import DRIVER_ERRORS, connect, keyspace_of
 from evercrawl_core.stores.documents import Document, write_stamp
+from evercrawl_core.stores.store import Cell, OfferCells
 from evercrawl_core.urls import url_key
 
 BUCKETS = 64
@@ -41,6 +42,7 @@ class CassandraStore:
         self._where = f"Cassandra at {settings.cassandra}"
         self._session = connect(settings, CONNECT_SECONDS)
         self._slots = asyncio.Semaphore(MAX_WRITES)
+        self._prepared: dict[str, Any] = {}
         try:
             self._session.execute(f"USE {keyspace_of(settings)}")
             self._writes = {name: self._prepare(text) for name, text in _WRITES.items()}
@@ -53,11 +55,16 @@ class CassandraStore:
             raise FatalError(f"{self._where} failed: {error}") from None
 
     async def put_observation(self, observation: Observation) -> None:
-        site, offer_id, run_id = _keys(observation.site, observation.offer_id, observation.run_id)
-        stamp = write_stamp(observation.fetched_at, observation.revision)
-        text = _json(documents.offer_document(observation))
-        await self._write("history", offer_id, _month(run_id), run_id, text, stamp)
-        await self._write("offers", site, _bucket(offer_id), offer_id, text, stamp)
+        cell = Cell(documents.offer_document(observation), write_stamp(observation.fetched_at))
+        for run_id in (observation.run_id, None):
+            await self.put_offer_cell(observation.site, observation.offer_id, run_id, cell)
+
+    async def put_offer_cell(self, site: str, offer_id: str, run_id: str | None, cell: Cell) -> None:
+        _keys(site, offer_id, *([] if run_id is None else [run_id]))
+        if run_id is None:
+            await self._write("offers", site, _bucket(offer_id), offer_id, _json(cell.document), cell.stamp)
+        else:
+            await self._write("history", offer_id, _month(run_id), run_id, _json(cell.document), cell.stamp)
 
     async def put_run(self, run: RunStatus) -> None:
         site, run_id = _keys(run.site, run.run_id)
@@ -114,18 +121,40 @@ class CassandraStore:
         for page in self._documents(
             "pages WHERE run_id = ? AND bucket = ? AND url_key = ?", [(run_id, _bucket(key), key)]
         ):
-            for (body,) in self._read("SELECT body FROM bodies WHERE digest = ?", [(page["digest"],)]):
+            if (body := self.packed_body(page["digest"])) is not None:
                 return unpack(body)
         return None
+
+    def packed_body(self, digest: str) -> bytes | None:
+        return next((body for (body,) in self._read("SELECT body FROM bodies WHERE digest = ?", [(digest,)])), None)
+
+    def offer_ids(self, site: str) -> Iterator[str]:
+        keys = ((site, n) for n in range(BUCKETS))
+        return (one for (one,) in self._read("SELECT offer_id FROM offers WHERE site = ? AND bucket = ?", keys))
+
+    def offer_cells(self, site: str, offer_id: str, run_ids: Collection[str]) -> OfferCells:
+        # The writer stores the latest last. Reading it first, its run is in the history that is read next.
+        query = "SELECT document, WRITETIME(document) FROM offers WHERE site = ? AND bucket = ? AND offer_id = ?"
+        latest = [
+            Cell(json.loads(text), stamp) for text, stamp in self._read(query, [(site, _bucket(offer_id), offer_id)])
+        ]
+        runs = {*run_ids, *(cell.document["run_id"] for cell in latest if cell.document)}
+        query = "SELECT run_id, document, WRITETIME(document) FROM history WHERE offer_id = ? AND month = ?"
+        rows = self._read(query, ((offer_id, month) for month in set(map(_month, runs))))
+        return OfferCells(next(iter(latest), None), {run: Cell(json.loads(text), stamp) for run, text, stamp in rows})
+
+    def commit(self) -> None:
+        """Each write is safe once it returns."""
 
     def close(self) -> None:
         self._session.cluster.shutdown()
 
     def _prepare(self, text: str) -> Any:
-        statement = self._session.prepare(text)
-        statement.is_idempotent = True  # or the driver would never try a second node
-        statement.fetch_size = 1000
-        return statement
+        if text not in self._prepared:
+            statement = self._prepared[text] = self._session.prepare(text)
+            statement.is_idempotent = True  # or the driver would never try a second node
+            statement.fetch_size = 1000
+        return self._prepared[text]
 
     async def _write(self, name: str, *values: object) -> None:
         loop = asyncio.get_running_loop()
@@ -146,7 +175,7 @@ class CassandraStore:
         )
 
     def _documents(self, source: str, keys: Iterable[tuple[object, ...]] = ((),)) -> Iterator[Document]:
-        return (json.loads(text) for (text,) in self._read(f"SELECT document FROM {source}", keys))
+        return filter(None, (json.loads(text) for (text,) in self._read(f"SELECT document FROM {source}", keys)))
 
     def _read(self, query: str, keys: Iterable[tuple[object, ...]]) -> Iterator[Any]:
         try:
@@ -173,5 +202,5 @@ def _month(run_id: str) -> str:
     return run_id[:6]
 
 
-def _json(document: Document) -> str:
+def _json(document: Document | None) -> str:
     return json.dumps(document, ensure_ascii=False)

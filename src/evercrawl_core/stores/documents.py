@@ -33,6 +33,10 @@ def run_document(run: RunStatus) -> Document:
         "ended_at": rfc3339(run.ended_at),
         "counts": run.counts,
         "dropped_links": run.dropped_links,
+        "rules": {
+            field: {"matched": run.rule_matches.get(field, 0), "missed": run.rule_misses.get(field, 0)}
+            for field in sorted({*run.rule_matches, *run.rule_misses})
+        },
         "waiting": run.waiting,
         "in_flight": run.in_flight,
     }
@@ -60,12 +64,16 @@ def page_document(page: Page) -> Document:
         "fetched_at": rfc3339(page.fetched_at),
         "content_type": page.content_type,
         "digest": hashlib.sha256(page.body).hexdigest(),
+        "hints": to_plain(page.hints),
     }
 
 
-def write_stamp(fetched_at: datetime, revision: int = 0) -> int:
-    """The highest wins, so a replay never puts an older price over a newer one."""
-    return (fetched_at - _EPOCH) // timedelta(microseconds=1) + revision
+def write_stamp(fetched_at: datetime) -> int:
+    """The highest wins, so a replay never puts an older price over a newer one.
+
+    It counts microseconds, and fetches have whole milliseconds: the gap is for corrections of the same fetch.
+    """
+    return (fetched_at - _EPOCH) // timedelta(milliseconds=1) * 1000
 
 
 def rfc3339(moment: datetime | None) -> str | None:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from evercrawl_core.errors import FatalError
@@ -11,6 +11,7 @@ from evercrawl_core.packing import unpack
 from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedState, SeedStatus
 from evercrawl_core.stores import documents
 from evercrawl_core.stores.documents import Document, write_stamp
+from evercrawl_core.stores.store import Cell, OfferCells
 from evercrawl_core.urls import url_key
 
 APPLICATION_ID = int.from_bytes(b"EvCr")
@@ -60,12 +61,15 @@ class SqliteStore:
         self.db.execute("PRAGMA synchronous = NORMAL")
 
     async def put_observation(self, observation: Observation) -> None:
-        stamp, document = (
-            write_stamp(observation.fetched_at, observation.revision),
-            documents.offer_document(observation),
-        )
-        self._put("history", (observation.site, observation.offer_id, observation.run_id), stamp, document)
-        self._put("offers", (observation.site, observation.offer_id), stamp, document)
+        cell = Cell(documents.offer_document(observation), write_stamp(observation.fetched_at))
+        for run_id in (observation.run_id, None):
+            await self.put_offer_cell(observation.site, observation.offer_id, run_id, cell)
+
+    async def put_offer_cell(self, site: str, offer_id: str, run_id: str | None, cell: Cell) -> None:
+        if run_id is None:
+            self._put("offers", (site, offer_id), cell.stamp, cell.document)
+        else:
+            self._put("history", (site, offer_id, run_id), cell.stamp, cell.document)
 
     async def put_run(self, run: RunStatus) -> None:
         self._put("runs", (run.run_id, run.site), run.version, documents.run_document(run))
@@ -121,14 +125,32 @@ class SqliteStore:
 
     def page_body(self, run_id: str, url: str) -> bytes | None:
         for page in self._documents("pages WHERE run_id = ? AND url_key = ?", run_id, url_key(url)):
-            for (body,) in self.db.execute("SELECT body FROM bodies WHERE digest = ?", (page["digest"],)):
+            if (body := self.packed_body(page["digest"])) is not None:
                 return unpack(body)
         return None
+
+    def packed_body(self, digest: str) -> bytes | None:
+        return next((body for (body,) in self.db.execute("SELECT body FROM bodies WHERE digest = ?", (digest,))), None)
+
+    def offer_ids(self, site: str) -> Iterator[str]:
+        return (offer_id for (offer_id,) in self.db.execute("SELECT offer_id FROM offers WHERE site = ?", (site,)))
+
+    def offer_cells(self, site: str, offer_id: str, run_ids: Collection[str]) -> OfferCells:
+        where, key = "WHERE site = ? AND offer_id = ?", (site, offer_id)
+        latest = self.db.execute(f"SELECT document, stamp FROM offers {where}", key).fetchone()
+        history = self.db.execute(f"SELECT run_id, document, stamp FROM history {where}", key)
+        return OfferCells(
+            latest and Cell(json.loads(latest[0]), latest[1]),
+            {run_id: Cell(json.loads(text), stamp) for run_id, text, stamp in history},
+        )
+
+    def commit(self) -> None:
+        self.db.commit()
 
     def close(self) -> None:
         self.db.close()
 
-    def _put(self, table: str, key: tuple[str, ...], stamp: int, document: Document) -> None:
+    def _put(self, table: str, key: tuple[str, ...], stamp: int, document: Document | None) -> None:
         self._write(
             f"INSERT INTO {table} VALUES ({'?, ' * len(key)}?, ?) ON CONFLICT DO UPDATE "
             "SET stamp = excluded.stamp, document = excluded.document WHERE excluded.stamp >= stamp",
@@ -147,4 +169,4 @@ class SqliteStore:
         return self._documents(f"{table} WHERE site = ? ORDER BY {order}", site)
 
     def _documents(self, source: str, *values: object) -> Iterator[Document]:
-        return (json.loads(text) for (text,) in self.db.execute(f"SELECT document FROM {source}", values))
+        return filter(None, (json.loads(text) for (text,) in self.db.execute(f"SELECT document FROM {source}", values)))

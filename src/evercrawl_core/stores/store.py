@@ -1,10 +1,23 @@
 """What the writer and the commands need of a store."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from typing import Protocol
 
 from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedStatus
 from evercrawl_core.stores.documents import Document
+
+
+@dataclass(frozen=True)
+class Cell:
+    document: Document | None  # None where it was withdrawn
+    stamp: int
+
+
+@dataclass(frozen=True)
+class OfferCells:
+    latest: Cell | None
+    history: dict[str, Cell]  # by run
 
 
 class Store(Protocol):
@@ -33,5 +46,18 @@ class Store(Protocol):
     def pages(self, run_id: str) -> Iterator[Document]: ...
 
     def page_body(self, run_id: str, url: str) -> bytes | None: ...
+
+    def packed_body(self, digest: str) -> bytes | None: ...
+
+    def offer_ids(self, site: str) -> Iterator[str]:
+        """Also of offers that were withdrawn."""
+
+    def offer_cells(self, site: str, offer_id: str, run_ids: Collection[str]) -> OfferCells:
+        """`run_ids` are all of the site's."""
+
+    async def put_offer_cell(self, site: str, offer_id: str, run_id: str | None, cell: Cell) -> None:
+        """Into a run's history, or with no run as the latest."""
+
+    def commit(self) -> None: ...
 
     def close(self) -> None: ...

@@ -1,0 +1,152 @@
+"""Scores the extractor on labelled real pages, beside extruct with price-parser, and compares their CPU time.
+
+Usage: python bench/accuracy.py FOLDER, where FOLDER holds labels.jsonl and the pages that it names.
+"""
+
+import gzip
+import hashlib
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import extruct
+from price_parser import Price
+from selectolax.lexbor import LexborHTMLParser
+
+import evercrawl
+from evercrawl._cli.common import print_table
+
+Label = dict[str, Any]
+MARKUP_ATTRIBUTES = ("itemscope", "itemtype", "itemprop", "itemid", "itemref", "typeof", "property", "vocab", "content")
+FAST_SYNTAXES = ["json-ld", "microdata", "opengraph"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    price: Decimal | None
+    sku: str | None
+    is_out_of_stock: bool
+
+
+Extractor = Callable[[str, str], Answer | None]
+
+
+def ours(html: str, url: str) -> Answer | None:
+    offers = evercrawl.extract(html, url)
+    is_gone = bool(offers) and offers[0].availability in ("out_of_stock", "discontinued")
+    return Answer(offers[0].price, offers[0].sku, is_gone) if offers else None
+
+
+def with_extruct(syntaxes: list[str], html: str, url: str) -> Answer | None:
+    """The first product that has a price, or else the first product."""
+    found = extruct.extract(html, base_url=url, syntaxes=syntaxes, uniform=True, errors="ignore")
+    answers = []
+    for item in objects_in(found):
+        if "product" in str(item.get("@type")).lower():
+            inside = list(objects_in(item))
+            price, sku, stock = (
+                next((str(one[key]) for one in inside for key in keys if one.get(key)), None)
+                for keys in (
+                    ("price", "lowPrice", "product:price:amount", "og:price:amount"),
+                    ["sku"],
+                    ["availability"],
+                )
+            )
+            is_gone = any(word in (stock or "").lower() for word in ("outofstock", "soldout", "discontinued"))
+            answers.append(Answer(Price.fromstring(price).amount or None, sku, is_gone))
+    return next((answer for answer in answers if answer.price), answers[0] if answers else None)
+
+
+def objects_in(value: object) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from objects_in(inner)
+
+
+def without_markup(html: str) -> str:
+    tree = LexborHTMLParser(html)
+    tree.strip_tags(["script", "meta"])
+    for node in tree.css("*"):
+        for name in node.attributes.keys() & MARKUP_ATTRIBUTES:
+            del node.attrs[name]
+    return tree.html or ""
+
+
+def is_set_aside(label: Label) -> bool:
+    """No rule was written or tuned with these hosts' pages in view."""
+    host = (urlsplit(label["url"]).hostname or "").removeprefix("www.")
+    return hashlib.sha256(host.encode()).digest()[0] % 3 == 0
+
+
+def f1(pairs: list[tuple[object, list[Any]]]) -> str:
+    """Of answers with their accepted values. A wrong answer is both a false positive and a false negative."""
+    right = sum(answer in accepted for answer, accepted in pairs)
+    claims = sum(answer is not None for answer, _ in pairs) + sum(bool(accepted) for _, accepted in pairs)
+    return f"{2 * right / claims:.3f}" if claims else "-"
+
+
+def scores(labels: list[Label], answers: list[Answer | None], stripped: list[Answer | None]) -> dict[str, str]:
+    def prices(found: list[Answer | None], *sets: str) -> str:
+        chosen = [(label, one) for label, one in zip(labels, found, strict=True) if label["set"] in sets]
+        priced = [(label, one) for label, one in chosen if label.get("price") is not None]
+        return f1([(one and one.price, [Decimal(text) for text in label["price"]]) for label, one in priced])
+
+    pairs = list(zip(labels, answers, strict=True))
+    stocks = [(one, label["availability"] == "OutOfStock") for label, one in pairs if label.get("availability")]
+    others = [one is not None for label, one in pairs if label["set"] == "not-product"]
+    return {
+        "price F1, zyte": prices(answers, "zyte"),
+        "price F1, modern": prices(answers, "modern"),
+        "SKU F1": f1([(one and one.sku, label["sku"]) for label, one in pairs if label.get("sku") is not None]),
+        "out-of-stock F1": f1([((one and one.is_out_of_stock) or None, [True] * gone) for one, gone in stocks]),
+        "offers on not-product": f"{sum(others)} of {len(others)}",
+        "price F1, markup removed": prices(stripped, "zyte", "modern"),
+    }
+
+
+def main(folder: Path) -> None:
+    labels = [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
+    pages = [gzip.decompress((folder / label["file"]).read_bytes()).decode() for label in labels]
+    extractors: dict[str, Extractor] = {
+        "evercrawl": ours,
+        "extruct": partial(with_extruct, [*FAST_SYNTAXES, "rdfa"]),
+        "extruct, no RDFa": partial(with_extruct, FAST_SYNTAXES),
+    }
+    seconds = dict.fromkeys(extractors, 0.0)
+    answers: dict[str, list[Answer | None]] = {name: [] for name in extractors}
+    for extractor in extractors.values():
+        extractor(pages[0], labels[0]["url"])  # imports are no page's cost
+    for label, html in zip(labels, pages, strict=True):
+        for name, extractor in extractors.items():
+            started = time.process_time()
+            answers[name].append(extractor(html, label["url"]))
+            seconds[name] += time.process_time() - started
+    bare = [without_markup(html) for html in pages]
+    columns = {}
+    for name in ("evercrawl", "extruct, no RDFa"):
+        stripped = [extractors[name](html, label["url"]) for label, html in zip(labels, bare, strict=True)]
+        for part, is_in in (("all", bool), ("set aside", is_set_aside)):
+            rows = [row for row in zip(labels, answers[name], stripped, strict=True) if is_in(row[0])]
+            columns[f"{name.partition(',')[0]}, {part} ({len(rows)})"] = scores(*map(list, zip(*rows, strict=True)))
+    measures = next(iter(columns.values()))
+    print_table(["", *columns], [[one, *(column[one] for column in columns.values())] for one in measures])
+    print()
+    costs = [
+        (name, f"{1000 * total / len(pages):.1f}", f"{seconds['evercrawl'] / total:.2f}")
+        for name, total in seconds.items()
+    ]
+    print_table(("", "CPU ms a page", "evercrawl's share of that"), costs)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))

@@ -1,0 +1,87 @@
+"""A parsed page, with the parts that several sources look at."""
+
+from collections import defaultdict
+from functools import cached_property
+from urllib.parse import parse_qsl, unquote
+
+from selectolax.lexbor import LexborNode
+
+from evercrawl_core.html_tree import parse_html
+from evercrawl_core.urls import absolute_url, is_web_url
+from evercrawl_product_extractor.values import clean_text
+
+# One walk finds them all: each further query would cost as much again.
+_INDEXED = "script,meta,link,title,h1,input,select,form,table,dl,template,style,svg,noscript,textarea,iframe"
+
+
+class Document:
+    def __init__(self, html: str, url: str) -> None:
+        self.html = html
+        self.url = web_url(url, None) or "http://unknown.invalid/"
+        self.tree = parse_html(html)
+        self.tags: defaultdict[str | None, list[LexborNode]] = defaultdict(list)
+        for node in self.tree.css(_INDEXED):
+            self.tags[node.tag].append(node)
+
+    @cached_property
+    def meta(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for node in self.tags["meta"]:
+            attributes = node.attributes
+            if content := attributes.get("content"):
+                found.setdefault((attributes.get("property") or attributes.get("name") or "").lower(), content)
+        return found
+
+    @cached_property
+    def title(self) -> str:
+        """An icon's title is not the page's."""
+        titles = (node for node in self.tags["title"] if node.parent and node.parent.tag in ("head", "body"))
+        return next((clean_text(node.text()) or "" for node in titles), "")
+
+    @cached_property
+    def canonical(self) -> str | None:
+        links = (node for node in self.tags["link"] if (node.attrs.get("rel") or "").lower() == "canonical")
+        return next((web_url(node.attrs.get("href"), self.url) for node in links), None)
+
+    @cached_property
+    def parameters(self) -> dict[str, str]:
+        return parameters_of(self.url)
+
+    @cached_property
+    def scripts(self) -> list[tuple[str, str]]:
+        """The type and the text of each inline script."""
+        texts = ((node, node.text()) for node in self.tags["script"])
+        return [((node.attrs.get("type") or "").lower(), text) for node, text in texts if text]
+
+    def is_own_address(self, link: str | None) -> bool | None:
+        """None for what is no link. Hosts are not compared: shops have mirrors, and their markup names any."""
+        url = web_url(link, self.url)
+        if url is None:
+            return None
+        theirs = parameters_of(url)
+        for own in filter(None, (self.url, self.canonical)):
+            if path_of(url) == path_of(own):
+                ours = parameters_of(own)
+                return all(ours[name] == theirs[name] for name in ours.keys() & theirs.keys() - VARIANT_PARAMETERS)
+        return False
+
+
+VARIANT_PARAMETERS = frozenset(
+    {"variant", "variation", "variation_id", "variantid", "sku", "skuid", "idsku", "size", "color", "colour"}
+)
+
+
+def web_url(link: str | None, base: str | None) -> str | None:
+    try:
+        url = absolute_url(link, base) if link else None
+    except ValueError:
+        return None
+    return url if url and is_web_url(url) else None
+
+
+def path_of(url: str) -> str:
+    return unquote(url.split("/", 3)[3].partition("?")[0].rstrip("/"))
+
+
+def parameters_of(url: str) -> dict[str, str]:
+    return {name.lower(): value for name, value in parse_qsl(url.partition("?")[2])}

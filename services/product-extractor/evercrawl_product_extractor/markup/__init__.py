@@ -1,0 +1,1 @@
+"""What a page declares for search engines and social networks."""

@@ -1,0 +1,109 @@
+"""Applies a shop's own rules, which win over the automatic result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from evercrawl_core.selectors import parse_page, select
+from evercrawl_product_extractor import values
+from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.findings import Evidence, Flag, Reading, Rejection, Variant
+from evercrawl_product_extractor.money import clean_amount, clean_currency, currency_in
+from evercrawl_product_extractor.visible import traits
+from evercrawl_product_extractor.visible.amounts import find_amounts, find_bare_amounts
+from evercrawl_product_extractor.visible.layout import Layout
+from evercrawl_product_extractor.visible.stock import stock_in
+
+MAX_MATCHES = 20
+MAX_MATCH_CHARACTERS = 20_000
+_OF_THE_PRODUCT = ("name", "brand", "currency", "seller", "condition")
+_OFTEN_ABSENT = "regular_price"
+
+
+@dataclass(frozen=True)
+class Match:
+    value: Any
+    evidence: Evidence
+    is_alone: bool  # no other element gave another value
+    sign: str = ""
+
+
+def match_rules(html: str, rules: dict[str, str], currency: str | None, reading: Reading) -> dict[str, Match]:
+    page, matches = parse_page(html) if rules else None, {}
+    for field, rule in rules.items():
+        try:
+            selected = select(page, rule)[:MAX_MATCHES] if page is not None else []
+        except ValueError as error:
+            reading.rejections.append(Rejection(rule, "rule", str(error)))
+            continue
+        found = [
+            (text, *read) for one in selected for text in [_text(one)] if (read := _read(field, one, text, currency))[0]
+        ]
+        if found:
+            text, value, sign = found[0]
+            is_alone = all(other == value for _, other, _ in found)
+            matches[field] = Match(value, Evidence("rule", f"{rule} gave {text[:60]!r}"), is_alone, sign)
+        else:
+            cause = f"{_text(selected[0])[:60]!r} is no {field}" if selected else "it matches nothing"
+            reading.rejections.append(Rejection(f"{field}: {rule}", "rule", cause))
+    return matches
+
+
+def apply_rules(
+    rules: dict[str, str], matches: dict[str, Match], shown: Variant, variants: list[Variant], reading: Reading
+) -> None:
+    """A rule that finds nothing leaves the automatic value, and a flag."""
+    for field, match in matches.items():
+        for variant in variants if field in _OF_THE_PRODUCT else [shown]:
+            variant.put(match.evidence, **{field: match.value})
+    if "price" in matches:
+        shown.put(matches["price"].evidence, currency_symbol=matches["price"].sign)
+        shown.unflag(Flag.MARKUP_DISAGREES, Flag.FROM_PRICE, Flag.WITHOUT_TAX)
+    reading.rule_matches = list(matches)
+    reading.rule_misses = [field for field in rules if field not in matches]
+    if set(reading.rule_misses) - {_OFTEN_ABSENT}:
+        shown.flag(Flag.RULE_MISSED)
+
+
+def _text(selected: Any) -> str:
+    root = selected.root
+    if hasattr(root, "get"):
+        written = root.get("content") or (root.get("value") if root.tag in ("input", "data") else None)
+        return values.clean_text(written or selected.xpath("string()").get() or root.get("href")) or ""
+    return values.clean_text(selected.get()) or ""
+
+
+def _read(field: str, selected: Any, text: str, currency: str | None) -> tuple[Any, str]:
+    if field not in ("price", "regular_price"):
+        return _CLEANERS.get(field, values.clean_text)(text), ""
+    is_element = hasattr(selected.root, "get")
+    is_shown = (is_element and not selected.root.get("content") and selected.root.tag != "input") or getattr(
+        selected.root, "is_text", False
+    )
+    if not is_shown and (amount := clean_amount(text, currency)) and text.replace(".", "").isdigit():
+        return amount, ""
+    inside = (
+        "".join(selected.xpath("node()").getall())[:MAX_MATCH_CHARACTERS]
+        if is_element and is_shown and selected.root.tag != "script"
+        else escape(text)
+    )
+    layout = Layout(Document(f'<div class="price">{inside}</div>', ""))
+    everywhere = range(len(layout.pieces))
+    amounts = find_amounts(layout, everywhere, currency) or find_bare_amounts(layout, everywhere, currency)
+    if not amounts:
+        return clean_amount(text, currency), ""
+    # The element may hold both prices of a sale.
+    is_struck = {one: bool(layout.box(one.first).traits_below(0) & traits.STRUCK) for one in amounts}
+    fitting = next((one for one in amounts if is_struck[one] == (field == "regular_price")), amounts[0])
+    return fitting.value, fitting.sign
+
+
+_CLEANERS: dict[str, Callable[[str], Any]] = {
+    "sku": values.clean_code,
+    "mpn": values.clean_code,
+    "gtin": values.clean_gtin,
+    "condition": values.clean_condition,
+    "currency": lambda text: clean_currency(text) or currency_in(text),
+    "availability": lambda text: values.clean_availability(text) or stock_in(text),
+}

@@ -1,0 +1,1 @@
+"""The data that shop platforms embed for their own scripts."""

@@ -1,0 +1,52 @@
+"""The configuration of a Magento product with options."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.findings import MAX_VARIANTS, Product, Variant
+from evercrawl_product_extractor.loose_json import as_list, as_object, json_at
+from evercrawl_product_extractor.money import clean_amount, currency_in
+from evercrawl_product_extractor.values import clean_availability, clean_code, clean_text
+
+SOURCE = "magento"
+_CONFIG = re.compile(r"""(?:spConfig|jsonConfig)["']?\s*:\s*(?=\{)|initConfigurableOptions\(\s*'\d+',\s*(?=\{)""")
+_OF_A_LISTED_PRODUCT = re.compile(r"swatch-option-\d|swatch-opt-\d")
+
+
+def magento_products(document: Document) -> list[Product]:
+    for kind, text in document.scripts:
+        is_likely = "magento" in kind or len(text) < 500_000
+        if is_likely and "optionPrices" in text and (found := _CONFIG.search(text)):
+            if _OF_A_LISTED_PRODUCT.search(text, 0, found.start()):
+                continue
+            variants = _variants(as_object(json_at(text, found.end())))
+            return [Product(SOURCE, None, variants)] if variants else []
+    return []
+
+
+def _variants(config: dict[str, Any]) -> list[Variant]:
+    options: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for attribute in map(as_object, as_object(config.get("attributes")).values()):
+        name = clean_text(attribute.get("label") or attribute.get("code")) or "option"
+        for option in map(as_object, as_list(attribute.get("options"))):
+            for key in as_list(option.get("products")):
+                options[str(key)][name] = clean_text(option.get("label")) or ""
+    by_option = (as_object(one).values() for one in as_object(config.get("salable")).values())
+    salable = {str(key) for lists in by_option for keys in lists for key in as_list(keys)}
+    variants = []
+    for key, prices in list(as_object(config.get("optionPrices")).items())[:MAX_VARIANTS]:
+        final, old = (as_object(as_object(prices).get(name)).get("amount") for name in ("finalPrice", "oldPrice"))
+        variant = Variant(
+            SOURCE,
+            sku=clean_code(as_object(config.get("sku")).get(key)),
+            price=clean_amount(final),
+            regular_price=clean_amount(old),
+            currency=currency_in(str(config.get("currencyFormat")).replace("%s", "")),
+            availability=clean_availability(key in salable) if salable else None,
+            options=options.get(key),
+        )
+        variant.key = key
+        variants.append(variant)
+    return variants

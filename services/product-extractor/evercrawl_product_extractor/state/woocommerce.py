@@ -1,0 +1,59 @@
+"""The variations in a WooCommerce product's form."""
+
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from evercrawl_core.records import Availability
+from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.findings import MAX_VARIANTS, Product, Variant
+from evercrawl_product_extractor.loose_json import as_list, as_object, json_at
+from evercrawl_product_extractor.money import clean_amount
+from evercrawl_product_extractor.values import clean_availability, clean_code, clean_text
+
+SOURCE = "woocommerce"
+
+
+def woocommerce_products(document: Document) -> list[Product]:
+    for form in document.tags["form"]:
+        written = form.attrs.get("data-product_variations")
+        # Related products may have forms too, which post to their own pages.
+        if written and document.is_own_address(form.attrs.get("action")) is not False:
+            labels, chosen = _choices(form)
+            chosen |= {name: value for name, value in document.parameters.items() if name.startswith("attribute_")}
+            found = as_list(json_at(written.strip(), 0))[:MAX_VARIANTS]
+            variants = [_variant(data, labels, chosen) for data in found if isinstance(data, dict)]
+            return [Product(SOURCE, None, variants)] if variants else []
+    return []
+
+
+def _choices(form: LexborNode) -> tuple[dict[tuple[str, str], str], dict[str, str]]:
+    """What the form shows for each slug, and the slugs that it has selected."""
+    labels, chosen = {}, {}
+    for select in form.css("select[name^=attribute_]"):
+        name = select.attrs.get("name") or ""
+        for option in select.css("option[value]"):
+            slug = option.attrs.get("value") or ""
+            labels[name, slug] = clean_text(option.text()) or slug
+            if slug and "selected" in option.attrs:
+                chosen[name] = slug
+    return labels, chosen
+
+
+def _variant(data: dict[str, Any], labels: dict[tuple[str, str], str], chosen: dict[str, str]) -> Variant:
+    slugs = {name: slug for name, value in as_object(data.get("attributes")).items() if (slug := clean_text(value))}
+    is_backorder = "available-on-backorder" in str(data.get("availability_html"))
+    variant = Variant(
+        SOURCE,
+        sku=clean_code(data.get("sku")),
+        price=clean_amount(data.get("display_price")),
+        regular_price=clean_amount(data.get("display_regular_price")),
+        availability=Availability.BACKORDER if is_backorder else clean_availability(data.get("is_in_stock")),
+        options={
+            clean_text(name.removeprefix("attribute_").removeprefix("pa_")) or "option": labels.get((name, slug), slug)
+            for name, slug in slugs.items()
+        },
+    )
+    variant.key = clean_text(data.get("variation_id"))
+    variant.is_selected = bool(slugs) and slugs.items() <= chosen.items()
+    return variant

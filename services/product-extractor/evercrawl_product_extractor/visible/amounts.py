@@ -1,0 +1,157 @@
+"""Finds the amounts of money in a page's text, also where tags part the sign, the whole and the cents."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+
+from evercrawl_core.currencies import CURRENCIES
+from evercrawl_product_extractor.money import NUMBER, SIGNS, currencies_of, read_number
+from evercrawl_product_extractor.visible import traits
+from evercrawl_product_extractor.visible.layout import Layout
+
+MAX_AMOUNTS = 500
+MAX_NUMBERS = 50_000
+# Codes that are also words, or units and the like, would make amounts of sizes and model names.
+_CODES = CURRENCIES - {"ALL", "AMD", "BAM", "BOB", "CUP", "GEL", "MOP", "PHP", "SOS", "TOP", "TRY", "SSP", "MAD", "PEN"}
+_ONLY_AFTER = {"元", "円", "원", ":-", "đ", "Ft", "TL", "reais", "euro", "euros", "美元", "欧元", "港元", "日元"}
+_ONLY_BEFORE = {"R", "RM", "S/", "S/.", "Rp", "Rp.", "Rs", "Rs.", "Fr."}
+_TOKEN = (
+    r"(?:[A-Z]{1,3}|Mex)[ \n]?[$¥]|[$＄]|â[‚\x82]¬|Â£|U\$S|S/\.?|:-|人民币|[美欧港日]?元|[円원]"
+    r"|[A-Za-zА-яłčđ]+\.?|[^\w\s]"
+)
+_SIGN_BEFORE = re.compile(rf"(?<![A-Za-z])({_TOKEN})[ \n]?$")
+_SIGN_AFTER = re.compile(rf"(?:\n?[.,][-–—]{{1,2}})?[ \n]?({_TOKEN})")
+_NUMBER = re.compile(NUMBER)
+_CENTS = re.compile(r"(\n?[.,]\n?|\n)(\d\d)(?![\d%]|[.,]\d| ?[^\W\d]+ )")
+_CENTS_AFTER_SIGN = re.compile(r"(\n?)(\d\d)(?![\d%x]|[.,]\d|[ \n]?[€%]| ?[^\W\d])")
+_BARE = re.compile(
+    rf"(?:(?i:price|pre[cç]o|precio|preis|prix|prezzo|[价價]格|售[价價]) ?[:：] ?)?({NUMBER})(?:[.,][-–])?"
+)
+_LAST_OF_A_SIGN = frozenset(sign[-1] for sign in (*SIGNS, *_CODES))
+_FIRST_OF_A_SIGN = frozenset(sign[0] for sign in (*SIGNS, *_CODES, ",", "."))
+
+
+@dataclass(slots=True, eq=False)
+class Amount:
+    value: Decimal
+    sign: str
+    start: int  # in the layout's text
+    end: int
+    first: int  # pieces
+    last: int
+
+
+def find_amounts(layout: Layout, pieces: range, currency: str | None) -> list[Amount]:
+    """Numbers with a currency's sign or code."""
+    text, amounts, taken = layout.text, [], 0
+    numbers = _NUMBER.finditer(text, layout.starts[pieces.start], layout.starts[pieces.stop])
+    for number in islice(numbers, MAX_NUMBERS):
+        start, end = number.span()
+        if start < taken:
+            continue
+        is_signed = not _LAST_OF_A_SIGN.isdisjoint(text[max(start - 2, 0) : start])
+        if not is_signed and _FIRST_OF_A_SIGN.isdisjoint(text[end : end + 2]) and not text[end + 1 : end + 3].isdigit():
+            continue
+        if amount := _amount_at(layout, number, taken, currency):
+            amounts.append(amount)
+            taken = amount.end
+            if len(amounts) == MAX_AMOUNTS:
+                break
+    return amounts
+
+
+def find_bare_amounts(layout: Layout, pieces: range, currency: str | None) -> list[Amount]:
+    """Numbers that only a class name or a label makes a price. A style sheet or an icon may supply the sign."""
+    amounts: list[Amount] = []
+    for piece in pieces:
+        if len(layout.pieces[piece]) > 30 or not (found := _BARE.fullmatch(layout.pieces[piece])):
+            continue
+        box, start = layout.box(piece), layout.starts[piece] + found.start(1)
+        if (found.start(1) or box.traits_below(box.depth - 2) & traits.PRICE) and not (
+            amounts and start < amounts[-1].end
+        ):
+            written, end = _with_cents(layout, found[1], layout.starts[piece] + found.end(1))
+            if value := read_number(written, currency):
+                amounts.append(Amount(value, "", start, end, piece, layout.piece_at(end - 1)))
+    return amounts
+
+
+def _amount_at(layout: Layout, number: re.Match[str], taken: int, currency: str | None) -> Amount | None:
+    text, start, written, end = layout.text, number.start(), number[0], number.end()
+    before = _SIGN_BEFORE.search(text, max(start - 7, taken), start)
+    sign = _sign(before[1], _ONLY_AFTER) if before else ""
+    if sign == "R" and not re.fullmatch(r"\d{1,3}([ ,]\d{3})*[.,]\d\d|\d{1,3}([ ,]\d{3})+", written):
+        sign = ""
+    if before and sign:
+        start = before.end(1) - len(sign)
+        if " " in written and sign[-1] in "$£" and "," not in written:
+            written = written.partition(" ")[0]  # "$5 100 sheets"
+            end = number.start() + len(written)
+    elif start and (text[start - 1].isascii() and text[start - 1].isalpha()):
+        return None
+    written, end = _with_cents(layout, written, end)
+    if text[end : end + 1] == "%":
+        return None
+    after = _SIGN_AFTER.match(text, end)
+    trailing = _sign(after[1], _ONLY_BEFORE) if after else ""
+    if after and trailing and not sign:
+        stop = after.start(1) + len(trailing)
+        cents = _CENTS_AFTER_SIGN.match(text, stop) if written.isdigit() and trailing == "€" else None
+        if cents and (not cents[1] or _is_raised(layout, cents.start(2))):
+            sign, written, end = trailing, f"{written},{cents[2]}", cents.end()
+        elif not _leads_the_next(layout, written, end, after.start(1), stop):
+            sign, end = trailing, stop
+    elif after and trailing and trailing != sign and currencies_of(trailing) <= currencies_of(sign):  # "$20 CAD"
+        sign, end = trailing if len(currencies_of(trailing)) == 1 else sign, after.start(1) + len(trailing)
+    if not sign:
+        return None
+    possible = currencies_of(sign.replace("\n", ""))
+    value = read_number(written, next(iter(possible)) if len(possible) == 1 else currency)
+    if value and text[end : end + 1] in ("万", "萬"):
+        value, end = Decimal(int(value * 10_000)), end + 1
+    if value is None or (sign in ("$", "£") and re.match(r"[kKMB]\b| ?(million|billion|bn)\b", text[end : end + 9])):
+        return None
+    return Amount(value, sign.replace("\n", ""), start, end, layout.piece_at(start), layout.piece_at(end - 1))
+
+
+def _sign(token: str, unfit: set[str]) -> str:
+    for sign in (token, token.rstrip(".")):
+        joined = sign.replace(" ", "").replace("\n", "")
+        if joined not in unfit and (joined in SIGNS or joined.rstrip("$") in _CODES):
+            return sign if joined != "R$" or sign == joined or "\n" in sign else "$"
+    return token[-1] if token[-1] in "$¥" else ""
+
+
+def _with_cents(layout: Layout, written: str, end: int) -> tuple[str, int]:
+    cents = None if re.search(r"[.,]\d\d?$", written) else _CENTS.match(layout.text, end)
+    if cents and (cents[1] != "\n" or _is_raised(layout, cents.start(2))):
+        return f"{written}{',' if '.' in written else '.'}{cents[2]}", cents.end()
+    return written, end
+
+
+def _is_raised(layout: Layout, offset: int) -> bool:
+    """Whether two digits that follow an amount with no separator are its cents."""
+    piece = layout.piece_at(offset)
+    box, shared = layout.box(piece), layout.join(piece - 1, piece)
+    if box.traits_below(shared.depth) & traits.CENTS:
+        return True
+    is_close = box.depth - shared.depth <= 1 and box.is_inline and len(layout.pieces[piece]) <= 4
+    return is_close and bool(shared.traits & traits.PRICE) and len(layout.extent(piece, shared, 4)) <= 4
+
+
+def _leads_the_next(layout: Layout, written: str, end: int, start: int, stop: int) -> bool:
+    """Whether a sign between two numbers belongs to the second, as in "4.5 € 19,99"."""
+    text = layout.text
+    following = re.compile(rf"([ \n]?)({NUMBER})([ \n]?%|[ \n]?{re.escape(text[start:stop])}(?![ \n]?\d))?").match(
+        text, stop
+    )
+    if not following or following[3] or text[start:stop] in _ONLY_AFTER:
+        return False
+    gap_before, gap_after = ({"": 0, " ": 1}.get(gap[-1:], 2) for gap in (text[end:start].lstrip(",.-–"), following[1]))
+    if gap_before == gap_after == 2:
+        piece = layout.piece_at(start)
+        gap_before, gap_after = -layout.join(piece - 1, piece).depth, -layout.join(piece, piece + 1).depth
+    if gap_before != gap_after:
+        return gap_after < gap_before
+    return not re.search(r"[.,]\d\d$", written)

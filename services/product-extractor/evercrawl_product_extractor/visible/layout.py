@@ -1,0 +1,205 @@
+"""A page as a row of text pieces, each inside its boxes. Boxes are made only for the pieces that are asked about."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate, islice
+
+from selectolax.lexbor import LexborNode
+
+from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.visible import traits
+
+MAX_PIECES = 100_000
+MAX_STREAMED_PARTS = 500
+MAX_LEVELS = 60  # that a walk goes up
+_UNSEEN = ("script", "style", "svg", "noscript", "select", "textarea", "iframe")
+_INLINE = frozenset(
+    "span a b strong i em s del strike ins sup sub small big bdi font u abbr mark data meta nobr label td th dt dd "
+    "input".split()
+)
+_TAG_TRAITS = {
+    **dict.fromkeys(("s", "del", "strike"), traits.STRUCK),
+    **dict.fromkeys(("nav", "footer"), traits.ELSEWHERE),
+    **dict.fromkeys(("header", "aside", "dialog"), traits.CHROME),
+    "ins": traits.CURRENT,
+    "sup": traits.CENTS,
+    "label": traits.CHOICE,
+}
+_NAMING = ("class", "id", "data-testid", "data-test", "data-test-id", "data-price-type", "data-qa", "data-automation")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_STRIKING_RULE = re.compile(r"(?:^|[,}>\s])[a-z]*\.([\w-]+)\s*(?=,|$)")
+
+
+class Box:
+    __slots__ = ("_layout", "_traits", "depth", "link", "node", "parent", "tag")
+
+    def __init__(self, layout: "Layout", node: LexborNode, parent: "Box | None") -> None:
+        self._layout = layout
+        self._traits: int | None = None
+        self.node = node
+        self.tag = node.tag or ""
+        self.parent = parent
+        self.depth: int = parent.depth + 1 if parent else 1
+        self.link: Box | None = self if self.tag == "a" else parent and parent.link
+
+    @property
+    def is_inline(self) -> bool:
+        return self.tag in _INLINE
+
+    @property
+    def traits(self) -> int:
+        if self._traits is None:
+            attributes = self.node.attributes
+            found = _TAG_TRAITS.get(self.tag, 0)
+            names = " ".join(filter(None, map(attributes.get, _NAMING)))[:500]
+            found |= traits.traits_of(f"{self.tag} {names}" if "-" in self.tag else names)
+            if style := attributes.get("style"):
+                found |= traits.HIDDEN * bool(_HIDING_STYLE.search(style)) | traits.STRUCK * ("line-through" in style)
+            if "hidden" in attributes:
+                found |= traits.HIDDEN
+            if "disabled" in attributes or attributes.get("aria-disabled") == "true":
+                found |= traits.DISABLED
+            if attributes.get("data-a-strike") or not self._layout.striking_classes.isdisjoint(names.split()):
+                found |= traits.STRUCK
+            self._traits = found
+        return self._traits
+
+    def up_to(self, depth: int) -> Iterator["Box"]:
+        """Itself and its ancestors, while they lie deeper."""
+        box: Box | None = self
+        floor = max(depth, self.depth - MAX_LEVELS)
+        while box and box.depth > floor:
+            yield box
+            box = box.parent
+
+    def traits_below(self, depth: int) -> int:
+        found = 0
+        for box in self.up_to(depth):
+            found |= box.traits
+        return found
+
+    @property
+    def kind(self) -> str:
+        """Equal for boxes that one template made."""
+        return " ".join([self.tag, *(self.node.attributes.get("class") or "").split()[:1]])
+
+    def describe(self) -> str:
+        attributes = self.node.attributes
+        classes = "".join(f".{name}" for name in (attributes.get("class") or "").split()[:2])
+        return (self.tag + (f"#{attributes['id']}" if attributes.get("id") else classes))[:80]
+
+
+class Layout:
+    """Making one takes scripts and the like out of the document's tree."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        _place_streamed_parts(document)
+        for tag in _UNSEEN:
+            for node in document.tags[tag]:
+                node.decompose(recursive=False)
+        for node in document.tags["input"]:
+            attributes = node.attrs
+            if attributes.get("type") in ("submit", "button", "image"):
+                node.insert_child(attributes.get("value") or attributes.get("alt") or "")
+        body = document.tree.body
+        everything = body.traverse(include_text=True, skip_empty=True) if body else ()
+        found = {node: text for node in everything if (text := node.text_content) and (text := text.strip())}
+        self._nodes = list(found)[:MAX_PIECES]
+        # The parser leaves no NUL in a text, so it can mark the joints while all spaces are tidied at once.
+        self.text = " ".join("\0".join(islice(found.values(), MAX_PIECES)).split()).replace("\0", "\n")
+        self.pieces = self.text.split("\n") if found else []
+        self.starts = [0, *accumulate(len(piece) + 1 for piece in self.pieces)]
+        self._boxes: dict[int, Box] = {}
+        self._box_of_piece: dict[int, Box] = {}
+        self._joins: dict[tuple[Box, Box], Box] = {}
+
+    @cached_property
+    def striking_classes(self) -> frozenset[str]:
+        """Generated class names say nothing, but their rules are often in the page."""
+        names = set()
+        for style in (node.text() for node in self.document.tags["style"]):
+            position = 0
+            while (position := style.find("line-through", position + 1)) > 0:
+                selectors = style[max(position - 400, 0) : position].rpartition("}")[2].rpartition("{")[0]
+                names |= {found[1] for one in selectors.split(",") if (found := _STRIKING_RULE.fullmatch(one.strip()))}
+        return frozenset(names)
+
+    def piece_at(self, offset: int) -> int:
+        return bisect_right(self.starts, offset) - 1
+
+    def pieces_starting(self, pattern: re.Pattern[str], pieces: range) -> list[int]:
+        """`pattern` begins with a line break, which lets the search skip from piece to piece."""
+        start = self.starts[pieces.start]
+        text = "\n" + self.text[start : self.starts[pieces.stop]].replace("İ", "i").lower()
+        return [self.piece_at(start + found.start()) for found in pattern.finditer(text)]
+
+    def first_piece_in(self, element: LexborNode) -> int | None:
+        inside = zip(element.traverse(include_text=True, skip_empty=True), range(200), strict=False)
+        return next((self._piece_of[node.mem_id] for node, _ in inside if node.mem_id in self._piece_of), None)
+
+    def box(self, piece: int) -> Box:
+        if piece not in self._box_of_piece:
+            self._box_of_piece[piece] = self.box_of(self._nodes[piece].parent or self._nodes[piece])
+        return self._box_of_piece[piece]
+
+    def box_of(self, element: LexborNode) -> Box:
+        new, box = [], None
+        node: LexborNode | None = element
+        while node is not None and node.is_element_node and (box := self._boxes.get(node.mem_id)) is None:
+            new.append(node)
+            node = node.parent
+        for node in reversed(new):
+            box = self._boxes[node.mem_id] = Box(self, node, box)
+        assert box
+        return box
+
+    def join(self, one: int, other: int) -> Box:
+        """The smallest box that holds both pieces."""
+        pair = ours, theirs = self.box(one), self.box(other)
+        if pair not in self._joins:
+            while ours is not theirs and (ours.parent or theirs.parent):
+                if ours.depth >= theirs.depth and ours.parent:
+                    ours = ours.parent
+                else:
+                    theirs = theirs.parent or theirs
+            self._joins[pair] = ours
+        return self._joins[pair]
+
+    def breaks_after(self, piece: int) -> bool:
+        """Whether the next piece starts a new line."""
+        depth = self.join(piece, piece + 1).depth
+        if not all(box.is_inline for side in (piece, piece + 1) for box in self.box(side).up_to(depth)):
+            return True
+        between = (self._nodes[piece].next, self._nodes[piece + 1].prev)
+        return any(node is not None and node.tag == "br" for node in between)
+
+    def extent(self, piece: int, box: Box, limit: int) -> range:
+        """The pieces of a box around one of them, up to `limit` on each side."""
+        first = last = piece
+        while first > max(piece - limit, 0) and self.join(first - 1, first).depth >= box.depth:
+            first -= 1
+        while last < min(piece + limit, len(self.pieces) - 1) and self.join(last, last + 1).depth >= box.depth:
+            last += 1
+        return range(first, last + 1)
+
+    @cached_property
+    def _piece_of(self) -> dict[int, int]:
+        return {node.mem_id: piece for piece, node in enumerate(self._nodes)}
+
+
+def _place_streamed_parts(document: Document) -> None:
+    """React sends a page's late parts in hidden boxes at its end, for a script to move to their placeholders."""
+    places = {node.id[2:]: node for node in document.tags["template"] if node.id and node.id[:2] in ("B:", "P:")}
+    for part in document.tree.css('body > [hidden][id^="S:"]')[:MAX_STREAMED_PARTS] if places else ():
+        if (place := places.get((part.id or "")[2:])) and not _is_inside(place, part):
+            del part.attrs["hidden"]
+            place.insert_before(part, move=True)
+
+
+def _is_inside(node: LexborNode | None, outer: LexborNode) -> bool:
+    while node is not None and node.mem_id != outer.mem_id:
+        node = node.parent
+    return node is not None

@@ -1,0 +1,106 @@
+"""The buy buttons near the product, and what the page says of its stock."""
+
+import re
+from dataclasses import dataclass
+
+from evercrawl_core.records import Availability
+from evercrawl_product_extractor.visible import traits
+from evercrawl_product_extractor.visible.layout import Layout
+from evercrawl_product_extractor.visible.surroundings import Surroundings
+
+MAX_BUTTON_TEXT = 45
+MAX_STATEMENT = 110
+MAX_LOOKS = 12
+_BUY = re.compile(
+    r"[^\w\n]{0,3}(?:add (?:\w+ )?to (?:my |your )?(?:shopping )?(?:cart|bag|basket|trolley)|buy(?: it)?(?: now| online"
+    r"| tickets?)?[^\w\n]*$"
+    r"|order now|place bid|purchase$|pre-?order|(?:adicionar|adicione|juntar|colocar|incluir) (?:ao|à|a|no|na) "
+    r"(?:carrinho|cesto|sacola|cesta|saco)|comprar?(?: (?:agora|já|ahora|ya|ora|subito|tickets?))?[^\w\n]*$|adicionar$"
+    r"|(?:añadir|agregar|añade) (?:al|a la|a mi) (?:carr\w+|cesta|bolsa)|in den (?:warenkorb|einkaufswagen)"
+    r"|zum warenkorb hinzu|(?:jetzt |sofort-?)?kaufen$|jetzt bestellen|vorbestellen|ajouter (?:au|à mon) panier"
+    r"|j['’]achète|acheter(?: maintenant| cet article)?$|achat immédiat|commander$|précommander|aggiungi al carrello"
+    r"|acquista(?: ora)?$|in (?:de )?winkel(?:wagen|mand)|dodaj do koszyka|lägg i (?:varu|kund)|lisää ostoskoriin"
+    r"|[加放]入[购購]物[车車袋]|(?:立即|立刻|马上|馬上|直接|我要)[购購抢搶][买買购購]|カートに(?:入れる|追加))"
+)
+_BUY_AT_A_START = re.compile(rf"\n(?={_BUY.pattern})", re.MULTILINE)
+_STATEMENTS = {
+    Availability.DISCONTINUED: r"discontinued|descontinuado|descatalogado|fora de linha|已下架|停[产產售]",
+    Availability.OUT_OF_STOCK: (
+        r"out[ -]of[ -]stock|sold ?out|unavailable|not (?:currently )?(?:available|in stock)|no longer available"
+        r"|(?:listing|auction) (?:has |was )?ended|listing sold|e[sx]gotad[oa]|indispon[ií](?:vel|ble)|(?:sem|fora de) "
+        r"(?:estoque|stock)|não (?:está )?disponível|agotad[oa]|sin (?:stock|existencias)|no (?:está )?disponible"
+        r"|fuera de stock|ausverkauft|vergriffen|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager|vorrätig)|épuisée?"
+        r"|rupture(?: de stock)?|(?:plus|pas|non) disponible|esaurito|non disponibile|uitverkocht|缺[货貨]|[无無][货貨]"
+        r"|售[罄完]|[卖賣]完|[补補][货貨]中|在庫切れ"
+    ),
+    Availability.BACKORDER: r"back-?order(?:ed)?|sob encomenda|por encomenda|bajo pedido|sur commande|nachbestellt",
+    Availability.PREORDER: r"pr[eé]-?(?:order|ven[dt]a|command\w+|ordin\w+)|vorbestell\w+|[预預][售订訂购購]",
+    Availability.IN_STOCK: (
+        r"in stock|em (?:estoque|stock)|en (?:stock|existencia)|auf lager|lieferbar|vorrätig|sofort verfügbar"
+        r"|^disponível|^disponib[il]+e|^available$|op voorraad|[有现現][货貨]"
+    ),
+}
+_STATEMENT = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _STATEMENTS.items()))
+_OF_SOMETHING_ELSE = re.compile(
+    r"\b(?:if|when|once|wenn|falls|si|se|quando|cuando|dès que|back in|image|video|pick-?up|stores?|loja|tienda|filiale"
+    r"|magasin|deliver\w*|ship\w*|size|tamanho|talla|größe|taille|colou?r|variant|sizes|payment|reviews?)\b|\?|通知"
+)
+_ON_REQUEST = re.compile(
+    r"(?:price|pricing) (?:up)?on (?:request|application|demand)|(?:call|contact us|ask|log ?in|sign in) (?:for"
+    r"|to (?:see|view))"
+    r" (?:a |the |our )?pric|request a quote|see price in (?:cart|bag)|sob consulta|consult[ea]r? (?:o |el )?pre[çc]i?o"
+    r"|precio (?:a consultar|bajo (?:consulta|petición))|preis auf anfrage|prix sur demande|sur devis|nous consulter"
+    r"|su richiesta|面[议議]|[询詢][价價]|暂无报价"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    piece: int
+    is_usable: bool
+
+
+def find_buttons(layout: Layout, surroundings: Surroundings, pieces: range) -> list[Button]:
+    found = [n for n in layout.pieces_starting(_BUY_AT_A_START, pieces) if len(layout.pieces[n]) <= MAX_BUTTON_TEXT]
+    own = (piece for piece in found[:MAX_LOOKS] if not surroundings.why_foreign(piece, is_button=True))
+    return [
+        Button(piece, not surroundings.traits(piece) & (traits.HIDDEN | traits.DISABLED))
+        for piece in own
+        if _is_clickable(layout, piece)
+    ]
+
+
+def stated_stock(layout: Layout, surroundings: Surroundings, pieces: list[int]) -> list[tuple[Availability, int]]:
+    """Each statement with its piece, in the order of `pieces`."""
+    short = ((piece, layout.pieces[piece].lower()) for piece in pieces if len(layout.pieces[piece]) <= MAX_STATEMENT)
+    found = [
+        (Availability(match.lastgroup or ""), piece)
+        for piece, text in short
+        if (match := _STATEMENT.search(text)) and not _OF_SOMETHING_ELSE.search(text)
+    ]
+    return [
+        (stock, piece)
+        for stock, piece in found[:MAX_LOOKS]
+        if not surroundings.traits(piece) & traits.HIDDEN and not surroundings.why_foreign(piece)
+        if not (box := layout.box(piece)).traits_below(box.depth - 3) & traits.CHOICE
+    ]
+
+
+def stock_in(text: str) -> Availability | None:
+    if found := _STATEMENT.search(text.lower()):
+        return Availability(found.lastgroup or "")
+    return Availability.IN_STOCK if _BUY.match(text.lower()) else None
+
+
+def price_on_request(layout: Layout, surroundings: Surroundings, pieces: range) -> str | None:
+    found = (
+        n for n in pieces if len(layout.pieces[n]) <= MAX_STATEMENT and _ON_REQUEST.search(layout.pieces[n].lower())
+    )
+    own = (n for n in found if not surroundings.traits(n) & traits.HIDDEN and not surroundings.why_foreign(n))
+    return next((layout.pieces[piece] for piece in own), None)
+
+
+def _is_clickable(layout: Layout, piece: int) -> bool:
+    box = layout.box(piece)
+    is_heading = any(outer.tag in ("h1", "h2", "h3", "th") for outer in box.up_to(box.depth - 2))
+    return not is_heading

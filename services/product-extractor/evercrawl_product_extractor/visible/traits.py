@@ -1,0 +1,66 @@
+"""What an element's class names and like attributes say of it."""
+
+import re
+from functools import lru_cache
+
+PRICE, CURRENT, OLD, STRUCK, HIDDEN, ELSEWHERE, CHROME, TITLE, CENTS, DISABLED, CHOICE, SPECS = (
+    1 << bit for bit in range(12)
+)
+SAVING, SHIPPING, UNIT, INSTALMENT, PIX, MEMBER, COUPON, SUBSCRIPTION, NO_TAX, ADD_ON, BUY_BOX = (
+    1 << bit for bit in range(12, 23)
+)
+# A word of a class name, or two neighbours run together.
+_WORDS = {
+    PRICE: "price prices pricing preco precio preis prix prezzo prijs pris cena amount money cost valor priceblock "
+    "ourprice saleprice dealprice productprice itemprice prc",
+    CURRENT: "current sale final special now our ourprice saleprice dealprice pricetopay topay actual new por selling "
+    "best main primary atual",
+    OLD: "old oldprice was wasprice compare compareat listprice pricelist rrp msrp mrp uvp original orig before "
+    "previous regular regularprice retail marketprice precode valorde pricede antigo anterior antes ancien "
+    "streichpreis pseudoprice basisprice",
+    STRUCK: "strike striked strikethrough strikeout struck crossed linethrough barre barred tachado riscado "
+    "durchgestrichen slashed",
+    ELSEWHERE: "related recommend recommended recommendation recommendations recs upsell upsells upselling crosssell "
+    "crosssells crossselling similar alsobought alsolike alsoviewed youmay recently recentlyviewed boughttogether fbt "
+    "sponsored suggested suggestions complementary accessories relacionados recomendados similares comparison sims "
+    "minicart cartdrawer drawercart sidecart cartpopup cartsummary shoppingcart announcement newsletter facet facets "
+    "filter filters breadcrumb breadcrumbs megamenu reviews comments bestsellers sellers",
+    CHROME: "header footer nav navbar navigation menu topbar banner sidebar modal popup popover tooltip carousel "
+    "slider swiper slick owl",
+    BUY_BOX: "buybox buyblock buyarea buysection purchasebox",
+    TITLE: "title name heading headline nome titulo titel titre nombre",
+    CENTS: "cents cent centavos decimal decimals fraction frac sup superscript",
+    DISABLED: "disabled",
+    CHOICE: "swatch swatches option options twister",
+    SPECS: "spec specs specification specifications attributes characteristics caracteristicas caracteristiques "
+    "especificacoes especificaciones ficha eigenschaften merkmale properties parameter parameters params bullets",
+    SAVING: "save saving savings saved yousave economia ahorro ersparnis discountamount cashback",
+    SHIPPING: "shipping delivery frete envio versand livraison postage",
+    UNIT: "unitprice priceunit perunit priceper grundpreis ppu",
+    INSTALMENT: "installment installments instalment instalments parcela parcelas parcelado parcelamento cuotas "
+    "financing klarna afterpay affirm monthly",
+    PIX: "pix",
+    MEMBER: "member members memberprice loyalty clubprice clubcard vip",
+    COUPON: "coupon cupom cupon voucher",
+    SUBSCRIPTION: "subscription subscribe sns",
+    NO_TAX: "excludingtax excltax extax exvat excvat exclvat withouttax pricenet netprice",
+    ADD_ON: "addon addons warranty protection giftwrap ecotax subtotal",
+}
+_TRAIT_OF = {word: trait for trait, words in _WORDS.items() for word in words.split()}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_HIDES = re.compile(r"(?:^| )(?:(?:a|aok|is|u|js|ng)-)?(?:hidden|hide|d-none|invisible)(?: |$)")
+_SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
+_DENIES = ("no", "not", "non", "has", "with", "without")
+
+
+@lru_cache(maxsize=4096)
+def traits_of(names: str) -> int:
+    traits = HIDDEN if _HIDES.search(names) and not _SHOWN_WHEN_WIDE.search(names) else 0
+    for name in names.split():
+        if ":" in name:
+            continue  # a utility class for one state, such as disabled:opacity-50
+        last = ""
+        for word in map(str.lower, _WORD.findall(name)):
+            traits |= _TRAIT_OF.get(last + word, 0) | (0 if last in _DENIES else _TRAIT_OF.get(word, 0))
+            last = word
+    return traits

@@ -1,0 +1,109 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evercrawl._cli.common import Db, open_store, url_argument
+from evercrawl._cli.hints import Currency, Rules, overridden, typed_hints
+from evercrawl_core.errors import FatalError
+from evercrawl_core.records import Hints, Seed
+
+if TYPE_CHECKING:
+    from evercrawl_core.records import Response
+
+
+def inspect(
+    page: Annotated[str, typer.Argument(metavar="URL|FILE", help="A page to fetch, a saved one, or - for stdin.")],
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Where a saved page came from.")] = None,
+    seed: Annotated[
+        str | None, typer.Option("--seed", metavar="SEED", help="Try the rules of this stored seed, or seed file.")
+    ] = None,
+    rule: Rules = None,
+    currency: Currency = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+    db: Db = None,
+) -> None:
+    """Show one page's offers, where each value came from, and what was rejected and why."""
+    from evercrawl._cli.inspection import print_as_json, print_for_people
+    from evercrawl_core.packing import html_text, unpack
+    from evercrawl_product_extractor.extraction import read_page
+
+    typed = typed_hints(rule, currency)
+    if page == "-" or ("://" not in page and (Path(page).exists() or page.lower().endswith((".html", ".htm")))):
+        html = html_text(_read_file(page))
+        address = url_argument(url, "--url") if url else _own_address(html)
+    else:
+        response = _fetch(url_argument(page, "URL|FILE"))
+        html, address = html_text(unpack(response.body), response.content_type), response.url
+    reading = read_page(html, address, overridden(_hints_of(seed, address, db) if seed else Hints(), typed))
+    (print_as_json if as_json else print_for_people)(address, reading)
+
+
+def _read_file(name: str) -> bytes:
+    import gzip
+    from contextlib import nullcontext
+
+    from evercrawl_core.packing import MAX_BODY_BYTES
+
+    opener = gzip.open if name.endswith(".gz") else open
+    try:
+        with nullcontext(sys.stdin.buffer) if name == "-" else opener(name, "rb") as file:
+            body: bytes = file.read(MAX_BODY_BYTES + 1)
+    except (OSError, EOFError) as error:
+        raise FatalError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from None
+    if len(body) > MAX_BODY_BYTES:
+        raise FatalError(f"{name} is over {MAX_BODY_BYTES // 2**20} MiB, the most that a page may be.")
+    return body
+
+
+def _own_address(html: str) -> str:
+    """A page's markup is its own only if it names the page's URL."""
+    from evercrawl_core.html_tree import TooDeepError
+    from evercrawl_product_extractor.document import Document, web_url
+
+    try:
+        document = Document(html, "")
+    except TooDeepError:
+        return ""
+    return document.canonical or web_url(document.meta.get("og:url"), None) or ""
+
+
+def _fetch(url: str) -> "Response":
+    import uvloop
+
+    from evercrawl._embedded.one_page import fetch_one
+    from evercrawl_core.outcomes import Outcome
+    from evercrawl_core.settings import load_settings
+    from evercrawl_core.urls import hostname_of
+    from evercrawl_fetcher.address_guard import AddressGuard
+    from evercrawl_fetcher.connections import user_agent
+    from evercrawl_raw_extractor.raw_extractor import read_response
+
+    settings = load_settings()
+    guard = AddressGuard(settings.allow_networks, {hostname_of(url)})
+    response = uvloop.run(fetch_one(url, guard, user_agent(settings.user_agent)))
+    report = read_response(response) if response.body else response.report
+    if report.outcome != Outcome.FETCHED:
+        raise FatalError(f"{url} gave no page: {report.outcome}" + (f" ({report.detail})." if report.detail else "."))
+    return response
+
+
+def _hints_of(name: str, address: str, db: Path | None) -> Hints:
+    from evercrawl._seed_files import MAX_FILE_BYTES, read_seed_file
+    from evercrawl_core.urls import host_of
+
+    if not Path(name[:250]).is_file():
+        with open_store(db) as store:
+            for seed in store.seeds():
+                if name in (seed["id"], seed["url"], seed["url"].rstrip("/")):
+                    return Hints(seed["currency"], seed["rules"])
+        raise FatalError(f"No seed has the id or URL {name!r}. `evercrawl seeds list` shows them all.")
+    with Path(name).open("rb") as file:
+        entries = read_seed_file(file.read(MAX_FILE_BYTES + 1))
+    seeds = [entry.command for entry in entries if isinstance(entry.command, Seed)]
+    fitting = seeds if len(entries) == 1 else [one for one in seeds if address and host_of(one.url) == host_of(address)]
+    if fitting:
+        return Hints.of(fitting[0])
+    errors = [f"{entry.place}: {entry.command}" for entry in entries if isinstance(entry.command, Exception)]
+    raise FatalError(f"{name}, {errors[0]}" if errors else f"{name} has no seed for this page's host.")

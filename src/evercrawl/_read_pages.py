@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class FetchedPage:
+    url: str  # after redirects
+    site: str
+    run_id: str
+    fetched_at: datetime
+    body: bytes
+    html: str
+
+
+def read_pages(group: str) -> Iterator[FetchedPage]:
+    """Every page that the cluster of EVERCRAWL_KAFKA fetches, without end, for an extractor of your own.
+
+    Processes that name the same group share the pages. A page counts as done when you ask for the next, so
+    after a crash the last few come again.
+    """
+    from confluent_kafka import Consumer
+
+    from evercrawl_core.codec import Decoder
+    from evercrawl_core.errors import BadRecordError
+    from evercrawl_core.kafka.clients import Kafka
+    from evercrawl_core.kafka.installation import PublishedSchemas, check_installation
+    from evercrawl_core.packing import html_text, unpack
+    from evercrawl_core.records import Page
+    from evercrawl_core.settings import load_settings
+    from evercrawl_core.topics import Topic
+
+    kafka = Kafka.of(load_settings())
+    check_installation(kafka)
+    decoder = Decoder(PublishedSchemas(kafka))
+    # The prefix keeps a group that is named like a service from taking that service's pages.
+    consumer = Consumer(kafka.consumer_config(f"user.{group}") | {"enable.auto.commit": True})
+    consumer.subscribe([kafka.name(Topic.PAGES)])
+    try:
+        while True:
+            message = consumer.poll(0.5)
+            if message is None or message.error():
+                continue
+            try:
+                page = decoder.decode(message.value(), Page)
+                body = unpack(page.body)
+            except BadRecordError:
+                continue  # the product-extractor sets it aside
+            html = html_text(body, page.content_type)
+            yield FetchedPage(page.url, page.site, page.ticket.run_id, page.fetched_at, body, html)
+            consumer.store_offsets(message)
+    finally:
+        consumer.close()
