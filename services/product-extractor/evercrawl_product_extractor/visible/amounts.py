@@ -26,7 +26,7 @@ _NUMBER = re.compile(NUMBER)
 _CENTS = re.compile(r"(\n?[.,]\n?|\n)(\d\d)(?![\d%]|[.,]\d| ?[^\W\d]+ )")
 _CENTS_AFTER_SIGN = re.compile(r"(\n?)(\d\d)(?![\d%x]|[.,]\d|[ \n]?[€%]| ?[^\W\d])")
 _BARE = re.compile(
-    rf"(?:(?i:price|pre[cç]o|precio|preis|prix|prezzo|[价價]格|售[价價]) ?[:：] ?)?({NUMBER})(?:[.,][-–])?"
+    rf"(?:(?i:price|pre[cç]o|precio|preis|prix|prezzo|[价價]格|售[价價]) ?[:：] ?)?({NUMBER})(?:[.,][-–]?)?"
 )
 _LAST_OF_A_SIGN = frozenset(sign[-1] for sign in (*SIGNS, *_CODES))
 _FIRST_OF_A_SIGN = frozenset(sign[0] for sign in (*SIGNS, *_CODES, ",", "."))
