@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 
 from evercrawl._local_cluster.downloads import fetch_programs  # noqa: E402
 from evercrawl._local_cluster.servers import Servers  # noqa: E402
+from support.chromium import fetch_chromium  # noqa: E402
 from support.command import json_lines  # noqa: E402
 from support.modes import Cluster, OneMachine  # noqa: E402
 from support.shop import Shop  # noqa: E402
@@ -97,10 +98,25 @@ def new_shop():
 
 
 @pytest.fixture(scope="session")
-def real_pages():
-    """Labels with their pages' bytes. These are not part of the project."""
-    folder = SHARED / "product-pages"
-    if not (folder / "labels.jsonl").exists():
-        pytest.skip("no product-pages folder; EVERCRAWL_TEST_DATA names the folder that holds it")
+def outside_data():
+    """Finds a folder of files that are not part of the project."""
+
+    def find(name):
+        if not (SHARED / name).is_dir():
+            pytest.skip(f"no {name} folder; EVERCRAWL_TEST_DATA names the folder that holds it")
+        return SHARED / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return str(fetch_chromium(print))
+
+
+@pytest.fixture(scope="session")
+def real_pages(outside_data):
+    """Labels with their pages' bytes."""
+    folder = outside_data("product-pages")
     labels = json_lines((folder / "labels.jsonl").read_text())
     return [label | {"body": gzip.decompress((folder / label["file"]).read_bytes())} for label in labels]

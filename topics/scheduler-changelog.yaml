@@ -7,7 +7,7 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: row
-    evercrawl/schemas: SeedRow, RunRow, HostRow, UrlRow, InboxRow
+    evercrawl/schemas: SeedRow, RunRow, HostRow, ShapeRow, UrlRow, InboxRow
     evercrawl/producers: scheduler
     evercrawl/consumers: scheduler
 spec:

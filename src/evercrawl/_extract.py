@@ -17,5 +17,6 @@ def extract(
 
     hints = None
     if rules or currency:
-        hints = Hints.of(parse_seed({"url": "shop.example", "rules": dict(rules or {}), "currency": currency}))
+        seed = parse_seed({"url": "shop.example", "rules": dict(rules or {}), "currency": currency})
+        hints = Hints(seed.currency, seed.rules)
     return read_page(html if isinstance(html, str) else html_text(html), url, hints).offers

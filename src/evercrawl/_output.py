@@ -18,7 +18,7 @@ from evercrawl_core.errors import FatalError
 from evercrawl_core.records import Offer
 
 Rows = Iterable[dict[str, Any]]
-COLUMNS = [*(field.name for field in fields(Offer)), "site", "offer_id", "run_id", "fetched_at"]
+COLUMNS = [*(field.name for field in fields(Offer)), "site", "market", "offer_id", "run_id", "fetched_at"]
 _PRICES = ("price", "regular_price")
 _ROW_GROUP = 20_000
 

@@ -64,7 +64,7 @@ class Reextraction:
             return  # it has just expired
         ticket, fetched_at = Ticket(run["site"], run["run_id"], "", 0), datetime.fromisoformat(stored["fetched_at"])
         hints = self._hints_for(run, Hints(**stored["hints"]))
-        page = Page(ticket, stored["url"], fetched_at, stored["content_type"], body, hints)
+        page = Page(ticket, stored["url"], fetched_at, stored["content_type"], body, hints, stored["canonical"])
         try:
             observations, verdict = await self._parsers.run(observe, page)
         except BadRecordError:

@@ -7,8 +7,13 @@ class Outcome(StrEnum):
     UNKNOWN = auto()  # only how an outcome from a later release reads
     FETCHED = auto()  # not final: the verdict makes it `product` or `no_product`
     NOT_NOW = auto()  # not final: handed back untried
+    MORE_LINKS = auto()  # not final: a part of the links, sent ahead of a report that has very many
     PRODUCT = auto()
     NO_PRODUCT = auto()
+    SAME_PRODUCT = auto()
+    SITEMAP = auto()
+    CAPPED = auto()
+    EXCLUDED = auto()
     NOT_HTML = auto()
     NOT_FOUND = auto()
     DUPLICATE = auto()
@@ -17,9 +22,11 @@ class Outcome(StrEnum):
     ADDRESS_REFUSED = auto()
     HTTP_ERROR = auto()
     BLOCKED = auto()
+    LOGIN_REQUIRED = auto()
     THROTTLED = auto()
     SERVER_ERROR = auto()
     TIMEOUT = auto()
+    TOO_SLOW = auto()
     NETWORK_ERROR = auto()
     UNREACHABLE = auto()
     TLS_ERROR = auto()
@@ -27,20 +34,26 @@ class Outcome(StrEnum):
     REDIRECT_LOOP = auto()
     TOO_LARGE = auto()
     BAD_ENCODING = auto()
+    BAD_SITEMAP = auto()
+    BROWSER_ERROR = auto()
     DEAD_LETTER = auto()
     UNJUDGED = auto()
     SKIPPED = auto()
 
 
-PAGES = frozenset({Outcome.PRODUCT, Outcome.NO_PRODUCT})
+PAGES = frozenset({Outcome.PRODUCT, Outcome.NO_PRODUCT, Outcome.SAME_PRODUCT})
 # These speak of the host, not of the URL: the whole host is held for a while.
 HOST_SETBACKS = frozenset({Outcome.THROTTLED, Outcome.UNREACHABLE, Outcome.ROBOTS_UNAVAILABLE})
-RETRIED = HOST_SETBACKS | {Outcome.SERVER_ERROR, Outcome.TIMEOUT, Outcome.NETWORK_ERROR}
-REFUSALS = frozenset({Outcome.BLOCKED, Outcome.THROTTLED, Outcome.ROBOTS_DENIED})
+HOST_ERRORS = frozenset({Outcome.SERVER_ERROR, Outcome.TIMEOUT, Outcome.TOO_SLOW, Outcome.NETWORK_ERROR})
+RETRIED = HOST_SETBACKS | HOST_ERRORS | {Outcome.BROWSER_ERROR}
+REFUSALS = frozenset({Outcome.BLOCKED, Outcome.LOGIN_REQUIRED, Outcome.THROTTLED, Outcome.ROBOTS_DENIED})
 # These cost no request, so they spend no budget.
 FREE = frozenset({Outcome.DUPLICATE, Outcome.ROBOTS_DENIED, Outcome.ADDRESS_REFUSED})
 # Any other outcome may hide a product, and keeps its run from being complete.
 HARMLESS = PAGES | {
+    Outcome.SITEMAP,
+    Outcome.CAPPED,
+    Outcome.EXCLUDED,
     Outcome.NOT_HTML,
     Outcome.NOT_FOUND,
     Outcome.DUPLICATE,

@@ -28,6 +28,13 @@ class Availability(StrEnum):
     DISCONTINUED = auto()
 
 
+class UrlKind(StrEnum):
+    PAGE = auto()
+    SEED = auto()
+    SITEMAP = auto()
+    GUESSED_SITEMAP = auto()
+
+
 class SeedState(StrEnum):
     ACTIVE = auto()
     PAUSED = auto()
@@ -54,16 +61,54 @@ class Seed:
     max_seconds: float | None = None
     currency: str | None = None
     rules: dict[str, str] = field(default_factory=dict)
+    max_depth: int | None = None
+    priority: int = 0
+    spread: float = 0.0
+    allow: list[str] = field(default_factory=list)
+    deny: list[str] = field(default_factory=list)
+    follow: list[str] = field(default_factory=list)
+    ignore_params: list[str] = field(default_factory=list)
+    sitemaps: bool = True
+    watch: list[str] = field(default_factory=list)
+    render: list[str] = field(default_factory=list)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    cookies: dict[str, str] = field(default_factory=dict, repr=False)
+    language: str | None = None
+    proxies: list[str] = field(default_factory=list, repr=False)
+    market: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Hints:
     currency: str | None = None
     rules: dict[str, str] = field(default_factory=dict)
+    market: str | None = None
+    ignore_params: list[str] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, seed: Seed) -> "Hints":
-        return cls(seed.currency, seed.rules)
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    cookies: dict[str, str] = field(default_factory=dict, repr=False)
+    language: str | None = None
+    proxies: list[str] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class LinkRules:
+    follows: bool = True
+    allow: list[str] = field(default_factory=list)
+    deny: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class StoredCopy:
+    url: str
+    etag: str | None
+    last_modified: str | None
+    content_type: str
+    digest: str
+    fetched_at: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +144,7 @@ class SeedStatus:
     next_run_at: datetime | None
     last_run_id: str | None
     version: int
+    fingerprint: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,10 +155,12 @@ class RunStatus:
     url: str
     state: RunState
     reason: str | None
+    causes: list[str]
     started_at: datetime
     ended_at: datetime | None
     counts: dict[str, int]
     dropped_links: dict[str, int]
+    capped: dict[str, int]
     rule_matches: dict[str, int]
     rule_misses: dict[str, int]
     waiting: int
@@ -148,10 +196,15 @@ class Request(Ticketed):
     ticket: Ticket
     url: str
     scope: list[str]
-    is_seed: bool
+    kind: UrlKind
     rate: float
     drop_after: float
     hints: Hints = field(default_factory=Hints)
+    access: Access = field(default_factory=Access)
+    link_rules: LinkRules = field(default_factory=LinkRules)
+    priority: int = 0
+    render: bool = False
+    stored: StoredCopy | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,6 +217,10 @@ class Report(Ticketed):
     links: bytes = b""
     dropped_links: dict[str, int] = field(default_factory=dict)
     is_challenge: bool = False
+    sitemaps: list[str] = field(default_factory=list)
+    fingerprint: str = ""
+    stored: StoredCopy | None = None
+    is_unchanged: bool = False
 
 
 class _CarriesReport(Ticketed):
@@ -185,6 +242,8 @@ class Response(_CarriesReport):
     body: bytes = b""
     robots: bytes = b""
     hints: Hints = field(default_factory=Hints)
+    link_rules: LinkRules = field(default_factory=LinkRules)
+    kind: UrlKind = UrlKind.PAGE
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,6 +252,8 @@ class Discovery(_CarriesReport):
     origin: str
     scope: list[str]
     robots: bytes = b""
+    link_rules: LinkRules = field(default_factory=LinkRules)
+    ignore_params: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,6 +264,7 @@ class Page(Ticketed):
     content_type: str = ""
     body: bytes = b""
     hints: Hints = field(default_factory=Hints)
+    canonical: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +274,8 @@ class Verdict(Ticketed):
     failure: str | None = None
     rule_matches: list[str] = field(default_factory=list)
     rule_misses: list[str] = field(default_factory=list)
+    product: str = ""
+    needs_browser: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -261,6 +325,7 @@ class Observation:
     run_id: str
     fetched_at: datetime
     offer: Offer
+    market: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,23 +2,31 @@
 
 import difflib
 import json
-import math
 import re
-from collections.abc import Callable
 from typing import Any
 
-from evercrawl_core.cron import clean_schedule, clean_timezone
-from evercrawl_core.currencies import CURRENCIES
 from evercrawl_core.records import Action, Seed, SeedCommand
+from evercrawl_core.secrets import cut_at_secrets
+from evercrawl_core.seed_fields import FIELDS, SECRET_FIELDS, clean_text
 from evercrawl_core.selectors import RULE_FIELDS, check_selector
-from evercrawl_core.urls import MAX_URL_LENGTH, absolute_url, authority_of, digest, host_of, is_web_url, url_key
+from evercrawl_core.urls import (
+    digest,
+    host_of,
+    site_of,
+    url_key,
+)
 
-MIN_RATE = 0.001
-MAX_RATE = 10_000
 MAX_SEEDS_AT_ONCE = 100_000
 COMMANDS = (Action.PAUSE, Action.RESUME, Action.RUN, Action.CANCEL, Action.REMOVE)
-_OTHER_NAMES = {"cron": "scheduler", "schedule": "scheduler", "time_zone": "timezone"}
-_BARE_ADDRESS = re.compile(r"(localhost|[^\s/:@.]+(\.[^\s/:@.]+)+)(:\d+)?([/?].*)?")
+_OTHER_NAMES = {
+    "cron": "scheduler",
+    "schedule": "scheduler",
+    "time_zone": "timezone",
+    "proxy": "proxies",
+    "depth": "max_depth",
+    "expected_currency": "currency",
+    "watch_list": "watch",
+}
 
 
 class InvalidSeedError(ValueError):
@@ -35,14 +43,19 @@ def parse_entry(entry: object) -> Seed | SeedCommand:
 
 def parse_seed(entry: dict[str, Any]) -> Seed:
     given = _named_values(entry)
-    if "url" not in given:
+    fields = {name: _clean(name, *given[name]) for name in given if not _is_rule(name)}
+    if watched := fields.get("watch"):
+        site = site_of(fields.setdefault("url", watched[0]))
+        if stranger := next((url for url in watched if site_of(url) != site), None):
+            raise InvalidSeedError(f"watch: {excerpt(stranger)} is not on {site}; each site needs a seed of its own")
+    if "url" not in fields:
         raise InvalidSeedError("url: is missing")
-    rules = _rules(given)
-    return Seed(**{name: _clean(name, *given[name]) for name in given if not _is_rule(name)}, rules=rules)
+    return Seed(**fields, rules=_rules(given))
 
 
 def seed_id_of(seed: Seed) -> str:
-    return seed.id or f"{host_of(seed.url)[:100]}-{url_key(seed.url)[:10]}"
+    """A shop's watch list is not its crawl, though they have one URL."""
+    return seed.id or f"{host_of(seed.url)[:100]}-{url_key(seed.url)[:10]}{'-watch' * bool(seed.watch)}"
 
 
 def id_of_rejected(entry: object) -> str:
@@ -55,38 +68,17 @@ def id_of_rejected(entry: object) -> str:
             except InvalidSeedError:
                 continue
             return value if name == "id" else seed_id_of(Seed(value))
-    return f"rejected-{digest(excerpt(entry, 10_000))[:10]}"
+    return f"rejected-{digest(repr(entry)[:10_000])[:10]}"
 
 
 def excerpt(value: object, length: int = 80) -> str:
     text = json.dumps(value, default=repr, ensure_ascii=False).encode(errors="replace").decode()
-    return text if len(text) <= length else text[:length] + "…"
+    return cut_at_secrets(text if len(text) <= length else text[:length] + "…")
 
 
 def field_name(key: str) -> str:
     name = re.sub(r"[\s-]+", "_", key.strip().lower())
     return _OTHER_NAMES.get(name, name)
-
-
-def clean_url(value: object) -> str:
-    text = _text(value)
-    if "\ufffd" in text:
-        raise ValueError("holds bytes that are not UTF-8; save it as UTF-8")
-    try:
-        url = absolute_url(f"https://{text}" if _BARE_ADDRESS.fullmatch(text) else text)
-    except ValueError:
-        raise ValueError("is not a URL") from None
-    if not is_web_url(url):
-        raise ValueError("must start with http:// or https://")
-    if "@" in authority_of(url):
-        raise ValueError("must not hold a user name or password")
-    if len(url) > MAX_URL_LENGTH or len(authority_of(url)) > 260:
-        raise ValueError(f"is too long; the limit is {MAX_URL_LENGTH} characters")
-    return url
-
-
-def clean_rate(value: object) -> float:
-    return _number(value, MIN_RATE, MAX_RATE)
 
 
 def _named_values(entry: dict[str, Any]) -> dict[str, tuple[str, object]]:
@@ -143,7 +135,7 @@ def _rule(field: str, rule: object) -> str:
     ):
         rule = ":".join(*rule.items())
     try:
-        return check_selector(_text(rule))
+        return check_selector(clean_text(rule))
     except ValueError as error:
         raise InvalidSeedError(f"rules.{field}: {excerpt(rule)} {error}") from None
 
@@ -156,59 +148,5 @@ def _clean(name: str, written: str, value: object) -> Any:
     try:
         return FIELDS[name](value)
     except ValueError as error:
-        shown = re.sub(r"//[^/]*@", "//…@", excerpt(value))
-        raise InvalidSeedError(f"{written}: {shown} {error}") from None
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise ValueError("must be text")
-    return value.strip()
-
-
-def _id(value: object) -> str:
-    text = str(value) if type(value) is int else _text(value)
-    if not 0 < len(text) <= 200 or not text.isprintable() or "\ufffd" in text:
-        raise ValueError("must be 1 to 200 printable characters of UTF-8")
-    return text
-
-
-def _number(value: object, lowest: float, highest: float) -> float:
-    if isinstance(value, str):
-        if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", value.strip()):
-            raise ValueError("is ambiguous; write it with no thousands separator, and not with three decimals")
-        value = value.replace(",", ".")
-    try:
-        number = float(value) if type(value) in (int, float, str) else math.nan  # type: ignore[arg-type]
-    except (ValueError, OverflowError):
-        number = math.nan
-    if not lowest <= number <= highest:
-        raise ValueError(f"must be a number from {lowest} to {highest}")
-    return number
-
-
-def _count(value: object) -> int:
-    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}([.,'\s]\d{3})+", value.strip()):
-        value = re.sub(r"\D", "", value)
-    number = _number(value, 1, 10**10)
-    if not number.is_integer():
-        raise ValueError("must be a whole number")
-    return int(number)
-
-
-def _currency(value: object) -> str:
-    if (code := _text(value).upper()) not in CURRENCIES:
-        raise ValueError("is not an ISO 4217 code such as EUR")
-    return code
-
-
-FIELDS: dict[str, Callable[[object], object]] = {
-    "url": clean_url,
-    "id": _id,
-    "scheduler": lambda value: clean_schedule(_text(value)),
-    "timezone": lambda value: clean_timezone(_text(value)),
-    "rate": clean_rate,
-    "max_pages": _count,
-    "max_seconds": lambda value: _number(value, 1, 10**8),
-    "currency": _currency,
-}
+        shown = "" if name in SECRET_FIELDS else f"{excerpt(value)} "
+        raise InvalidSeedError(f"{written}: {shown}{error}") from None

@@ -13,6 +13,7 @@ class Topic(StrEnum):
     SEEDS = "seeds"
     FRONTIER = "frontier"
     REQUESTS = "requests"
+    RENDER_REQUESTS = "render-requests"
     RESPONSES = "responses"
     LINKS = "links"
     PAGES = "pages"

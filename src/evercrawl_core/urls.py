@@ -1,15 +1,26 @@
 """What a URL is to the crawl: its spelling on the wire, its identity, its host and its site."""
 
+import fnmatch
 import hashlib
 import ipaddress
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from ada_url import join_url, normalize_url
 from publicsuffixlist import PublicSuffixList
 
 MAX_URL_LENGTH = 4096
-_TRACKING = re.compile(r"(utm_\w*|[gd]clid|[gw]braid|fbclid|msclkid|yclid|srsltid|mc_[ce]id|_ga|_gl)(=|$)", re.I)
+_NOISE = re.compile(
+    r"(utm_\w*|[gd]clid|gclsrc|gad_\w+|[gw]braid|fbclid|msclkid|[yt]clid|ttclid|twclid|igshid|srsltid|mc_[ce]id|_ga|_gl"
+    r"|_hs(enc|mi)|mkt_tok|(pk|mtm)_(campaign|source|medium|kwd|content)|_pos|_sid|_ss|_psq|_fid|pr_(prod_strat|rec_\w+|ref_pid|seq)"
+    r"|(php|j|asp)?sess(ion)?_?id\w*|oscsid|zenid|xtcsid|modsid|force_sid|cfid|cftoken)(=|$)"
+    r"|(sid|s|sess|session)=(?=[a-z]*\d)(?=\d*[a-z])[a-z0-9]{16,}$",  # a short one may name a store or a search
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w+\)\)", re.IGNORECASE)
+_NONCE = re.compile(r"(\d+\.)?\d{9,}(\.\d+)?|(?=.*\d)(?=.*[a-zA-Z])([0-9a-fA-F-]{8,}|[0-9a-zA-Z]{10,})")
+_NAMES_A_THING = re.compile(r"id|sku|prod|item|art|variant|code|ean|isbn|asin|^p$", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 
@@ -20,6 +31,15 @@ def absolute_url(link: str, base: str | None = None) -> str:
     The functions below take only http and https URLs that have been through this one.
     """
     return (normalize_url(link) if base is None else join_url(base, link)).partition("#")[0]
+
+
+def fetchable_url(link: str, base: str | None = None) -> str | None:
+    """None for what is malformed, too long, not on the web, or holds a password."""
+    try:
+        url = absolute_url(link, base)
+    except ValueError:
+        return None
+    return url if is_web_url(url) and len(url) <= MAX_URL_LENGTH and "@" not in authority_of(url) else None
 
 
 def is_web_url(url: str) -> bool:
@@ -61,14 +81,40 @@ def _suffixes() -> PublicSuffixList:
     return PublicSuffixList()
 
 
-def url_key(url: str) -> str:
+def url_key(url: str, ignored: Sequence[str] = ()) -> str:
     """Equal for spellings of one page. It never goes on the wire."""
+    address, parameters = split_url(url, ignored)
+    return digest(address, *parameters)
+
+
+def split_url(url: str, ignored: Sequence[str] = ()) -> tuple[str, list[str]]:
+    """The address before the query, and the parameters that matter, sorted by name."""
     if "%" in url:
         url = _ESCAPE.sub(_canonical_escape, url)
     address, _, query = url.partition("?")
-    parameters = [part for part in query.split("&") if part and not _TRACKING.match(part)]
-    parameters.sort(key=lambda part: part.partition("=")[0])
-    return digest(address, *parameters)
+    if ";" in address or "(" in address:
+        address = _SESSION_IN_PATH.sub("", address)
+    if not query:
+        return address, []
+    parameters = [part for part in query.split("&") if part and not _NOISE.match(part)]
+    if ignored:
+        parameters = [part for part in parameters if not _ignored(*ignored).fullmatch(name_of(part))]
+    return address, sorted(parameters, key=name_of)
+
+
+def name_of(parameter: str) -> str:
+    return parameter.partition("=")[0]
+
+
+def looks_like_a_nonce(parameter: str) -> bool:
+    """A time or a random token, which a shop may put on every link anew."""
+    name, _, value = parameter.partition("=")
+    return bool(_NONCE.fullmatch(value or name)) and not _NAMES_A_THING.search(name)
+
+
+@lru_cache(maxsize=1000)
+def _ignored(*names: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, (name.replace("[", "[[]") for name in names))), re.IGNORECASE)
 
 
 def _canonical_escape(escape: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from urllib.request import urlopen
 from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions
 from prometheus_client.parser import text_string_to_metric_families
 
-from evercrawl._cli.run import Service
+from evercrawl._cli.run import RING
 from evercrawl._local_cluster.services import port_of
 from evercrawl_core.codec import MARKER, Decoder, Schema, current_schema, encode
 from evercrawl_core.records import DeadLetter, PublishedSchema, Request, Seed
@@ -28,7 +28,7 @@ def metric(replica, name):
 
 def test_each_service_serves_probes_and_metrics_and_logs_json(cluster, new_shop):
     cluster.crawl(new_shop().stock(3))
-    for service in Service:
+    for service in RING:
         (replica,) = cluster.replicas(service)
         assert get(replica, "/healthz") == get(replica, "/readyz") == "ok\n"
         assert metric(replica, "evercrawl_records_total") > 0
@@ -48,7 +48,7 @@ def test_poison_on_each_topic_becomes_a_dead_letter_and_the_crawl_goes_on(own_cl
     assert cluster.crawl(shop)[0]["state"] == "complete"
     letters = [Decoder().decode(message.value(), DeadLetter) for message in cluster.read("dead-letters")]
     assert {(letter.topic, letter.value) for letter in letters} == {(t, value) for t in topics for value in poison}
-    assert all(letter.reason and letter.service in list(Service) for letter in letters)
+    assert all(letter.reason and letter.service in RING for letter in letters)
     assert len(cluster.services.processes) == len(cluster.replicas(""))
 
 
@@ -106,7 +106,7 @@ def test_a_rolling_restart_exits_cleanly_and_fetches_nothing_twice(own_cluster, 
     cluster.send_seeds(*({"url": shop.url, "rate": 8} for shop in shops))
     eventually(lambda: all(shop.paths for shop in shops))
 
-    for service in Service:
+    for service in RING:
         (old,) = cluster.replicas(service)
         cluster.services.start(service)
         old.send(signal.SIGTERM)

@@ -7,13 +7,9 @@ import pytest
 from evercrawl import extract
 from evercrawl_core.plain import to_plain
 from support.markup import cards, ld, product, shop_page
-from support.shop import Reply, page, product_page, redirect
+from support.shop import Reply, page, product_page, redirect, with_index
 
 CHALLENGE = "<title>Just a moment...</title><h2>Verify you are human</h2>"
-
-
-def with_index(routes):
-    return {"/": page(*routes), **routes}
 
 
 def test_a_crawl_stores_what_extract_gives(mode, new_shop):

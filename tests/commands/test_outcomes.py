@@ -10,11 +10,7 @@ import pytest
 import trustme
 
 from support.command import prices
-from support.shop import Reply, in_turn, page, product_page, redirect
-
-
-def with_index(routes):
-    return {"/": page(*routes), **routes}
+from support.shop import Reply, in_turn, page, product_page, redirect, with_index
 
 
 def test_dead_links_files_and_other_sites_leave_a_run_complete(mode, new_shop):

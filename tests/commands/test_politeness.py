@@ -49,7 +49,7 @@ def test_requests_are_evenly_spaced_with_robots_txt_and_redirects_among_them(mod
     delaying = new_shop({"/robots.txt": "User-agent: *\nCrawl-delay: 0.5"}).stock(3)
     mode.crawl(plain, delaying, rate=5)
 
-    assert len(plain.hits) == 11
+    assert len(plain.hits) == 12
     assert min(later.time - earlier.time for earlier, later in pairwise(plain.hits)) > 0.19
     assert min(later.time - earlier.time for earlier, later in pairwise(delaying.hits)) > 0.49
 

@@ -23,7 +23,7 @@ values = st.recursive(
     ("entry", "reason"),
     [
         ({"cron": "* * * * *"}, "url: is missing"),
-        ({"url": "https://me:secret@shop.example/"}, 'url: "https://…@shop.example/" must not hold a user name'),
+        ({"url": "https://me:secret@shop.example/"}, 'url: "https://***@shop.example/" must not hold a user name'),
         ({"url": URL, "scheduler": "0 3 31 4 *"}, 'scheduler: "0 3 31 4 *" has a bad day-of-month'),
         ({"url": URL, "cron": "0 0 30 2 *"}, "cron: "),
         ({"url": URL, "cron": "0 0 * * * *"}, 'cron: "0 0 * * * *" needs 5 fields'),

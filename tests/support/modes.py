@@ -8,7 +8,7 @@ from contextlib import closing
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
 
-from evercrawl._cli.run import Service
+from evercrawl._cli.run import RING
 from evercrawl._local_cluster.services import Services
 from evercrawl_core.kafka.clients import Kafka
 from support.command import Command, eventually, json_lines
@@ -17,7 +17,35 @@ ALLOWED = "127.0.0.0/9"  # the rest of loopback stands for private networks
 _namespaces = (f"test_{os.getpid()}_{number}" for number in itertools.count())
 
 
-class OneMachine(Command):
+class Mode(Command):
+    def run_seeds(self, *pairs):
+        """Runs each shop's seed once more, with these options, and returns their runs."""
+        earlier = self.runs() if any(shop.hits for shop, _ in pairs) else []
+        seeds = [{"url": shop.url, "id": shop.url, "rate": 200, "cron": "@yearly"} | options for shop, options in pairs]
+        again = [
+            {"action": "run", "id": seed["id"]} for seed in seeds if any(seed["id"] in run["seeds"] for run in earlier)
+        ]
+        self("seeds", "apply", "-", input=json.dumps(seeds + again))
+        self.start_due()
+
+        def probe():
+            old = {run["run_id"] for run in earlier}
+            ended = {run["seed"]: run for run in self.runs() if run["state"] != "running" and run["run_id"] not in old}
+            return all(seed["id"] in ended for seed in seeds) and [ended[seed["id"]] for seed in seeds]
+
+        return eventually(probe, 240, pause=1)
+
+    def run_seed(self, shop, **options):
+        return self.run_seeds((shop, options))[0]
+
+    def start_due(self):
+        """A cluster does that by itself."""
+
+
+class OneMachine(Mode):
+    def start_due(self):
+        self("crawl", "--due", status=None, EVERCRAWL_ALLOW_NETWORKS=ALLOWED)
+
     def crawl(self, *shops, rate=200, max_pages=None):
         """Runs the shops' seeds once more, and returns their runs once these have ended."""
         budget = ("--max-pages", max_pages) if max_pages else ()
@@ -30,11 +58,11 @@ class OneMachine(Command):
 
     def run_due_seeds(self, shop, count=1):
         """All runs of the shop, once what is due has ended."""
-        self("crawl", "--due", status=None, EVERCRAWL_ALLOW_NETWORKS=ALLOWED)
+        self.start_due()
         return self.runs(shop)
 
 
-class Cluster(Command):
+class Cluster(Mode):
     """An installation of its own, on shared servers."""
 
     def __init__(self, servers, folder, **variables):
@@ -47,7 +75,7 @@ class Cluster(Command):
 
     def start_all(self, replicas=1, partitions=3, but=()):
         self("init", "--partitions", partitions)
-        self.services.start(*[service for service in Service if service not in but] * replicas)
+        self.services.start(*[service for service in RING if service not in but] * replicas)
         return self
 
     def replicas(self, service):

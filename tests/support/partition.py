@@ -36,7 +36,9 @@ class Partition:
 
     def order(self, **entry):
         self._sequence += 1
-        order = order_for(parse_entry({"url": SHOP} | entry), self._sequence)
+        order = order_for(
+            parse_entry({"url": SHOP, **({} if "action" in entry else {"sitemaps": False})} | entry), self._sequence
+        )
         self.receive(order)
         return order
 
@@ -59,6 +61,7 @@ class Partition:
         return [record for record in records if isinstance(record, Request)]
 
     def report(self, request, outcome=Outcome.FETCHED, links=(), **details):
+        details.setdefault("fingerprint", request.url)
         self.receive(Report(request.ticket, outcome, links=pack_links(SHOP + link for link in links), **details))
 
     def answer(self, request, links=(), offers=0):

@@ -9,6 +9,8 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
+from html import escape
+from urllib.parse import parse_qsl
 
 SO_TIMESTAMPNS = 35
 _addresses = (f"127.0.{1 + n // 250}.{1 + n % 250}" for n in itertools.count())
@@ -21,6 +23,7 @@ class Reply:
     headers: dict = field(default_factory=dict)
     delay: float = 0
     hang_up: bool = False
+    endless: tuple[bytes, float] | None = None  # what to send again and again, and the pause between
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,24 @@ class Hit:
     time: float
     path: str
     headers: dict
+
+    @property
+    def route(self):
+        return self.path.partition("?")[0]
+
+    @property
+    def query(self):
+        return dict(parse_qsl(self.path.partition("?")[2]))
+
+
+def with_index(routes):
+    return {"/": page(*routes), **routes}
+
+
+def sitemap(*urls, index=False):
+    outer, inner = ("sitemapindex", "sitemap") if index else ("urlset", "url")
+    entries = "".join(f"<{inner}><loc>{escape(url)}</loc></{inner}>" for url in urls)
+    return f'<?xml version="1.0"?><{outer} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{outer}>'
 
 
 def page(*links, markup=""):
@@ -58,12 +79,17 @@ def in_turn(*replies):
 
 
 class Shop:
-    """`routes` maps a path to text, a Reply, or a function that gives either. Each shop is a site of its own."""
+    """`routes` maps a path to text, a Reply, or a function that gives either. Each shop is a site of its own.
 
-    def __init__(self, routes=None, *, address=None, delay=0, tls=None):
+    `otherwise` gets the hits on other paths, and gives the same, or None for a 404.
+    """
+
+    def __init__(self, routes=None, *, address=None, delay=0, tls=None, otherwise=lambda hit: None):
+        self.otherwise = otherwise
         self.routes = dict(routes or {})
         self.prices = {}
         self.hits = []
+        self.connections = 0
         self.delay = delay
         self.site = address or next(_addresses)
         self._tls = tls
@@ -93,7 +119,7 @@ class Shop:
 
     @property
     def paths(self):
-        return [hit.path for hit in self.hits if hit.path != "/robots.txt"]
+        return [hit.path for hit in self.hits if hit.path not in ("/robots.txt", "/sitemap.xml")]
 
     @property
     def fetched_twice(self):
@@ -120,18 +146,23 @@ class Shop:
                 threading.Thread(target=self._serve, args=(self._listener.accept()[0],), daemon=True).start()
 
     def _serve(self, connection):
+        self.connections += 1
         with suppress(OSError):
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if self._tls:
                 connection = self._tls.wrap_socket(connection, server_side=True)
             while (hit := self._read(connection)) and not self._closed.is_set():
                 self.hits.append(hit)
-                reply = self.routes.get(hit.path, Reply("Not found", 404))
+                reply = (
+                    self.routes[hit.path] if hit.path in self.routes else self.otherwise(hit) or Reply("Not found", 404)
+                )
                 reply = reply() if callable(reply) else reply
                 reply = reply if isinstance(reply, Reply) else Reply(reply)
                 if self._closed.wait(reply.delay or self.delay) or reply.hang_up:
                     break
                 connection.sendall(_serialised(reply))
+                while reply.endless and not self._closed.wait(reply.endless[1]):
+                    connection.sendall(reply.endless[0])
         connection.close()
 
     def _read(self, connection):
@@ -152,5 +183,7 @@ class Shop:
 def _serialised(reply):
     body = reply.body.encode() if isinstance(reply.body, str) else reply.body
     headers = {"Content-Type": "text/html; charset=utf-8", "Content-Length": len(body), **reply.headers}
+    if reply.endless:
+        del headers["Content-Length"]
     head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
     return f"HTTP/1.1 {reply.status} Status\r\n{head}\r\n".encode() + body

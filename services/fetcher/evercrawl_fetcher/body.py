@@ -1,14 +1,63 @@
-"""Undoes a body's Content-Encoding, within the stated sizes."""
+"""Reads a body and undoes its Content-Encoding, within the stated sizes."""
 
+import asyncio
+from contextlib import AsyncExitStack
 from io import BytesIO
 
+import httpx
 import urllib3
 
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import MAX_BODY_BYTES, MAX_PACKED_BYTES, pack
+from evercrawl_core.packing import MAX_PACKED_BYTES, pack
+from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
 
 ACCEPT_ENCODING = "gzip, deflate, br"
+SMALL_BYTES = 2**16
+LARGE_BYTES = 2 * 2**20
+LARGE_AT_ONCE = 6
+# A body must bring this much in each such span, or it is a stream that never ends.
+TRICKLE_BYTES, TRICKLE_SECONDS = 10_000, 10
+
+
+class BodyReader:
+    """One for a process. Few large bodies are read or inflated at once, which bounds its memory."""
+
+    def __init__(self) -> None:
+        self._reading = asyncio.Semaphore(LARGE_AT_ONCE)
+        self._inflating = asyncio.Semaphore(2)
+
+    async def read(self, response: httpx.Response, limit: int) -> bytes:
+        """Raw, because httpx would inflate it without bound."""
+        if not limit:
+            return b""
+        chunks, size, size_at_deadline, loop = [], 0, 0, asyncio.get_running_loop()
+        try:
+            async with AsyncExitStack() as turn, asyncio.timeout(TRICKLE_SECONDS) as deadline:
+                async for chunk in response.aiter_raw():
+                    chunks.append(chunk)
+                    size += len(chunk)
+                    if size > limit:
+                        break
+                    if size - len(chunk) <= LARGE_BYTES < size:
+                        deadline.reschedule(None)
+                        await turn.enter_async_context(self._reading)
+                    if size - size_at_deadline >= TRICKLE_BYTES or deadline.when() is None:
+                        deadline.reschedule(loop.time() + TRICKLE_SECONDS)
+                        size_at_deadline = size
+        except TimeoutError:
+            raise FetchError(Outcome.TOO_SLOW, f"the body stalls or never ends, after {size} bytes") from None
+        return b"".join(chunks)
+
+    async def pack(self, answer: Answer, limit: int) -> bytes:
+        """Kafka's client applies its size limit before its own compression, so bodies are compressed here."""
+        encoding = answer.headers.get("content-encoding", "")
+        if len(answer.raw) > limit:
+            raise _too_large(limit)
+        if len(answer.raw) < SMALL_BYTES and len(body := inflate(answer.raw, encoding, LARGE_BYTES)) < LARGE_BYTES:
+            return pack(body)
+        async with self._inflating:
+            return await asyncio.to_thread(lambda: pack_whole(inflate(answer.raw, encoding, limit + 1), limit))
 
 
 def inflate(raw: bytes, content_encoding: str, limit: int) -> bytes:
@@ -25,12 +74,14 @@ def inflate(raw: bytes, content_encoding: str, limit: int) -> bytes:
         raise FetchError(Outcome.BAD_ENCODING, f"the body is not valid {content_encoding}") from None
 
 
-def pack_body(raw: bytes, content_encoding: str) -> bytes:
-    """Kafka's client applies its size limit before its own compression, so bodies are compressed here."""
-    body = inflate(raw, content_encoding, MAX_BODY_BYTES + 1) if len(raw) <= MAX_BODY_BYTES else raw
-    if len(body) > MAX_BODY_BYTES:
-        raise FetchError(Outcome.TOO_LARGE, f"the body is over {MAX_BODY_BYTES // 2**20} MiB")
+def pack_whole(body: bytes, limit: int) -> bytes:
+    if len(body) > limit:
+        raise _too_large(limit)
     packed = pack(body)
     if len(packed) > MAX_PACKED_BYTES:
         raise FetchError(Outcome.TOO_LARGE, f"the body is over {MAX_PACKED_BYTES // 2**20} MiB compressed")
     return packed
+
+
+def _too_large(limit: int) -> FetchError:
+    return FetchError(Outcome.TOO_LARGE, f"the body is over {limit // 2**20} MiB")

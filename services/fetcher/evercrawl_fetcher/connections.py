@@ -4,32 +4,28 @@ import asyncio
 import ssl
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 import httpx
+from socksio import SOCKSError
 
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.robots import AGENT
 from evercrawl_core.urls import authority_of, hostname_of, origin_of
 from evercrawl_fetcher.address_guard import AddressGuard
-from evercrawl_fetcher.body import ACCEPT_ENCODING
+from evercrawl_fetcher.body import ACCEPT_ENCODING, BodyReader
+from evercrawl_fetcher.call import Answer, Call
 from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.pace import MAX_CONCURRENCY
 
 FETCH_SECONDS = 30
 CONNECT_SECONDS = 10
 ADDRESS_SECONDS = 60
+MAX_PROXY_TRIES = 3
+_NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # trusts nothing, and so loads no certificates
 Trace = Callable[[str, Any], Awaitable[None]]
-
-
-@dataclass(frozen=True)
-class Answer:
-    status: int
-    headers: httpx.Headers
-    raw: bytes  # as it came, up to just past the limit; empty where the body was not wanted
 
 
 def user_agent(contact: str | None) -> str:
@@ -44,30 +40,35 @@ def _tls_context() -> ssl.SSLContext:
 class Connections:
     """httpx's cost for a request grows with its pool, so hosts do not share one."""
 
-    def __init__(self, guard: AddressGuard, agent: str) -> None:
+    def __init__(self, guard: AddressGuard, agent: str, bodies: BodyReader) -> None:
         self._guard = guard
+        self._bodies = bodies
         self._headers = {
-            "User-Agent": agent,
-            "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
-            "Accept-Encoding": ACCEPT_ENCODING,
+            "user-agent": agent,
+            "accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+            "accept-encoding": ACCEPT_ENCODING,
         }
-        self._pools: dict[str, httpx.AsyncHTTPTransport] = {}
+        self._pools: dict[tuple[str, str | None], httpx.AsyncHTTPTransport] = {}
         self._addresses: dict[str, tuple[float, list[str]]] = {}
+        self._proxy_turn = 0
 
-    async def addresses_of(self, url: str) -> list[str]:
-        hostname = hostname_of(url)
-        found_at, addresses = self._addresses.get(hostname, (0.0, []))
-        if not addresses or time.monotonic() - found_at > ADDRESS_SECONDS:
-            addresses = await self._guard.addresses_of(hostname)
-            self._addresses[hostname] = (time.monotonic(), addresses)
-        return addresses
+    async def destination_of(self, call: Call) -> str | None:
+        """The address and port that the call will reach, where known. Raises FetchError if that is not allowed."""
+        try:
+            addresses = await self._addresses_of(hostname_of(call.url))
+        except FetchError as error:
+            if call.proxies and error.outcome == Outcome.UNREACHABLE:
+                return None  # the proxy may know the name
+            raise
+        return f"{addresses[0]}:{_port_of(call.url) or call.url.partition(':')[0]}"
 
-    async def get(self, url: str, limit_for: Callable[[httpx.Response], int], trace: Trace) -> Answer:
+    async def exchange(self, call: Call, trace: Trace) -> Answer:
         try:
             async with asyncio.timeout(FETCH_SECONDS):
-                response = await self._open(url, trace)
+                response = await (self._open_by_proxy if call.proxies else self._open)(call, trace)
                 try:
-                    return Answer(response.status_code, response.headers, await _read(response, limit_for(response)))
+                    raw = await self._bodies.read(response, call.limit_for(response))
+                    return Answer(response.status_code, response.headers, raw)
                 finally:
                     await response.aclose()
         except (TimeoutError, httpx.TimeoutException):
@@ -79,42 +80,75 @@ class Connections:
         for pool in self._pools.values():
             await pool.aclose()
 
-    async def _open(self, url: str, trace: Trace) -> httpx.Response:
-        origin, addresses = origin_of(url), await self.addresses_of(url)
-        if origin not in self._pools:
-            limits = httpx.Limits(max_connections=MAX_CONCURRENCY, keepalive_expiry=4)
-            is_secure = origin.startswith("https:")
-            self._pools[origin] = httpx.AsyncHTTPTransport(verify=is_secure and _tls_context(), limits=limits)
-        extensions = {
-            "target": url[len(origin) :].encode(),  # exactly as written
-            "sni_hostname": hostname_of(url).rstrip("."),
-            "timeout": {"connect": CONNECT_SECONDS},
-            "trace": trace,
-        }
-        scheme, authority = origin.partition(":")[0], authority_of(url)
-        port = authority.rpartition("]")[2].partition(":")[2]
+    async def _open(self, call: Call, trace: Trace) -> httpx.Response:
+        origin, hostname = origin_of(call.url), hostname_of(call.url)
+        addresses = await self._addresses_of(hostname)
+        extensions = {"target": call.url[len(origin) :].encode(), "sni_hostname": hostname.rstrip("."), "trace": trace}
         for address in list(addresses):
-            target = httpx.URL(scheme=scheme, host=address, port=int(port) if port else None)
-            request = httpx.Request("GET", target, headers={"Host": authority, **self._headers}, extensions=extensions)
+            target = httpx.URL(scheme=origin.partition(":")[0], host=address, port=_port_of(call.url))
             try:
-                return await self._pools[origin].handle_async_request(request)
+                return await self._pool(origin, None).handle_async_request(self._request(call, target, extensions))
             except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-                cause = _cause(error)
-                if "CERTIFICATE_VERIFY_FAILED" in cause:
-                    raise FetchError(Outcome.TLS_ERROR, cause) from None
+                cause = _unless_untrusted(error)
                 addresses.append(addresses.pop(addresses.index(address)))  # the next request starts elsewhere
-        raise FetchError(Outcome.UNREACHABLE, f"cannot connect to {authority}: {cause}")
+        raise FetchError(Outcome.UNREACHABLE, f"cannot connect to {authority_of(call.url)}: {cause}")
+
+    async def _open_by_proxy(self, call: Call, trace: Trace) -> httpx.Response:
+        """Each call takes the next proxy, and passes over those that are down."""
+        self._proxy_turn += 1
+        for step in range(min(len(call.proxies), MAX_PROXY_TRIES)):
+            proxy = httpx.URL(call.proxies[(self._proxy_turn + step) % len(call.proxies)])
+            try:
+                address = (await self._addresses_of(proxy.host))[0]
+                # A proxy that speaks TLS must be called by its name, and its certificate vouches for its address.
+                pool = self._pool(
+                    origin_of(call.url), str(proxy if proxy.scheme == "https" else proxy.copy_with(host=address))
+                )
+                response = await pool.handle_async_request(self._request(call, httpx.URL(call.url), {"trace": trace}))
+            except FetchError as error:
+                if error.outcome != Outcome.UNREACHABLE:
+                    raise
+                cause = error.detail
+            except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, SOCKSError) as error:
+                cause = _unless_untrusted(error)
+            else:
+                if response.status_code != httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
+                    return response
+                await response.aclose()
+                cause = "it refuses the user name or password"
+        raise FetchError(Outcome.UNREACHABLE, f"cannot connect through the proxy {proxy.netloc.decode()}: {cause}")
+
+    def _request(self, call: Call, url: httpx.URL, extensions: dict[str, Any]) -> httpx.Request:
+        headers = {"host": authority_of(call.url), **self._headers, **call.headers}
+        encoded = [(name.title().encode(), value.encode()) for name, value in headers.items()]
+        extensions = extensions | {"timeout": {"connect": CONNECT_SECONDS}}
+        return httpx.Request(call.method, url, headers=encoded, content=call.content, extensions=extensions)
+
+    def _pool(self, origin: str, proxy: str | None) -> httpx.AsyncHTTPTransport:
+        if (origin, proxy) not in self._pools:
+            limits = httpx.Limits(max_connections=MAX_CONCURRENCY, keepalive_expiry=4)
+            verify = _tls_context() if origin.startswith("https:") else _NO_TLS
+            by = proxy and httpx.Proxy(proxy, ssl_context=_tls_context() if proxy.startswith("https:") else None)
+            self._pools[origin, proxy] = httpx.AsyncHTTPTransport(verify=verify, limits=limits, proxy=by or None)
+        return self._pools[origin, proxy]
+
+    async def _addresses_of(self, hostname: str) -> list[str]:
+        found_at, addresses = self._addresses.get(hostname, (0.0, []))
+        if not addresses or time.monotonic() - found_at > ADDRESS_SECONDS:
+            addresses = await self._guard.addresses_of(hostname)
+            self._addresses[hostname] = (time.monotonic(), addresses)
+        return addresses
 
 
-async def _read(response: httpx.Response, limit: int) -> bytes:
-    """Raw, because httpx would inflate it without bound."""
-    raw = bytearray()
-    if limit:
-        async for chunk in response.aiter_raw():
-            raw += chunk
-            if len(raw) > limit:
-                break
-    return bytes(raw)
+def _port_of(url: str) -> int | None:
+    port = authority_of(url).rpartition("]")[2].partition(":")[2]
+    return int(port) if port else None
+
+
+def _unless_untrusted(error: Exception) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in (cause := _cause(error)):
+        raise FetchError(Outcome.TLS_ERROR, cause) from None
+    return cause
 
 
 def _cause(error: BaseException) -> str:

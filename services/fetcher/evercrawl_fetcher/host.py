@@ -1,28 +1,39 @@
 """One host as the fetcher sees it: its pace and its connections, together."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-
-import httpx
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
 
 from evercrawl_core.stage import Tenure
 from evercrawl_core.urls import host_of
-from evercrawl_fetcher.address_guard import AddressGuard
-from evercrawl_fetcher.capacity import Capacity
-from evercrawl_fetcher.connections import Answer, Connections
+from evercrawl_fetcher.call import Answer, Call
+from evercrawl_fetcher.connections import Connections
+from evercrawl_fetcher.equipment import Equipment
 from evercrawl_fetcher.failure import not_now
 from evercrawl_fetcher.pace import Pace
 from evercrawl_fetcher.statuses import failure_of
 
+FEW_OPEN = 2
+RENDERINGS = 3  # at once, so that one slow host cannot hold every page of the browser
 IDLE_SECONDS = 30
 
 
+@dataclass(frozen=True)
+class Terms:
+    interval: float
+    drop_after: float
+    priority: int = 0
+
+
 class Host:
-    def __init__(self, tenure: Tenure, connections: Connections, capacity: Capacity) -> None:
+    def __init__(self, tenure: Tenure, equipment: Equipment) -> None:
         self.pace = Pace(tenure)
-        self.connections = connections
-        self._capacity = capacity
+        self.connections = Connections(equipment.guard, equipment.agent, equipment.bodies)
+        self.renderings = asyncio.Semaphore(RENDERINGS)
+        self._equipment = equipment
         self._visitors = 0
         self._needed_until = 0.0
 
@@ -31,38 +42,45 @@ class Host:
         return not self._visitors and not self.pace.is_held and time.monotonic() > self._needed_until
 
     @asynccontextmanager
-    async def visit(
-        self, url: str, interval: float, drop_after: float, limit_for: Callable[[httpx.Response], int]
-    ) -> AsyncIterator[Answer]:
+    async def visit(self, call: Call, terms: Terms) -> AsyncIterator[Answer]:
         """The turn lasts until the caller is done with the answer, so that a slow outbox slows the fetching."""
+        is_sending = False  # to the shop, and not to its proxy
 
-        async def trace(event: str, _details: object) -> None:
-            if event.endswith("send_request_headers.started"):
-                await self.pace.before_send(interval)
-            elif event.endswith("send_request_headers.complete"):
+        async def trace(event: str, details: dict[str, Any]) -> None:
+            nonlocal is_sending
+            if event.endswith("send_request_headers.started") and details["request"].method != b"CONNECT":
+                await self.pace.before_send(terms.interval)
+                is_sending = True
+            elif event.endswith("send_request_headers.complete") and is_sending:
                 self.pace.after_send()
 
         self._visitors += 1
         try:
-            await self.connections.addresses_of(url)  # a refused address need not wait for a turn
-            async with self.pace.turn(interval), self._capacity.slot():
-                if time.time() > drop_after:
+            destination = await self.connections.destination_of(call)  # a refused address need not wait for a turn
+            async with AsyncExitStack() as turn:
+                await turn.enter_async_context(self.pace.turn(terms.interval, terms.priority))
+                if destination:
+                    await self._equipment.address_pace.wait(destination, terms.interval)
+                await turn.enter_async_context(
+                    self._equipment.capacity.slot(is_one_of_many=self.pace.active > FEW_OPEN)
+                )
+                if time.time() > terms.drop_after:
                     raise not_now("the request is too old")
-                answer = await self.connections.get(url, limit_for, trace)
+                answer = await self.connections.exchange(call, trace)
                 failure = failure_of(answer.status, answer.headers.get("retry-after"))
                 if failure and failure.retry_after:
                     self.pace.hold(failure.retry_after)
                 yield answer
         finally:
             self._visitors -= 1
-            self._needed_until = time.monotonic() + interval + IDLE_SECONDS
+            self._needed_until = time.monotonic() + terms.interval + IDLE_SECONDS
 
 
 class Hosts:
     """The hosts of one partition."""
 
-    def __init__(self, tenure: Tenure, guard: AddressGuard, agent: str, capacity: Capacity) -> None:
-        self._make: Callable[[], Host] = lambda: Host(tenure, Connections(guard, agent), capacity)
+    def __init__(self, tenure: Tenure, equipment: Equipment) -> None:
+        self._make: Callable[[], Host] = lambda: Host(tenure, equipment)
         self._hosts: dict[str, Host] = {}
         tenure.on_ending.append(self._turn_away_waiting)
 

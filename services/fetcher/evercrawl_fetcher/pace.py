@@ -1,9 +1,10 @@
-"""Keeps one host's pace: requests leave in order, evenly spaced, a few at a time, and not during a hold."""
+"""Keeps one host's pace: requests leave by priority, evenly spaced, a few at a time, and not during a hold."""
 
 import asyncio
+import heapq
+import itertools
 import math
 import time
-from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -18,8 +19,9 @@ TIMER_SLACK = 0.002  # lateness that the next request may make up, or no rate co
 class Pace:
     def __init__(self, tenure: Tenure) -> None:
         self._tenure = tenure
-        self._waiting: deque[tuple[asyncio.Future[None], float]] = deque()
-        self._active = 0
+        self._waiting: list[tuple[int, int, asyncio.Future[None], float]] = []  # a heap
+        self._arrivals = itertools.count()
+        self.active = 0
         # The last owner may have sent a request just before this tenure began.
         self._last_start = self._last_send = tenure.since
         self._sending = asyncio.Lock()
@@ -31,18 +33,18 @@ class Pace:
         return time.monotonic() < self._hold_until
 
     @asynccontextmanager
-    async def turn(self, interval: float) -> AsyncIterator[None]:
+    async def turn(self, interval: float, priority: int) -> AsyncIterator[None]:
         """Raises "not now" for a request that should go back to the scheduler."""
         self._check()
         granted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._waiting.append((granted, interval))
+        heapq.heappush(self._waiting, (-priority, next(self._arrivals), granted, interval))
         try:
             self._grant()
             await granted
             yield
         finally:
             if granted.done() and not granted.cancelled() and not granted.exception():
-                self._active -= 1
+                self.active -= 1
                 self._grant()
 
     async def before_send(self, interval: float) -> None:
@@ -67,7 +69,7 @@ class Pace:
 
     def turn_away_waiting(self) -> None:
         while self._waiting and (refusal := self._refusal()):
-            granted, _ = self._waiting.popleft()
+            granted = heapq.heappop(self._waiting)[2]
             if not granted.done():
                 granted.set_exception(refusal)
 
@@ -82,11 +84,11 @@ class Pace:
 
     def _grant(self) -> None:
         while self._waiting and not self._sending.locked():
-            granted, interval = self._waiting[0]
+            _, _, granted, interval = self._waiting[0]
             if granted.done():
-                self._waiting.popleft()
+                heapq.heappop(self._waiting)
                 continue
-            if self._active >= min(math.ceil(SLOW_ANSWER_SECONDS / interval), MAX_CONCURRENCY):
+            if self.active >= min(math.ceil(SLOW_ANSWER_SECONDS / interval), MAX_CONCURRENCY):
                 return
             now = time.monotonic()
             wait = self._last_start + interval - now if self._tenure.is_confirmed else 0.2
@@ -95,8 +97,8 @@ class Pace:
                     self._timer = asyncio.get_running_loop().call_later(min(max(wait, 0.001), 1), self._on_timer)
                 return
             self._last_start = max(self._last_start + interval, now - TIMER_SLACK)
-            self._active += 1
-            self._waiting.popleft()
+            self.active += 1
+            heapq.heappop(self._waiting)
             granted.set_result(None)
 
     def _on_timer(self) -> None:

@@ -1,9 +1,11 @@
 """Where a redirect leads, and whether the crawl may follow it."""
 
+from evercrawl_core.actions import is_action, is_sign_in
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Request
-from evercrawl_core.urls import MAX_URL_LENGTH, absolute_url, authority_of, host_of, is_web_url, site_of
-from evercrawl_fetcher.connections import Answer
+from evercrawl_core.patterns import matches
+from evercrawl_core.records import Request, UrlKind
+from evercrawl_core.urls import fetchable_url, host_of, site_of
+from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.statuses import REDIRECTS
 
@@ -14,15 +16,17 @@ def next_hop(url: str, answer: Answer) -> str | None:
     if answer.status not in REDIRECTS or "location" not in answer.headers:
         return None
     location = answer.headers.get_list("location")[0]
-    try:
-        target = absolute_url(location, url)
-    except ValueError:
-        target = ""
-    if not is_web_url(target) or len(target) > MAX_URL_LENGTH or "@" in authority_of(target):
+    if not (target := fetchable_url(location, url)):
         raise FetchError(Outcome.HTTP_ERROR, f"redirects to {location[:200]!r}, which cannot be fetched")
     return target
 
 
-def check_scope(request: Request, target: str) -> None:
-    if host_of(target) not in request.scope and not (request.is_seed and site_of(target) == request.site):
+def check_hop(request: Request, target: str) -> None:
+    """A declared sitemap may be anywhere, and a seed may move within its site."""
+    if is_sign_in(target) and not is_sign_in(request.url):
+        raise FetchError(Outcome.LOGIN_REQUIRED, f"redirects to {target.partition('?')[0]}")
+    is_free = request.kind == UrlKind.SITEMAP or (request.kind != UrlKind.PAGE and site_of(target) == request.site)
+    if host_of(target) not in request.scope and not is_free:
         raise FetchError(Outcome.OFF_SITE, f"redirects to {target}")
+    if is_action(target) or matches(request.link_rules.deny, target):
+        raise FetchError(Outcome.EXCLUDED, f"redirects to {target}")

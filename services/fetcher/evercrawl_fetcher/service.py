@@ -1,17 +1,27 @@
+from contextlib import aclosing
+
 from evercrawl_core.live_settings import FETCHER_CONCURRENCY
 from evercrawl_core.replica import Replica
 from evercrawl_core.topics import Topic
-from evercrawl_fetcher.address_guard import AddressGuard
 from evercrawl_fetcher.capacity import Capacity
-from evercrawl_fetcher.connections import user_agent
+from evercrawl_fetcher.equipment import Equipment
 from evercrawl_fetcher.fetcher import Fetcher
+from evercrawl_fetcher.rendering.browser_pool import BrowserPool
 
 
 async def serve(replica: Replica) -> None:
+    await _fetch(replica, Topic.REQUESTS, None)
+
+
+async def serve_with_browsers(replica: Replica) -> None:
+    async with aclosing(BrowserPool(replica.settings.chromium, replica.settings.browser_pages)) as browsers:
+        await browsers.warm_up()
+        await _fetch(replica, Topic.RENDER_REQUESTS, browsers)
+
+
+async def _fetch(replica: Replica, topic: Topic, browsers: BrowserPool | None) -> None:
     live = replica.live_settings()
-    capacity = Capacity(lambda: live.values.get(FETCHER_CONCURRENCY))
-    guard = AddressGuard(replica.settings.allow_networks)
-    agent = user_agent(replica.settings.user_agent)
+    equipment = Equipment.of(replica.settings, capacity=Capacity(lambda: live.values.get(FETCHER_CONCURRENCY)))
     await replica.consume(
-        {Topic.REQUESTS: replica.running(lambda claim: Fetcher(replica.outbox, claim, guard, agent, capacity).stage())}
+        {topic: replica.running(lambda claim: Fetcher(replica.outbox, claim, equipment, browsers).stage())}
     )

@@ -19,7 +19,9 @@ def failure_of(status: int, retry_after: str | None) -> FetchError | None:
         return FetchError(Outcome.THROTTLED, detail, wait or 1.0)
     if status in (404, 410):
         return FetchError(Outcome.NOT_FOUND, detail)
-    if status in (401, 402, 403, 407, 451):
+    if status == 401:
+        return FetchError(Outcome.LOGIN_REQUIRED, detail)
+    if status in (402, 403, 407, 451):
         return FetchError(Outcome.BLOCKED, detail)
     return FetchError(Outcome.SERVER_ERROR if status >= 500 or status == 408 else Outcome.HTTP_ERROR, detail)
 

@@ -1,14 +1,31 @@
 """A page's links, as a browser would resolve them."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from evercrawl_core.urls import MAX_URL_LENGTH, absolute_url, is_web_url
+from evercrawl_core.urls import (
+    MAX_URL_LENGTH,
+    absolute_url,
+    digest,
+    fetchable_url,
+    host_of,
+    is_web_url,
+)
 
-MAX_LINK_BYTES = 8 * 2**20  # so that a report stays one record, whether or not its links compress
-_LINKS = "a[href], area[href], link[href][rel~=next i], frame[src], iframe[src]"
+# So that a report stays one record. A sitemap's URLs always compress, since the sitemap itself did.
+MAX_LINK_BYTES, MAX_LISTED_BYTES = 8 * 2**20, 15 * 2**20
+_LINKS = "a[href], area[href], link[href][rel~=next i], frame[src], iframe[src], meta[http-equiv=refresh i]"
+_REFRESH = re.compile(r"""url\s*=\s*["']?([^"']+)""", re.IGNORECASE)
+_DEED = re.compile(
+    r"\W*(?:add to (?:cart|bag|basket|wish ?list)|adicionar ao carrinho|añadir (?:al carrito|a la cesta)"
+    r"|in den warenkorb"
+    r"|ajouter au panier|加入购物车|(?:log|sign) ?(?:out|off)|sair|cerrar sesión|abmelden|(?:se )?déconne\w+"
+    r"|退出登录)\W*"
+)
 
 
 @dataclass(frozen=True)
@@ -18,18 +35,26 @@ class Links:
 
 
 def find_links(tree: LexborHTMLParser, url: str) -> Links:
-    base = _base_of(tree, url)
-    written = dict.fromkeys(node.attrs.get("href") or node.attrs.get("src") or "" for node in tree.css(_LINKS))
+    written: dict[str, LexborNode | None] = {}  # with its element, where it has only one
+    for node in tree.css(_LINKS):
+        attributes = node.attrs
+        link = attributes.get("href") or attributes.get("src") or _refresh_target(attributes.get("content"))
+        written[link] = None if link in written else node
+    deeds = {link for link, node in written.items() if node and ("?" in link or len(link) < 30) and _is_a_deed(node)}
+    links = resolve((link for link in written if link not in deeds), _base_of(tree, url), url, MAX_LINK_BYTES)
+    return Links(links.urls, links.dropped | ({"action": len(deeds)} if deeds else {}))
+
+
+def resolve(written: Iterable[str], base: str, own: str, room: int) -> Links:
     urls: dict[str, None] = {}
     dropped: Counter[str] = Counter()
-    room = MAX_LINK_BYTES
     for link in written:
         try:
             target = absolute_url(link, base)
         except ValueError:
             dropped["invalid"] += 1
             continue
-        if target in urls or target == url or not is_web_url(target):
+        if target in urls or target == own or not is_web_url(target):
             continue
         if len(target) > MAX_URL_LENGTH:
             dropped["too_long"] += 1
@@ -40,10 +65,33 @@ def find_links(tree: LexborHTMLParser, url: str) -> Links:
     return Links(list(urls), dict(dropped))
 
 
+def canonical_of(tree: LexborHTMLParser, url: str) -> str | None:
+    node = tree.head and tree.head.css_first("link[rel=canonical i][href]")
+    target = fetchable_url(node.attrs.get("href") or "", _base_of(tree, url)) if node else None
+    return target if target and host_of(target) == host_of(url) else None
+
+
+def fingerprint_of(links: list[str], url: str) -> str:
+    """Leaves out what differs between pages that list the same things: queries, and links to their other pages."""
+    own = url.partition("?")[0].rstrip("0123456789/")
+    paths = {link.partition("?")[0] for link in links}
+    return digest(*sorted(path for path in paths if path.rstrip("0123456789/") != own))[:12]
+
+
+def _refresh_target(content: str | None) -> str:
+    found = _REFRESH.search(content or "")
+    return found[1] if found else ""
+
+
+def _is_a_deed(node: LexborNode) -> bool:
+    """Its URL may say nothing, and its words or its method do."""
+    if (node.attrs.get("data-method") or "get").lower() != "get":
+        return True
+    first = node.first_child
+    words = first.text_content if first is not None and first.next is None else None
+    return bool(words and len(words) < 80 and _DEED.fullmatch(words.lower()))
+
+
 def _base_of(tree: LexborHTMLParser, url: str) -> str:
-    node = tree.css_first("base[href]")
-    try:
-        base = absolute_url(node.attrs.get("href") or "", url) if node else url
-    except ValueError:
-        return url
-    return base if is_web_url(base) and len(base) <= MAX_URL_LENGTH else url
+    node = next((node for node in tree.tags("base") if "href" in node.attrs), None)
+    return (node and fetchable_url(node.attrs.get("href") or "", url)) or url

@@ -1,41 +1,39 @@
 """A URL's way through a run: admitted, released, reported, judged. Each gets exactly one final outcome."""
 
-from collections.abc import Mapping
-
 from evercrawl_core.outcomes import HARMLESS, PAGES, RETRIED, Outcome
 from evercrawl_core.records import Report, Ticket, Verdict
 from evercrawl_core.urls import host_of, url_key
 from evercrawl_scheduler.leases import VERDICT_SECONDS
-from evercrawl_scheduler.rows import Lane, Priority, RunRow, UrlRow, UrlState
+from evercrawl_scheduler.rows import Lane, Priority, RunRow, ShapeRow, UrlRow, UrlState, add_counts
 from evercrawl_scheduler.state import State
+from evercrawl_scheduler.yields import Yields
 
 RETRY_DELAYS = (1.0, 4.0, 16.0)
+_FEWER_RETRIES = {Outcome.TOO_SLOW: 1}
+# Whatever else the usual place of a sitemap answers, there is none, and that is no news.
+_TELLS_OF_A_SITEMAP = {Outcome.SITEMAP, Outcome.BAD_SITEMAP, Outcome.TOO_LARGE, Outcome.DEAD_LETTER, *RETRIED}
 SEED_EXAMPLE = "seed"
 _OPEN = (UrlState.QUEUED, UrlState.RETRYING, UrlState.RELEASED)
 # After these a URL is no longer a known product. After an error it stays one.
-_NO_PRODUCT_HERE = {Outcome.NO_PRODUCT, Outcome.NOT_FOUND, Outcome.NOT_HTML, Outcome.OFF_SITE, Outcome.DUPLICATE}
+_NO_PRODUCT_HERE = {
+    *(Outcome.NO_PRODUCT, Outcome.SAME_PRODUCT, Outcome.NOT_FOUND, Outcome.NOT_HTML),
+    *(Outcome.OFF_SITE, Outcome.DUPLICATE, Outcome.EXCLUDED),
+}
 
 
 class Backlog:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, yields: Yields) -> None:
         self._state = state
+        self._yields = yields
 
     def find(self, run: RunRow, ticket: Ticket) -> UrlRow | None:
         row = self._state.tables.url(run.backlogs[0], ticket.url_key)
         return row if row and row.run_id == run.run_id else None
 
-    def admit(self, run: RunRow, url: str, priority: Priority) -> None:
-        """Does nothing for a URL that the run has already."""
-        key = url_key(url)
-        old = self._state.tables.url(run.backlogs[0], key)
-        if old and old.run_id == run.run_id:
-            return
-        is_product = priority == Priority.KNOWN_PRODUCT or bool(old and old.is_product)
-        rank = min(priority, Priority.KNOWN_PRODUCT) if is_product else priority
-        run.admitted += 1
-        row = UrlRow(
-            run.backlogs[0], key, url, host_of(url), run.run_id, UrlState.DONE, int(rank), run.admitted, is_product
-        )
+    def enqueue(self, run: RunRow, row: UrlRow, shape: ShapeRow) -> None:
+        """A new URL, or a queued one that changes its shape."""
+        self._count(run, row, -1)
+        row.shape, row.state = shape.id, UrlState.DONE
         self._move(run, row, UrlState.QUEUED)
 
     def release(self, run: RunRow, row: UrlRow, lease_end: float) -> Ticket:
@@ -56,16 +54,24 @@ class Backlog:
             if row.state != UrlState.RELEASED or row.release != report.ticket.release:
                 return False
             if outcome == Outcome.NOT_NOW:
+                if report.is_unchanged:
+                    row.stored = None
+                    add_counts(run.tallies, {"lost_copies": 1})
                 self.take_back(run, row)
                 return True
-            if row.attempts < len(RETRY_DELAYS):
+            if row.attempts < _FEWER_RETRIES.get(outcome, len(RETRY_DELAYS)):
                 row.due_at = now + RETRY_DELAYS[row.attempts]
                 row.attempts += 1
                 self._move(run, row, UrlState.RETRYING)
                 return True
         if row.state not in _OPEN:
             return False
-        _add(run.dropped_links, report.dropped_links)
+        add_counts(run.dropped_links, report.dropped_links)
+        add_counts(run.tallies, {"unchanged": 1} if report.is_unchanged else {})
+        self._yields.note_answer(run, row)
+        row.stored = report.stored
+        if report.final_url:
+            self._note_redirect(run, row, report.final_url)
         if outcome != Outcome.FETCHED:
             self._finish(run, row, outcome, report.detail)
             return True
@@ -74,8 +80,6 @@ class Backlog:
         else:
             row.due_at = now + VERDICT_SECONDS
             self._move(run, row, UrlState.UNJUDGED)
-        if report.final_url:
-            self._note_redirect(run, row, report.final_url)
         return True
 
     def judge(self, run: RunRow, row: UrlRow, verdict: Verdict) -> None:
@@ -86,8 +90,13 @@ class Backlog:
             run.examples.setdefault(row.verdict.value, _example(row, verdict.failure))
         else:
             row.verdict = Outcome.PRODUCT if verdict.offers else Outcome.NO_PRODUCT
-            _add(run.rule_matches, dict.fromkeys(verdict.rule_matches, 1))
-            _add(run.rule_misses, dict.fromkeys(verdict.rule_misses, 1))
+            if verdict.product and self._state.tables.has_product(run.run_id, verdict.product):
+                row.verdict = Outcome.SAME_PRODUCT
+            elif verdict.offers:
+                row.product = verdict.product or row.url_key
+            add_counts(run.rule_matches, dict.fromkeys(verdict.rule_matches, 1))
+            add_counts(run.rule_misses, dict.fromkeys(verdict.rule_misses, 1))
+            add_counts(run.tallies, {"needs_browser": 1} if verdict.needs_browser else {})
         if row.state == UrlState.UNJUDGED:
             self._finish(run, row, row.verdict, verdict.failure)
         else:
@@ -95,7 +104,7 @@ class Backlog:
 
     def _note_redirect(self, run: RunRow, row: UrlRow, final_url: str) -> None:
         """The page at the end of a redirect has been fetched, and needs no request of its own."""
-        key, host = url_key(final_url), host_of(final_url)
+        key, host = url_key(final_url, self._state.options_of(run).ignore_params), host_of(final_url)
         if row.priority == Priority.SEED and host not in run.scope:
             run.scope.append(host)
         target = self._state.tables.url(row.backlog, key)
@@ -105,27 +114,38 @@ class Backlog:
             self._finish(run, target, Outcome.DUPLICATE, None)
 
     def _finish(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
-        _add(run.counts, {outcome.value: 1})
+        if outcome in PAGES:
+            self._yields.note_verdict(run, row, is_repeat=outcome == Outcome.SAME_PRODUCT)
+        if row.priority != Priority.GUESSED_SITEMAP or outcome in _TELLS_OF_A_SITEMAP:
+            self._tell(run, row, outcome, detail)
         if outcome == Outcome.PRODUCT or outcome in _NO_PRODUCT_HERE:
             row.is_product = outcome == Outcome.PRODUCT
-        if row.priority == Priority.SEED and outcome not in PAGES:
-            run.examples.setdefault(SEED_EXAMPLE, _example(row, f"{outcome}: {detail}" if detail else outcome))
-        if outcome not in HARMLESS:
-            run.examples.setdefault(outcome.value, _example(row, detail))
         self._move(run, row, UrlState.DONE)
 
+    def _tell(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
+        add_counts(run.counts, {outcome.value: 1})
+        if row.priority == Priority.SEED and outcome not in (*PAGES, Outcome.SITEMAP):
+            run.examples.setdefault(SEED_EXAMPLE, _example(row, f"{outcome}: {detail}" if detail else outcome))
+            add_counts(run.tallies, {f"seed_{outcome}": 1})
+        elif row.is_product and outcome not in (Outcome.PRODUCT, Outcome.SAME_PRODUCT, Outcome.DUPLICATE):
+            add_counts(run.tallies, {f"known_{outcome}": 1})
+        if outcome not in HARMLESS:
+            run.examples.setdefault(outcome.value, _example(row, detail))
+
     def _move(self, run: RunRow, row: UrlRow, state: UrlState) -> None:
-        lane = run.lanes.get(row.host) or run.lanes.setdefault(row.host, Lane())
-        lane.count(row.state, -1)
-        lane.count(state, +1)
+        self._count(run, row, -1)
         row.state = state
+        self._count(run, row, +1)
         self._state.save(row)
         self._state.save(run)
 
-
-def _add(totals: dict[str, int], more: Mapping[str, int]) -> None:
-    for name, count in more.items():
-        totals[name] = totals.get(name, 0) + count
+    def _count(self, run: RunRow, row: UrlRow, change: int) -> None:
+        lane = run.lanes.get(row.host) or run.lanes.setdefault(row.host, Lane())
+        lane.count(row.state, change)
+        if row.state in (UrlState.QUEUED, UrlState.RELEASED):
+            shape = self._state.shapes[run.run_id][row.shape]
+            setattr(shape, row.state, getattr(shape, row.state) + change)
+            self._state.save(shape)
 
 
 def _example(row: UrlRow, detail: str | None) -> str:

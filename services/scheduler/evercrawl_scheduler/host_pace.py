@@ -1,8 +1,9 @@
 """How much work each host may have out, and how it is left alone when it pushes back."""
 
 import math
+from dataclasses import replace
 
-from evercrawl_core.outcomes import FREE, HOST_SETBACKS, Outcome
+from evercrawl_core.outcomes import FREE, HOST_ERRORS, HOST_SETBACKS, Outcome
 from evercrawl_core.records import Report
 from evercrawl_scheduler.rows import HostRow
 from evercrawl_scheduler.state import State
@@ -13,8 +14,10 @@ MAX_WINDOW = 2000
 MAX_OWN_HOLD = 60.0
 MAX_STRIKES = 15  # about ten minutes of holds
 MAX_SLOWDOWN = 64.0
+ERROR_SLOWDOWN, MAX_ERROR_SLOWDOWN = 1.25, 8.0
+MAX_ERRORS = 20  # in a row; then each one more is a strike
 RECOVERY = 0.97  # an answer's effect on the slow-down: 23 of them undo one doubling
-_NO_ANSWER = FREE | {Outcome.NOT_NOW, Outcome.TIMEOUT, Outcome.NETWORK_ERROR}
+_NO_ANSWER = FREE | HOST_ERRORS | {Outcome.NOT_NOW}
 
 
 class HostPace:
@@ -42,10 +45,24 @@ class HostPace:
     def is_hopeless(self, host: str) -> bool:
         return host in self._state.hosts and self._state.hosts[host].strikes >= MAX_STRIKES
 
-    def learn(self, host: str, report: Report, now: float) -> None:
+    def may_route(self, host: str, is_rendered: bool, *, is_idle: bool) -> bool:
+        """A host moves between the fetchers and the renderers only with nothing out, so that it has one at a time."""
+        row = self._state.hosts.get(host) or HostRow(host)
+        if row.is_rendered != is_rendered and is_idle:
+            row.is_rendered = is_rendered
+            self._state.hosts[host] = row
+            self._state.save(row)
+        return row.is_rendered == is_rendered
+
+    def learn(self, host: str, report: Report, now: float, *, is_first_attempt: bool) -> None:
         old = self._state.hosts.get(host) or HostRow(host)
-        row = HostRow(host, old.hold_until, old.strikes, old.slowdown)
-        if report.outcome in HOST_SETBACKS or report.is_challenge:
+        row = replace(old)
+        # A page that fails again and again says nothing new of its host.
+        if report.outcome in HOST_ERRORS and is_first_attempt:
+            row.errors += 1
+            row.slowdown = max(row.slowdown, min(row.slowdown * ERROR_SLOWDOWN, MAX_ERROR_SLOWDOWN))
+        is_failing = report.outcome in HOST_ERRORS and row.errors >= MAX_ERRORS
+        if report.outcome in HOST_SETBACKS or report.is_challenge or is_failing:
             if now >= row.hold_until or not row.strikes:  # the requests that were out together count once
                 hold = 1.0 if report.is_challenge else min(2.0**row.strikes, MAX_OWN_HOLD)
                 row.hold_until = max(row.hold_until, now + hold)
@@ -53,7 +70,7 @@ class HostPace:
                 if report.outcome == Outcome.THROTTLED or report.is_challenge:
                     row.slowdown = min(row.slowdown * 2, MAX_SLOWDOWN)
         elif report.outcome not in _NO_ANSWER and now >= row.hold_until:
-            row.strikes, row.slowdown = 0, max(row.slowdown * RECOVERY, 1.0)
+            row.strikes, row.errors, row.slowdown = 0, 0, max(row.slowdown * RECOVERY, 1.0)
         if report.outcome != Outcome.NOT_NOW:
             self._completions[host] = (self._recent(host, now) + 1, now)
         if report.retry_after:
@@ -70,7 +87,7 @@ class HostPace:
             if row.hold_until <= now:
                 self._state.delete(self._state.hosts.pop(host))
             elif row.strikes:
-                row.strikes = 0  # the next run gets its own chances
+                row.strikes = row.errors = 0  # the next run gets its own chances
                 self._state.save(row)
 
     def _recent(self, host: str, now: float) -> float:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Awaitable, Iterator
 from dataclasses import replace
 
@@ -72,7 +71,7 @@ class Intake:
             yield self._outbox.send(Topic.STATUS, SeedReceipt(order.site, order.seed_id, sequence))
 
     def _reject(self, entry: object, error: InvalidSeedError, sequence: int) -> Awaitable[None]:
-        receipt = SeedReceipt("", id_of_rejected(entry), sequence, str(error), _what_was_sent(entry))
+        receipt = SeedReceipt("", id_of_rejected(entry), sequence, str(error), excerpt(entry, 300))
         log.warning("seed rejected", seed=receipt.seed_id, reason=receipt.rejection)
         return self._outbox.send(Topic.STATUS, receipt)
 
@@ -88,7 +87,3 @@ def _json_entries(value: bytes | None) -> list[object]:
     if len(entries) > MAX_SEEDS_AT_ONCE:
         raise InvalidSeedError(f"value: holds {len(entries)} seeds; the limit is {MAX_SEEDS_AT_ONCE} in one record")
     return entries
-
-
-def _what_was_sent(entry: object) -> str:
-    return re.sub(r"//[^/\s]*@", "//…@", excerpt(entry, 300))

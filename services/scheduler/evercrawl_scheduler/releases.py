@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
-from evercrawl_core.records import Hints, Request
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.backlog import Backlog
 from evercrawl_scheduler.budgets import deadline, is_paused, pages_left
 from evercrawl_scheduler.host_pace import HostPace
 from evercrawl_scheduler.leases import FETCHABLE_SHARE, lease_seconds
-from evercrawl_scheduler.rows import Priority, RunRow, UrlRow
+from evercrawl_scheduler.requests import priority_of, request_for
+from evercrawl_scheduler.rows import RunRow, UrlRow
 from evercrawl_scheduler.state import State
+from evercrawl_scheduler.turns import next_urls
 
 MAX_RELEASES = 5000  # in one transaction
 
@@ -41,37 +42,39 @@ class Releases:
             return 0
         lowest = min(row.seed.rate for run in going for row in self._state.seeds_of(run))
         rate = self._pace.rate(host, self._live_rate(host) or lowest)
-        window = self._pace.window(host, rate, now)
-        room, released = min(window - _released(host, runs), allowance), 0
-        # The run with the least out goes first, and of two such the one that has had less so far.
-        wanting.sort(key=lambda run: (run.lanes[host].released, sum(run.counts.values())))
-        for position, run in enumerate(wanting):
-            if released >= room:
-                break
-            share = -(-(room - released) // (len(wanting) - position))
-            for row in self._next_urls(run, host, share, now):
-                self._release(run, row, rate, lease_seconds(row.reissues, window / rate), now)
-                released += 1
+        window, released = self._pace.window(host, rate, now), 0
+        options = {run.run_id: self._state.options_of(run) for run in runs}
+        is_rendered = any(options[run.run_id].render for run in going)
+        if not self._pace.may_route(host, is_rendered, is_idle=not _released(host, runs)):
+            return 0
+        topic = Topic.RENDER_REQUESTS if is_rendered else Topic.REQUESTS
+        for priority in sorted({priority_of(options[run.run_id]) for run in wanting}, reverse=True):
+            # What lower runs have out takes no room from these: the fetcher lets these pass.
+            ahead = [run for run in runs if priority_of(options[run.run_id]) >= priority]
+            room = min(window - _released(host, ahead), allowance - released)
+            peers = [run for run in wanting if priority_of(options[run.run_id]) == priority]
+            # The run with the least out goes first, and of two such the one that has had less so far.
+            peers.sort(key=lambda run: (run.lanes[host].released, sum(run.counts.values())))
+            for position, run in enumerate(peers):
+                share = -(-room // (len(peers) - position))
+                for row in self._next_urls(run, host, share, now) if share > 0 else ():
+                    self._release(topic, run, row, rate, lease_seconds(row.reissues, window / rate), now)
+                    room, released = room - 1, released + 1
         return released
 
     def _next_urls(self, run: RunRow, host: str, count: int, now: float) -> list[UrlRow]:
         """Retries go last: by then, a passing outage is over."""
-        tables, lane = self._state.tables, run.lanes[host]
+        lane = run.lanes[host]
         fresh = int(min(count, lane.queued, pages_left(run, self._state.seeds_of(run))))
-        rows = tables.queued(run.run_id, host, fresh) if fresh > 0 else []
+        rows = next_urls(self._state, run, host, fresh) if fresh > 0 else []
         if lane.retrying and len(rows) < count:
-            rows += tables.due_retries(run.run_id, host, now, count - len(rows))
+            rows += self._state.tables.due_retries(run.run_id, host, now, count - len(rows))
         return rows
 
-    def _release(self, run: RunRow, row: UrlRow, rate: float, lease: float, now: float) -> None:
+    def _release(self, topic: Topic, run: RunRow, row: UrlRow, rate: float, lease: float, now: float) -> None:
         ticket = self._backlog.release(run, row, now + lease)
-        seeds = self._state.seeds_of(run)
-        drop_after = min(now + lease * FETCHABLE_SHARE, deadline(run, seeds))
-        scope = run.scope if row.host in run.scope else [*run.scope, row.host]
-        request = Request(
-            ticket, row.url, list(scope), row.priority == Priority.SEED, rate, drop_after, Hints.of(seeds[0].seed)
-        )
-        self._state.emit(Topic.REQUESTS, request)
+        drop_after = min(now + lease * FETCHABLE_SHARE, deadline(run, self._state.seeds_of(run)))
+        self._state.emit(topic, request_for(ticket, run, row, self._state.options_of(run), rate, drop_after, now))
 
 
 def _released(host: str, runs: list[RunRow]) -> int:

@@ -1,10 +1,13 @@
 """The scheduler's state, row by row. `schemas/` documents each field."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum, auto
+from functools import lru_cache
 
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Seed, SeedState
+from evercrawl_core.records import Seed, SeedState, StoredCopy
+from evercrawl_core.urls import digest
 
 
 class UrlState(StrEnum):
@@ -18,7 +21,20 @@ class UrlState(StrEnum):
 class Priority(IntEnum):
     SEED = 0
     KNOWN_PRODUCT = 1
-    LINK = 3
+    LISTED = 2  # in a sitemap. The next sitemap is read only once these are out
+    SITEMAP = 3
+    GUESSED_SITEMAP = 4
+    LINK = 5
+
+
+class ShapeKind(StrEnum):
+    GIVEN = auto()
+    NEAR = auto()
+    FAR = auto()
+    QUERY = auto()
+    RESPELT = auto()
+    PAGING = auto()
+    FACET = auto()
 
 
 @dataclass(slots=True)
@@ -71,6 +87,8 @@ class RunRow:
     recalls: list[Recall] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     dropped_links: dict[str, int] = field(default_factory=dict)
+    capped: dict[str, int] = field(default_factory=dict)
+    tallies: dict[str, int] = field(default_factory=dict)
     rule_matches: dict[str, int] = field(default_factory=dict)
     rule_misses: dict[str, int] = field(default_factory=dict)
     examples: dict[str, str] = field(default_factory=dict)
@@ -94,10 +112,39 @@ class HostRow:
     hold_until: float = 0.0
     strikes: int = 0
     slowdown: float = 1.0
+    errors: int = 0
+    is_rendered: bool = False
 
     @property
     def key(self) -> str:
         return f"host/{self.host}"
+
+
+@dataclass(slots=True)
+class ShapeRow:
+    run_id: str
+    host: str
+    kind: ShapeKind
+    name: str
+    queued: int = 0
+    released: int = 0
+    judged: int = 0
+    products: int = 0
+    spent: int = 0
+    trust: int = 0
+
+    @property
+    def id(self) -> str:
+        return shape_id(self.host, self.kind, self.name)
+
+    @property
+    def key(self) -> str:
+        return f"shape/{self.run_id}/{self.id}"
+
+
+@lru_cache(maxsize=10_000)
+def shape_id(host: str, kind: ShapeKind, name: str) -> str:
+    return digest(host, kind, name)[:10]
 
 
 @dataclass(slots=True)
@@ -116,6 +163,16 @@ class UrlRow:
     attempts: int = 0
     reissues: int = 0
     verdict: Outcome | None = None
+    shape: str = ""
+    depth: int = 0
+    parent: str = ""
+    base: str = ""
+    barren: int = 0
+    fingerprint: str = ""
+    product: str = ""
+    has_bred: bool = False
+    has_yield: bool = False
+    stored: StoredCopy | None = None
 
     @property
     def key(self) -> str:
@@ -133,8 +190,13 @@ class InboxRow:
         return "inbox"
 
 
-Row = SeedRow | RunRow | HostRow | UrlRow | InboxRow
-ROW_KINDS: tuple[type[Row], ...] = (SeedRow, RunRow, HostRow, UrlRow, InboxRow)
+Row = SeedRow | RunRow | HostRow | ShapeRow | UrlRow | InboxRow
+ROW_KINDS: tuple[type[Row], ...] = (SeedRow, RunRow, HostRow, ShapeRow, UrlRow, InboxRow)
+
+
+def add_counts(totals: dict[str, int], more: Mapping[str, int]) -> None:
+    for name, count in more.items():
+        totals[name] = totals.get(name, 0) + count
 
 
 def next_version(row: InboxRow | RunRow, now: float) -> int:

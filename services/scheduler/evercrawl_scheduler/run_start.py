@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 
 from evercrawl_core.records import Seed, SeedState
 from evercrawl_core.urls import digest, host_of
-from evercrawl_scheduler.backlog import Backlog
+from evercrawl_scheduler.admission import Admission
 from evercrawl_scheduler.rows import Priority, Recall, RunRow, SeedRow
 from evercrawl_scheduler.state import State
 
 
-def start_or_join(state: State, backlog: Backlog, row: SeedRow, tick: float, peers: list[RunRow], now: float) -> RunRow:
+def start_or_join(
+    state: State, admission: Admission, row: SeedRow, tick: float, peers: list[RunRow], now: float
+) -> RunRow:
     """`peers` are the open runs of the seed's host; a new run is added to them."""
     run = next((run for run in peers if _may_join(state, run, row.seed)), None)
     if run is None:
@@ -20,8 +22,11 @@ def start_or_join(state: State, backlog: Backlog, row: SeedRow, tick: float, pee
     run.backlogs.append(row.backlog)
     run.seed_ids.append(row.seed_id)
     run.joined_at = now
-    run.recalls.append(Recall(row.backlog))
-    backlog.admit(run, row.seed.url, Priority.SEED)
+    for url in row.seed.watch:
+        admission.admit(run, url, Priority.KNOWN_PRODUCT)
+    if not row.seed.watch:
+        run.recalls.append(Recall(row.backlog))
+        admission.admit(run, row.seed.url, Priority.SEED)
     state.save(run)
     return run
 
@@ -37,4 +42,4 @@ def _may_join(state: State, run: RunRow, seed: Seed) -> bool:
 
 
 def _options(seed: Seed) -> Seed:
-    return replace(seed, url="", id=None, scheduler=None, timezone="UTC")
+    return replace(seed, url="", id=None, scheduler=None, timezone="UTC", spread=0)

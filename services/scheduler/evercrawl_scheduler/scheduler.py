@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from evercrawl_core.errors import BadRecordError
+from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import unpack_links
 from evercrawl_core.plain import to_plain
 from evercrawl_core.records import Report, RunState, RunStatus, SeedOrder, Verdict
@@ -11,14 +12,18 @@ from evercrawl_core.seeds import InvalidSeedError, parse_entry
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, is_web_url
 from evercrawl_scheduler import known_products, run_end
+from evercrawl_scheduler.admission import Admission
 from evercrawl_scheduler.backlog import Backlog
 from evercrawl_scheduler.budgets import is_paused
 from evercrawl_scheduler.host_pace import HostPace
 from evercrawl_scheduler.releases import Releases
-from evercrawl_scheduler.rows import Priority, RunRow, UrlState, next_version
+from evercrawl_scheduler.requests import priority_of
+from evercrawl_scheduler.rows import RunRow, ShapeRow, UrlState, next_version
 from evercrawl_scheduler.run_start import start_or_join
+from evercrawl_scheduler.run_verdict import RunVerdict, judge_run
 from evercrawl_scheduler.seed_book import SeedBook, due_since
 from evercrawl_scheduler.state import State
+from evercrawl_scheduler.yields import Yields
 
 InboxRecord = SeedOrder | Report | Verdict
 INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict)
@@ -35,7 +40,9 @@ class Scheduler:
         self.seeds = SeedBook(state)
         # One machine's file may hold seeds that today's command did not ask for. None means all.
         self.only_seeds: set[str] | None = None
-        self._backlog = Backlog(state)
+        self._yields = Yields(state)
+        self._backlog = Backlog(state, self._yields)
+        self._admission = Admission(state, self._backlog, self._yields)
         self._pace = HostPace(state)
         self._releases = Releases(state, self._backlog, self._pace, live_rate)
         self._unpublished = set(state.runs)
@@ -57,22 +64,24 @@ class Scheduler:
         if isinstance(record, Verdict):
             self._backlog.judge(run, row, record)
             return
-        links = _checked_links(record)
+        self._admission.take_findings(run, row, record, _checked_links(record))
+        if record.outcome == Outcome.MORE_LINKS:
+            return
+        is_first_attempt = row.attempts == 0
         if self._backlog.settle(run, row, record, now):
-            self._pace.learn(row.host, record, now)
-        # Even a repeated report's links count: the Bloom filter may have hidden them from every other.
-        for link in links:
-            self._backlog.admit(run, link, Priority.LINK)
+            self._pace.learn(row.host, record, now, is_first_attempt=is_first_attempt)
 
     def advance(self, now: float, *, caught_up: bool) -> None:
         """Does what time brings. Until it has `caught_up` with its inbox, silence proves nothing."""
         if caught_up:
             self.take_back_expired(now)
         self._start_due_seeds(now)
-        self._move_cursors()
+        self._move_cursors(now)
         for run in self._runs():
-            self._stop_if_spent(run, now)
-            if run_end.is_over(run, now, caught_up=caught_up):
+            is_quiet = run.stop_by is not None or not run.total(UrlState.RELEASED, UrlState.UNJUDGED)
+            parked = self._yields.parked(run) if is_quiet else []
+            self._stop_if_spent(run, parked, now)
+            if run_end.is_over(run, parked, now, caught_up=caught_up):
                 self._end(run, now)
         self._releases.fill_windows(self._runs(), now)
         self._publish_progress(now)
@@ -89,7 +98,7 @@ class Scheduler:
         return len(rows)
 
     def status_of(self, run: RunRow, now: float) -> RunStatus:
-        return _status(run, RunState.RUNNING, self._what_it_waits_for(run, now), None)
+        return _status(run, RunVerdict(RunState.RUNNING, self._what_it_waits_for(run, now), []), None)
 
     def _runs(self) -> list[RunRow]:
         wanted = self.only_seeds
@@ -105,24 +114,28 @@ class Scheduler:
         peers: dict[str, list[RunRow]] = {}
         for run in self._runs() if due else ():
             peers.setdefault(run.scope[0], []).append(run)
-        for tick, row in sorted(due, key=lambda item: (item[0], item[1].backlog))[:MAX_STARTS]:
-            run = start_or_join(self.state, self._backlog, row, tick, peers.setdefault(host_of(row.seed.url), []), now)
+        for tick, row in sorted(due, key=lambda item: (-priority_of(item[1].seed), item[0], item[1].backlog))[
+            :MAX_STARTS
+        ]:
+            run = start_or_join(
+                self.state, self._admission, row, tick, peers.setdefault(host_of(row.seed.url), []), now
+            )
             self.seeds.note_run(row, run.run_id, now)
 
-    def _move_cursors(self) -> None:
+    def _move_cursors(self, now: float) -> None:
         allowance = CURSOR_ROWS
         # The youngest first, so that a huge catalogue does not hold up the small ones behind it.
         for run in sorted((run for run in self._runs() if run.recalls), key=lambda run: run.admitted):
             while run.recalls and run.stop_reason is None and allowance > 0:
-                allowance -= known_products.recall(self.state, self._backlog, run, allowance)
+                allowance -= known_products.recall(self.state, self._admission, run, allowance)
         allowance = CURSOR_ROWS
         for seed in [seed for seed in self.state.seeds.values() if seed.sweep_from is not None]:
             if allowance > 0:
-                allowance -= known_products.sweep(self.state, seed, allowance)
+                allowance -= known_products.sweep(self.state, seed, allowance, now)
 
-    def _stop_if_spent(self, run: RunRow, now: float) -> None:
+    def _stop_if_spent(self, run: RunRow, parked: list[ShapeRow], now: float) -> None:
         if run.stop_reason is None:
-            reason = run_end.spent_budget(run, self.state.seeds_of(run), now)
+            reason = run_end.spent_budget(run, self.state.seeds_of(run), parked, now)
             if host := next(filter(self._pace.is_hopeless, run.lanes), None):
                 reason = f"{host} kept refusing requests, or did not answer"
             if reason:
@@ -130,9 +143,10 @@ class Scheduler:
                 self.state.save(run)
 
     def _end(self, run: RunRow, now: float) -> None:
-        final_state, reason = run_end.conclude(run)
+        run_end.close_books(run, self._yields.parked(run))
+        self._yields.forget(run)
         next_version(run, now)
-        self.state.emit(Topic.PRODUCTS, _status(run, final_state, reason, now))
+        self.state.emit(Topic.PRODUCTS, _status(run, judge_run(run, self.state.options_of(run)), now))
         self.state.delete(self.state.runs.pop(run.run_id))
         self._unpublished.discard(run.run_id)
         first = self.state.seeds[run.backlogs[0]]
@@ -162,18 +176,20 @@ class Scheduler:
         return None
 
 
-def _status(run: RunRow, state: RunState, reason: str | None, ended_at: float | None) -> RunStatus:
+def _status(run: RunRow, verdict: RunVerdict, ended_at: float | None) -> RunStatus:
     return RunStatus(
         site=run.site,
         run_id=run.run_id,
         seed_ids=list(run.seed_ids),
         url=run.url,
-        state=state,
-        reason=reason,
+        state=verdict.state,
+        reason=verdict.reason,
+        causes=verdict.causes,
         started_at=datetime.fromtimestamp(run.started_at, UTC),
         ended_at=None if ended_at is None else datetime.fromtimestamp(ended_at, UTC),
         counts=dict(run.counts),
         dropped_links=dict(run.dropped_links),
+        capped=dict(run.capped),
         rule_matches=dict(run.rule_matches),
         rule_misses=dict(run.rule_misses),
         waiting=run.total(UrlState.QUEUED, UrlState.RETRYING),
@@ -192,7 +208,9 @@ def _check_order(order: SeedOrder) -> None:
 
 def _checked_links(report: Report) -> list[str]:
     links = unpack_links(report.links)
-    if not all(is_web_url(url) and "/" in url[8:] for url in (*links, report.final_url or "http://a/")):
+    if not all(
+        is_web_url(url) and "/" in url[8:] for url in (*links, *report.sitemaps, report.final_url or "http://a/")
+    ):
         raise BadRecordError("a report holds a link that is not an absolute URL")
     if not 0 <= (report.retry_after or 0) < 10**6:
         raise BadRecordError("a report holds an impossible retry_after")

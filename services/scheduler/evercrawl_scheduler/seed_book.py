@@ -5,8 +5,11 @@ from datetime import UTC, datetime
 
 from evercrawl_core.cron import next_tick
 from evercrawl_core.records import Action, Seed, SeedOrder, SeedState, SeedStatus
+from evercrawl_core.secrets import without_secrets
+from evercrawl_core.seed_parts import fingerprint_of
+from evercrawl_core.seeds import seed_id_of
 from evercrawl_core.topics import Topic
-from evercrawl_core.urls import url_key
+from evercrawl_core.urls import digest, url_key
 from evercrawl_scheduler.rows import SeedRow, next_version
 from evercrawl_scheduler.run_end import cancel
 from evercrawl_scheduler.state import State
@@ -56,12 +59,14 @@ class SeedBook:
         self._publish(row, now)
 
     def _add(self, order: SeedOrder, seed: Seed, now: float) -> None:
-        row = SeedRow(order.sequence, order.seed_id, order.site, seed, SeedState.ACTIVE, now, _tick_after(seed, now))
+        row = SeedRow(order.sequence, order.seed_id, order.site, seed, SeedState.ACTIVE)
+        row.requested_at = now + _delay(seed)
+        row.next_tick = _tick_after(seed, row.requested_at)
         self._state.seeds[row.backlog] = self._by_id[row.seed_id] = row
         self._publish(row, now)
 
     def _change(self, row: SeedRow, seed: Seed, now: float) -> None:
-        if (seed.scheduler, seed.timezone) != (row.seed.scheduler, row.seed.timezone):
+        if (seed.scheduler, seed.timezone, seed.spread) != (row.seed.scheduler, row.seed.timezone, row.seed.spread):
             row.next_tick = _tick_after(seed, now)
         elif seed.scheduler is None and self._state.run_of(row) is None:
             row.requested_at = now  # or the change would never take effect
@@ -75,7 +80,7 @@ class SeedBook:
             case Action.RESUME:
                 row.state = SeedState.ACTIVE
             case Action.RUN:
-                row.requested_at = row.requested_at or now
+                row.requested_at = min(row.requested_at or now, now)
             case Action.CANCEL:
                 row.requested_at = None
                 if run := self._state.run_of(row):
@@ -105,10 +110,18 @@ class SeedBook:
         version = next_version(self._state.inbox, now)
         self._state.save(self._state.inbox)
         self._state.save(row)
-        self._state.emit(
-            Topic.STATUS, SeedStatus(row.site, row.seed_id, row.seed, row.state, due_at, row.last_run_id, version)
+        listed = without_secrets(row.seed)
+        status = SeedStatus(
+            row.site, row.seed_id, listed, row.state, due_at, row.last_run_id, version, fingerprint_of(row.seed)
         )
+        self._state.emit(Topic.STATUS, status)
 
 
 def _tick_after(seed: Seed, now: float) -> float | None:
-    return next_tick(seed.scheduler, seed.timezone, now) if seed.scheduler else None
+    tick = next_tick(seed.scheduler, seed.timezone, now - _delay(seed)) if seed.scheduler else None
+    return None if tick is None else tick + _delay(seed)
+
+
+def _delay(seed: Seed) -> int:
+    """The same at each tick, so that a seed's runs stay evenly apart."""
+    return int(digest(seed_id_of(seed)), 16) % int(seed.spread) if seed.spread >= 1 else 0

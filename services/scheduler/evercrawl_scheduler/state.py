@@ -1,9 +1,11 @@
 """One partition's rows, with the changes and the outgoing records that the next commit must carry."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
+from evercrawl_core.records import Seed
 from evercrawl_core.topics import Topic
-from evercrawl_scheduler.rows import HostRow, InboxRow, Row, RunRow, SeedRow, UrlRow
+from evercrawl_scheduler.rows import HostRow, InboxRow, Row, RunRow, SeedRow, ShapeRow, UrlRow
 from evercrawl_scheduler.tables import Tables
 
 
@@ -20,6 +22,10 @@ class State:
         self.seeds = {row.backlog: row for row in rows if isinstance(row, SeedRow)}
         self.runs = {row.run_id: row for row in rows if isinstance(row, RunRow)}
         self.hosts = {row.host: row for row in rows if isinstance(row, HostRow)}
+        self.shapes: defaultdict[str, dict[str, ShapeRow]] = defaultdict(dict)  # by run and id
+        for row in rows:
+            if isinstance(row, ShapeRow):
+                self.shapes[row.run_id][row.id] = row
         self.inbox = next((row for row in rows if isinstance(row, InboxRow)), InboxRow())
         self.news = News({}, [])
 
@@ -46,6 +52,10 @@ class State:
 
     def seeds_of(self, run: RunRow) -> list[SeedRow]:
         return [self.seeds[backlog] for backlog in run.backlogs]
+
+    def options_of(self, run: RunRow) -> Seed:
+        """Seeds share a run only while their options are equal."""
+        return self.seeds[run.backlogs[0]].seed
 
     def run_of(self, seed: SeedRow) -> RunRow | None:
         return self.runs.get(seed.last_run_id or "")

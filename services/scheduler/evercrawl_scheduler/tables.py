@@ -1,27 +1,35 @@
 """The scheduler's rows in SQLite: URLs in columns, so that they need no memory, and the few others as Avro."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import astuple, fields
 from operator import attrgetter
 from typing import Any
 
 from evercrawl_core.codec import Decoder, encode
 from evercrawl_core.outcomes import Outcome
+from evercrawl_core.records import StoredCopy
 from evercrawl_scheduler.rows import ROW_KINDS, Row, UrlRow, UrlState
 
 _COLUMNS = [field.name for field in fields(UrlRow)]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
 _UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
-_values_of = attrgetter(*_COLUMNS)
+_values_of = attrgetter(*_COLUMNS[:-1])
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS scheduler_rows (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS scheduler_urls (
     backlog INTEGER, url_key TEXT, url TEXT, host TEXT, run_id TEXT, state TEXT, priority INTEGER, turn INTEGER,
     is_product INTEGER, due_at REAL, release INTEGER, attempts INTEGER, reissues INTEGER, verdict TEXT,
+    shape TEXT, depth INTEGER, parent TEXT, base TEXT, barren INTEGER, fingerprint TEXT, product TEXT,
+    has_bred INTEGER, has_yield INTEGER, stored TEXT,
     PRIMARY KEY (backlog, url_key)
 ) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS queued ON scheduler_urls (run_id, host, priority, turn) WHERE state = 'queued';
+CREATE INDEX IF NOT EXISTS queued ON scheduler_urls (run_id, shape, depth, turn) WHERE state = 'queued';
+CREATE INDEX IF NOT EXISTS bases ON scheduler_urls (run_id, base) WHERE base != '';
+CREATE INDEX IF NOT EXISTS products ON scheduler_urls (run_id, product) WHERE product != '';
+CREATE INDEX IF NOT EXISTS depths ON scheduler_urls (run_id, depth)
+    WHERE depth > 0 AND state IN ('released', 'retrying');
 CREATE INDEX IF NOT EXISTS retrying ON scheduler_urls (run_id, host, due_at) WHERE state = 'retrying';
 CREATE INDEX IF NOT EXISTS leased ON scheduler_urls (due_at) WHERE state IN ('released', 'unjudged');
 """
@@ -36,7 +44,7 @@ class Tables:
 
     def write(self, key: str, row: Row | None) -> None:
         if isinstance(row, UrlRow):
-            self._db.execute(_UPSERT, _values_of(row))
+            self._db.execute(_UPSERT, (*_values_of(row), row.stored and json.dumps(astuple(row.stored))))
         elif row is not None:
             self._db.execute("REPLACE INTO scheduler_rows VALUES (?, ?)", (key, encode(row)))
         elif key.startswith("url/"):
@@ -55,9 +63,20 @@ class Tables:
     def urls_after(self, backlog: int, url_key: str, limit: int) -> list[UrlRow]:
         return self._urls("WHERE backlog = ? AND url_key > ? ORDER BY url_key LIMIT ?", backlog, url_key, limit)
 
-    def queued(self, run_id: str, host: str, limit: int) -> list[UrlRow]:
-        where = "WHERE state = 'queued' AND run_id = ? AND host = ? ORDER BY priority, turn LIMIT ?"
-        return self._urls(where, run_id, host, limit)
+    def queued(self, run_id: str, shape: str, limit: int) -> list[UrlRow]:
+        where = "INDEXED BY queued WHERE state = 'queued' AND run_id = ? AND shape = ? ORDER BY depth, turn LIMIT ?"
+        return self._urls(where, run_id, shape, limit)
+
+    def with_base(self, run_id: str, base: str) -> UrlRow | None:
+        return next(iter(self._urls("WHERE base != '' AND run_id = ? AND base = ? LIMIT 1", run_id, base)), None)
+
+    def has_product(self, run_id: str, product: str) -> bool:
+        query = "SELECT 1 FROM scheduler_urls WHERE product != '' AND run_id = ? AND product = ?"
+        return self._db.execute(query, (run_id, product)).fetchone() is not None
+
+    def least_depth_out(self, run_id: str) -> int | None:
+        where = "depth > 0 AND state IN ('released', 'retrying') AND run_id = ?"
+        return self._db.execute(f"SELECT min(depth) FROM scheduler_urls WHERE {where}", (run_id,)).fetchone()[0]  # type: ignore[no-any-return]
 
     def due_retries(self, run_id: str, host: str, now: float, limit: int) -> list[UrlRow]:
         where = "WHERE state = 'retrying' AND run_id = ? AND host = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
@@ -71,8 +90,9 @@ class Tables:
 
 
 def _url_row(values: tuple[Any, ...]) -> UrlRow:
-    row = UrlRow(*values)
+    row = UrlRow(*values[:-1])
+    row.stored = StoredCopy(*json.loads(values[-1])) if values[-1] else None
     row.state = UrlState(row.state)
-    row.is_product = bool(row.is_product)
+    row.is_product, row.has_bred, row.has_yield = bool(row.is_product), bool(row.has_bred), bool(row.has_yield)
     row.verdict = Outcome(row.verdict) if row.verdict else None
     return row

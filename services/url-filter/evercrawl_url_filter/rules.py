@@ -3,7 +3,9 @@
 import re
 from functools import lru_cache
 
+from evercrawl_core.actions import is_action
 from evercrawl_core.packing import unpack
+from evercrawl_core.patterns import why_excluded
 from evercrawl_core.records import Discovery
 from evercrawl_core.robots import RobotsRules
 from evercrawl_core.urls import host_of, origin_of
@@ -20,6 +22,10 @@ def reason_to_drop(link: str, discovery: Discovery) -> str | None:
         return "off_site"
     if _FILE.search(link.partition("?")[0][-8:]):
         return "file"
+    if is_action(link):
+        return "action"
+    if excluded := why_excluded(discovery.link_rules, link):
+        return excluded
     if discovery.robots and origin_of(link) == discovery.origin and not _rules(discovery.robots).allows(link):
         return "robots_denied"
     return None

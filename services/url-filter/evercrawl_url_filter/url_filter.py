@@ -14,6 +14,8 @@ from evercrawl_core.urls import url_key
 from evercrawl_url_filter.recent_links import RecentLinks
 from evercrawl_url_filter.rules import reason_to_drop
 
+PART = 2000
+
 
 class SharedMemory(Protocol):
     """What all replicas have passed on."""
@@ -37,27 +39,39 @@ class UrlFilter:
         links = unpack_links(report.links)
         dropped: Counter[str] = Counter()
         candidates: dict[str, str] = {}
+        # A sitemap's URLs are not marked: the scheduler must still hear which page links each of them first.
+        is_listed = report.outcome == Outcome.SITEMAP
         for link in links:
             # Salted by run, so that a false positive never hides the same URL twice.
-            item = run_id + url_key(link)
-            if item in self._recent:
+            item = run_id + url_key(link, discovery.ignore_params)
+            if not is_listed and item in self._recent:
                 continue
             if reason := reason_to_drop(link, discovery):
                 dropped[reason] += 1
             else:
                 candidates.setdefault(item, link)
-        new = await self._shared.unseen(run_id, list(candidates)) if self._shared else list(candidates)
-        all_dropped = dict(dropped + Counter(report.dropped_links))
-        await self._outbox.send(
-            Topic.FRONTIER,
-            replace(report, links=pack_links(map(candidates.__getitem__, new)), dropped_links=all_dropped),
+        new = (
+            await self._shared.unseen(run_id, list(candidates)) if self._shared and not is_listed else list(candidates)
+        )
+        await self._pass_on(
+            replace(report, dropped_links=dict(dropped + Counter(report.dropped_links))),
+            [candidates[item] for item in new],
         )
         # Only now: a link that was marked and then lost in a crash would be lost for the whole run.
-        self._recent.add(candidates)
-        if self._shared:
-            await self._shared.mark(run_id, new)
+        if not is_listed:
+            self._recent.add(candidates)
+            if self._shared:
+                await self._shared.mark(run_id, new)
         for fate, count in {"new": len(new), "seen": len(links) - len(new) - dropped.total(), **dropped}.items():
             metrics.LINKS.labels(fate).inc(count)
+
+    async def _pass_on(self, report: Report, links: list[str]) -> None:
+        """In parts, to keep the scheduler's transactions small. The outcome goes last, so no run ends early."""
+        *parts, last = [links[start : start + PART] for start in range(0, len(links), PART)] or [[]]
+        for part in parts:
+            ahead = replace(report, outcome=Outcome.MORE_LINKS, links=pack_links(part), sitemaps=[])
+            await self._outbox.send(Topic.FRONTIER, ahead)
+        await self._outbox.send(Topic.FRONTIER, replace(report, links=pack_links(last)))
 
     async def _on_bad(self, ticket: Ticket, reason: str) -> None:
         await self._outbox.send(Topic.FRONTIER, Report(ticket, Outcome.DEAD_LETTER, reason))

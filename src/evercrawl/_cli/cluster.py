@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from evercrawl._cli.common import say
-from evercrawl._cli.run import Service
+from evercrawl._cli.run import RING, Service
 from evercrawl._local_cluster.process import Process
 from evercrawl_core.errors import FatalError
 
@@ -16,6 +16,7 @@ from evercrawl_core.errors import FatalError
 def cluster(
     nodes: Annotated[int, typer.Option(metavar="1|3", help="Kafka brokers, and Cassandra nodes.")] = 1,
     replicas: Annotated[int, typer.Option(min=0, max=10, metavar="N", help="Of each service.")] = 1,
+    render: Annotated[bool, typer.Option("--render", help="Also start renderers, which need Chromium.")] = False,
     folder: Annotated[Path, typer.Option("--dir", metavar="DIR", help="Keeps data and logs.")] = Path(
         ".evercrawl/cluster"
     ),
@@ -39,7 +40,7 @@ def cluster(
             servers = running.enter_context(Servers(programs, folder, nodes))
             services = running.enter_context(Services(folder, _variables(servers.variables)))
             services.init("--partitions=6", f"--replication={nodes}")
-            services.start(*list(Service) * replicas)
+            services.start(*[*RING, *[Service.RENDERER] * render] * replicas)
             exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in services.variables.items())
             (folder / "env").write_text(exports)
             print(exports, end="", flush=True)

@@ -59,7 +59,7 @@ def open_store(db: Path | None) -> Iterator["Store"]:
 
 
 def url_argument(text: str, name: str) -> str:
-    from evercrawl_core.seeds import clean_url
+    from evercrawl_core.seed_fields import clean_url
 
     try:
         return clean_url(text)

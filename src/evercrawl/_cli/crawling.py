@@ -4,9 +4,11 @@ import logging
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import AsyncExitStack
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import typer
 import uvloop
@@ -24,9 +26,8 @@ from evercrawl_core.records import RunState, Seed
 from evercrawl_core.seeds import seed_id_of
 from evercrawl_core.settings import load_settings
 from evercrawl_core.stores.documents import Document
-from evercrawl_core.urls import hostname_of
-from evercrawl_fetcher.address_guard import AddressGuard
-from evercrawl_fetcher.connections import user_agent
+from evercrawl_fetcher.equipment import Equipment
+from evercrawl_fetcher.rendering.browser_pool import BrowserPool
 
 TABLE_ROWS = 200
 INTERRUPTED = 130
@@ -39,7 +40,8 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Path | None) -> None:
         raise typer.BadParameter("its name must end in .jsonl, .json, .csv or .parquet", param_hint="--output")
     check_output(format, output)
     settings = load_settings()
-    guard = AddressGuard(settings.allow_networks, {hostname_of(seed.url) for seed in typed})
+    addresses = (address for seed in typed for address in (seed.url, *seed.watch, *seed.proxies))
+    equipment = Equipment.of(settings, {urlsplit(address).hostname or "" for address in addresses})
     log_as_json("crawl", logging.WARNING)
     raise_open_file_limit()
     seeds = {TYPED_SEED_PREFIX + seed_id_of(seed): seed for seed in typed}
@@ -51,7 +53,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Path | None) -> None:
             say(f"Resuming the crawl in {db}.")
         started = time.monotonic()
         try:
-            uvloop.run(_crawl(database, job, guard, user_agent(settings.user_agent)))
+            uvloop.run(_crawl(database, job, equipment, BrowserPool(settings.chromium, settings.browser_pages)))
         except KeyboardInterrupt:
             say("Stopped. The same command resumes the crawl.")
             raise typer.Exit(INTERRUPTED) from None
@@ -69,8 +71,12 @@ def _due_seeds(database: Database) -> list[str]:
     return [seed_id for seed_id in due if not seed_id.startswith(TYPED_SEED_PREFIX)]
 
 
-async def _crawl(database: Database, job: Job, guard: AddressGuard, agent: str) -> None:
-    with ProgressDisplay() as display:
+async def _crawl(database: Database, job: Job, equipment: Equipment, browsers: BrowserPool) -> None:
+    async with AsyncExitStack() as resources:
+        resources.push_async_callback(browsers.aclose)
+        if job.needs_a_browser:
+            await browsers.warm_up()
+        display = resources.enter_context(ProgressDisplay())
 
         def is_done() -> bool:
             if display.wants_update:
@@ -78,7 +84,7 @@ async def _crawl(database: Database, job: Job, guard: AddressGuard, agent: str) 
             return job.is_done()
 
         job.is_done()
-        await Ring(database, guard, agent).turn_until(is_done)
+        await Ring(database, equipment, browsers).turn_until(is_done)
 
 
 def _hand_over(offers: Iterator[Document], format: Format, output: Path | None) -> int:

@@ -30,9 +30,10 @@ def typed_hints(rules: list[str] | None, currency: str | None) -> Hints:
     from evercrawl_core.seeds import InvalidSeedError, parse_seed
 
     try:
-        return Hints.of(parse_seed({"url": "shop.example"} | hint_fields(rules, currency)))
+        seed = parse_seed({"url": "shop.example"} | hint_fields(rules, currency))
     except InvalidSeedError as error:
         raise typer.BadParameter(str(error)) from None
+    return Hints(seed.currency, seed.rules)
 
 
 def overridden(hints: Hints, typed: Hints) -> Hints:
@@ -51,4 +52,6 @@ class SeedHints:
         seed = self._by_id.get(run["seed"])
         if seed is None or seed["site"] != run["site"]:
             seed = self._by_url.get(run["url"])
-        return overridden(Hints(seed["currency"], seed["rules"]) if seed else of_its_time, self._typed)
+        return overridden(
+            replace(of_its_time, currency=seed["currency"], rules=seed["rules"]) if seed else of_its_time, self._typed
+        )

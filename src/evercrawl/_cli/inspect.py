@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +22,7 @@ def inspect(
     ] = None,
     rule: Rules = None,
     currency: Currency = None,
+    render: Annotated[bool, typer.Option("--render", help="Load the URL in a browser.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
     db: Db = None,
 ) -> None:
@@ -33,10 +35,13 @@ def inspect(
     if page == "-" or ("://" not in page and (Path(page).exists() or page.lower().endswith((".html", ".htm")))):
         html = html_text(_read_file(page))
         address = url_argument(url, "--url") if url else _own_address(html)
+        options = _seed_named(seed, address, db)
     else:
-        response = _fetch(url_argument(page, "URL|FILE"))
+        address = url_argument(page, "URL|FILE")
+        options = _seed_named(seed, address, db)
+        response = _fetch(address, replace(options, render=[".*"]) if render else options)
         html, address = html_text(unpack(response.body), response.content_type), response.url
-    reading = read_page(html, address, overridden(_hints_of(seed, address, db) if seed else Hints(), typed))
+    reading = read_page(html, address, overridden(Hints(options.currency, options.rules), typed))
     (print_as_json if as_json else print_for_people)(address, reading)
 
 
@@ -69,41 +74,39 @@ def _own_address(html: str) -> str:
     return document.canonical or web_url(document.meta.get("og:url"), None) or ""
 
 
-def _fetch(url: str) -> "Response":
+def _fetch(url: str, seed: Seed) -> "Response":
     import uvloop
 
     from evercrawl._embedded.one_page import fetch_one
     from evercrawl_core.outcomes import Outcome
     from evercrawl_core.settings import load_settings
-    from evercrawl_core.urls import hostname_of
-    from evercrawl_fetcher.address_guard import AddressGuard
-    from evercrawl_fetcher.connections import user_agent
-    from evercrawl_raw_extractor.raw_extractor import read_response
+    from evercrawl_raw_extractor.reading import read_response
 
-    settings = load_settings()
-    guard = AddressGuard(settings.allow_networks, {hostname_of(url)})
-    response = uvloop.run(fetch_one(url, guard, user_agent(settings.user_agent)))
-    report = read_response(response) if response.body else response.report
+    response = uvloop.run(fetch_one(url, seed, load_settings()))
+    report = read_response(response)[0] if response.body else response.report
     if report.outcome != Outcome.FETCHED:
         raise FatalError(f"{url} gave no page: {report.outcome}" + (f" ({report.detail})." if report.detail else "."))
     return response
 
 
-def _hints_of(name: str, address: str, db: Path | None) -> Hints:
+def _seed_named(name: str | None, address: str, db: Path | None) -> Seed:
+    """A stored seed is listed without its secrets, so only a file supplies cookies, headers and proxies."""
     from evercrawl._seed_files import MAX_FILE_BYTES, read_seed_file
     from evercrawl_core.urls import host_of
 
+    if name is None:
+        return Seed(address)
     if not Path(name[:250]).is_file():
         with open_store(db) as store:
             for seed in store.seeds():
                 if name in (seed["id"], seed["url"], seed["url"].rstrip("/")):
-                    return Hints(seed["currency"], seed["rules"])
+                    return Seed(**{key: seed[key] for key in ("url", "currency", "rules", "language", "render")})
         raise FatalError(f"No seed has the id or URL {name!r}. `evercrawl seeds list` shows them all.")
     with Path(name).open("rb") as file:
         entries = read_seed_file(file.read(MAX_FILE_BYTES + 1))
     seeds = [entry.command for entry in entries if isinstance(entry.command, Seed)]
     fitting = seeds if len(entries) == 1 else [one for one in seeds if address and host_of(one.url) == host_of(address)]
     if fitting:
-        return Hints.of(fitting[0])
+        return fitting[0]
     errors = [f"{entry.place}: {entry.command}" for entry in entries if isinstance(entry.command, Exception)]
     raise FatalError(f"{name}, {errors[0]}" if errors else f"{name} has no seed for this page's host.")

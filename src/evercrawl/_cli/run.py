@@ -13,6 +13,10 @@ class Service(StrEnum):
     RAW_EXTRACTOR = "raw-extractor"
     PRODUCT_EXTRACTOR = "product-extractor"
     WRITER = "writer"
+    RENDERER = "renderer"
+
+
+RING = tuple(Service)[:6]  # what every cluster needs
 
 
 def run(
@@ -35,5 +39,8 @@ def run(
     log_as_json(service, logging.DEBUG if verbose else logging.INFO)
     raise_open_file_limit()
     # By name, so that a process loads only its own service's libraries.
-    serve = importlib.import_module(f"evercrawl_{service.name.lower()}.service").serve
+    if service == Service.RENDERER:
+        serve = importlib.import_module("evercrawl_fetcher.service").serve_with_browsers
+    else:
+        serve = importlib.import_module(f"evercrawl_{service.name.lower()}.service").serve
     uvloop.run(run_replica(service, serve, load_settings(), None if port is None else (host, port)))

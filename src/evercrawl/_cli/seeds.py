@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from evercrawl._cli.common import DEFAULT_DB, AsJson, Db, cluster_settings, open_store, print_table, say
-from evercrawl._cli.hints import Currency, Rules, hint_fields
+from evercrawl._cli.seed_options import Watch, seeds_from, with_seed_options
 from evercrawl._output import Format, write_rows
 from evercrawl_core.errors import FatalError
 from evercrawl_core.records import Action, Seed, SeedCommand
@@ -18,30 +18,28 @@ LISTING_DELAY_SECONDS = 5  # a cluster lists a new seed a moment after it has ta
 
 
 @app.command()
+@with_seed_options
 def add(
     urls: Annotated[list[str], typer.Argument(metavar="URL...")],
     cron: Annotated[
         str | None, typer.Option("--cron", "--scheduler", metavar="'M H D M W'", help="Default: once.")
     ] = None,
     timezone: Annotated[str, typer.Option(metavar="ZONE", help="Of the schedule.")] = "UTC",
-    rate: Annotated[float, typer.Option(metavar="N", help="Requests a second per host.")] = 1,
-    max_pages: Annotated[int | None, typer.Option(metavar="N", help="The most pages in a run.")] = None,
-    max_seconds: Annotated[float | None, typer.Option(metavar="N", help="The longest run.")] = None,
-    rule: Rules = None,
-    currency: Currency = None,
+    spread: Annotated[str | None, typer.Option(metavar="SECONDS", help="Start somewhere within so long.")] = None,
+    priority: Annotated[int, typer.Option(metavar="N", help="Among the runs on one host; higher goes first.")] = 0,
+    watch: Watch = False,
     seed_id: Annotated[str | None, typer.Option("--id", metavar="ID", help="Default: derived from the URL.")] = None,
     db: Db = None,
+    *,
+    fields: dict[str, Any],
 ) -> None:
     """Add or change seeds, and print their ids. A new seed runs at once, then on its schedule."""
-    from evercrawl_core.seeds import InvalidSeedError, parse_seed, seed_id_of
+    from evercrawl_core.seeds import seed_id_of
 
-    if seed_id and len(urls) > 1:
+    own = {"id": seed_id, "cron": cron, "timezone": timezone, "spread": spread, "priority": priority}
+    seeds = seeds_from(urls, fields | own, watch=watch)
+    if seed_id and len(seeds) > 1:
         raise typer.BadParameter("it names one seed, and there are several URLs", param_hint="--id")
-    options = {"id": seed_id, "cron": cron, "timezone": timezone, "rate": rate} | hint_fields(rule, currency)
-    try:
-        seeds = [parse_seed({"url": url, "max_pages": max_pages, "max_seconds": max_seconds} | options) for url in urls]
-    except InvalidSeedError as error:
-        raise typer.BadParameter(str(error)) from None
     _submit([*seeds], db)
     print(*map(seed_id_of, seeds), sep="\n")
 
@@ -169,7 +167,7 @@ def _possible_ids(name: str) -> list[str]:
 
 
 def _as_url(name: str) -> str | None:
-    from evercrawl_core.seeds import clean_url
+    from evercrawl_core.seed_fields import clean_url
 
     with suppress(ValueError):
         return clean_url(name)
@@ -178,15 +176,18 @@ def _as_url(name: str) -> str | None:
 
 def _change(command: Seed | SeedCommand | Exception, stored: dict[str, dict[str, Any]]) -> tuple[str, str]:
     from evercrawl_core.plain import to_plain
+    from evercrawl_core.secrets import without_secrets
+    from evercrawl_core.seed_parts import fingerprint_of
     from evercrawl_core.seeds import seed_id_of
 
     if isinstance(command, Exception):
         return "invalid", str(command)
     if isinstance(command, SeedCommand):
         return command.action, command.id
-    old, new = stored.get(seed_id_of(command)), to_plain(command) | {"id": seed_id_of(command)}
-    change = "added" if old is None else "unchanged" if new.items() <= old.items() else "changed"
-    return change, " ".join(f"{name}={value!r}" for name, value in new.items() if value)
+    old, new = stored.get(seed_id_of(command)), to_plain(without_secrets(command)) | {"id": seed_id_of(command)}
+    change = "added" if old is None else "unchanged" if old["fingerprint"] == fingerprint_of(command) else "changed"
+    plain = to_plain(Seed(""))
+    return change, " ".join(f"{name}={value!r:.200}" for name, value in new.items() if value != plain[name])
 
 
 def _listed(seed: dict[str, Any]) -> tuple[object, ...]:

@@ -26,7 +26,7 @@ def list_settings() -> None:
 def set_one(name: Name, value: Annotated[float, typer.Argument(metavar="VALUE")]) -> None:
     """Override a host's rate, or bound the fetches that each fetcher has open."""
     from evercrawl_core.live_settings import RATE_PREFIX
-    from evercrawl_core.seeds import MAX_RATE, MIN_RATE
+    from evercrawl_core.seed_fields import MAX_RATE, MIN_RATE
 
     key = _clean_name(name)
     lowest = MIN_RATE if key.startswith(RATE_PREFIX) else 1

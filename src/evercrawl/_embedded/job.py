@@ -32,6 +32,11 @@ class Job:
     def open_runs(self) -> list[RunRow]:
         return [run for run_id in self.run_ids if (run := self._scheduler.state.runs.get(run_id))]
 
+    @property
+    def needs_a_browser(self) -> bool:
+        rows = map(self._scheduler.seeds.find, [*self._unstarted, *self._run_ids])
+        return any(row and row.seed.render for row in rows)
+
     def put(self, seed: Seed) -> None:
         self._database.submit(seed)
         row = self._scheduler.seeds.find(seed_id_of(seed))

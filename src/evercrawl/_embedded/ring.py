@@ -13,9 +13,9 @@ from evercrawl_core.errors import BadRecordError
 from evercrawl_core.parser_pool import ParserPool, usable_cores
 from evercrawl_core.stage import Stage, Tenure, persevere
 from evercrawl_core.topics import Topic
-from evercrawl_fetcher.address_guard import AddressGuard
-from evercrawl_fetcher.capacity import Capacity
+from evercrawl_fetcher.equipment import Equipment
 from evercrawl_fetcher.fetcher import Fetcher
+from evercrawl_fetcher.rendering.browser_pool import BrowserPool
 from evercrawl_product_extractor.product_extractor import ProductExtractor
 from evercrawl_raw_extractor.raw_extractor import RawExtractor
 from evercrawl_url_filter.url_filter import UrlFilter
@@ -27,14 +27,14 @@ _PARSER_MODULES = (RawExtractor.__module__, ProductExtractor.__module__)
 class Ring:
     """An outbox whose topics are short queues: what waits in them would be fetched again after a kill."""
 
-    def __init__(self, database: Database, guard: AddressGuard, agent: str) -> None:
+    def __init__(self, database: Database, equipment: Equipment, browsers: BrowserPool) -> None:
         self._database = database
         cores = usable_cores()
         self._parsers = ParserPool(cores, _PARSER_MODULES)
         tenure = Tenure(-math.inf if database.is_new else time.monotonic())
         self._stages = {
-            Topic.REQUESTS: Fetcher(self, tenure, guard, agent, Capacity()).stage(),
-            Topic.RESPONSES: RawExtractor(self, self._parsers).stage(),
+            Topic.REQUESTS: Fetcher(self, tenure, equipment, browsers).stage(),
+            Topic.RESPONSES: RawExtractor(self, self._parsers, self._stored_body).stage(),
             Topic.LINKS: UrlFilter(self, None).stage(),
             Topic.PAGES: ProductExtractor(self, self._parsers).stage(),
         }
@@ -71,6 +71,9 @@ class Ring:
                 raise self._failure
             finally:
                 await self._stop()
+
+    async def _stored_body(self, digest: str) -> bytes | None:
+        return self._database.store.packed_body(digest)
 
     async def _stop(self) -> None:
         for task in self._tasks:

@@ -1,9 +1,9 @@
 """The JSON rows that both stores keep and the commands print."""
 
-import hashlib
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from evercrawl_core.packing import body_digest
 from evercrawl_core.plain import to_plain
 from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedStatus
 
@@ -14,6 +14,7 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 def offer_document(observation: Observation) -> Document:
     return to_plain(observation.offer) | {
         "site": observation.site,
+        "market": observation.market,
         "offer_id": observation.offer_id,
         "run_id": observation.run_id,
         "fetched_at": rfc3339(observation.fetched_at),
@@ -29,10 +30,12 @@ def run_document(run: RunStatus) -> Document:
         "run_id": run.run_id,
         "state": str(run.state),
         "reason": run.reason,
+        "causes": run.causes,
         "started_at": rfc3339(run.started_at),
         "ended_at": rfc3339(run.ended_at),
         "counts": run.counts,
         "dropped_links": run.dropped_links,
+        "capped": run.capped,
         "rules": {
             field: {"matched": run.rule_matches.get(field, 0), "missed": run.rule_misses.get(field, 0)}
             for field in sorted({*run.rule_matches, *run.rule_misses})
@@ -49,6 +52,7 @@ def seed_document(status: SeedStatus) -> Document:
         "state": str(status.state),
         "next_run_at": rfc3339(status.next_run_at),
         "last_run_id": status.last_run_id,
+        "fingerprint": status.fingerprint,
     }
 
 
@@ -63,7 +67,8 @@ def page_document(page: Page) -> Document:
         "run_id": page.ticket.run_id,
         "fetched_at": rfc3339(page.fetched_at),
         "content_type": page.content_type,
-        "digest": hashlib.sha256(page.body).hexdigest(),
+        "digest": body_digest(page.body),
+        "canonical": page.canonical,
         "hints": to_plain(page.hints),
     }
 

@@ -1,0 +1,1 @@
+"""Runs a page's scripts in Chromium. The browser has no network: the fetcher makes each of its requests."""

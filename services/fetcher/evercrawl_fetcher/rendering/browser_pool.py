@@ -1,0 +1,147 @@
+"""A bounded number of pages in one Chromium, which is replaced when it is old, dead or hung."""
+
+import asyncio
+import os
+import shutil
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING
+
+from evercrawl_core import metrics
+from evercrawl_core.errors import FatalError
+from evercrawl_core.outcomes import Outcome
+from evercrawl_fetcher.failure import FetchError
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, BrowserContext, Playwright
+
+PAGES_PER_BROWSER = 200  # its memory grows
+START_SECONDS = 60
+CALL_SECONDS = 10
+HOW_TO_GET_ONE = (
+    "Install one with `apt install chromium` or `playwright install chromium`, or name one in EVERCRAWL_CHROMIUM."
+)
+_ARGUMENTS = [
+    # Whatever passes the interception, such as a WebSocket, finds no host and no address.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-gpu",
+]
+
+
+class _Chromium:
+    def __init__(self, playwright: "Playwright", browser: "Browser", pid: int) -> None:
+        self.browser = browser
+        self.served = self.open = 0
+        self._playwright = playwright
+        self._pid = pid
+
+    @classmethod
+    async def start(cls, executable: str | None) -> "_Chromium":
+        try:
+            from playwright.async_api import Error, async_playwright
+        except ImportError:
+            raise FatalError(
+                f"Rendering needs the extra [render] of evercrawl, and a Chromium. {HOW_TO_GET_ONE}"
+            ) from None
+        path = executable or shutil.which("chromium") or shutil.which("chromium-browser")
+        playwright = await async_playwright().start()
+        try:
+            browser = await playwright.chromium.launch(
+                executable_path=path and (shutil.which(path) or path),
+                args=_ARGUMENTS,
+                timeout=START_SECONDS * 1000,
+                handle_sigint=False,
+                handle_sigterm=False,
+            )
+            info = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
+        except BaseException as error:
+            await playwright.stop()
+            if isinstance(error, Error):
+                cause = error.message.splitlines()[0].removeprefix("BrowserType.launch: ")
+                raise FatalError(f"Chromium did not start: {cause}. {HOW_TO_GET_ONE}") from None
+            raise
+        return cls(playwright, browser, next(one["id"] for one in info["processInfo"] if one["type"] == "browser"))
+
+    async def stop(self) -> None:
+        if self.browser.is_connected():
+            with suppress(ProcessLookupError):
+                os.kill(self._pid, signal.SIGKILL)  # a hung one would not close
+        with suppress(Exception):
+            await asyncio.wait_for(self._playwright.stop(), CALL_SECONDS)
+
+
+class BrowserPool:
+    def __init__(self, executable: str | None, pages: int) -> None:
+        self._executable = executable
+        self._slots = asyncio.Semaphore(pages)
+        self._starting = asyncio.Lock()
+        self._current: _Chromium | None = None
+        self._has_worked = False
+
+    async def warm_up(self) -> None:
+        await self._chromium()
+
+    @asynccontextmanager
+    async def context(self, agent: str, language: str | None) -> AsyncIterator["BrowserContext"]:
+        """With no cookies or storage of any other page. Whatever goes wrong in the browser costs a retry."""
+        async with self._slots:
+            chromium = await self._chromium()
+            from playwright.async_api import Error
+
+            chromium.served += 1
+            chromium.open += 1
+            context = None
+            try:
+                opening = chromium.browser.new_context(
+                    user_agent=agent, locale=language, service_workers="block", accept_downloads=False, bypass_csp=True
+                )
+                context = await asyncio.wait_for(opening, CALL_SECONDS)
+                yield context
+            except TimeoutError:
+                raise FetchError(Outcome.BROWSER_ERROR, "the page or the browser hangs") from None
+            except Error as error:
+                raise FetchError(Outcome.BROWSER_ERROR, error.message.splitlines()[0]) from None
+            finally:
+                await self._give_back(chromium, context)
+
+    async def aclose(self) -> None:
+        if chromium := self._current:
+            self._current = None
+            await chromium.stop()
+
+    async def _chromium(self) -> _Chromium:
+        async with self._starting:
+            old = self._current
+            if old and (old.served >= PAGES_PER_BROWSER or not old.browser.is_connected()):
+                self._current = None
+                if not old.open:
+                    await old.stop()
+            if self._current is None:
+                try:
+                    self._current = await _Chromium.start(self._executable)
+                except FatalError as error:
+                    if not self._has_worked:
+                        raise
+                    raise FetchError(Outcome.BROWSER_ERROR, str(error)) from None
+                self._has_worked = True
+                metrics.BROWSER_STARTS.inc()
+            return self._current
+
+    async def _give_back(self, chromium: _Chromium, context: "BrowserContext | None") -> None:
+        is_well = False
+        try:
+            with suppress(Exception):
+                if context:
+                    await asyncio.wait_for(context.close(), CALL_SECONDS / 2)
+                    is_well = True
+        finally:
+            chromium.open -= 1
+        if not is_well and chromium is self._current:
+            self._current = None
+        if chromium is not self._current and not chromium.open:
+            await chromium.stop()

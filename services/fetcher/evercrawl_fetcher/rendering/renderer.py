@@ -1,0 +1,112 @@
+"""Loads a fetched page in the browser, waits until it is quiet, and takes it back as HTML."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.packing import MAX_BODY_BYTES, unpack
+from evercrawl_core.records import Request, Response
+from evercrawl_core.urls import origin_of
+from evercrawl_fetcher.body import pack_whole
+from evercrawl_fetcher.host import RENDERINGS, Hosts
+from evercrawl_fetcher.rendering.browser_pool import CALL_SECONDS, BrowserPool
+from evercrawl_fetcher.rendering.subrequests import AssetCache, Reply, Subrequests
+from evercrawl_fetcher.robots_cache import RobotsCache
+from evercrawl_fetcher.sessions import Session
+
+if TYPE_CHECKING:
+    from playwright.async_api import Frame, Page
+
+QUIET_SECONDS = 0.3
+BUSY_SECONDS = 8  # a page that is never quiet is taken as it is after these, and the waits for its host's turns
+WAITING_SECONDS = 35  # or after these, while the shop owes it an answer
+MAX_SECONDS = 300
+MAX_FRAMES, MAX_FRAME_DEPTH = 10, 3
+_WATCH_TIMERS, _SERIALISE = ((Path(__file__).parent / name).read_text() for name in ("watch_timers.js", "serialise.js"))
+_cache = AssetCache()
+
+
+class Renderer:
+    def __init__(self, browsers: BrowserPool, hosts: Hosts, robots: RobotsCache, agent: str) -> None:
+        self._browsers = browsers
+        self._hosts = hosts
+        self._robots = robots
+        self._agent = agent
+
+    async def render(self, request: Request, plain: Response, session: Session) -> Response:
+        if plain.report.outcome != Outcome.FETCHED or "html" not in (plain.content_type.lower() or "html"):
+            return plain
+        reply = Reply(plain.url, 200, {"content-type": plain.content_type or "text/html"}, unpack(plain.body))
+        traffic = Subrequests(request, reply, session, self._hosts, self._robots, _cache)
+        language = request.access.language and request.access.language.replace(";", ",").partition(",")[0]
+        async with self._browsers.context(self._agent, language) as context:
+            async with asyncio.timeout(2 * CALL_SECONDS):
+                cookies = session.cookies_for(plain.url).items()
+                await context.add_cookies(
+                    [{"name": name, "value": value, "url": origin_of(plain.url)} for name, value in cookies]
+                )
+                await context.add_init_script(_WATCH_TIMERS)
+                await context.route("**", traffic.answer)
+                page = await context.new_page()
+                await page.goto(plain.url, wait_until="commit")
+            await _until_quiet(page, traffic)
+            if traffic.setback:
+                raise traffic.setback
+            html = await asyncio.wait_for(_html_of(page.main_frame, 0), CALL_SECONDS)
+        report = replace(plain.report, final_url=traffic.url if traffic.url != request.url else None)
+        body = await asyncio.to_thread(pack_whole, html.encode(errors="replace"), MAX_BODY_BYTES)
+        return replace(
+            plain,
+            report=report,
+            url=traffic.url,
+            fetched_at=datetime.now(UTC),
+            content_type="text/html; charset=utf-8",
+            body=body,
+        )
+
+
+async def _until_quiet(page: "Page", traffic: Subrequests) -> None:
+    started = quiet_since = time.monotonic()
+    last = None
+    while not traffic.setback:
+        await asyncio.sleep(QUIET_SECONDS / 3)
+        states = await asyncio.wait_for(asyncio.gather(*map(_state_of, page.frames[:MAX_FRAMES])), CALL_SECONDS)
+        now, progress = time.monotonic(), (traffic.count, states)
+        if traffic.pending or progress != last or any(is_busy for is_busy, _ in states):
+            quiet_since, last = now, progress
+        patience = (
+            WAITING_SECONDS if traffic.pending_at_the_shop else BUSY_SECONDS
+        ) + RENDERINGS * traffic.paced_seconds
+        if now - quiet_since >= QUIET_SECONDS or now - started > min(patience, MAX_SECONDS) or page.is_closed():
+            return
+
+
+async def _state_of(frame: "Frame") -> tuple[bool, int]:
+    """Whether it is busy, and how often it has changed."""
+    from playwright.async_api import Error
+
+    if not frame.url:
+        return False, 0  # a frame that has not begun to load would not answer
+    with suppress(Error):  # it is navigating, or gone
+        script = "[document.readyState !== 'complete' || window.__evercrawl?.timers > 0, window.__evercrawl?.changes]"
+        is_busy, changes = await frame.evaluate(script)
+        return is_busy, changes
+    return True, 0
+
+
+async def _html_of(frame: "Frame", depth: int) -> str:
+    from playwright.async_api import Error
+
+    elements, contents = [], []
+    for child in frame.child_frames[:MAX_FRAMES] if depth < MAX_FRAME_DEPTH else ():
+        if child.url.startswith(("http", "about:")):
+            with suppress(Error):
+                content, element = await _html_of(child, depth + 1), await child.frame_element()
+                elements.append(element)
+                contents.append(content)
+    return str(await frame.evaluate(_SERIALISE, [elements, contents, depth == 0, MAX_BODY_BYTES + 1]))

@@ -1,0 +1,91 @@
+"""Turns a shop's last answer into a response."""
+
+from datetime import UTC, datetime
+
+import httpx
+
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, pack
+from evercrawl_core.records import Report, Request, Response, StoredCopy, UrlKind
+from evercrawl_core.urls import fetchable_url
+from evercrawl_fetcher.body import BodyReader, inflate
+from evercrawl_fetcher.call import Answer
+from evercrawl_fetcher.conditional import conditions, copy_of
+from evercrawl_fetcher.failure import FetchError
+from evercrawl_fetcher.robots_cache import Robots
+from evercrawl_fetcher.statuses import failure_of
+
+MAX_ERROR_BYTES = 2**19
+MAX_DECLARED_SITEMAPS = 1000
+_NEVER_HTML = ("image/", "video/", "audio/", "font/", "application/pdf", "application/zip")
+_MAY_CHALLENGE = (Outcome.BLOCKED, Outcome.NOT_FOUND, Outcome.HTTP_ERROR, Outcome.SERVER_ERROR)
+
+
+def wanted_bytes(request: Request, response: httpx.Response) -> int:
+    if not response.is_success:
+        return MAX_ERROR_BYTES  # it may be a challenge, and reading it lets the connection be used again
+    return 0 if _is_never_html(response.headers) else _limit(request)
+
+
+def failed(request: Request, error: FetchError) -> Response:
+    report = Report(request.ticket, error.outcome, error.detail, retry_after=error.retry_after)
+    return Response(report, request.url, request.scope, datetime.now(UTC))
+
+
+async def response_to(request: Request, url: str, answer: Answer, robots: Robots, bodies: BodyReader) -> Response:
+    fetched_at, content_type = datetime.now(UTC), answer.headers.get("content-type", "")[:200]
+    stored: StoredCopy | None
+    is_page, body = request.kind in (UrlKind.PAGE, UrlKind.SEED), b""
+    is_unchanged = answer.status == httpx.codes.NOT_MODIFIED and bool(conditions(request.stored, url))
+    if is_unchanged and request.stored:
+        stored, content_type = request.stored, request.stored.content_type
+    elif failure := failure_of(answer.status, answer.headers.get("retry-after")):
+        if failure.outcome not in _MAY_CHALLENGE or request.kind == UrlKind.GUESSED_SITEMAP:
+            raise failure
+        report = Report(request.ticket, failure.outcome, failure.detail)
+        return Response(report, url, request.scope, fetched_at, content_type, _error_page(answer))
+    elif _is_never_html(answer.headers):
+        raise FetchError(Outcome.NOT_HTML, content_type)
+    else:
+        body = await bodies.pack(answer, _limit(request))
+        stored = copy_of(url, answer, content_type, body) if is_page and not request.render else None
+    report = Report(
+        request.ticket,
+        Outcome.FETCHED,
+        final_url=url if is_page and url != request.url else None,
+        sitemaps=_declared_sitemaps(robots, url) if request.kind == UrlKind.SEED else [],
+        stored=stored,
+        is_unchanged=is_unchanged,
+    )
+    return Response(
+        report,
+        url,
+        request.scope,
+        fetched_at,
+        content_type,
+        body,
+        robots.packed,
+        request.hints,
+        request.link_rules,
+        request.kind,
+    )
+
+
+def _limit(request: Request) -> int:
+    return MAX_BODY_BYTES if request.kind in (UrlKind.PAGE, UrlKind.SEED) else MAX_SITEMAP_BYTES
+
+
+def _is_never_html(headers: httpx.Headers) -> bool:
+    return str(headers.get("content-type", "")).lower().startswith(_NEVER_HTML)
+
+
+def _error_page(answer: Answer) -> bytes:
+    try:
+        return pack(inflate(answer.raw, answer.headers.get("content-encoding", ""), MAX_ERROR_BYTES))
+    except FetchError:
+        return b""
+
+
+def _declared_sitemaps(robots: Robots, base: str) -> list[str]:
+    urls = (fetchable_url(written, base) for written in robots.rules.sitemaps[:MAX_DECLARED_SITEMAPS])
+    return list(filter(None, urls))

@@ -1,0 +1,79 @@
+"""How a run presents itself: its seed's headers, cookies and proxies, and the cookies that the shop has set."""
+
+import re
+import time
+from collections.abc import Callable
+
+import httpx
+
+from evercrawl_core.records import Request, UrlKind
+from evercrawl_core.urls import site_of
+from evercrawl_fetcher.call import Answer, Call
+
+MAX_COOKIES = 50
+MAX_COOKIE_BYTES = 4096
+JAR_SECONDS = 3600
+# One link that switches such a cookie would change every later price of the run.
+_SETS_THE_MARKET = re.compile(
+    r"curr|moeda|devise|lang|locale|countr|regi[oa]|store|market|zip|post(al)?_?code|cep|vat|tax", re.I
+)
+
+
+class Session:
+    """For one request, with its redirects."""
+
+    def __init__(self, request: Request, jar: httpx.Cookies) -> None:
+        self._request = request
+        self._jar = jar
+        self._own = httpx.Cookies()
+
+    def call(self, url: str, limit_for: Callable[[httpx.Response], int], **more: str) -> Call:
+        access, headers = self._request.access, dict(more)
+        if access.language:
+            headers["accept-language"] = access.language
+        if self._is_its_site(url):
+            headers |= {name.lower(): value for name, value in access.headers.items()}
+        if cookies := self.cookies_for(url):
+            headers["cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
+        return Call(url, limit_for, headers, access.proxies)
+
+    def cookies_for(self, url: str) -> dict[str, str]:
+        cookies: dict[str, str] = {}
+        for jar in filter(None, (self._jar, self._own)):
+            probe = httpx.Request("GET", url)
+            jar.set_cookie_header(probe)
+            cookies |= parse_cookies(probe.headers.get("cookie", ""))
+        seeds = self._request.access.cookies
+        return cookies | seeds if seeds and self._is_its_site(url) else cookies
+
+    def remember(self, url: str, answer: Answer) -> None:
+        lines = answer.headers.get_list("set-cookie")[:MAX_COOKIES]
+        for line in (line for line in lines if len(line) <= MAX_COOKIE_BYTES and line.isascii()):
+            is_local = self._request.kind != UrlKind.SEED and _SETS_THE_MARKET.search(line.partition("=")[0])
+            jar = self._own if is_local else self._jar
+            jar.extract_cookies(httpx.Response(200, headers={"set-cookie": line}, request=httpx.Request("GET", url)))
+        for cookie in list(self._jar.jar)[MAX_COOKIES:] if lines else ():
+            self._jar.jar.clear(cookie.domain, cookie.path, cookie.name)
+
+    def _is_its_site(self, url: str) -> bool:
+        return site_of(url) == self._request.site
+
+
+class Sessions:
+    def __init__(self) -> None:
+        self._jars: dict[str, tuple[httpx.Cookies, float]] = {}  # by run
+
+    def of(self, request: Request) -> Session:
+        run_id = request.ticket.run_id
+        jar = self._jars[run_id][0] if run_id in self._jars else httpx.Cookies()
+        self._jars[run_id] = (jar, time.monotonic())
+        return Session(request, jar)
+
+    def forget_old(self) -> None:
+        self._jars = {run: entry for run, entry in self._jars.items() if time.monotonic() - entry[1] < JAR_SECONDS}
+
+
+def parse_cookies(header: str) -> dict[str, str]:
+    return {
+        name.strip(): value for name, _, value in (part.partition("=") for part in header.split(";")) if name.strip()
+    }

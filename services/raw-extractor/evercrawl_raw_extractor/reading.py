@@ -1,0 +1,72 @@
+"""What a response is, and where it leads. It runs in a parser's process."""
+
+from dataclasses import replace
+
+from evercrawl_core.actions import is_sign_in
+from evercrawl_core.challenges import challenge_in
+from evercrawl_core.html_tree import TooDeepError, parse_html
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.packing import MAX_SITEMAP_BYTES, html_text, pack_links, unpack
+from evercrawl_core.records import Report, Response, UrlKind
+from evercrawl_core.urls import authority_of, site_of
+from evercrawl_raw_extractor.content_kind import is_html
+from evercrawl_raw_extractor.links import MAX_LISTED_BYTES, canonical_of, find_links, fingerprint_of, resolve
+from evercrawl_raw_extractor.sign_in import is_sign_in_form
+from evercrawl_raw_extractor.sitemaps import HEAD, SitemapError, listed_urls, sitemap_text
+
+
+def read_response(response: Response) -> tuple[Report, str | None]:
+    """The report, and a page's canonical link."""
+    report, body = response.report, unpack(response.body, MAX_SITEMAP_BYTES)
+    is_fetched = report.outcome == Outcome.FETCHED
+    if is_fetched and response.kind != UrlKind.PAGE and b"<html" not in body[:HEAD].lower():
+        try:
+            if listing := _read_sitemap(response, body):
+                return listing, None
+        except SitemapError as error:
+            return Report(report.ticket, error.outcome, str(error)), None
+    text = html_text(body, response.content_type)
+    if not is_html(response.content_type, text):
+        return _ended(response, Outcome.NOT_HTML, response.content_type or None), None
+    try:
+        tree = parse_html(text)
+    except TooDeepError as error:
+        return _ended(response, Outcome.TOO_LARGE, str(error)), None
+    if response.kind != UrlKind.GUESSED_SITEMAP and (challenge := challenge_in(text, tree)):
+        return Report(report.ticket, Outcome.BLOCKED, f"a challenge page: {challenge!r}", is_challenge=True), None
+    if not is_fetched or response.kind in (UrlKind.SITEMAP, UrlKind.GUESSED_SITEMAP):
+        return _ended(response, Outcome.NOT_FOUND, "an HTML page stands in for the sitemap"), None
+    was_redirected = report.final_url is not None
+    if (was_redirected or not is_sign_in(response.url)) and is_sign_in_form(text, tree, was_redirected=was_redirected):
+        return Report(
+            report.ticket, Outcome.LOGIN_REQUIRED, f"a sign-in form at {response.url.partition('?')[0]}"
+        ), None
+    if response.link_rules.follows:
+        links = find_links(tree, response.url)
+        fingerprint = fingerprint_of(links.urls, response.url)
+        report = replace(report, links=pack_links(links.urls), dropped_links=links.dropped, fingerprint=fingerprint)
+    return report, canonical_of(tree, response.url)
+
+
+def _ended(response: Response, outcome: Outcome, detail: str | None) -> Report:
+    """An error's own outcome stands, whatever its body is."""
+    report = response.report
+    return Report(report.ticket, outcome, detail) if report.outcome == Outcome.FETCHED else report
+
+
+def _read_sitemap(response: Response, body: bytes) -> Report | None:
+    listed = listed_urls(sitemap_text(body))
+    if listed is None:
+        return None
+    written, is_index = listed
+    links = resolve(written, response.url, response.url, MAX_LISTED_BYTES // (4 if is_index else 1))
+    report = Report(response.ticket, Outcome.SITEMAP, dropped_links=links.dropped)
+    if not is_index:
+        return replace(report, links=pack_links(links.urls))
+    own = [
+        url
+        for url in links.urls
+        if site_of(url) in (response.site, site_of(response.url)) and "@" not in authority_of(url)
+    ]
+    dropped = {"off_site": len(links.urls) - len(own)} if len(own) < len(links.urls) else {}
+    return replace(report, sitemaps=own, dropped_links=links.dropped | dropped)

@@ -1,0 +1,153 @@
+"""Lets URLs into a run: those that it is given, and the links and sitemaps that its reports bring."""
+
+from dataclasses import dataclass
+
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.records import Report
+from evercrawl_core.urls import host_of, origin_of
+from evercrawl_scheduler.backlog import Backlog
+from evercrawl_scheduler.rows import Priority, RunRow, ShapeKind, ShapeRow, UrlRow, UrlState, add_counts
+from evercrawl_scheduler.state import State
+from evercrawl_scheduler.url_shapes import Spelling, shape_of
+from evercrawl_scheduler.yields import Yields, is_promising
+
+# A page that promises nothing lengthens the barren chain to its links: by much if it lists what its parent did.
+MAX_BARREN, SAME_LIST, OTHER_LIST = 50, 10, 1
+FAR = 2
+MAX_SITEMAP_NESTING = 4
+MAX_SITEMAPS = 20_000
+MAX_CAPPED_NAMES = 50
+_OF_ITS_PAGE = (ShapeKind.PAGING, ShapeKind.FACET)
+
+
+@dataclass(slots=True)
+class _Link:
+    url: str
+    spelling: Spelling
+    old: UrlRow | None  # from this run or an earlier one
+    kind: ShapeKind
+    name: str
+
+
+class Admission:
+    def __init__(self, state: State, backlog: Backlog, yields: Yields) -> None:
+        self._state = state
+        self._backlog = backlog
+        self._yields = yields
+
+    def admit(self, run: RunRow, url: str, priority: Priority, depth: int = 0, nesting: int = 0) -> None:
+        """For a URL that is never capped. One that the run has already only moves ahead."""
+        spelling = Spelling.of(url, self._state.options_of(run).ignore_params)
+        old = self._state.tables.url(run.backlogs[0], spelling.key)
+        if old and old.is_product:
+            priority = min(priority, Priority.KNOWN_PRODUCT)
+        if old is None or old.run_id != run.run_id:
+            row = self._new_row(run, url, spelling, old, priority, depth)
+            row.barren = nesting
+            self._backlog.enqueue(run, row, self._yields.given(run, row.host, priority))
+        elif old.state == UrlState.QUEUED and priority < old.priority:
+            old.priority, old.barren, old.depth = priority, nesting, min(old.depth, depth)
+            self._backlog.enqueue(run, old, self._yields.given(run, old.host, priority))
+
+    def take_findings(self, run: RunRow, row: UrlRow, report: Report, links: list[str]) -> None:
+        """Even a repeated report's links count: the Bloom filter may have hidden them from every other."""
+        if not report.fingerprint:  # only a page has one
+            for url in links:
+                self.admit(run, url, Priority.LISTED, depth=1)
+        elif links:
+            self._take_links(run, row, report, links)
+        self._take_sitemaps(run, row, report)
+
+    def _take_sitemaps(self, run: RunRow, row: UrlRow, report: Report) -> None:
+        is_seed_page = row.priority == Priority.SEED and report.outcome == Outcome.FETCHED
+        options = self._state.options_of(run)
+        if is_seed_page and (not options.sitemaps or options.max_depth == 0):
+            return
+        if is_seed_page and not report.sitemaps:
+            self.admit(run, f"{origin_of(report.final_url or row.url)}/sitemap.xml", Priority.GUESSED_SITEMAP)
+        for url in sorted(report.sitemaps, key=lambda url: "produ" not in url.lower()):
+            if row.barren >= MAX_SITEMAP_NESTING or run.tallies.get("sitemaps", 0) >= MAX_SITEMAPS:
+                note_capped(run, "sitemaps", 1)
+            else:
+                add_counts(run.tallies, {"sitemaps": 1})
+                self.admit(run, url, Priority.SITEMAP, nesting=row.barren + 1)
+
+    def _take_links(self, run: RunRow, row: UrlRow, report: Report, urls: list[str]) -> None:
+        ignored = self._state.options_of(run).ignore_params
+        page, own = Spelling.of(report.final_url or row.url, ignored), self._state.shapes[run.run_id].get(row.shape)
+        fresh, promises = [], row.has_yield or row.priority == Priority.SEED
+        for url in urls:
+            spelling = Spelling.of(url, ignored)
+            old = self._state.tables.url(row.backlog, spelling.key)
+            if old and old.run_id == run.run_id:
+                promises |= self._adopt(run, row, old)
+                continue
+            twin = self._state.tables.with_base(run.run_id, base) if (base := spelling.base) else None
+            promises |= twin is not None and self._adopt(run, row, twin)
+            fresh.append(_Link(url, spelling, old, *shape_of(spelling, page, is_respelt=twin is not None)))
+        promises = promises or any(self._promises(run, link, own) for link in fresh)
+        step = SAME_LIST if report.fingerprint == row.fingerprint else OTHER_LIST
+        barren = 0 if promises else row.barren + step
+        is_in_a_facet = own is not None and own.kind == ShapeKind.FACET and not promises
+        for link in fresh:
+            if link.kind == ShapeKind.PAGING and is_in_a_facet:
+                link.kind = ShapeKind.FACET
+            elif link.kind == ShapeKind.NEAR and barren >= FAR:
+                link.kind = ShapeKind.FAR
+            row.has_bred |= link.kind not in _OF_ITS_PAGE or (is_in_a_facet and link.kind == ShapeKind.FACET)
+            if barren > MAX_BARREN and not (link.old and link.old.is_product):
+                note_capped(run, link.name, 1)
+            else:
+                self._admit_link(run, row, link, barren, report.fingerprint)
+        self._state.save(row)
+        self._state.save(run)
+
+    def _adopt(self, run: RunRow, page: UrlRow, known: UrlRow) -> bool:
+        """The first page to link a product has yield, even if a sitemap or the last run knew that product."""
+        if (
+            known.parent
+            or known.url_key == page.url_key
+            or known.priority not in (Priority.KNOWN_PRODUCT, Priority.LISTED)
+        ):
+            return False
+        known.parent = page.url_key
+        self._state.save(known)
+        if known.has_yield:
+            self._yields.credit(run, page)
+        return known.has_yield or known.state != UrlState.DONE
+
+    def _promises(self, run: RunRow, link: _Link, own: ShapeRow | None) -> bool:
+        shape = self._yields.find(run, host_of(link.url), link.kind, link.name)
+        is_like_its_page = link.kind in _OF_ITS_PAGE or (own is not None and own.name == link.name)
+        if is_like_its_page and not (shape and shape.products):
+            return False
+        return is_promising(shape) or bool(link.old and link.old.is_product)
+
+    def _admit_link(self, run: RunRow, page: UrlRow, link: _Link, barren: int, fingerprint: str) -> None:
+        current = self._state.tables.url(page.backlog, link.spelling.key)
+        if current and current.run_id == run.run_id:
+            return  # another spelling in the same report
+        priority = Priority.KNOWN_PRODUCT if link.old and link.old.is_product else Priority.LINK
+        row = self._new_row(run, link.url, link.spelling, link.old, priority, page.depth + 1)
+        row.parent, row.barren, row.fingerprint = page.url_key, barren, fingerprint
+        if priority == Priority.LINK:
+            self._backlog.enqueue(run, row, self._yields.shape(run, row.host, link.kind, link.name))
+        else:
+            self._backlog.enqueue(run, row, self._yields.given(run, row.host, priority))
+
+    def _new_row(
+        self, run: RunRow, url: str, spelling: Spelling, old: UrlRow | None, priority: Priority, depth: int
+    ) -> UrlRow:
+        run.admitted += 1
+        row = UrlRow(
+            run.backlogs[0], spelling.key, url, host_of(url), run.run_id, UrlState.DONE, priority, run.admitted
+        )
+        row.is_product = priority == Priority.KNOWN_PRODUCT or bool(old and old.is_product)
+        row.base, row.stored = spelling.base, old.stored if old else None
+        row.depth = depth if self._state.options_of(run).max_depth is not None else 0
+        add_counts(run.tallies, {"known": 1} if row.is_product else {})
+        return row
+
+
+def note_capped(run: RunRow, name: str, count: int) -> None:
+    add_counts(run.capped, {name if name in run.capped or len(run.capped) < MAX_CAPPED_NAMES else "others": count})

@@ -1,0 +1,89 @@
+"""What an ended run may claim, and why it found no more than it did."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evercrawl_core.outcomes import HARMLESS, PAGES, REFUSALS, Outcome
+from evercrawl_core.records import RunState, Seed
+from evercrawl_scheduler.backlog import SEED_EXAMPLE
+from evercrawl_scheduler.rows import RunRow
+
+MAX_NAMED_SHAPES = 3
+_CAUSE_OF = {Outcome.BLOCKED: "blocked", Outcome.THROTTLED: "blocked", Outcome.LOGIN_REQUIRED: "login_required"}
+_CAUSE_OF_SEED = _CAUSE_OF | {Outcome.OFF_SITE: "moved", Outcome.ROBOTS_DENIED: "robots_txt"}
+_IN_WORDS = {"moved": "the shop has moved; ", "login_required": "a login is required; "}
+Finding = tuple[str, str]  # a cause, and its words
+
+
+@dataclass(frozen=True)
+class RunVerdict:
+    state: RunState
+    reason: str | None
+    causes: list[str]
+
+
+def judge_run(run: RunRow, seed: Seed) -> RunVerdict:
+    if run.cancelled:
+        return RunVerdict(RunState.CANCELLED, run.stop_reason, [])
+    shortfalls = list(_shortfalls(run))
+    pages = sum(run.counts.get(outcome, 0) for outcome in (*PAGES, Outcome.UNJUDGED))
+    refusals = sum(run.counts.get(outcome, 0) for outcome in REFUSALS)
+    if not pages and shortfalls:
+        state = RunState.BLOCKED if refusals else RunState.FAILED
+    elif shortfalls:
+        state = RunState.BLOCKED if refusals > pages and not run.counts.get(Outcome.PRODUCT) else RunState.PARTIAL
+    else:
+        state = RunState.COMPLETE
+    findings = shortfalls + list(_warnings(run, seed) if pages or not shortfalls else ())
+    if not findings and not run.counts.get(Outcome.PRODUCT):
+        findings = [("no_products", "no page held a product")]
+    causes = list(dict.fromkeys(cause for cause, _ in findings))
+    return RunVerdict(state, "; ".join(words for _, words in findings) or None, causes)
+
+
+def _shortfalls(run: RunRow) -> Iterator[Finding]:
+    """Each may hide products, so the run is not complete."""
+    if run.stop_reason and (run.recalls or run.counts.keys() & {Outcome.SKIPPED, Outcome.UNJUDGED}):
+        yield "budget_spent" if "budget" in run.stop_reason else "errors", run.stop_reason
+    if SEED_EXAMPLE in run.examples:
+        cause = next((cause for outcome, cause in _CAUSE_OF_SEED.items() if f"seed_{outcome}" in run.tallies), "errors")
+        yield cause, f"{_IN_WORDS.get(cause, '')}the seed gave no page: {run.examples[SEED_EXAMPLE]}"
+        if sum(run.counts.values()) == 1:
+            return
+    for outcome, count in sorted(run.counts.items(), key=lambda item: -item[1]):
+        is_of_an_account = outcome == Outcome.LOGIN_REQUIRED and not _hides_products(run, count)
+        if outcome not in HARMLESS and outcome in run.examples and not is_of_an_account:
+            cause = _CAUSE_OF.get(Outcome(outcome), "errors")
+            yield cause, f"{_IN_WORDS.get(cause, '')}{count} {outcome}, such as {run.examples[outcome]}"
+    if cut := run.dropped_links.get("over_limit"):
+        yield "errors", f"{cut} links were cut from pages that had too many"
+
+
+def _hides_products(run: RunRow, logins: int) -> bool:
+    """Every shop has a few pages that only its customers may see."""
+    return f"known_{Outcome.LOGIN_REQUIRED}" in run.tallies or 2 * logins >= run.counts.get(Outcome.PRODUCT, 0)
+
+
+def _warnings(run: RunRow, seed: Seed) -> Iterator[Finding]:
+    products, tallies = run.counts.get(Outcome.PRODUCT, 0), run.tallies
+    if (blank := tallies.get("needs_browser", 0)) * 2 > products:
+        advice = "they were rendered, or no render pattern matches them" if seed.render else "set render, or --render"
+        yield "needs_browser", f"the shop needs a browser for {blank} pages that show nothing without scripts: {advice}"
+    forbidden = run.counts.get(Outcome.ROBOTS_DENIED, 0) + run.dropped_links.get("robots_denied", 0)
+    if forbidden and (not products or f"known_{Outcome.ROBOTS_DENIED}" in tallies):
+        yield "robots_txt", f"robots.txt forbids {forbidden} links"
+    excluded = sum(run.dropped_links.get(reason, 0) for reason in ("denied", "not_allowed"))
+    if excluded and not products:
+        yield "excluded", f"the seed's patterns exclude {excluded} links"
+    gone = sum(tallies.get(f"known_{outcome}", 0) for outcome in HARMLESS)
+    if gone and (seed.watch or 2 * gone > tallies.get("known", 0)):
+        kind = "watched URLs" if seed.watch else "known products' pages"
+        yield "products_gone", f"{gone} of {tallies['known']} {kind} gave no product"
+    if run.capped:
+        largest = sorted(run.capped.items(), key=lambda item: (-item[1], item[0]))
+        named = ", ".join(f"{name} ({count} left out)" for name, count in largest[:MAX_NAMED_SHAPES])
+        yield "capped", f"capped for lack of new products: {named}{', …' * (len(largest) > MAX_NAMED_SHAPES)}"
+    for field, misses in sorted(run.rule_misses.items()):
+        if field != "regular_price":  # most products have none
+            tried = misses + run.rule_matches.get(field, 0)
+            yield "rule_missed", f"the rule for {field} found nothing on {misses} of {tried} product pages"

@@ -1,0 +1,37 @@
+"""Which of a run's queued URLs on one host go next: the given ones by priority, and then the shapes in turn."""
+
+from evercrawl_scheduler.rows import RunRow, ShapeKind, ShapeRow, UrlRow
+from evercrawl_scheduler.state import State
+from evercrawl_scheduler.yields import is_doubtful, room_of
+
+
+def next_urls(state: State, run: RunRow, host: str, count: int) -> list[UrlRow]:
+    shapes = [
+        shape for shape in state.shapes[run.run_id].values() if shape.queued and shape.host == host and room_of(shape)
+    ]
+    level = _level(state, run, shapes) if state.options_of(run).max_depth is not None else 0
+    given = sorted((shape for shape in shapes if shape.kind == ShapeKind.GIVEN), key=lambda shape: shape.name)
+    others = [shape for shape in shapes if shape.kind != ShapeKind.GIVEN]
+    tiers = [
+        *([shape] for shape in given),
+        *([one for one in others if is_doubtful(one) == doubt] for doubt in (False, True)),
+    ]
+    rows: list[UrlRow] = []
+    for tier in tiers:
+        tier.sort(key=lambda shape: (shape.judged + shape.released, -shape.queued))
+        # The narrowest take their share first, and leave what they cannot use to the rest.
+        taking = sorted(tier[: count - len(rows)], key=room_of)
+        for position, shape in enumerate(taking):
+            share = min(-(-(count - len(rows)) // (len(taking) - position)), room_of(shape))
+            rows += [row for row in state.tables.queued(run.run_id, shape.id, share) if row.depth <= level]
+    return rows
+
+
+def _level(state: State, run: RunRow, shapes: list[ShapeRow]) -> int:
+    """A URL's depth is that of its first link, so a limit is exact only if each level ends before the next starts."""
+    heads = [row for shape in shapes for row in state.tables.queued(run.run_id, shape.id, 1)]
+    shapes[:] = [
+        shape for shape, head in zip(shapes, heads, strict=True) if head.depth <= min(row.depth for row in heads)
+    ]
+    depths = [*(row.depth for row in heads), state.tables.least_depth_out(run.run_id)]
+    return min((depth for depth in depths if depth is not None), default=0)
