@@ -1,5 +1,6 @@
 """A parsed page, with the parts that several sources look at."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote
@@ -12,6 +13,8 @@ from evercrawl_product_extractor.values import clean_text
 
 # One walk finds them all: each further query would cost as much again.
 _INDEXED = "script,meta,link,title,h1,input,select,form,table,dl,template,style,svg,noscript,textarea,iframe"
+_SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|cfm)$|^$")
+_PRODUCT_ID = re.compile(r"p?id|p|(?:products?|prod|item|goods)(?:_?id)?|id_product")
 
 
 class Document:
@@ -62,6 +65,8 @@ class Document:
         for own in filter(None, (self.url, self.canonical)):
             if path_of(url) == path_of(own):
                 ours = parameters_of(own)
+                if _SCRIPT.search(path_of(url)) and any(map(_PRODUCT_ID.fullmatch, theirs.keys() - ours.keys())):
+                    continue  # one script serves both the listing and its products
                 return all(ours[name] == theirs[name] for name in ours.keys() & theirs.keys() - VARIANT_PARAMETERS)
         return False
 

@@ -7,7 +7,9 @@ from evercrawl_product_extractor import page_kind
 from evercrawl_product_extractor.currency_decision import settle_currency
 from evercrawl_product_extractor.document import Document
 from evercrawl_product_extractor.findings import Evidence, Reading, Variant
+from evercrawl_product_extractor.names import title_parts
 from evercrawl_product_extractor.own_product import merged_variants, own_products
+from evercrawl_product_extractor.page_purpose import soft_404
 from evercrawl_product_extractor.price_decision import settle_prices
 from evercrawl_product_extractor.selection import chosen_by_form, chosen_by_url
 from evercrawl_product_extractor.shop_rules import Match, apply_rules, match_rules
@@ -16,6 +18,7 @@ from evercrawl_product_extractor.state.app_products import app_products
 from evercrawl_product_extractor.stock_decision import settle_stock, shown_stock
 from evercrawl_product_extractor.visible.buy_box import BuyBox
 from evercrawl_product_extractor.visible.codes import code_in_url, labelled_values
+from evercrawl_product_extractor.visible.dropdowns import listed_products
 from evercrawl_product_extractor.visible.heading import find_heading
 from evercrawl_product_extractor.visible.layout import Layout
 from evercrawl_product_extractor.visible.specifications import find_specifications
@@ -40,14 +43,14 @@ def read_page(html: str, url: str, hints: Hints | None = None) -> Reading:
     box = BuyBox(layout, heading, sources.currency or hints.currency)
     may_hide_its_price = not box.best and (box.buttons or box.cards < page_kind.MIN_CARDS)
     if may_hide_its_price and not any(product.is_priced for product in own):
-        own += app_products(document, name)
+        own += app_products(document, name) or listed_products(box)
     variants = merged_variants(own)
     matches = match_rules(html, hints.rules, sources.currency or hints.currency, reading)
     stock = shown_stock(box)
 
-    reason = page_kind.soft_404(document, variants)
+    reason = soft_404(document, name, variants)
     if reason is None and not _rule_finds_its_price(matches, box):
-        reason = page_kind.why_not_its_own(box, variants, sources.types, stock is not None)
+        reason = page_kind.why_not_its_own(box, variants, sources.types, stock[0] if stock else None)
     is_declared = bool(variants)
     variants = variants or [Variant()]
     chosen = chosen_by_url(variants, document) or chosen_by_form(variants, document)
@@ -61,7 +64,7 @@ def read_page(html: str, url: str, hints: Hints | None = None) -> Reading:
         reading.browser_reason = page_kind.browser_reason(box)
         return reading
 
-    settle_stock(shown, stock, has_siblings=len(variants) > 1)
+    settle_stock(shown, box, stock, has_siblings=len(variants) > 1)
     apply_rules(hints.rules, matches, shown, variants, reading)
     settle_currency(variants, shown, document, layout.text, hints.currency)
     for place, variant in sorted(enumerate(variants), key=lambda pair: pair[1] is not shown):
@@ -92,6 +95,8 @@ def _describe(shown: Variant, variants: list[Variant], box: BuyBox) -> None:
     if is_alone and not shown["sku"] and (code := code_in_url(box)):
         shown.put(code[1], sku=code[0])
     specifications = find_specifications(box)
+    if not box.heading and box.buttons:
+        shown.fill(Evidence("page", "the title"), name=next(iter(title_parts(box.layout.document.title)), None))
     for number, variant in enumerate(variants):
         if box.heading:
             put = variant.put if variant.evidence.get("name") == Evidence("opengraph") else variant.fill

@@ -7,7 +7,7 @@ from evercrawl_core.currencies import CURRENCIES
 from evercrawl_product_extractor.values import clean_text
 
 MAX_AMOUNT = Decimal(10) ** 15
-NUMBER = r"\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d{1,2}(?!\d))?|\d+(?:[.,]\d+)*"
+NUMBER = r"\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d{1,2}(?!\d)|(?<=['’]\d{3})[.,]\d{3}(?!\d))?|\d+(?:[.,]\d+)*"
 _DOLLARS = (
     "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BBD BSD BZD BMD BND FJD GYD JMD KYD LRD NAD SBD SRD TTD XCD"
 )
@@ -24,8 +24,8 @@ SIGNS: dict[str, frozenset[str]] = {
         "€ â‚¬ â\x82¬ euro euros Euro Euros EURO Eur 欧元": "EUR",
         "£ ￡ Â£": "GBP",
         "R$ reais": "BRL",
-        "US$ U$S U$ 美元": "USD",
-        "C$ CA$ CAN$ CDN$": "CAD",
+        "US$ U$S U$ $US 美元": "USD",
+        "C$ CA$ CAN$ CDN$ $CA": "CAD",
         "A$ AU$": "AUD",
         "NZ$": "NZD",
         "S$ SG$": "SGD",
@@ -53,6 +53,7 @@ SIGNS: dict[str, frozenset[str]] = {
         "Rp Rp.": "IDR",
         "RM": "MYR",
         "S/ S/.": "PEN",
+        "₲ Gs Gs.": "PYG",
         "R": "ZAR",
     }.items()
     for sign in signs.split()
@@ -66,7 +67,7 @@ _SIGN_IN_TEXT = re.compile(r"[A-Za-z]{0,3} ?\$|[^\W\d]+\.?|[^\w\s]")
 
 def read_number(text: str, currency: str | None = None) -> Decimal | None:
     """As a person would: three digits behind a lone separator are thousands."""
-    text = re.sub(r"[ '’]", "", text)
+    text = re.sub(r"[ '’]", "", re.sub(r"['’](?=\d{3}([.,])\d{3}$)", r"\1", text))  # "1'299.900" marks millions
     if len(text) > 40:
         return None
     *groups, last = re.split(r"[.,]", text)

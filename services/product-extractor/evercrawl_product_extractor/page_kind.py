@@ -2,68 +2,101 @@
 
 import re
 
-from evercrawl_product_extractor.document import Document
+from evercrawl_core.records import Availability
 from evercrawl_product_extractor.findings import Variant
-from evercrawl_product_extractor.names import likeness, title_parts
+from evercrawl_product_extractor.names import likeness
+from evercrawl_product_extractor.page_purpose import is_a_post, other_purpose
 from evercrawl_product_extractor.visible import traits
-from evercrawl_product_extractor.visible.amounts import Amount
-from evercrawl_product_extractor.visible.buy_box import BuyBox, Candidate
+from evercrawl_product_extractor.visible.buy_box import BuyBox
+from evercrawl_product_extractor.visible.candidates import Candidate, dress
 from evercrawl_product_extractor.visible.codes import code_in_url
+from evercrawl_product_extractor.visible.layout import Box
 from evercrawl_product_extractor.visible.roles import Role
+from evercrawl_product_extractor.visible.scoring import CONVINCING, is_a_price_label
 
 LISTING = "it is a listing of other products"
 NO_BUY_BOX = "it declares no product, and shows no buy box"
 MIN_CARDS = 3
-_NOT_FOUND = re.compile(
-    r"\b(?:error|erro|erreur|fehler) ?404\b|^404(?:$|\W+(?:error|not|page|p[áa]g|seite|oops))|\bnot found\b"
-    r"|page (?:does ?n.t|does not|no longer) exists?|(?:can.?t|cannot|couldn.t|could not) (?:be found|find)"
-    r"|page (?:is )?(?:not available|unavailable|missing)|\bn[ãa]o (?:foi )?(?:encontrad[oa]|existe|encontramos)"
-    r"|\bno (?:se )?(?:ha |fue )?(?:encontrad[oa]|encuentra|encontr[óo]|existe)|nicht gefunden|existiert nicht"
-    r"|introuvable"
-    r"|non trouvée?|n['’]existe (?:pas|plus)|non trovat[oa]|niet gevonden|不存在|找不到|未找到"
-    r"|[页頁]面.{0,3}(?:丢失|走丢)"
-)
 _EDITORIAL = {"article", "newsarticle", "blogposting", "techarticle", "discussionforumposting", "qapage", "review"}
 _COLLECTIONS = {"collectionpage", "searchresultspage", "offercatalog"}
 _APP_ROOT = re.compile(r"""<(?:div[^<>]{0,100}\bid=["']?(?:root|app|__next|__nuxt|___gatsby)\b|app-root\b)""")
 
 
-def soft_404(document: Document, variants: list[Variant]) -> str | None:
-    headings = [node.text()[:200] for node in document.tags["h1"][:2]]
-    for text in (" ".join(text.split()) for text in (*title_parts(document.title), *headings) if text):
-        is_its_name = variants and likeness(text, variants[0]["name"] or "") > 0.9 and variants[0]["price"]
-        if _NOT_FOUND.search(text.lower()) and not is_its_name:
-            return f"it is an error page: {text!r}"
-    return None
-
-
-def why_not_its_own(box: BuyBox, declared: list[Variant], types: set[str], has_stock: bool) -> str | None:
+def why_not_its_own(box: BuyBox, declared: list[Variant], types: set[str], stock: Availability | None) -> str | None:
     """None for a product's own page."""
-    best, has_button = box.best, bool(box.buttons)
-    is_editorial = bool(types & _EDITORIAL) or box.layout.document.meta.get("og:type") == "article"
-    is_listing = box.cards >= MIN_CARDS or bool(types & _COLLECTIONS)
     if declared:
-        is_firm = any(variant["price"] and not variant.high_price for variant in declared)
-        is_shown = has_button or (best is not None and best.role != Role.FROM)
-        if is_listing and not is_firm and not is_shown and not has_stock and not declared[0]["sku"]:
-            return LISTING
-        if types & _EDITORIAL and not is_shown and not has_stock and not (is_firm and declared[0]["sku"]):
-            return "it is an article about a product"
-        return None
+        is_of_one_product = stock not in (None, Availability.IN_STOCK)  # a listing's filter says "in stock" too
+        return None if is_of_one_product else _why_not_declared_for_it(box, declared, types)
+    best, has_stock = box.best, stock is not None
     if box.heading is None:
-        return "it declares no product, and has no heading that names one"
+        is_offered = best and len(box.buttons) == len(box.prices) == 1 and not box.foreign
+        return None if is_offered else "it declares no product, and has no heading that names one"
+    if purpose := other_purpose(box, has_stock):
+        return purpose
+    is_editorial = bool(types & _EDITORIAL) or is_a_post(box.layout.document)
+    if is_editorial and all(box.surroundings.leads_away(button.piece) for button in box.buttons):
+        return "it is an article"
     has_many_alike = _has_many_alike(box)
     if _has_peers(box) or (has_many_alike and len(box.buttons) >= MIN_CARDS):
         return LISTING
-    if best and has_button:
-        return None
-    if best and not is_editorial and not has_many_alike and not types & _COLLECTIONS:
-        is_close = abs(best.amount.first - box.anchor) <= 40 and not (is_listing and _follows_a_card(box, best))
-        if is_close and (not is_listing or best.role != Role.FROM or best.context.traits & traits.PRICE):
-            return None
-    if (is_listing or has_many_alike) and not has_button and not has_stock and not code_in_url(box):
+    if box.buttons:
+        return None if best else NO_BUY_BOX
+    if best and (_is_a_filter(box, best) or (not has_stock and _is_one_of_a_list(box, best))):
         return LISTING
-    return "it is an article" if is_editorial and not has_button else NO_BUY_BOX
+    if best and not has_stock and _is_a_mention(box, best):
+        return "it only mentions an amount"
+    if best and not has_many_alike and not types & _COLLECTIONS and _belongs_to_the_heading(box, best):
+        return None
+    is_listing = has_many_alike or box.cards >= (1 if best else MIN_CARDS) or types & _COLLECTIONS
+    return LISTING if is_listing and not (has_stock or box.on_request or code_in_url(box)) else NO_BUY_BOX
+
+
+def _why_not_declared_for_it(box: BuyBox, declared: list[Variant], types: set[str]) -> str | None:
+    """Listings and articles mark up products too."""
+    if box.buttons or (box.best and box.best.role != Role.FROM):
+        return None
+    first = declared[0]
+    is_firm = any(variant["price"] and not variant.high_price for variant in declared)
+    if box.cards >= MIN_CARDS or types & _COLLECTIONS:
+        is_named_so = box.heading is None or likeness(first["name"] or "", box.heading.text) >= 0.5
+        is_on_a_card = any(amount.value == first["price"] for amount, _ in box.foreign)
+        if not (is_firm or first["sku"]) or (is_on_a_card and not is_named_so):
+            return LISTING
+    return "it is an article about a product" if types & _EDITORIAL and not (is_firm and first["sku"]) else None
+
+
+def _belongs_to_the_heading(box: BuyBox, price: Candidate) -> bool:
+    """With no button to vouch for it."""
+    is_dressed_as_one = price.context.traits & traits.PRICE
+    if price.role == Role.FROM and box.cards and not is_dressed_as_one:
+        return False
+    follows_a_card = any(box.anchor < amount.first < price.amount.first for amount, _ in box.foreign)
+    return abs(price.amount.first - box.anchor) <= 40 and not (box.cards >= MIN_CARDS and follows_a_card)
+
+
+def _is_a_filter(box: BuyBox, price: Candidate) -> bool:
+    has_slider = any(node.attrs.get("type") == "range" for node in box.layout.document.tags["input"])
+    is_aside = box.layout.box(price.amount.first).link and box.surroundings.traits(price.amount.first) & traits.CHROME
+    return box.cards >= MIN_CARDS and bool(has_slider or is_aside)
+
+
+def _is_a_mention(box: BuyBox, price: Candidate) -> bool:
+    """It is in a sentence, on a page that has more to say."""
+    is_in_a_sentence = price.is_named
+    is_dressed = price.context.traits & traits.PRICE or is_a_price_label(price.context.before.text)
+    return is_in_a_sentence and not is_dressed and price.score < CONVINCING + 1 and len(box.layout.pieces) > 10
+
+
+def _is_one_of_a_list(box: BuyBox, price: Candidate) -> bool:
+    """It follows a link to another page in a box of their own, or it and its like each have a name of their own."""
+    layout, piece = box.layout, price.amount.first
+    if piece <= box.anchor + 1:
+        return False
+    is_boxed = layout.join(piece - 1, piece).depth > box.surroundings.shared_depth(piece)
+    if is_boxed and layout.join(piece - 1, piece).tag == "li" and box.surroundings.leads_away(piece - 1):
+        return True
+    labels = {one.context.before.text for one in _alike(box, price) if one.role == Role.PLAIN}
+    return sum(label[:1].isalpha() and not is_a_price_label(label) and ":" not in label for label in labels) > 1
 
 
 def is_unpriced_product(box: BuyBox, shown: Variant, has_stock: bool) -> bool:
@@ -77,6 +110,7 @@ def is_unpriced_product(box: BuyBox, shown: Variant, has_stock: bool) -> bool:
         is_explained and not box.cards,
         bool(shown["sku"]),
         is_typed,
+        box.notice is not None,
     )
     return sum(signs) >= 2 or bool(shown["price"])
 
@@ -89,30 +123,32 @@ def _has_peers(box: BuyBox) -> bool:
         if holders := [(box.layout.join(button.piece, one.amount.first), one) for one in shown]:
             holder, nearest = max(holders, key=lambda pair: pair[0].depth)
             if holder.depth > box.surroundings.shared_depth(button.piece):
+                if holder.parent and holder.parent.tag == "li":
+                    holder = holder.parent
                 shelves.add((holder.parent, holder, nearest))
     best_parents = [parent for parent, _, nearest in shelves if nearest is box.best]
-    return any(len({holder for parent, holder, _ in shelves if parent is best}) >= MIN_CARDS for best in best_parents)
+    rows = ({holder for parent, holder, _ in shelves if parent is best} for best in best_parents)
+    return any(len(row) >= MIN_CARDS or (len(row) == 2 and all(map(_has_picture_and_name, row))) for row in rows)
+
+
+def _has_picture_and_name(shelf: Box) -> bool:
+    return bool(shelf.node.css_first("img") and shelf.node.css_first("h2, h3, h4"))
 
 
 def _has_many_alike(box: BuyBox) -> bool:
     """Whether the best price is dressed just like several others, as in a grid or a table of plans."""
-
-    def dress(amount: Amount) -> list[str]:
-        inner = box.layout.box(amount.first)
-        return [str(inner.depth), *(outer.kind for outer in inner.up_to(inner.depth - 6))]
-
     if box.best is None:
         return False
-    own = dress(box.best.amount)
-    alike = [one for one in box.prices if dress(one.amount) == own]
+    alike = _alike(box, box.best)
     rivals = [one for one in alike if one.value != box.best.value]
     if len({one.value for one in rivals}) < MIN_CARDS - 1 or box.best.score - max(one.score for one in rivals) > 2:
         return False
     return bool(box.best.context.traits & traits.PRICE) or len(alike) > 4
 
 
-def _follows_a_card(box: BuyBox, price: Candidate) -> bool:
-    return any(box.anchor < amount.first < price.amount.first for amount, _ in box.foreign)
+def _alike(box: BuyBox, price: Candidate) -> list[Candidate]:
+    own = dress(box.layout, price.amount)
+    return [one for one in box.prices if dress(box.layout, one.amount) == own]
 
 
 def browser_reason(box: BuyBox) -> str | None:

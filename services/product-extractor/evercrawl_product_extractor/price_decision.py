@@ -3,11 +3,11 @@
 from decimal import Decimal
 
 from evercrawl_product_extractor.findings import Evidence, Flag, Rejection, Variant
-from evercrawl_product_extractor.money import currencies_of
-from evercrawl_product_extractor.visible.buy_box import BuyBox, Candidate
+from evercrawl_product_extractor.money import NO_DECIMALS, currencies_of
+from evercrawl_product_extractor.visible.buy_box import BuyBox
+from evercrawl_product_extractor.visible.candidates import Candidate
 from evercrawl_product_extractor.visible.roles import Role
-from evercrawl_product_extractor.visible.scoring import CONVINCING
-from evercrawl_product_extractor.visible.stock import price_on_request
+from evercrawl_product_extractor.visible.scoring import CONVINCING, is_a_price_label
 
 OVERRULING = 4.0  # the score that it takes to contradict a declared price
 LEAD = 2.5  # and by how much it must beat that price, where the page shows it too
@@ -62,15 +62,20 @@ def _is_same(shown: Decimal, declared: Decimal | None) -> bool:
 def _overrules(best: Candidate, variant: Variant, box: BuyBox) -> bool:
     declared = variant["price"]
     twins = [one for one in box.beside(best, *Role, reach=30) if _is_same(one.value, declared)]
+    are_conditional = [one.role == Role.CONDITIONAL for one in twins]
     if any(one.role in (Role.STRUCK, Role.REGULAR, Role.WITHOUT_TAX) or one.meaning.is_sure for one in twins):
-        return best.role != Role.REGULAR or (
-            best.value > declared and all(one.role == Role.CONDITIONAL for one in twins)
-        )
-    if twins and not any(one.role == Role.CONDITIONAL for one in twins):
+        return best.role != Role.REGULAR or (best.value > declared and all(are_conditional))
+    if twins and not any(are_conditional):
         return False
-    return best.score >= OVERRULING and best.role in (Role.PLAIN, Role.EACH) + (Role.REGULAR,) * (
-        not best.meaning.is_sure
-    )
+    is_firm = best.role in (Role.PLAIN, Role.EACH) or (best.role == Role.REGULAR and not best.meaning.is_sure)
+    return is_firm and best.score >= OVERRULING and not best.is_named and not _may_be_a_fee(best, declared)
+
+
+def _may_be_a_fee(shown: Candidate, declared: Decimal) -> bool:
+    """Where a script fills in the price, a small amount with a label of its own is all that the page shows."""
+    before = shown.context.before
+    is_labelled = before.is_on_its_line and before.text[:1].isalpha() and not is_a_price_label(before.text)
+    return is_labelled and not before.neighbour and shown.value < declared / 3
 
 
 def _take(best: Candidate, chosen: Variant, variants: list[Variant], box: BuyBox, rejections: list[Rejection]) -> None:
@@ -108,11 +113,12 @@ def _explain_absence(variant: Variant, box: BuyBox, rejections: list[Rejection])
         if shown and is_never_paid and not _is_paid_in_parts(shown, box):
             rejections.append(Rejection(f"{declared:f}", "markup", f"the page shows it as {_named(shown)}"))
             variant.withhold_price(f"the only price shown is {_named(shown)}")
+        elif not twins and (reason := _why_a_placeholder(declared, variant, box)):
+            rejections.append(Rejection(f"{declared:f}", "markup", reason))
+            variant.withhold_price(reason)
         return shown
-    if words := price_on_request(
-        box.layout, box.surroundings, range(box.anchor, min(box.anchor + 60, box.window.stop))
-    ):
-        variant.withhold_price(f"the page says {words!r}")
+    if box.on_request:
+        variant.withhold_price(f"the page says {box.on_request!r}")
         return None
     shown = next((one for one in near if one.role in (*_NEVER_PAID_BY_ALL, Role.UNIT)), None)
     if shown and _is_paid_in_parts(shown, box):
@@ -120,6 +126,14 @@ def _explain_absence(variant: Variant, box: BuyBox, rejections: list[Rejection])
     elif shown:
         variant.withhold_price(f"the only price shown is {_named(shown)}")
     return shown
+
+
+def _why_a_placeholder(declared: Decimal, variant: Variant, box: BuyBox) -> str | None:
+    """Of a declared price that the page does not show."""
+    if box.on_request and not box.best and not box.buttons:
+        return f"the page says {box.on_request!r}"
+    is_all_nines = declared > 10**6 and f"{declared:f}".startswith("9999") and variant["currency"] not in NO_DECIMALS
+    return f"its markup gives the placeholder {declared:f}" if is_all_nines else None
 
 
 def _is_paid_in_parts(price: Candidate, box: BuyBox) -> bool:

@@ -1,13 +1,16 @@
 """Which variant the page has selected."""
 
+import re
+
 from evercrawl_product_extractor.document import Document, parameters_of, path_of, web_url
 from evercrawl_product_extractor.findings import Variant
 
+_SELECTS_NOTHING = re.compile(r"utm_.*|_.*|page|qty|quantity|pos(?:ition)?|ref|lang|q")
 _FIELDS = ("id", "variant", "variant_id", "variation_id", "sku")
 
 
 def chosen_by_url(variants: list[Variant], document: Document) -> Variant | None:
-    values = {value.casefold() for name, value in document.parameters.items() if not name.startswith("utm_")}
+    values = {value.casefold() for name, value in document.parameters.items() if not _SELECTS_NOTHING.fullmatch(name)}
     path = path_of(document.url)
 
     def claim(variant: Variant) -> int:

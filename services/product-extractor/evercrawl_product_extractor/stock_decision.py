@@ -3,7 +3,7 @@
 from evercrawl_core.records import Availability
 from evercrawl_product_extractor.findings import Evidence, Flag, Variant
 from evercrawl_product_extractor.visible.buy_box import BuyBox
-from evercrawl_product_extractor.visible.stock import stated_stock
+from evercrawl_product_extractor.visible.stock import is_labelled_as_stock, stated_stock
 
 ABOVE, BELOW, BESIDE = 25, 45, 12
 _GONE = (Availability.OUT_OF_STOCK, Availability.DISCONTINUED)
@@ -21,15 +21,19 @@ def shown_stock(box: BuyBox) -> tuple[Availability, Evidence] | None:
         near -= set(box.heading.pieces)
     pieces = sorted((piece for piece in near if piece in box.window), key=lambda piece: abs(piece - box.anchor))
     for stock, piece in stated_stock(layout, box.surroundings, pieces):
-        if stock not in _GONE or not usable:
+        if stock not in _GONE or not usable or is_labelled_as_stock(layout, piece):
             return stock, Evidence("page", repr(layout.pieces[piece]))
     if usable:
         return Availability.IN_STOCK, Evidence("page", f"the button {layout.pieces[usable[0].piece]!r}")
     return None
 
 
-def settle_stock(variant: Variant, shown: tuple[Availability, Evidence] | None, *, has_siblings: bool) -> None:
+def settle_stock(
+    variant: Variant, box: BuyBox, shown: tuple[Availability, Evidence] | None, *, has_siblings: bool
+) -> None:
     if shown is None:
+        if box.notice is not None:
+            variant.fill(Evidence("page", repr(box.layout.pieces[box.notice])), availability=Availability.OUT_OF_STOCK)
         return
     stock, evidence = shown
     if variant["availability"] == Availability.IN_STOCK and stock in _GONE and not has_siblings:

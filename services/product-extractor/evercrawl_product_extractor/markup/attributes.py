@@ -1,5 +1,6 @@
 """The schema.org items in a page's microdata and RDFa, in the shape of JSON-LD."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,8 @@ MAX_TEXT_NODES = 30  # a value is short, and values that nest must not each read
 _VALUE_ATTRIBUTES = {"link": "href", "a": "href", "data": "value", "meter": "value", "input": "value", "img": "src"}
 _UNUSED = frozenset({"description", "reviewbody", "articlebody", "text", "image", "datepublished", "position"})
 _NEVER_LINKS = frozenset({"name", "brand", "manufacturer", "seller", "sku", "price"})
+# Themes put other products' cards inside the product's item, with properties and no item of their own.
+_OF_OTHERS = re.compile(r"(?:^| )(?:box-|block-|products?-)?(?:related|up-?sells?|cross-?sells?)(?:-products)?(?: |$)")
 Item = dict[str, Any]
 
 
@@ -82,7 +85,8 @@ def _owner_of(node: LexborNode, owners: dict[int, Item | None]) -> Item | None:
     passed, parent = [], node.parent
     while parent is not None and parent.mem_id not in owners:
         passed.append(parent.mem_id)
-        parent = parent.parent
+        is_apart = parent.is_element_node and _OF_OTHERS.search(parent.attrs.get("class") or "")
+        parent = None if is_apart else parent.parent
     owner = None if parent is None else owners[parent.mem_id]
     owners.update(dict.fromkeys(passed, owner))
     return owner

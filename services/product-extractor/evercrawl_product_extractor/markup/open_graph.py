@@ -15,7 +15,7 @@ def open_graph_products(document: Document) -> list[Product]:
         return next(filter(None, map(document.meta.get, spellings)), None)
 
     price = tag("price:amount")
-    if not price and not tag("sale_price:amount"):
+    if not (price or tag("sale_price:amount")) or document.meta.get("og:type") == "product.group":
         return []
     currency = clean_currency(tag("price:currency", "sale_price:currency"))
     variant = Variant(

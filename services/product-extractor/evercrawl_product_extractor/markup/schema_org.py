@@ -8,7 +8,7 @@ from evercrawl_core.records import ConditionalPrice, UnitPrice
 from evercrawl_product_extractor.findings import MAX_VARIANTS, Evidence, Flag, Product, Variant
 from evercrawl_product_extractor.markup.graph import Item
 from evercrawl_product_extractor.markup.prices import put_price
-from evercrawl_product_extractor.money import clean_amount, clean_currency
+from evercrawl_product_extractor.money import MAX_AMOUNT, clean_amount, clean_currency
 from evercrawl_product_extractor.values import clean_availability, clean_code, clean_condition, clean_gtin, last_part
 
 MAX_PRODUCTS = 500
@@ -93,7 +93,12 @@ def _member(item: Item, group: Variant, varies_by: set[str], source: str) -> Var
 def _offers(item: Item, group: Item, product: Variant, source: str) -> Iterator[Variant]:
     outer = item.items("offers") or item.items("offer") or group.items("offers")[:1] or [item]
     listed = [(offer, parent) for parent in outer for offer in parent.items("offers") or [parent]][:MAX_VARIANTS]
+    conditional = {offer: kind for offer, _ in listed if (kind := _condition(offer))}
+    if len(listed) - len(conditional) != 1:
+        conditional = {}  # there is no telling which offer they go with
     for offer, parent in listed:
+        if offer in conditional:
+            continue
         variant = _described(next(iter(offer.items("itemoffered")), offer), source)
         variant.fill_from(_described(offer, source))
         own_name = variant["name"]
@@ -115,6 +120,8 @@ def _offers(item: Item, group: Item, product: Variant, source: str) -> Iterator[
             seller=offer.text("seller", "offeredby"),
         )
         _put_prices(variant, offer, source)
+        lower = (_conditional_price(one, kind, variant["currency"]) for one, kind in conditional.items())
+        variant.fill(Evidence(source), conditional_prices=list(filter(None, lower)))
         yield variant
 
 
@@ -133,17 +140,24 @@ def _put_prices(variant: Variant, offer: Item, source: str) -> None:
         elif amount and (unit := _unit(part)):
             variant.fill(evidence, unit_price=UnitPrice(amount, unit))
         elif amount and (kind := _condition(part)):
-            conditional.append(ConditionalPrice(kind, amount, part.text("name", "validformembertier") or kind))
+            conditional.append(_conditional_price(part, kind, variant["currency"]))
         elif not clean_amount(written) or clean_amount(written) == amount:
             written = written if clean_amount(written) else value
             priced.append(part)
     variant.put(evidence, conditional_prices=conditional)
     if not clean_amount(written) and clean_amount(low := offer.first("lowprice")):
         written, high = low, clean_amount(offer.first("highprice"), variant["currency"])
+        if high is None and (clean_amount(offer.first("offercount")) or 1) > 1:
+            high = MAX_AMOUNT
         variant.high_price = high if high != clean_amount(low, variant["currency"]) else None
     put_price(variant, source, written)
     if any(str(holder.first("valueaddedtaxincluded")).lower().endswith("false") for holder in priced):
         variant.flag(Flag.WITHOUT_TAX)
+
+
+def _conditional_price(part: Item, kind: str, currency: str | None) -> ConditionalPrice | None:
+    amount = clean_amount(part.first("price", "hascurrencyvalue"), currency)
+    return ConditionalPrice(kind, amount, part.text("name", "validformembertier") or kind) if amount else None
 
 
 def _unit(part: Item) -> str | None:

@@ -33,7 +33,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _LABEL_AT_A_START = re.compile(r"\n(?=[^\w\n]{{0,3}}(?:{}))".format("|".join(_LABELS.values())))
-_CODE = re.compile(r"#?([A-Za-z0-9][\w./-]{1,40}[A-Za-z0-9]|\d+)[)\]〉】）]?(?: [|·–-].*| \(.*|[.,])?", re.ASCII)
+_CODE = re.compile(r"#?([A-Za-z0-9][\w./-]{0,40}[A-Za-z0-9]|\d+)[)\]〉】）]?(?: [|·–-].*| \(.*|[.,])?", re.ASCII)
 _ID_FIELD = re.compile(r"sku|asin|(?:product|item|article|goods|prod|^p)s?[_-]?(?:id|no|code)|id_product", re.I)
 _URL_TOKEN = re.compile(r"[A-Za-z0-9]{5,20}")
 

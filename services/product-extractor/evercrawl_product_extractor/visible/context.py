@@ -18,6 +18,7 @@ class Side:
     text: str = ""
     is_on_its_line: bool = True
     neighbour: Amount | None = None  # the amount on the far side of these words, which they may belong to instead
+    is_a_control: bool = False  # the words of a button, which the amount is not on
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,4 +71,15 @@ def _side(layout: Layout, amount: Amount, neighbour: Amount | None, heading: ran
                 break
             is_on_its_line = False
         piece, is_shared = further, theirs == closeness
-    return Side(words().replace("\n", " ").strip(), is_on_its_line, neighbour if is_shared else None)
+    if not is_on_its_line and len(words().split()) <= 3 and neighbour and neighbour.value > amount.value:
+        is_on_its_line = _is_a_caption(layout, own_piece, piece, neighbour.first)
+    outside = layout.box(piece).up_to(layout.join(own_piece, piece).depth)
+    is_a_control = any(box.tag == "button" for box in outside)
+    return Side(words().replace("\n", " ").strip(), is_on_its_line, neighbour if is_shared else None, is_a_control)
+
+
+def _is_a_caption(layout: Layout, amount: int, words: int, neighbour: int) -> bool:
+    """Whether the amount and the words fill one cell, and the neighbour has a like cell with words of its own."""
+    cell = layout.join(amount, words)
+    twin = next((box for box in layout.box(neighbour).up_to(cell.depth - 1) if box.parent is cell.parent), cell)
+    return twin is not cell and twin.tag == cell.tag and len(layout.extent(neighbour, twin, 2)) > 1

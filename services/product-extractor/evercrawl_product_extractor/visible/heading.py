@@ -24,6 +24,7 @@ def find_heading(layout: Layout, declared_names: list[str]) -> Heading | None:
     document = layout.document
     titles = [title for title in (clean_text(document.meta.get("og:title")), document.title) if title]
     parts = [part for title in titles for part in sorted(title_parts(title), key=len)[-2:]]
+    parts += [title.rpartition(", ")[0] for title in titles if ", " in title]
     names = list(dict.fromkeys([*declared_names, *titles, *parts]))
     firsts = [layout.first_piece_in(node) for node in document.tags["h1"][:MAX_CANDIDATES]]
     for start in dict.fromkeys(name[:24] for name in names):
@@ -38,7 +39,18 @@ def find_heading(layout: Layout, declared_names: list[str]) -> Heading | None:
         score = _score(layout, heading, names, [*declared_names, *titles])
         if score > best[0]:
             best = (score, heading)
-    return best[1]
+    return best[1] or _lesser_heading(layout)
+
+
+def _lesser_heading(layout: Layout) -> Heading | None:
+    """With no h1 and no title to go by, the only h2, or a box whose class calls it the name."""
+    for query in ("h2", "h3", "[class*=product][class*=name], [class*=product][class*=title], .name, .title"):
+        nodes = layout.document.tree.css(query)
+        if len(nodes) == 1 and (piece := layout.first_piece_in(nodes[0])) is not None:
+            box = layout.box(piece)
+            if not box.link and not box.traits_below(0) & (traits.ELSEWHERE | traits.HIDDEN):
+                return _heading_at(layout, piece)
+    return None
 
 
 def _heading_at(layout: Layout, piece: int) -> Heading:

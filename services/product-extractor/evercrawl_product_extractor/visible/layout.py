@@ -13,6 +13,7 @@ from evercrawl_product_extractor.visible import traits
 
 MAX_PIECES = 100_000
 MAX_STREAMED_PARTS = 500
+MAX_LISTS = 20
 MAX_LEVELS = 60  # that a walk goes up
 _UNSEEN = ("script", "style", "svg", "noscript", "select", "textarea", "iframe")
 _INLINE = frozenset(
@@ -27,7 +28,18 @@ _TAG_TRAITS = {
     "sup": traits.CENTS,
     "label": traits.CHOICE,
 }
-_NAMING = ("class", "id", "data-testid", "data-test", "data-test-id", "data-price-type", "data-qa", "data-automation")
+_NAMING = (
+    "class",
+    "id",
+    "data-testid",
+    "data-test",
+    "data-test-id",
+    "data-price-type",
+    "data-qa",
+    "data-automation",
+    "data-hook",
+)
+_INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff](?:(?<=\0.) )?")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _STRIKING_RULE = re.compile(r"(?:^|[,}>\s])[a-z]*\.([\w-]+)\s*(?=,|$)")
 
@@ -55,12 +67,16 @@ class Box:
             found = _TAG_TRAITS.get(self.tag, 0)
             names = " ".join(filter(None, map(attributes.get, _NAMING)))[:500]
             found |= traits.traits_of(f"{self.tag} {names}" if "-" in self.tag else names)
+            if self.tag == "footer" and "product" in names:
+                found &= ~traits.ELSEWHERE
             if style := attributes.get("style"):
                 found |= traits.HIDDEN * bool(_HIDING_STYLE.search(style)) | traits.STRUCK * ("line-through" in style)
             if "hidden" in attributes:
                 found |= traits.HIDDEN
             if "disabled" in attributes or attributes.get("aria-disabled") == "true":
                 found |= traits.DISABLED
+            if "true" in map(attributes.get, ("aria-checked", "aria-selected", "aria-pressed")):
+                found |= traits.SELECTED
             if attributes.get("data-a-strike") or not self._layout.striking_classes.isdisjoint(names.split()):
                 found |= traits.STRUCK
             self._traits = found
@@ -97,6 +113,7 @@ class Layout:
     def __init__(self, document: Document) -> None:
         self.document = document
         _place_streamed_parts(document)
+        self._lists = [(node, node.parent) for node in document.tags["select"][:MAX_LISTS]]
         for tag in _UNSEEN:
             for node in document.tags[tag]:
                 node.decompose(recursive=False)
@@ -109,7 +126,8 @@ class Layout:
         found = {node: text for node in everything if (text := node.text_content) and (text := text.strip())}
         self._nodes = list(found)[:MAX_PIECES]
         # The parser leaves no NUL in a text, so it can mark the joints while all spaces are tidied at once.
-        self.text = " ".join("\0".join(islice(found.values(), MAX_PIECES)).split()).replace("\0", "\n")
+        joined = _INVISIBLE.sub("", "\0".join(islice(found.values(), MAX_PIECES)))
+        self.text = " ".join(joined.split()).replace("\0", "\n")
         self.pieces = self.text.split("\n") if found else []
         self.starts = [0, *accumulate(len(piece) + 1 for piece in self.pieces)]
         self._boxes: dict[int, Box] = {}
@@ -126,6 +144,10 @@ class Layout:
                 selectors = style[max(position - 400, 0) : position].rpartition("}")[2].rpartition("{")[0]
                 names |= {found[1] for one in selectors.split(",") if (found := _STRIKING_RULE.fullmatch(one.strip()))}
         return frozenset(names)
+
+    def lists_in(self, element: LexborNode) -> list[LexborNode]:
+        """The drop-down lists that were there. Their text is in no piece."""
+        return [node for node, parent in self._lists if _is_inside(parent, element)]
 
     def piece_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1

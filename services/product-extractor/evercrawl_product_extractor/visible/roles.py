@@ -57,25 +57,45 @@ def meaning_of(amount: Amount, context: Context, is_struck: bool, following: Con
         return Meaning(Role.STRUCK)
     if found := _condition(amount, context, before, after) or _range(amount, context, before, after):
         return found
-    is_was = (
-        words.WAS_BEFORE_NOW.search(before) and following and words.NOW_BEFORE.search(following.before.text.lower())
-    )
-    if is_was or words.REGULAR_BEFORE.search(before):
+    next_label = following.before.text.lower() if following else ""
+    is_was = words.WAS_BEFORE_NOW.search(before) and words.NOW_BEFORE.search(next_label)
+    is_labelled_behind = context.after.is_on_its_line and not context.after.neighbour
+    if is_was or words.REGULAR_BEFORE.search(before) or (is_labelled_behind and words.REGULAR_AFTER.fullmatch(after)):
         return Meaning(Role.REGULAR)
-    if _is_its_own(amount, context.before, words.WITHOUT_TAX_BEFORE.search(before)) or _is_its_own(
-        amount, context.after, words.WITHOUT_TAX_AFTER.match(after)
-    ):
+    net = (
+        (context.before, words.WITHOUT_TAX_BEFORE.search(before)),
+        (context.after, words.WITHOUT_TAX_AFTER.match(after)),
+    )
+    if any(_is_its_own(amount, side, found) for side, found in net):
         return Meaning(Role.WITHOUT_TAX, label=_label(context))
     if words.FROM_BEFORE.search(before) or words.FROM_AFTER.match(after):
         return Meaning(Role.FROM)
     is_plainly_said = words.WITH_TAX_AFTER.match(after) or words.ONE_TIME.search(before)
+    denied = traits.SAVING * bool(context.traits & traits.CURRENT)
+    denied |= traits.SHIPPING * bool(words.FREE_OR_INCLUDED.search(f"{before} {after}"))
     for trait, role, kind in () if is_plainly_said else _BY_CLASS:
-        if context.traits & trait and not (role == Role.SAVING and context.traits & traits.CURRENT):
+        if context.traits & trait & ~denied:
             return Meaning(role, kind, _label(context), is_sure=False)
     if piece := words.PIECE_AFTER.match(after):
         return Meaning(Role.EACH, piece[1] or piece[2])
     is_old = context.traits & traits.OLD and not words.NOW_BEFORE.search(before)
     return Meaning(Role.REGULAR, is_sure=False) if is_old else Meaning(Role.PLAIN)
+
+
+def second_meaning_of(amount: Amount, context: Context, own_traits: int) -> Meaning:
+    """Without the other lines that do not read as labels, and without the class names of wrappers."""
+    before, after = context.before, context.after
+    if not before.is_on_its_line and (before.is_a_control or not words.A_LABEL_ABOVE.search(before.text.lower())):
+        before = Side()
+    if not after.is_on_its_line and len(after.text.split()) > 2 and not words.GOES_ON.match(after.text.lower()):
+        after = Side()
+    kept = (
+        own_traits | (context.traits & (traits.PIX | traits.INSTALMENT))
+        if own_traits & traits.PRICE
+        else context.traits
+    )
+    is_for_one_item = not re.match(r"/|per\b", after.text)  # which is what "unit price" often means
+    return meaning_of(amount, Context(before, after, kept & ~(traits.UNIT * is_for_one_item)), False, None)
 
 
 def _measure(context: Context, before: str, after: str) -> Meaning | None:
@@ -100,9 +120,8 @@ def _no_price(amount: Amount, context: Context, before: str, after: str) -> Mean
         return Meaning(Role.TOP_OF_RANGE if is_range else Role.THRESHOLD)
     is_subscription = words.CONDITIONS["subscription"][0].search(before)
     is_badge = re.search(r"\d ?%[^\w(]*$", before)  # in "Save 20% $40", the amount is the price
-    if (words.SAVING_BEFORE.search(before) and not is_subscription and not is_badge) or words.SAVING_AFTER.match(
-        own_after
-    ):
+    is_saved = words.SAVING_BEFORE.search(before) and not words.SALE_LABEL.fullmatch(before)
+    if (is_saved and not is_subscription and not is_badge) or words.SAVING_AFTER.match(own_after):
         return Meaning(Role.SAVING, is_sure=is_sure)
     if words.SHIPPING_BEFORE.search(before) and not words.FREE_OR_INCLUDED.search(before[-30:]):
         return Meaning(Role.SHIPPING, is_sure=is_sure)
@@ -110,7 +129,7 @@ def _no_price(amount: Amount, context: Context, before: str, after: str) -> Mean
         return Meaning(Role.SHIPPING, is_sure=before.endswith("+"))
     if before in ("-", "−", "–", "(-") and not context.before.neighbour:
         return Meaning(Role.SAVING, is_sure=False)
-    is_extra = before.endswith("+") and not before[-2:-1].isdigit()
+    is_extra = before.endswith("+") and not before[-2:-1].isdigit() and not context.before.is_a_control
     if is_extra or words.OTHER_AFTER.match(own_after) or (words.OTHER_BEFORE.search(before) and not _says_tax(before)):
         return Meaning(Role.OTHER, is_sure=False)
     return None

@@ -9,6 +9,7 @@ from evercrawl_product_extractor.visible.layout import Layout
 
 CONVINCING = 3.0
 BESIDE_A_FORMER_PRICE = 1.8
+PASSED_OVER = 1.5
 _LABELS = (price_words.NOW_BEFORE, price_words.PRICE_BEFORE)
 
 
@@ -20,14 +21,18 @@ def nearness(piece: int, heading: int, buttons: list[int]) -> float:
 
 
 def looks(layout: Layout, amount: Amount, context: Context) -> float:
-    box, before, after = layout.box(amount.first), context.before.text.lower(), context.after.text.lower()
+    box, before, after = layout.box(amount.first), context.before.text, context.after.text.lower()
     return (
         2 * bool((context.traits | box.traits_below(box.depth - 3)) & traits.PRICE)
         + 0.7 * bool(context.traits & traits.CURRENT)
-        + 1.2 * any(label.search(before) for label in _LABELS)
+        + 1.2 * is_a_price_label(before)
         + 0.5 * bool(price_words.WITH_TAX_AFTER.match(after))
         + _standing_alone(layout, amount, context)
     )
+
+
+def is_a_price_label(words: str) -> bool:
+    return any(label.search(words.lower()) for label in _LABELS)
 
 
 def setting(layout: Layout, amount: Amount, around: int, *, is_above_the_product: bool) -> float:

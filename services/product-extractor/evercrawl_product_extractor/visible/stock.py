@@ -19,25 +19,28 @@ _BUY = re.compile(
     r"|(?:añadir|agregar|añade) (?:al|a la|a mi) (?:carr\w+|cesta|bolsa)|in den (?:warenkorb|einkaufswagen)"
     r"|zum warenkorb hinzu|(?:jetzt |sofort-?)?kaufen$|jetzt bestellen|vorbestellen|ajouter (?:au|à mon) panier"
     r"|j['’]achète|acheter(?: maintenant| cet article)?$|achat immédiat|commander$|précommander|aggiungi al carrello"
-    r"|acquista(?: ora)?$|in (?:de )?winkel(?:wagen|mand)|dodaj do koszyka|lägg i (?:varu|kund)|lisää ostoskoriin"
-    r"|[加放]入[购購]物[车車袋]|(?:立即|立刻|马上|馬上|直接|我要)[购購抢搶][买買购購]|カートに(?:入れる|追加))"
+    r"|acquista(?: ora)?$|in (?:de )?winkel(?:wagen|mand)|dodaj do koszyka|köp$|kjøp$|læg i kurv|do koszyka|do košíku"
+    r"|в корзину|купить$|sepete ekle|lägg i (?:varu|kund)|lisää ostoskoriin|[加放]入[购購]物[车車袋]|(?:立即|立刻|马上"
+    r"|馬上|直接|我要)[购購抢搶订訂][买買购購]|カートに(?:入れる|追加))"
 )
 _BUY_AT_A_START = re.compile(rf"\n(?={_BUY.pattern})", re.MULTILINE)
 _STATEMENTS = {
     Availability.DISCONTINUED: r"discontinued|descontinuado|descatalogado|fora de linha|已下架|停[产產售]",
     Availability.OUT_OF_STOCK: (
-        r"out[ -]of[ -]stock|sold ?out|unavailable|not (?:currently )?(?:available|in stock)|no longer available"
-        r"|(?:listing|auction) (?:has |was )?ended|listing sold|e[sx]gotad[oa]|indispon[ií](?:vel|ble)|(?:sem|fora de) "
+        r"out[ -]of[ -]stock|(?<!almost )(?<!nearly )sold ?out|^(?:0|none) in stock|in stock: no\b|no longer in stock"
+        r"|no está en stock|(?:plus|pas) en stock|não está em (?:estoque|stock)|unavailable"
+        r"|not (?:currently )?(?:available|in stock)|no longer available|(?:listing|auction) (?:has |was )?ended"
+        r"|listing sold|e[sx]gotad[oa]|indispon[ií](?:vel|ble)|(?:sem|fora de) "
         r"(?:estoque|stock)|não (?:está )?disponível|agotad[oa]|sin (?:stock|existencias)|no (?:está )?disponible"
-        r"|fuera de stock|ausverkauft|vergriffen|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager|vorrätig)|épuisée?"
-        r"|rupture(?: de stock)?|(?:plus|pas|non) disponible|esaurito|non disponibile|uitverkocht|缺[货貨]|[无無][货貨]"
-        r"|售[罄完]|[卖賣]完|[补補][货貨]中|在庫切れ"
+        r"|fuera de stock|nicht zur verfügung|ausverkauft|vergriffen|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager"
+        r"|vorrätig)|épuisée?|rupture(?: de stock)?|(?:plus|pas|non) disponible|esaurito|non disponibile|uitverkocht"
+        r"|缺[货貨]|[无無][货貨]|售[罄完]|[卖賣]完|[补補][货貨]中|在庫切れ"
     ),
     Availability.BACKORDER: r"back-?order(?:ed)?|sob encomenda|por encomenda|bajo pedido|sur commande|nachbestellt",
     Availability.PREORDER: r"pr[eé]-?(?:order|ven[dt]a|command\w+|ordin\w+)|vorbestell\w+|[预預][售订訂购購]",
     Availability.IN_STOCK: (
-        r"in stock|em (?:estoque|stock)|en (?:stock|existencia)|auf lager|lieferbar|vorrätig|sofort verfügbar"
-        r"|^disponível|^disponib[il]+e|^available$|op voorraad|[有现現][货貨]"
+        r"in stock|em (?:estoque|stock)|en (?:stock|existencia)|auf lager|(?<!nicht sofort )lieferbar|vorrätig"
+        r"|sofort verfügbar|^disponível|^disponib[il]+e|^available$|op voorraad|[有现現][货貨]"
     ),
 }
 _STATEMENT = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _STATEMENTS.items()))
@@ -45,9 +48,14 @@ _OF_SOMETHING_ELSE = re.compile(
     r"\b(?:if|when|once|wenn|falls|si|se|quando|cuando|dès que|back in|image|video|pick-?up|stores?|loja|tienda|filiale"
     r"|magasin|deliver\w*|ship\w*|size|tamanho|talla|größe|taille|colou?r|variant|sizes|payment|reviews?)\b|\?|通知"
 )
+_NOTIFY = re.compile(
+    r"\n(?=(?:notify|e-?mail|alert|tell) me(?: (?:when|if) .{0,25}(?:available|stock|back))?\W*(?:\n|$)|avise-?me"
+    r"|me avise|av[ií]same|benachrichtigen? sie mich|(?:prévenez|avertissez)-moi|me prévenir|到货通知|貨到通知)"
+)
+_STOCK_LABEL = re.compile(r"(?:availability|stock(?: status)?|disponibili\w+|verfügbarkeit) ?:", re.IGNORECASE)
 _ON_REQUEST = re.compile(
-    r"(?:price|pricing) (?:up)?on (?:request|application|demand)|(?:call|contact us|ask|log ?in|sign in) (?:for"
-    r"|to (?:see|view))"
+    r"(?:price|pricing) (?:up)?on (?:request|application|demand)|(?:call|contact us|ask|log ?in|sign in"
+    r"|register) (?:for|to (?:see|view))"
     r" (?:a |the |our )?pric|request a quote|see price in (?:cart|bag)|sob consulta|consult[ea]r? (?:o |el )?pre[çc]i?o"
     r"|precio (?:a consultar|bajo (?:consulta|petición))|preis auf anfrage|prix sur demande|sur devis|nous consulter"
     r"|su richiesta|面[议議]|[询詢][价價]|暂无报价"
@@ -76,14 +84,37 @@ def stated_stock(layout: Layout, surroundings: Surroundings, pieces: list[int]) 
     found = [
         (Availability(match.lastgroup or ""), piece)
         for piece, text in short
-        if (match := _STATEMENT.search(text)) and not _OF_SOMETHING_ELSE.search(text)
+        if (match := _STATEMENT.search(text)) and not _OF_SOMETHING_ELSE.search(_up_to_a_stop(text, match.end()))
     ]
     return [
         (stock, piece)
         for stock, piece in found[:MAX_LOOKS]
         if not surroundings.traits(piece) & traits.HIDDEN and not surroundings.why_foreign(piece)
-        if not (box := layout.box(piece)).traits_below(box.depth - 3) & traits.CHOICE
+        if not _is_of_an_option(layout, piece)
     ]
+
+
+def _up_to_a_stop(text: str, start: int) -> str:
+    return text[:start] + text[start:].partition(". ")[0]
+
+
+def _is_of_an_option(layout: Layout, piece: int) -> bool:
+    box = layout.box(piece)
+    follows_a_size = piece > 0 and len(layout.pieces[piece - 1]) <= 4 and layout.pieces[piece - 1].isalnum()
+    is_in_its_item = follows_a_size and layout.join(piece - 1, piece).tag in ("li", "button")
+    return is_in_its_item or bool(box.traits_below(box.depth - 3) & traits.CHOICE)
+
+
+def is_labelled_as_stock(layout: Layout, piece: int) -> bool:
+    return any(_STOCK_LABEL.match(text) for text in layout.pieces[max(piece - 1, 0) : piece + 1])
+
+
+def offer_to_notify(layout: Layout, surroundings: Surroundings, pieces: range) -> int | None:
+    """The piece that offers to write once the product is back."""
+    found = layout.pieces_starting(_NOTIFY, pieces)[:MAX_LOOKS]
+    return next(
+        (n for n in found if not surroundings.traits(n) & traits.HIDDEN and not surroundings.why_foreign(n)), None
+    )
 
 
 def stock_in(text: str) -> Availability | None:
@@ -96,7 +127,11 @@ def price_on_request(layout: Layout, surroundings: Surroundings, pieces: range) 
     found = (
         n for n in pieces if len(layout.pieces[n]) <= MAX_STATEMENT and _ON_REQUEST.search(layout.pieces[n].lower())
     )
-    own = (n for n in found if not surroundings.traits(n) & traits.HIDDEN and not surroundings.why_foreign(n))
+    own = (
+        n
+        for n in found
+        if not surroundings.traits(n) & traits.HIDDEN and not surroundings.why_foreign(n, is_button=True)
+    )
     return next((layout.pieces[piece] for piece in own), None)
 
 

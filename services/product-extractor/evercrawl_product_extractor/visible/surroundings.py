@@ -8,15 +8,25 @@ from selectolax.lexbor import LexborNode
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.heading import Heading
 from evercrawl_product_extractor.visible.layout import Box, Layout
+from evercrawl_product_extractor.visible.sections import sections_of_others
 
 CARD_LEVELS = 7
 CARD_PIECES = 14  # on each side of its price
 _HELP = re.compile(
-    r"ship|deliver|return|review|rating|polic|learn|more|detail|guide|terms|financ|pay|sign|log ?in|seller|sold by"
-    r"|match"
-    r"|frete|entrega|pagamento|parcel|avalia|env[ií]o|pago|versand|liefer|mwst|bewert|livraison|avis|spedizi|cart|wish"
+    r"\b(?:ships?\b|shipp|deliver|return|review|rating|polic|learn|more\b|detail|guide|terms|financ|pay|sign|log ?in"
+    r"|seller|sold by|match\b|cart\b|wish)"
+    r"|frete|entrega|pagamento|parcel|avalia|env[ií]o|pago|versand|liefer|mwst|bewert|livraison|avis|spedizi"
     r"|运费|评价|配送",
     re.IGNORECASE,
+)
+# The cart, and the page of the product's brand or author.
+_NO_PRODUCTS_LINK = re.compile(
+    r"(?:[/=?&_]|to-?|^)(?:cart|basket|checkout|carrinho|carrito|panier|warenkorb)(?![a-z-])"
+    r"|/(?:brands?|marcas?|marken?|marques?|manufacturers?|vendors?|authors?)(?:/[^/]+/?$|\?)"
+)
+_TEASER = re.compile(
+    r"(?:shop now|(?:view|see) (?:the )?(?:product|item|full details)|ver (?:o |el )?produc?to|zum (?:produkt|artikel)"
+    r"|voir le produit|查看商品)\W*"
 )
 _HEADINGS = ("h2", "h3", "h4", "h5")
 _PRICED = re.compile(r"[$€£¥￥₹元円]|\d[.,]\d\d|\b(?:[A-Z]{3}|kr|zł|Kč|Ft|lei)\b")
@@ -29,6 +39,7 @@ class Surroundings:
         self._heading = heading
         self._leads_away: dict[Box, bool] = {}
         self._cards: dict[Box, bool] = {}
+        self._sections = sections_of_others(layout, heading.pieces[-1]) if heading else []
 
     def shared_depth(self, piece: int) -> int:
         """What holds the heading too, be it hidden or called a carousel, tells nothing."""
@@ -44,13 +55,20 @@ class Surroundings:
         if any(self._is_card(piece, outer) for outer in box.up_to(max(shared, box.depth - CARD_LEVELS))):
             return ANOTHER_PRODUCT
         aside = next((outer for outer in box.up_to(shared) if outer.traits & traits.ELSEWHERE), None)
-        return f"it is in {aside.describe()}, apart from the product" if aside else None
+        if aside:
+            return f"it is in {aside.describe()}, apart from the product"
+        titles = (self._layout.pieces[section[0]] for section in self._sections if piece in section)
+        return next((f"it is under the title {title!r}" for title in titles), None)
+
+    def leads_away(self, piece: int) -> bool:
+        link = self._layout.box(piece).link
+        return link is not None and self._is_link_away(link)
 
     def _is_link_away(self, link: Box) -> bool:
         if link not in self._leads_away:
             address = link.node.attrs.get("href") or ""
-            is_action = re.search(r"cart|basket|checkout|carrinho|carrito|panier|warenkorb", address)
-            self._leads_away[link] = not is_action and self._layout.document.is_own_address(address) is False
+            is_away = not _NO_PRODUCTS_LINK.search(address) and self._layout.document.is_own_address(address) is False
+            self._leads_away[link] = is_away
         return self._leads_away[link]
 
     def _is_card(self, piece: int, box: Box) -> bool:
@@ -63,8 +81,14 @@ class Surroundings:
 
     def _looks_like_a_card(self, piece: int, box: Box, pieces: range) -> bool:
         layout = self._layout
-        names = {one: link for one in pieces if one != piece and (link := self._link_to_another(one))}
-        if any(outer.tag in _HEADINGS for one in names for outer in layout.box(one).up_to(box.depth)):
+        links = {
+            one: link for one in pieces if one != piece and (link := layout.box(one).link) and self.leads_away(one)
+        }
+        names = {one: link for one, link in links.items() if not _HELP.search(layout.pieces[one])}
+        titles = [one for one in links if one in names or one < piece]
+        if any(outer.tag in _HEADINGS for one in titles for outer in layout.box(one).up_to(box.depth)):
+            return True
+        if any(one > piece and _TEASER.fullmatch(layout.pieces[one].lower()) for one in links):
             return True
         has_twin = len(pieces) > 1 and _has_priced_twin(box)
         if has_twin and any(one < piece for one in names):
@@ -77,10 +101,6 @@ class Surroundings:
             link and self._is_link_away(link) and (has_twin or link.node.attrs.get("href") in named)
             for link in pictured
         )
-
-    def _link_to_another(self, piece: int) -> Box | None:
-        link = self._layout.box(piece).link
-        return link if link and self._is_link_away(link) and not _HELP.search(self._layout.pieces[piece]) else None
 
 
 def _has_priced_twin(box: Box) -> bool:

@@ -6,8 +6,8 @@ from functools import lru_cache
 PRICE, CURRENT, OLD, STRUCK, HIDDEN, ELSEWHERE, CHROME, TITLE, CENTS, DISABLED, CHOICE, SPECS = (
     1 << bit for bit in range(12)
 )
-SAVING, SHIPPING, UNIT, INSTALMENT, PIX, MEMBER, COUPON, SUBSCRIPTION, NO_TAX, ADD_ON, BUY_BOX = (
-    1 << bit for bit in range(12, 23)
+SAVING, SHIPPING, UNIT, INSTALMENT, PIX, MEMBER, COUPON, SUBSCRIPTION, NO_TAX, ADD_ON, BUY_BOX, SELECTED = (
+    1 << bit for bit in range(12, 24)
 )
 # A word of a class name, or two neighbours run together.
 _WORDS = {
@@ -24,13 +24,14 @@ _WORDS = {
     "crosssells crossselling similar alsobought alsolike alsoviewed youmay recently recentlyviewed boughttogether fbt "
     "sponsored suggested suggestions complementary accessories relacionados recomendados similares comparison sims "
     "minicart cartdrawer drawercart sidecart cartpopup cartsummary shoppingcart announcement newsletter facet facets "
-    "filter filters breadcrumb breadcrumbs megamenu reviews comments bestsellers sellers",
+    "filter filters breadcrumb breadcrumbs megamenu reviews comments bestsellers othersellers moresellers",
     CHROME: "header footer nav navbar navigation menu topbar banner sidebar modal popup popover tooltip carousel "
     "slider swiper slick owl",
     BUY_BOX: "buybox buyblock buyarea buysection purchasebox",
     TITLE: "title name heading headline nome titulo titel titre nombre",
     CENTS: "cents cent centavos decimal decimals fraction frac sup superscript",
     DISABLED: "disabled",
+    SELECTED: "selected active checked",
     CHOICE: "swatch swatches option options twister",
     SPECS: "spec specs specification specifications attributes characteristics caracteristicas caracteristiques "
     "especificacoes especificaciones ficha eigenschaften merkmale properties parameter parameters params bullets",
@@ -63,4 +64,5 @@ def traits_of(names: str) -> int:
         for word in map(str.lower, _WORD.findall(name)):
             traits |= _TRAIT_OF.get(last + word, 0) | (0 if last in _DENIES else _TRAIT_OF.get(word, 0))
             last = word
-    return traits
+    is_a_summary = traits & PRICE and "eview" in names  # a row that holds both the price and the stars
+    return traits & ~ELSEWHERE if is_a_summary else traits
