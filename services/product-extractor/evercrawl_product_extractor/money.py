@@ -80,11 +80,9 @@ def read_number(text: str, currency: str | None = None) -> Decimal | None:
     whole = groups if has_decimals else [*groups, last]
     if len(whole) > 1:
         is_grouped = len(whole[0]) <= 3 and len(whole[-1]) == 3 and all(len(group) in (2, 3) for group in whole[1:])
-        if (
-            not is_grouped
-            or len(set(separators[: len(whole) - 1])) > 1
-            or separators[-1 - has_decimals :] in ("..", ",,") * has_decimals
-        ):
+        is_mixed = len(set(separators[: len(whole) - 1])) > 1
+        has_one_mark_for_both = has_decimals and separators[-1] == separators[-2]
+        if not is_grouped or is_mixed or has_one_mark_for_both:
             return None
     return _tidy(Decimal("".join(whole) + (f".{last}" if has_decimals else "")))
 

@@ -17,8 +17,25 @@ from evercrawl_product_extractor.visible.scoring import CONVINCING, is_a_price_l
 LISTING = "it is a listing of other products"
 NO_BUY_BOX = "it declares no product, and shows no buy box"
 MIN_CARDS = 3
-_EDITORIAL = {"article", "newsarticle", "blogposting", "techarticle", "discussionforumposting", "qapage", "review"}
+_EDITORIAL = {
+    "article",
+    "newsarticle",
+    "blogposting",
+    "techarticle",
+    "discussionforumposting",
+    "qapage",
+    "review",
+    "recipe",
+    "howto",
+    "jobposting",
+}
 _COLLECTIONS = {"collectionpage", "searchresultspage", "offercatalog"}
+_NO_PRODUCTS_NAME = re.compile(r"[:：价價]|\b(?:price|pre[çc]i?o|preis|prix|prezzo)\b", re.IGNORECASE)
+_VARIANT = re.compile(
+    r"[\d.,]+ ?(?:[mk]?g|[mc]?l|oz|lbs?|[cm]?m|[gt]b)|x*[sml]|small|medium|large|new|used|refurbished|pre-owned"
+    r"|hard(?:cover|back)|paperback|e-?book",
+    re.IGNORECASE,
+)
 _APP_ROOT = re.compile(r"""<(?:div[^<>]{0,100}\bid=["']?(?:root|app|__next|__nuxt|___gatsby)\b|app-root\b)""")
 
 
@@ -29,7 +46,7 @@ def why_not_its_own(box: BuyBox, declared: list[Variant], types: set[str], stock
         return None if is_of_one_product else _why_not_declared_for_it(box, declared, types)
     best, has_stock = box.best, stock is not None
     if box.heading is None:
-        is_offered = best and len(box.buttons) == len(box.prices) == 1 and not box.foreign
+        is_offered = best and box.layout.document.title and len(box.buttons) == len(box.prices) == 1 and not box.foreign
         return None if is_offered else "it declares no product, and has no heading that names one"
     if purpose := other_purpose(box, has_stock):
         return purpose
@@ -96,7 +113,7 @@ def _is_one_of_a_list(box: BuyBox, price: Candidate) -> bool:
     if is_boxed and layout.join(piece - 1, piece).tag == "li" and box.surroundings.leads_away(piece - 1):
         return True
     labels = {one.context.before.text for one in _alike(box, price) if one.role == Role.PLAIN}
-    return sum(label[:1].isalpha() and not is_a_price_label(label) and ":" not in label for label in labels) > 1
+    return sum(label[:1].isalpha() and not _NO_PRODUCTS_NAME.search(label) for label in labels) > 1
 
 
 def is_unpriced_product(box: BuyBox, shown: Variant, has_stock: bool) -> bool:
@@ -117,7 +134,7 @@ def is_unpriced_product(box: BuyBox, shown: Variant, has_stock: bool) -> bool:
 
 def _has_peers(box: BuyBox) -> bool:
     """Several prices that each have a buy button of their own are a shelf, even with no links."""
-    shown = [one for one in box.prices if not one.is_hidden]
+    shown = [one for one in box.prices if not one.is_hidden and not _VARIANT.fullmatch(one.context.before.text)]
     shelves = set()
     for button in box.buttons:
         if holders := [(box.layout.join(button.piece, one.amount.first), one) for one in shown]:
@@ -139,7 +156,7 @@ def _has_many_alike(box: BuyBox) -> bool:
     """Whether the best price is dressed just like several others, as in a grid or a table of plans."""
     if box.best is None:
         return False
-    alike = _alike(box, box.best)
+    alike = [one for one in _alike(box, box.best) if not _VARIANT.fullmatch(one.context.before.text)]
     rivals = [one for one in alike if one.value != box.best.value]
     if len({one.value for one in rivals}) < MIN_CARDS - 1 or box.best.score - max(one.score for one in rivals) > 2:
         return False

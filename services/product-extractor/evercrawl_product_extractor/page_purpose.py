@@ -21,7 +21,8 @@ _APOLOGY = re.compile(r"(?:wh?o+ps|o+ps|ups|sorry|uh.?oh|oh no|desculpe|lo senti
 _SEARCH = re.compile(
     r"search(?: results?\b.*|:.*)?|(?:\d+ )?results? for\b.*|resultados? (?:d[ae] (?:la |sua )?(?:busca|pesquisa"
     r"|búsqueda)|para\b).*|busca|pesquisa|búsqueda|suche|such(?:ergebnis|resultat).*|résultats? (?:de (?:la )?recherche"
-    r"|pour).*|risultati (?:della|di) ricerca.*|.*搜[索尋][结結]果.*|compare products|product comparison"
+    r"|pour).*|risultati (?:della|di) ricerca.*|.*搜[索尋][结結]果.*|(?:choose|pick|select) (?:a|your) plan"
+    r"|compare products|product comparison"
 )
 # A basket or a table of delivery rates may also be for sale, so these count only with no buy button.
 _SERVICE = re.compile(
@@ -41,6 +42,10 @@ _LIST_CONTROLS = re.compile(
     r"|prodotti)(?: \w+)?"
 )
 _POST = re.compile(r"(?:^|/)(?:blogs?|news|noticias|magazine?|ratgeber|actualites|\d{4}/\d\d)/.")
+_TOOL = re.compile(
+    r"(?:^|/)(?:cart|basket|checkout|wishlist|search|carrinho|busca|pesquisa|carrito|buscar|warenkorb|suche|panier"
+    r"|recherche|catalogsearch/result)(?:\.php|\.aspx)?$"
+)
 _HOME = re.compile(r"(?:[a-z]{2}(?:[-_][a-zA-Z]{2})?|index\.\w+|home)?")
 
 
@@ -62,6 +67,9 @@ def other_purpose(box: BuyBox, has_stock: bool) -> str | None:
     ]
     if _SEARCH.fullmatch(name) or (_SERVICE.fullmatch(name) and not box.buttons and not has_stock):
         return f"its heading is {name!r}"
+    path = path_of(layout.document.url)
+    if _TOOL.search(path) and path.count("/") < 2 and not re.match(r"(?:p|products?|items?|shop)/", path):
+        return f"its address is /{path}"
     if _APOLOGY.fullmatch(name) and any(map(_NOT_FOUND.search, leading)):
         return f"it is an error page: {name!r}"
     control = next(filter(_LIST_CONTROLS.fullmatch, leading), None)

@@ -23,16 +23,12 @@ def settle_prices(variants: list[Variant], chosen: Variant | None, box: BuyBox, 
     declared = chosen["price"]
     shown = _confirmation(declared, box) if not chosen.high_price or not best else None
     is_of_a_sibling = best and any(variant["price"] == best.value for variant in variants if variant is not chosen)
-    if (
-        shown is None
-        and best
-        and not is_of_a_sibling
-        and (not declared or chosen.high_price or _overrules(best, chosen, box))
-    ):
-        shown = best
-        _take(best, chosen, variants, box, rejections)
-    elif shown is None and not is_of_a_sibling:
-        shown = _explain_absence(chosen, box, rejections)
+    if shown is None and not is_of_a_sibling:
+        if best and (not declared or chosen.high_price or _overrules(best, chosen, box)):
+            shown = best
+            _take(best, chosen, variants, box, rejections)
+        else:
+            shown = _explain_absence(chosen, box, rejections)
     for variant in variants:
         if variant.high_price and variant["price"]:
             variant.flag(Flag.FROM_PRICE)
@@ -68,7 +64,13 @@ def _overrules(best: Candidate, variant: Variant, box: BuyBox) -> bool:
     if twins and not any(are_conditional):
         return False
     is_firm = best.role in (Role.PLAIN, Role.EACH) or (best.role == Role.REGULAR and not best.meaning.is_sure)
-    return is_firm and best.score >= OVERRULING and not best.is_named and not _may_be_a_fee(best, declared)
+    is_unmistakable = len(box.prices) == 1 and best.amount.first == box.anchor + 1 and not best.context.before.text
+    return (
+        is_firm
+        and (best.score >= OVERRULING or is_unmistakable)
+        and not best.is_named
+        and not _may_be_a_fee(best, declared)
+    )
 
 
 def _may_be_a_fee(shown: Candidate, declared: Decimal) -> bool:
@@ -120,7 +122,7 @@ def _explain_absence(variant: Variant, box: BuyBox, rejections: list[Rejection])
     if box.on_request:
         variant.withhold_price(f"the page says {box.on_request!r}")
         return None
-    shown = next((one for one in near if one.role in (*_NEVER_PAID_BY_ALL, Role.UNIT)), None)
+    shown = next((one for one in near if one.role in (*_NEVER_PAID_BY_ALL, Role.UNIT) or one.is_past), None)
     if shown and _is_paid_in_parts(shown, box):
         variant.put(_evidence(shown, box), price=shown.value)
     elif shown:

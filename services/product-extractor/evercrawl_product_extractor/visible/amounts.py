@@ -21,7 +21,7 @@ _TOKEN = (
     r"|[A-Za-zА-яłčđ]+\.?|[^\w\s]"
 )
 _SIGN_BEFORE = re.compile(rf"(?<![A-Za-z])({_TOKEN})[ \n]?$")
-_SIGN_AFTER = re.compile(rf"(?:\n?[.,][-–—]{{1,2}})?[ \n]?({_TOKEN})")
+_SIGN_AFTER = re.compile(rf"(?:\n?[.,]\n?[-–—]{{1,2}})?[ \n]?({_TOKEN})")
 _NUMBER = re.compile(NUMBER)
 _CENTS = re.compile(r"(\n?[.,]\n?|\n)(\d\d)(?![\d%]|[.,]\d| ?[^\W\d]+ )")
 _TENTHS = re.compile(r"\n?\.\n?(\d)(?=\n|$|元)")
@@ -180,7 +180,7 @@ def _is_raised(layout: Layout, offset: int) -> bool:
         return True
     is_close = box.depth - shared.depth <= 1 and box.is_inline and len(layout.pieces[piece]) <= 4
     pieces = [layout.pieces[n] for n in layout.extent(piece, shared, 4)]
-    is_in_three_parts = len(pieces) == 3 and not SIGNS.keys().isdisjoint(pieces)
+    is_in_three_parts = sum(not text.startswith("/") for text in pieces) == 3 and not SIGNS.keys().isdisjoint(pieces)
     return is_close and (is_in_three_parts or (bool(shared.traits & traits.PRICE) and len(pieces) <= 4))
 
 

@@ -103,6 +103,8 @@ class BuyBox:
         return self.layout.text[amount.start : amount.end].replace("\n", " ")
 
     def _gives_way(self, one: Candidate) -> bool:
+        if one.is_past:
+            return True
         for rival in self.beside(one, *_GIVES_WAY_TO.get(one.role, ())):
             is_plausible = _is_a_reduction(one, rival) if one.role == Role.REGULAR else rival.value > one.value
             if is_plausible and not self._is_pair(rival, one) and rival.score >= min(one.score - 2, CONVINCING):

@@ -6,6 +6,7 @@ from decimal import Decimal
 from evercrawl_product_extractor.visible.amounts import Amount
 from evercrawl_product_extractor.visible.context import Context
 from evercrawl_product_extractor.visible.layout import Layout
+from evercrawl_product_extractor.visible.price_words import PAST_BEFORE
 from evercrawl_product_extractor.visible.roles import Meaning, Role
 
 
@@ -25,6 +26,11 @@ class Candidate:
     @property
     def role(self) -> Role:
         return self.meaning.role
+
+    @property
+    def is_past(self) -> bool:
+        """A regular price may be today's, but not one that "was"."""
+        return self.role == Role.REGULAR and bool(PAST_BEFORE.search(self.context.before.text.lower()))
 
     def gap(self, other: "Candidate") -> int:
         return max(self.amount.first - other.amount.last, other.amount.first - self.amount.last, 0)

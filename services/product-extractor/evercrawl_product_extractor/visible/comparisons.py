@@ -31,13 +31,27 @@ def mark_net_prices(layout: Layout, candidates: list[Candidate]) -> None:
                 net.meaning = Meaning(Role.WITHOUT_TAX, is_sure=False)
 
 
+def mark_prices_before_a_saving(layout: Layout, candidates: list[Candidate]) -> None:
+    """Where a badge states the difference between two prices, the higher is the former one."""
+    savings = {one.value for one in candidates if one.role == Role.SAVING}
+    if any(one.role in (Role.STRUCK, Role.REGULAR) for one in candidates):
+        return  # then a second reduction is a conditional one
+    for high, low in _neighbours([one for one in candidates if one.role == Role.PLAIN and not one.is_hidden]):
+        first, last = sorted((high.amount.first, low.amount.last))
+        badges = (price_words.PER_CENT_BADGE.fullmatch(text.lower()) for text in layout.pieces[first : last + 3])
+        per_cent = 100 - 100 * low.value / high.value
+        is_stated = high.value - low.value in savings or any(abs(int(one[1]) - per_cent) < 1 for one in badges if one)
+        if is_stated and not low.is_named and not _has_a_caption(low):
+            high.meaning = Meaning(Role.REGULAR)
+
+
 def mark_former_prices(candidates: list[Candidate]) -> None:
     """A price is a former one beside a lower "sale price", and lends weight to that."""
     for high, low in _neighbours(candidates):
         if low.role != Role.PLAIN:
             continue
         is_reduced = price_words.SALE_LABEL.fullmatch(low.context.before.text.lower())
-        is_the_base = price_words.PER_CENT_OFF.search(high.context.before.text.lower())
+        is_the_base = price_words.FORMER_IF_HIGHER.search(high.context.before.text.lower())
         if high.role == Role.PLAIN and (is_reduced or is_the_base):
             high.meaning = Meaning(Role.REGULAR)
         if high.role in (Role.STRUCK, Role.REGULAR) and not low.context.traits & traits.PRICE:
@@ -74,6 +88,11 @@ def _neighbours(candidates: list[Candidate]) -> Iterator[tuple[Candidate, Candid
     for one, other in pairwise(candidates):
         if one.value != other.value and one.gap(other) <= NEXT_LINES:
             yield (one, other) if one.value > other.value else (other, one)
+
+
+def _has_a_caption(one: Candidate) -> bool:
+    """Such as "in the app", which may be a condition."""
+    return bool(price_words.GOES_ON.match(one.context.after.text.lower()))
 
 
 def _includes_tax(one: Candidate) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.amounts import Amount
 from evercrawl_product_extractor.visible.layout import Layout
 
@@ -37,11 +38,11 @@ def context_of(layout: Layout, amounts: list[Amount], index: int, heading: range
         # A price is often there twice, once for screen readers.
         if other := next((other for other in side if other.value != amount.value), None):
             others.append(layout.join(amount.first, other.first).depth)
-    traits = inner.traits_below(max(inner.depth - OWN_LEVELS, 2, *others))
+    own = inner.traits_below(max(inner.depth - OWN_LEVELS, 2, *others))
     for piece in range(amount.first, amount.last + 1):
-        traits |= layout.box(piece).traits_below(inner.depth)
+        own |= layout.box(piece).traits_below(inner.depth)
     before, after = _side(layout, amount, previous, heading, -1), _side(layout, amount, following, heading, +1)
-    return Context(before, after, traits)
+    return Context(before, after, own)
 
 
 def _side(layout: Layout, amount: Amount, neighbour: Amount | None, heading: range, step: int) -> Side:
@@ -60,6 +61,8 @@ def _side(layout: Layout, amount: Amount, neighbour: Amount | None, heading: ran
         if not 0 <= further < len(layout.pieces) or further in heading:
             break
         closeness = layout.join(own_piece, further).depth
+        if layout.box(further).traits_below(closeness) & traits.HIDDEN:
+            break  # themes hold the labels of a sale that is not on
         is_near = their_piece is not None and abs(their_piece - further) <= MAX_PIECES
         theirs = layout.join(further, their_piece).depth if is_near and their_piece is not None else -1
         if theirs > closeness:

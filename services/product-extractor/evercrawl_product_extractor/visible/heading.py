@@ -57,14 +57,9 @@ def _heading_at(layout: Layout, piece: int) -> Heading:
     box = layout.box(piece)
     outer = next((outer for outer in box.up_to(box.depth - 5) if outer.tag in _RANKS), None)
     pieces = layout.extent(piece, outer, 6) if outer else range(piece, piece + 1)
-    pieces = range(
-        pieces[0],
-        next(
-            (one for one in pieces[:-1] if one >= piece and len(layout.pieces[one]) > 12 and layout.breaks_after(one)),
-            pieces[-1],
-        )
-        + 1,
-    )
+    # A subtitle may follow the name, on a line of its own.
+    ends = (one for one in range(piece, pieces[-1]) if len(layout.pieces[one]) > 12 and layout.breaks_after(one))
+    pieces = range(pieces[0], next(ends, pieces[-1]) + 1)
     shown = [one for one in pieces if not outer or not layout.box(one).traits_below(outer.depth) & traits.HIDDEN]
     return Heading(clean_text(" ".join(layout.pieces[one] for one in shown)) or "", pieces, outer or box)
 

@@ -10,9 +10,9 @@ from selectolax.lexbor import LexborNode
 
 from evercrawl_product_extractor.document import Document
 from evercrawl_product_extractor.visible import traits
+from evercrawl_product_extractor.visible.streamed_parts import is_inside, place_streamed_parts
 
 MAX_PIECES = 100_000
-MAX_STREAMED_PARTS = 500
 MAX_LISTS = 20
 MAX_LEVELS = 60  # that a walk goes up
 _UNSEEN = ("script", "style", "svg", "noscript", "select", "textarea", "iframe")
@@ -20,27 +20,7 @@ _INLINE = frozenset(
     "span a b strong i em s del strike ins sup sub small big bdi font u abbr mark data meta nobr label td th dt dd "
     "input".split()
 )
-_TAG_TRAITS = {
-    **dict.fromkeys(("s", "del", "strike"), traits.STRUCK),
-    **dict.fromkeys(("nav", "footer"), traits.ELSEWHERE),
-    **dict.fromkeys(("header", "aside", "dialog"), traits.CHROME),
-    "ins": traits.CURRENT,
-    "sup": traits.CENTS,
-    "label": traits.CHOICE,
-}
-_NAMING = (
-    "class",
-    "id",
-    "data-testid",
-    "data-test",
-    "data-test-id",
-    "data-price-type",
-    "data-qa",
-    "data-automation",
-    "data-hook",
-)
 _INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff](?:(?<=\0.) )?")
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _STRIKING_RULE = re.compile(r"(?:^|[,}>\s])[a-z]*\.([\w-]+)\s*(?=,|$)")
 
 
@@ -63,23 +43,7 @@ class Box:
     @property
     def traits(self) -> int:
         if self._traits is None:
-            attributes = self.node.attributes
-            found = _TAG_TRAITS.get(self.tag, 0)
-            names = " ".join(filter(None, map(attributes.get, _NAMING)))[:500]
-            found |= traits.traits_of(f"{self.tag} {names}" if "-" in self.tag else names)
-            if self.tag == "footer" and "product" in names:
-                found &= ~traits.ELSEWHERE
-            if style := attributes.get("style"):
-                found |= traits.HIDDEN * bool(_HIDING_STYLE.search(style)) | traits.STRUCK * ("line-through" in style)
-            if "hidden" in attributes:
-                found |= traits.HIDDEN
-            if "disabled" in attributes or attributes.get("aria-disabled") == "true":
-                found |= traits.DISABLED
-            if "true" in map(attributes.get, ("aria-checked", "aria-selected", "aria-pressed")):
-                found |= traits.SELECTED
-            if attributes.get("data-a-strike") or not self._layout.striking_classes.isdisjoint(names.split()):
-                found |= traits.STRUCK
-            self._traits = found
+            self._traits = traits.of_element(self.tag, self.node.attributes, self._layout.striking_classes)
         return self._traits
 
     def up_to(self, depth: int) -> Iterator["Box"]:
@@ -112,7 +76,7 @@ class Layout:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        _place_streamed_parts(document)
+        place_streamed_parts(document)
         self._lists = [(node, node.parent) for node in document.tags["select"][:MAX_LISTS]]
         for tag in _UNSEEN:
             for node in document.tags[tag]:
@@ -147,7 +111,7 @@ class Layout:
 
     def lists_in(self, element: LexborNode) -> list[LexborNode]:
         """The drop-down lists that were there. Their text is in no piece."""
-        return [node for node, parent in self._lists if _is_inside(parent, element)]
+        return [node for node, parent in self._lists if is_inside(parent, element)]
 
     def piece_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
@@ -210,18 +174,3 @@ class Layout:
     @cached_property
     def _piece_of(self) -> dict[int, int]:
         return {node.mem_id: piece for piece, node in enumerate(self._nodes)}
-
-
-def _place_streamed_parts(document: Document) -> None:
-    """React sends a page's late parts in hidden boxes at its end, for a script to move to their placeholders."""
-    places = {node.id[2:]: node for node in document.tags["template"] if node.id and node.id[:2] in ("B:", "P:")}
-    for part in document.tree.css('body > [hidden][id^="S:"]')[:MAX_STREAMED_PARTS] if places else ():
-        if (place := places.get((part.id or "")[2:])) and not _is_inside(place, part):
-            del part.attrs["hidden"]
-            place.insert_before(part, move=True)
-
-
-def _is_inside(node: LexborNode | None, outer: LexborNode) -> bool:
-    while node is not None and node.mem_id != outer.mem_id:
-        node = node.parent
-    return node is not None

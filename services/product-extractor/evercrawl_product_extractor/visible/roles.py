@@ -130,7 +130,13 @@ def _no_price(amount: Amount, context: Context, before: str, after: str) -> Mean
     if before in ("-", "−", "–", "(-") and not context.before.neighbour:
         return Meaning(Role.SAVING, is_sure=False)
     is_extra = before.endswith("+") and not before[-2:-1].isdigit() and not context.before.is_a_control
-    if is_extra or words.OTHER_AFTER.match(own_after) or (words.OTHER_BEFORE.search(before) and not _says_tax(before)):
+    is_tax = context.before.is_on_its_line and not context.before.neighbour and words.TAX_LINE.fullmatch(before)
+    if (
+        is_extra
+        or is_tax
+        or words.OTHER_AFTER.match(own_after)
+        or (words.OTHER_BEFORE.search(before) and not _says_tax(before))
+    ):
         return Meaning(Role.OTHER, is_sure=False)
     return None
 

@@ -41,6 +41,7 @@ class Scales:
         self._reconsider(candidates)
         comparisons.mark_instalments(candidates)
         comparisons.mark_net_prices(self._layout, candidates)
+        comparisons.mark_prices_before_a_saving(self._layout, candidates)
         comparisons.mark_former_prices(candidates)
         comparisons.hold_back_extras(candidates, self._anchor, self._buttons)
         comparisons.favour_the_first_of_a_list(self._layout, candidates)

@@ -23,7 +23,8 @@ _BUY = re.compile(
     r"|в корзину|купить$|sepete ekle|lägg i (?:varu|kund)|lisää ostoskoriin|[加放]入[购購]物[车車袋]|(?:立即|立刻|马上"
     r"|馬上|直接|我要)[购購抢搶订訂][买買购購]|カートに(?:入れる|追加))"
 )
-_BUY_AT_A_START = re.compile(rf"\n(?={_BUY.pattern})", re.MULTILINE)
+# Tags may part a button's words.
+_BUY_AT_A_START = re.compile(r"\n(?={})".format(_BUY.pattern.replace(" ", r"\s")), re.MULTILINE)
 _STATEMENTS = {
     Availability.DISCONTINUED: r"discontinued|descontinuado|descatalogado|fora de linha|已下架|停[产產售]",
     Availability.OUT_OF_STOCK: (

@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-PRICE, CURRENT, OLD, STRUCK, HIDDEN, ELSEWHERE, CHROME, TITLE, CENTS, DISABLED, CHOICE, SPECS = (
+PRICE, CURRENT, OLD, STRUCK, HIDDEN, ELSEWHERE, CHROME, TITLE, CENTS, DISABLED, CHOICE, SELECTED = (
     1 << bit for bit in range(12)
 )
-SAVING, SHIPPING, UNIT, INSTALMENT, PIX, MEMBER, COUPON, SUBSCRIPTION, NO_TAX, ADD_ON, BUY_BOX, SELECTED = (
-    1 << bit for bit in range(12, 24)
+SAVING, SHIPPING, UNIT, INSTALMENT, PIX, MEMBER, COUPON, SUBSCRIPTION, NO_TAX, ADD_ON, BUY_BOX = (
+    1 << bit for bit in range(12, 23)
 )
 # A word of a class name, or two neighbours run together.
 _WORDS = {
@@ -33,8 +33,6 @@ _WORDS = {
     DISABLED: "disabled",
     SELECTED: "selected active checked",
     CHOICE: "swatch swatches option options twister",
-    SPECS: "spec specs specification specifications attributes characteristics caracteristicas caracteristiques "
-    "especificacoes especificaciones ficha eigenschaften merkmale properties parameter parameters params bullets",
     SAVING: "save saving savings saved yousave economia ahorro ersparnis discountamount cashback",
     SHIPPING: "shipping delivery frete envio versand livraison postage",
     UNIT: "unitprice priceunit perunit priceper grundpreis ppu",
@@ -52,6 +50,45 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDES = re.compile(r"(?:^| )(?:(?:a|aok|is|u|js|ng)-)?(?:hidden|hide|d-none|invisible)(?: |$)")
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
 _DENIES = ("no", "not", "non", "has", "with", "without")
+_TAG_TRAITS = {
+    **dict.fromkeys(("s", "del", "strike"), STRUCK),
+    **dict.fromkeys(("nav", "footer"), ELSEWHERE),
+    **dict.fromkeys(("header", "aside", "dialog"), CHROME),
+    "ins": CURRENT,
+    "sup": CENTS,
+    "label": CHOICE,
+}
+_NAMING = (
+    "class",
+    "id",
+    "data-testid",
+    "data-test",
+    "data-test-id",
+    "data-price-type",
+    "data-qa",
+    "data-automation",
+    "data-hook",
+)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+
+
+def of_element(tag: str, attributes: dict[str, str | None], striking_classes: frozenset[str]) -> int:
+    found = _TAG_TRAITS.get(tag, 0)
+    names = " ".join(filter(None, map(attributes.get, _NAMING)))[:500]
+    if tag == "footer" and "product" in names:
+        found = 0
+    found |= traits_of(f"{tag} {names}" if "-" in tag else names)
+    if style := attributes.get("style"):
+        found |= HIDDEN * bool(_HIDING_STYLE.search(style)) | STRUCK * ("line-through" in style)
+    if "hidden" in attributes:
+        found |= HIDDEN
+    if "disabled" in attributes or attributes.get("aria-disabled") == "true":
+        found |= DISABLED
+    if "true" in map(attributes.get, ("aria-checked", "aria-selected", "aria-pressed", "aria-current")):
+        found |= SELECTED
+    if attributes.get("data-a-strike") or not striking_classes.isdisjoint(names.split()):
+        found |= STRUCK
+    return found
 
 
 @lru_cache(maxsize=4096)
