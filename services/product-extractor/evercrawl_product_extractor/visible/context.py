@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.amounts import Amount
 from evercrawl_product_extractor.visible.layout import Layout
 
@@ -18,6 +19,7 @@ class Side:
     text: str = ""
     is_on_its_line: bool = True
     neighbour: Amount | None = None  # the amount on the far side of these words, which they may belong to instead
+    is_a_control: bool = False  # the words of a button, which the amount is not on
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +38,11 @@ def context_of(layout: Layout, amounts: list[Amount], index: int, heading: range
         # A price is often there twice, once for screen readers.
         if other := next((other for other in side if other.value != amount.value), None):
             others.append(layout.join(amount.first, other.first).depth)
-    traits = inner.traits_below(max(inner.depth - OWN_LEVELS, 2, *others))
+    own = inner.traits_below(max(inner.depth - OWN_LEVELS, 2, *others))
     for piece in range(amount.first, amount.last + 1):
-        traits |= layout.box(piece).traits_below(inner.depth)
+        own |= layout.box(piece).traits_below(inner.depth)
     before, after = _side(layout, amount, previous, heading, -1), _side(layout, amount, following, heading, +1)
-    return Context(before, after, traits)
+    return Context(before, after, own)
 
 
 def _side(layout: Layout, amount: Amount, neighbour: Amount | None, heading: range, step: int) -> Side:
@@ -59,6 +61,8 @@ def _side(layout: Layout, amount: Amount, neighbour: Amount | None, heading: ran
         if not 0 <= further < len(layout.pieces) or further in heading:
             break
         closeness = layout.join(own_piece, further).depth
+        if layout.box(further).traits_below(closeness) & traits.HIDDEN:
+            break  # themes hold the labels of a sale that is not on
         is_near = their_piece is not None and abs(their_piece - further) <= MAX_PIECES
         theirs = layout.join(further, their_piece).depth if is_near and their_piece is not None else -1
         if theirs > closeness:
@@ -70,4 +74,15 @@ def _side(layout: Layout, amount: Amount, neighbour: Amount | None, heading: ran
                 break
             is_on_its_line = False
         piece, is_shared = further, theirs == closeness
-    return Side(words().replace("\n", " ").strip(), is_on_its_line, neighbour if is_shared else None)
+    if not is_on_its_line and len(words().split()) <= 3 and neighbour and neighbour.value > amount.value:
+        is_on_its_line = _is_a_caption(layout, own_piece, piece, neighbour.first)
+    outside = layout.box(piece).up_to(layout.join(own_piece, piece).depth)
+    is_a_control = any(box.tag == "button" for box in outside)
+    return Side(words().replace("\n", " ").strip(), is_on_its_line, neighbour if is_shared else None, is_a_control)
+
+
+def _is_a_caption(layout: Layout, amount: int, words: int, neighbour: int) -> bool:
+    """Whether the amount and the words fill one cell, and the neighbour has a like cell with words of its own."""
+    cell = layout.join(amount, words)
+    twin = next((box for box in layout.box(neighbour).up_to(cell.depth - 1) if box.parent is cell.parent), cell)
+    return twin is not cell and twin.tag == cell.tag and len(layout.extent(neighbour, twin, 2)) > 1

@@ -24,6 +24,7 @@ def find_heading(layout: Layout, declared_names: list[str]) -> Heading | None:
     document = layout.document
     titles = [title for title in (clean_text(document.meta.get("og:title")), document.title) if title]
     parts = [part for title in titles for part in sorted(title_parts(title), key=len)[-2:]]
+    parts += [title.rpartition(", ")[0] for title in titles if ", " in title]
     names = list(dict.fromkeys([*declared_names, *titles, *parts]))
     firsts = [layout.first_piece_in(node) for node in document.tags["h1"][:MAX_CANDIDATES]]
     for start in dict.fromkeys(name[:24] for name in names):
@@ -38,21 +39,27 @@ def find_heading(layout: Layout, declared_names: list[str]) -> Heading | None:
         score = _score(layout, heading, names, [*declared_names, *titles])
         if score > best[0]:
             best = (score, heading)
-    return best[1]
+    return best[1] or _lesser_heading(layout)
+
+
+def _lesser_heading(layout: Layout) -> Heading | None:
+    """With no h1 and no title to go by, the only h2, or a box whose class calls it the name."""
+    for query in ("h2", "h3", "[class*=product][class*=name], [class*=product][class*=title], .name, .title"):
+        nodes = layout.document.tree.css(query)
+        if len(nodes) == 1 and (piece := layout.first_piece_in(nodes[0])) is not None:
+            box = layout.box(piece)
+            if not box.link and not box.traits_below(0) & (traits.ELSEWHERE | traits.HIDDEN):
+                return _heading_at(layout, piece)
+    return None
 
 
 def _heading_at(layout: Layout, piece: int) -> Heading:
     box = layout.box(piece)
     outer = next((outer for outer in box.up_to(box.depth - 5) if outer.tag in _RANKS), None)
     pieces = layout.extent(piece, outer, 6) if outer else range(piece, piece + 1)
-    pieces = range(
-        pieces[0],
-        next(
-            (one for one in pieces[:-1] if one >= piece and len(layout.pieces[one]) > 12 and layout.breaks_after(one)),
-            pieces[-1],
-        )
-        + 1,
-    )
+    # A subtitle may follow the name, on a line of its own.
+    ends = (one for one in range(piece, pieces[-1]) if len(layout.pieces[one]) > 12 and layout.breaks_after(one))
+    pieces = range(pieces[0], next(ends, pieces[-1]) + 1)
     shown = [one for one in pieces if not outer or not layout.box(one).traits_below(outer.depth) & traits.HIDDEN]
     return Heading(clean_text(" ".join(layout.pieces[one] for one in shown)) or "", pieces, outer or box)
 
