@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 MAX_DEPTH = 5000
 UNCHECKED_TAGS = 30_000  # however these nest, they parse in about a second, and nearly every real page has fewer
@@ -25,7 +25,8 @@ def parse_html(html: str) -> LexborHTMLParser:
     encoded = html.encode(errors="replace")
     if encoded.count(b"<") > UNCHECKED_TAGS:
         _check_depth(encoded)
-    return LexborHTMLParser(encoded)
+    # With its events, each option of a select would revisit all the others.
+    return LexborHTMLParser(encoded, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _check_depth(html: bytes) -> None:

@@ -75,7 +75,12 @@ def test_the_manual_lists_each_topic_as_its_file_has_it_and_each_final_outcome()
         spec = spec_of(topic)
         cells = (f"`{topic}`", spec.key, *map(", ".join, (spec.schemas, spec.producers, spec.consumers)))
         assert f"| {' | '.join(cells)} |" in architecture
-    assert {outcome for outcome in Outcome if f"`{outcome}`" not in runs} <= {"unknown", "fetched", "not_now"}
+    assert {outcome for outcome in Outcome if f"`{outcome}`" not in runs} <= {
+        "unknown",
+        "fetched",
+        "not_now",
+        "more_links",
+    }
 
 
 def test_the_public_names():

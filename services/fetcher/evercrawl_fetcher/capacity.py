@@ -10,17 +10,21 @@ MIN_TO_RESERVE = 100
 
 
 class Capacity:
-    """A semaphore whose size is a live setting. Half is kept from hosts that have several open, as hanging ones do."""
+    """A semaphore whose size is a live setting."""
 
     def __init__(self, live_limit: Callable[[], float | None] = lambda: None) -> None:
         self._live_limit = live_limit
         self._open = 0
-        self._waiting: dict[bool, deque[asyncio.Future[None]]] = {False: deque(), True: deque()}
+        self._waiting: deque[asyncio.Future[None]] = deque()
+
+    def is_crowded(self) -> bool:
+        """Then a host gets only a few fetches, or those that hang would soon hold them all."""
+        return self._limit >= MIN_TO_RESERVE and self._open >= self._limit / 2
 
     @asynccontextmanager
-    async def slot(self, *, is_one_of_many: bool) -> AsyncIterator[None]:
+    async def slot(self) -> AsyncIterator[None]:
         granted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._waiting[is_one_of_many].append(granted)
+        self._waiting.append(granted)
         try:
             self._grant()
             await granted
@@ -30,10 +34,12 @@ class Capacity:
                 self._open -= 1
                 self._grant()
 
+    @property
+    def _limit(self) -> float:
+        return self._live_limit() or DEFAULT_CONCURRENCY
+
     def _grant(self) -> None:
-        limit = self._live_limit() or DEFAULT_CONCURRENCY
-        for is_one_of_many, waiting in self._waiting.items():
-            while waiting and self._open < (limit / 2 if is_one_of_many and limit >= MIN_TO_RESERVE else limit):
-                if not (granted := waiting.popleft()).done():
-                    self._open += 1
-                    granted.set_result(None)
+        while self._waiting and self._open < self._limit:
+            if not (granted := self._waiting.popleft()).done():
+                self._open += 1
+                granted.set_result(None)

@@ -16,7 +16,6 @@ from evercrawl_fetcher.failure import not_now
 from evercrawl_fetcher.pace import Pace
 from evercrawl_fetcher.statuses import failure_of
 
-FEW_OPEN = 2
 RENDERINGS = 3  # at once, so that one slow host cannot hold every page of the browser
 IDLE_SECONDS = 30
 
@@ -30,7 +29,7 @@ class Terms:
 
 class Host:
     def __init__(self, tenure: Tenure, equipment: Equipment) -> None:
-        self.pace = Pace(tenure)
+        self.pace = Pace(tenure, equipment.capacity.is_crowded)
         self.connections = Connections(equipment.guard, equipment.agent, equipment.bodies)
         self.renderings = asyncio.Semaphore(RENDERINGS)
         self._equipment = equipment
@@ -61,9 +60,7 @@ class Host:
                 await turn.enter_async_context(self.pace.turn(terms.interval, terms.priority))
                 if destination:
                     await self._equipment.address_pace.wait(destination, terms.interval)
-                await turn.enter_async_context(
-                    self._equipment.capacity.slot(is_one_of_many=self.pace.active > FEW_OPEN)
-                )
+                await turn.enter_async_context(self._equipment.capacity.slot())
                 if time.time() > terms.drop_after:
                     raise not_now("the request is too old")
                 answer = await self.connections.exchange(call, trace)

@@ -5,23 +5,24 @@ import heapq
 import itertools
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from evercrawl_core.stage import Tenure
 from evercrawl_fetcher.failure import FetchError, not_now
 
-MAX_CONCURRENCY = 32
+MAX_CONCURRENCY, FEW = 32, 2
 SLOW_ANSWER_SECONDS = 4  # a host that answers within this gets its full rate
 TIMER_SLACK = 0.002  # lateness that the next request may make up, or no rate could pass the timer's resolution
 
 
 class Pace:
-    def __init__(self, tenure: Tenure) -> None:
+    def __init__(self, tenure: Tenure, is_crowded: Callable[[], bool]) -> None:
+        self._is_crowded = is_crowded
         self._tenure = tenure
         self._waiting: list[tuple[int, int, asyncio.Future[None], float]] = []  # a heap
         self._arrivals = itertools.count()
-        self.active = 0
+        self._active = 0
         # The last owner may have sent a request just before this tenure began.
         self._last_start = self._last_send = tenure.since
         self._sending = asyncio.Lock()
@@ -44,7 +45,7 @@ class Pace:
             yield
         finally:
             if granted.done() and not granted.cancelled() and not granted.exception():
-                self.active -= 1
+                self._active -= 1
                 self._grant()
 
     async def before_send(self, interval: float) -> None:
@@ -88,7 +89,9 @@ class Pace:
             if granted.done():
                 heapq.heappop(self._waiting)
                 continue
-            if self.active >= min(math.ceil(SLOW_ANSWER_SECONDS / interval), MAX_CONCURRENCY):
+            if self._active >= min(
+                math.ceil(SLOW_ANSWER_SECONDS / interval), FEW if self._is_crowded() else MAX_CONCURRENCY
+            ):
                 return
             now = time.monotonic()
             wait = self._last_start + interval - now if self._tenure.is_confirmed else 0.2
@@ -97,7 +100,7 @@ class Pace:
                     self._timer = asyncio.get_running_loop().call_later(min(max(wait, 0.001), 1), self._on_timer)
                 return
             self._last_start = max(self._last_start + interval, now - TIMER_SLACK)
-            self.active += 1
+            self._active += 1
             heapq.heappop(self._waiting)
             granted.set_result(None)
 

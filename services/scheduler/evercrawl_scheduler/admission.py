@@ -93,7 +93,8 @@ class Admission:
             if link.kind == ShapeKind.PAGING and is_in_a_facet:
                 link.kind = ShapeKind.FACET
             elif link.kind == ShapeKind.NEAR and barren >= FAR:
-                link.kind = ShapeKind.FAR
+                # Filters can stack in the path too, so these share their section's allowance at any depth.
+                link.kind, link.name = ShapeKind.FAR, "/".join([*link.name.split("/")[:2], "**"])
             row.has_bred |= link.kind not in _OF_ITS_PAGE or (is_in_a_facet and link.kind == ShapeKind.FACET)
             if barren > MAX_BARREN and not (link.old and link.old.is_product):
                 note_capped(run, link.name, 1)
@@ -117,8 +118,13 @@ class Admission:
         return known.has_yield or known.state != UrlState.DONE
 
     def _promises(self, run: RunRow, link: _Link, own: ShapeRow | None) -> bool:
+        """A link that only varies or extends its page's URL must first have proved its shape."""
         shape = self._yields.find(run, host_of(link.url), link.kind, link.name)
-        is_like_its_page = link.kind in _OF_ITS_PAGE or (own is not None and own.name == link.name)
+        is_like_its_page = link.kind in _OF_ITS_PAGE or (
+            own is not None
+            and f"{link.name}/".startswith(own.name.removesuffix("**").rstrip("/") + "/")
+            and own.kind != ShapeKind.GIVEN
+        )
         if is_like_its_page and not (shape and shape.products):
             return False
         return is_promising(shape) or bool(link.old and link.old.is_product)
