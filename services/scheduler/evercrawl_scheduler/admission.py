@@ -85,7 +85,7 @@ class Admission:
             twin = self._state.tables.with_base(run.run_id, base) if (base := spelling.base) else None
             promises |= twin is not None and self._adopt(run, row, twin)
             fresh.append(_Link(url, spelling, old, *shape_of(spelling, page, is_respelt=twin is not None)))
-        promises = promises or any(self._promises(run, link, own) for link in fresh)
+        promises = promises or any(self._promises(run, link, page, own) for link in fresh)
         step = SAME_LIST if report.fingerprint == row.fingerprint else OTHER_LIST
         barren = 0 if promises else row.barren + step
         is_in_a_facet = own is not None and own.kind == ShapeKind.FACET and not promises
@@ -117,14 +117,10 @@ class Admission:
             self._yields.credit(run, page)
         return known.has_yield or known.state != UrlState.DONE
 
-    def _promises(self, run: RunRow, link: _Link, own: ShapeRow | None) -> bool:
+    def _promises(self, run: RunRow, link: _Link, page: Spelling, own: ShapeRow | None) -> bool:
         """A link that only varies or extends its page's URL must first have proved its shape."""
         shape = self._yields.find(run, host_of(link.url), link.kind, link.name)
-        is_like_its_page = link.kind in _OF_ITS_PAGE or (
-            own is not None
-            and f"{link.name}/".startswith(own.name.removesuffix("**").rstrip("/") + "/")
-            and own.kind != ShapeKind.GIVEN
-        )
+        is_like_its_page = link.kind in _OF_ITS_PAGE or link.spelling.extends(page) or (own and own.name == link.name)
         if is_like_its_page and not (shape and shape.products):
             return False
         return is_promising(shape) or bool(link.old and link.old.is_product)

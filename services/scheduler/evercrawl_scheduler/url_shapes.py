@@ -29,6 +29,11 @@ class Spelling:
         address, parameters = split_url(url, ignored)
         return cls(address, parameters, digest(address, *parameters))
 
+    def extends(self, other: "Spelling") -> bool:
+        """Its path has all segments of the other's, and more."""
+        ours, theirs = (set(filter(None, one.address.split("/")[3:])) for one in (self, other))
+        return bool(theirs) and theirs < ours
+
     @property
     def suspect(self) -> str | None:
         """The parameter that is most likely noise."""
