@@ -8,7 +8,7 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: none
-    evercrawl/schemas: DeadLetter
+    evercrawl/schemas: DeadLetter, Replay
     evercrawl/producers: every service
     evercrawl/consumers: users
 spec:

@@ -12,7 +12,7 @@ import fastavro
 from fastavro.schema import fingerprint, load_schema, to_parsing_canonical_form
 
 from evercrawl_core.bundled import SCHEMAS
-from evercrawl_core.errors import BadRecordError
+from evercrawl_core.errors import UnreadableRecordError
 from evercrawl_core.plain import from_plain, to_plain
 
 R = TypeVar("R")
@@ -74,11 +74,11 @@ class Decoder:
 
     def decode(self, data: bytes | None, *kinds: type[R]) -> R:
         if data is None or not data.startswith(MARKER):
-            raise BadRecordError("not Avro in the single-object encoding")
+            raise UnreadableRecordError("not Avro in the single-object encoding")
         written = self._schema(data[len(MARKER) : HEADER_BYTES], kinds)
         kind = next((kind for kind in kinds if kind.__name__ == written.name), None)
         if kind is None:
-            raise BadRecordError(f"a {written.name} record does not belong here")
+            raise UnreadableRecordError(f"a {written.name} record does not belong here")
         wanted = current_schema(written.name)
         reader = None if wanted.fingerprint == written.fingerprint else wanted.parsed
         buffer = BytesIO(data)
@@ -87,7 +87,7 @@ class Decoder:
             fields: Any = fastavro.schemaless_reader(buffer, written.parsed, reader)
             return from_plain(kind, fields)
         except Exception as error:  # broken bytes raise nearly anything
-            raise BadRecordError(f"a broken {written.name} record ({type(error).__name__})") from error
+            raise UnreadableRecordError(f"a broken {written.name} record ({type(error).__name__})") from error
 
     def _schema(self, digest: bytes, kinds: tuple[type, ...]) -> Schema:
         if digest in self._known:
@@ -97,4 +97,4 @@ class Decoder:
             self._known.update({schema.fingerprint: schema for schema in source()})
             if digest in self._known:
                 return self._known[digest]
-        raise BadRecordError(f"Avro with the unknown schema fingerprint {digest.hex()}")
+        raise UnreadableRecordError(f"Avro with the unknown schema fingerprint {digest.hex()}")

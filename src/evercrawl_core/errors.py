@@ -11,3 +11,7 @@ class UnavailableError(Exception):
 
 class BadRecordError(Exception):
     """This record can never be handled: set it aside, and go on with the next."""
+
+
+class UnreadableRecordError(BadRecordError):
+    """Its bytes are no record of the kinds that belong here."""

@@ -342,6 +342,12 @@ class DeadLetter:
 
 
 @dataclass(frozen=True, slots=True)
+class Replay:
+    letter: int
+    replayed_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Installation:
     partitions: int
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from evercrawl_core.codec import Decoder
 from evercrawl_core.health import Health, serve_health
+from evercrawl_core.kafka.breaker import Breaker
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.kafka.consumer_loop import Claim, ConsumerLoop, Worker
 from evercrawl_core.kafka.installation import PublishedSchemas, check_installation
@@ -27,6 +28,7 @@ class Replica:
         self.kafka = Kafka.of(settings)
         self.decoder = Decoder(PublishedSchemas(self.kafka))
         self.outbox = KafkaOutbox(self.kafka, partitions)
+        self.breaker = Breaker(service, settings.max_failures)
         self.is_stopping = False
         self._health = health
         self._failure: BaseException | None = None
@@ -43,7 +45,7 @@ class Replica:
 
         def hire(claim: Claim) -> Worker:
             own = stage if isinstance(stage, Stage) else stage(claim)
-            return StageWorker(self.service, claim, own, self.decoder, self.outbox)
+            return StageWorker(self.service, claim, own, self.decoder, self.outbox, self.breaker)
 
         return hire
 

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from typing import TypeVar
 
-from evercrawl_core.records import Seed
+from evercrawl_core.records import Access, Seed
 
+S = TypeVar("S", Seed, Access)
 HIDDEN = "***"
 _CREDENTIALS = re.compile(r"(?<=//)[^/\s]*@")
 _BEFORE_A_SECRET = re.compile(
@@ -12,7 +14,7 @@ _BEFORE_A_SECRET = re.compile(
 )
 
 
-def without_secrets(seed: Seed) -> Seed:
+def without_secrets(seed: S) -> S:
     return replace(
         seed,
         headers=dict.fromkeys(seed.headers, HIDDEN),

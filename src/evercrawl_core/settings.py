@@ -5,7 +5,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from evercrawl_core.errors import FatalError
@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     allow_networks: Annotated[list[Network], NoDecode] = []
     user_agent: str | None = None
     address_rate: PositiveFloat = 50
+    max_failures: NonNegativeInt = 20
     chromium: str | None = None
     browser_pages: PositiveInt = 4
 

@@ -8,7 +8,7 @@ from collections import deque
 from confluent_kafka import KafkaException
 
 from evercrawl_core import metrics
-from evercrawl_core.errors import BadRecordError, UnavailableError
+from evercrawl_core.errors import BadRecordError, UnavailableError, UnreadableRecordError
 from evercrawl_core.kafka.consumer_loop import Claim
 from evercrawl_core.kafka.dead_letters import dead_letter
 from evercrawl_core.kafka.message import Message
@@ -123,7 +123,10 @@ class PartitionOwner:
     def _receive(self, scheduler: Scheduler, message: Message, now: float) -> None:
         try:
             scheduler.receive(self._replica.decoder.decode(message.value, *INBOX_KINDS), now)
+            self._replica.breaker.note_success(Topic.FRONTIER)
         except BadRecordError as error:
+            if message.ticket or not isinstance(error, UnreadableRecordError):
+                self._replica.breaker.note_failure(Topic.FRONTIER, str(error))
             letter = dead_letter(self._replica.service, self._claim, message, str(error))
             scheduler.state.emit(Topic.DEAD_LETTERS, letter)
             if ticket := message.ticket:  # it was a report or a verdict, and nothing tells which

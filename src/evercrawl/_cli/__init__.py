@@ -7,7 +7,21 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli import cluster, crawl, demo, export, init, inspect, pages, reextract, run, runs, seeds, settings
+from evercrawl._cli import (
+    cluster,
+    crawl,
+    demo,
+    dlq,
+    export,
+    init,
+    inspect,
+    pages,
+    reextract,
+    run,
+    runs,
+    seeds,
+    settings,
+)
 from evercrawl_core.errors import FatalError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -23,7 +37,7 @@ for verb in (
     cluster.cluster,
 ):
     app.command()(verb)
-for group in (seeds, pages, settings):
+for group in (seeds, pages, settings, dlq):
     app.add_typer(group.app)
 
 

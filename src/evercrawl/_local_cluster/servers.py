@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -26,7 +27,17 @@ CASSANDRA_LOGBACK = """<configuration>
 class Servers:
     """A context manager. The data stays in `folder`, and is there again at the next start."""
 
-    def __init__(self, programs: Programs, folder: Path, nodes: int, *, short_lived: bool = False) -> None:
+    def __init__(
+        self,
+        programs: Programs,
+        folder: Path,
+        nodes: int,
+        *,
+        short_lived: bool = False,
+        relays: Sequence[tuple[int, int]] = (),
+    ) -> None:
+        """Each broker may also listen behind a relay: its own second port, and the relay's that it advertises."""
+        self._relays = relays
         self._programs = programs
         self._folder = folder.resolve()
         self._nodes = nodes
@@ -111,6 +122,13 @@ class Servers:
             "broker.session.timeout.ms": 4000,
             "broker.heartbeat.interval.ms": 500,
         }
+        if self._relays:
+            behind, advertised = self._relays[node]
+            settings |= {
+                "listeners": f"{settings['listeners']},RELAYED://127.0.0.1:{behind}",
+                "advertised.listeners": f"{settings['listeners']},RELAYED://127.0.0.1:{advertised}",
+                "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,RELAYED:PLAINTEXT",
+            }
         file = self._folder / f"{name}.properties"
         file.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
         if not (self._folder / name / "meta.properties").exists():

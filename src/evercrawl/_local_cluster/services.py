@@ -37,19 +37,20 @@ class Services:
         if result.returncode:
             raise FatalError(result.stderr.strip().removeprefix("evercrawl: "))
 
-    def start(self, *services: str) -> list[Process]:
+    def start(self, *services: str, **variables: str) -> list[Process]:
         """Returns once each has joined its group."""
-        started = []
-        for service in services:
-            self._started[service] += 1
-            name = f"{service}-{self._started[service]}"
-            (self._folder / f"{name}.log").unlink(missing_ok=True)
-            command = [*EVERCRAWL, "run", service, "--host=127.0.0.1", "--port=0"]
-            started.append(Process(name, command, self._folder, self.variables))
-            self.processes.append(started[-1])
+        started = [self.spawn(service, **variables) for service in services]
         for process in started:
             process.await_ready(partial(_is_ready, process))
         return started
+
+    def spawn(self, service: str, **variables: str) -> Process:
+        self._started[service] += 1
+        name = f"{service}-{self._started[service]}"
+        (self._folder / f"{name}.log").unlink(missing_ok=True)
+        command = [*EVERCRAWL, "run", service, "--host=127.0.0.1", "--port=0"]
+        self.processes.append(Process(name, command, self._folder, self.variables | variables))
+        return self.processes[-1]
 
 
 def port_of(replica: Process) -> int | None:

@@ -10,7 +10,8 @@ import structlog
 
 from evercrawl_core import metrics
 from evercrawl_core.codec import Decoder
-from evercrawl_core.errors import BadRecordError
+from evercrawl_core.errors import BadRecordError, UnreadableRecordError
+from evercrawl_core.kafka.breaker import PROBATION_SECONDS, Breaker
 from evercrawl_core.kafka.consumer_loop import Claim
 from evercrawl_core.kafka.dead_letters import dead_letter
 from evercrawl_core.kafka.message import Message
@@ -23,7 +24,10 @@ MAX_HELD_BYTES = 4 * 2**20
 
 
 class StageWorker:
-    def __init__(self, service: str, claim: Claim, stage: Stage, decoder: Decoder, outbox: Outbox) -> None:
+    def __init__(
+        self, service: str, claim: Claim, stage: Stage, decoder: Decoder, outbox: Outbox, breaker: Breaker
+    ) -> None:
+        self._breaker = breaker
         self._service = service
         self._claim = claim
         self._stage = stage
@@ -86,7 +90,12 @@ class StageWorker:
         try:
             await persevere(topic, partial(self._handle, message))
             log.debug("handled", topic=topic)
+            self._breaker.note_success(topic)
         except BadRecordError as error:
+            if ticket or not isinstance(error, UnreadableRecordError):
+                self._breaker.note_failure(topic, str(error))
+                await asyncio.sleep(PROBATION_SECONDS)
+                self._breaker.check(topic, str(error))
             letter = dead_letter(self._service, self._claim, message, str(error))
             await self._outbox.send(Topic.DEAD_LETTERS, letter)
             if ticket and self._stage.on_bad:

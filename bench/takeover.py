@@ -1,0 +1,91 @@
+"""Times a scheduler that takes over a partition of two million URLs, and one that rebuilds it from an empty disk.
+
+The changelog is written as if three runs had each rewritten every URL, and a fourth had them all queued.
+Usage: python bench/takeover.py [URLS]
+"""
+
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from confluent_kafka import Producer
+
+from evercrawl._local_cluster.downloads import fetch_programs
+from evercrawl._local_cluster.process import Process
+from evercrawl._local_cluster.servers import Servers
+from evercrawl_core.codec import Decoder, encode
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.records import Report, Request, Seed, SeedState
+from evercrawl_core.urls import url_key
+from evercrawl_scheduler.rows import Lane, Priority, Row, RunRow, SeedRow, ShapeKind, ShapeRow, UrlRow, UrlState
+from support.command import eventually, json_lines
+from support.modes import Cluster
+
+SITE, RUNS = "shop.example", 4
+
+
+def rows(count: int) -> Iterator[Row]:
+    seed, run_id = Seed(f"https://{SITE}/", id="shop"), f"20270101T000000Z-{RUNS - 1}"
+    shape = ShapeRow(run_id, SITE, ShapeKind.GIVEN, str(Priority.KNOWN_PRODUCT.value), queued=count)
+    for run in range(RUNS):
+        state = UrlState.QUEUED if run == RUNS - 1 else UrlState.DONE
+        for number in range(count):
+            url = f"https://{SITE}/products/a-name-of-the-usual-length-{number}"
+            key, of_run = url_key(url), f"20270101T000000Z-{run}"
+            yield UrlRow(1, key, url, SITE, of_run, state, Priority.KNOWN_PRODUCT, number, True, shape=shape.id)
+    yield SeedRow(1, "shop", SITE, seed, SeedState.ACTIVE, last_run_id=run_id)
+    yield RunRow(
+        run_id, SITE, seed.url, [1], ["shop"], time.time(), time.time(), [SITE], {SITE: Lane(count)}, admitted=count
+    )
+    yield shape
+
+
+def write_changelog(cluster: Cluster, count: int) -> None:
+    producer, topic = Producer(cluster.kafka.producer_config()), cluster.kafka.name("scheduler-changelog")
+    for number, row in enumerate(rows(count)):
+        producer.produce(topic, encode(row), row.key, 0)
+        if number % 50_000 == 0:
+            producer.flush()
+    producer.flush()
+
+
+def peak_megabytes(process: Process) -> int:
+    return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
+
+
+def main(count: int) -> None:
+    with tempfile.TemporaryDirectory() as folder, Servers(fetch_programs(print), Path(folder), 1) as servers:
+        cluster = Cluster(servers, Path(folder))
+        with cluster.services:
+            cluster("init", "--partitions", 1)
+            write_changelog(cluster, count)
+            started = time.time()
+            replicas = [cluster.services.spawn("scheduler") for _ in range(2)]
+            released = eventually(lambda: cluster.read("requests"), 3600, pause=2)
+            print(f"From an empty disk: first request after {time.time() - started:.0f} s, two replicas side by side")
+            eventually(lambda: all("partitions assigned" in one.log.read_text() for one in replicas), 600)
+            time.sleep(10)
+            owner, heir = sorted(replicas, key=_took_over_at, reverse=True)
+            owner.send(signal.SIGKILL)
+            started = time.time()
+            tickets = (Decoder().decode(message.value(), Request).ticket for message in released)
+            cluster.produce("frontier", *(encode(Report(ticket, Outcome.NOT_FOUND)) for ticket in tickets))
+            eventually(lambda: len(cluster.read("requests")) > len(released), 600)
+            print(
+                f"After kill -9: next request after {time.time() - started:.0f} s; peak memory "
+                f"{peak_megabytes(heir)} MB"
+            )
+
+
+def _took_over_at(replica: Process) -> str:
+    events = json_lines(replica.log.read_text())
+    return max((event["time"] for event in events if event["event"] == "partition taken over"), default="")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 2_000_000)

@@ -1,0 +1,140 @@
+"""Compares the shops' truth and logs with what was stored."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import pairwise
+
+from evercrawl._cli.run import RING
+from faults.shops import RATE, RETRY_AFTER
+
+IN_FLIGHT_SECONDS = 0.5
+# What a fetcher may have fetched and not committed: four seconds' worth of open requests, and a commit's delay.
+MAX_REFETCHED = 5 * RATE
+STATUS_SECONDS = 3  # a run's progress is published every 2 s, and read twice a second
+
+
+@dataclass
+class Cost:
+    faults: int = 0
+    refetched: int = 0
+    fetching_stall: float = 0.0
+    storing_stall: float = 0.0
+
+
+@dataclass
+class Findings:
+    observations: int = 0
+    lost: int = 0
+    doubled: int = 0
+    problems: list = field(default_factory=list)
+    costs: dict = field(default_factory=lambda: defaultdict(Cost))
+
+
+def check(rig, runs):
+    found = Findings()
+    history, latest = (by_site(rig.cluster.export(None, *option)) for option in (["--history"], []))
+    for shop in rig.shops:
+        own = [run for run in runs if run["site"] == shop.site]
+        check_stored(found, shop, own, history[shop.site], latest[shop.site])
+        check_politeness(found, shop, rig)
+        if shop in rig.cron:
+            check_ticks(found, shop, own, rig)
+        elif len(own) != 1:
+            found.problems.append(f"{shop.site} had {len(own)} runs")
+    for event in rig.events:
+        check_cost(found, event, rig)
+    if len({len(rig.replicas(service)) for service in RING}) > 1:
+        found.problems.append(f"a replica ended by itself; these are left: {[one.name for one in rig.replicas('')]}")
+    if found.lost or found.doubled:
+        found.problems.append(f"{found.lost} observations were lost, and {found.doubled} doubled")
+    return found
+
+
+def by_site(rows):
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row["site"]].append(row)
+    return grouped
+
+
+def check_stored(found, shop, runs, history, latest):
+    found.observations += len(history)
+    rows = Counter((row["run_id"], row["sku"]) for row in history)
+    wanted = {(run["run_id"], sku) for run in runs for sku in shop.catalogue}
+    found.lost += len(wanted - rows.keys())
+    found.doubled += rows.total() - len(rows.keys() & wanted) + len(latest) - len({row["sku"] for row in latest})
+    for run in runs:
+        if (run["state"], run["counts"].get("product")) != ("complete", shop.size) and not shop.may_be_partial:
+            found.problems.append(f"run {run['run_id']} is {run['state']} with {run['counts']}: {run['reason']}")
+    if wrong := [row for row in history if shop.served.get(row["price"]) != row["sku"]]:
+        found.problems.append(f"{len(wrong)} prices were never served, such as {wrong[0]}")
+    newest = {row["sku"]: row["price"] for row in sorted(history, key=lambda row: int(row["price"]))}
+    if {row["sku"]: row["price"] for row in latest} != newest:
+        found.problems.append(f"{shop.site}: a latest price is not the newest of its history")
+
+
+def check_politeness(found, shop, rig):
+    times = sorted(hit.time for hit in shop.hits if hit.time < rig.closing_at)
+    if bursts := [first for first, last in zip(times, times[RATE:], strict=False) if last - first < 0.99]:
+        found.problems.append(
+            f"{shop.site} got more than its rate {len(bursts)} times, first in {during(rig, bursts[0])}"
+        )
+    for refusal in shop.throttled:
+        early = [moment for moment in times if IN_FLIGHT_SECONDS < moment - refusal.time < RETRY_AFTER]
+        event = event_at(rig, refusal.time + 1)
+        if early and not (event and event.disturbs_fetchers):
+            found.problems.append(f"{shop.site} got a request during its Retry-After, in {during(rig, refusal.time)}")
+
+
+def check_ticks(found, shop, runs, rig):
+    """A tick has a run of its own, or an earlier tick's run started after it and so caught up with both."""
+    spans = [(moment(run["run_id"].partition("-")[0]), moment(run["started_at"])) for run in runs]
+    ticks = range(int(min(due for due, _ in spans) // 60 + 1) * 60, int(rig.closing_at) - 20, 60)
+    for tick in ticks:
+        if (count := sum(due <= tick <= max(started, due) for due, started in spans)) != 1:
+            found.problems.append(f"{shop.site}: {count} runs served the tick in {during(rig, tick)}")
+
+
+def check_cost(found, event, rig):
+    cost, name = found.costs[event.kind], f"{event.kind} ({event.target})"
+    cost.faults += 1
+    next_start = min((one.start for one in rig.events if one.start > event.start), default=float("inf"))
+    found.problems += [f"{name}: {problem}" for problem in event.problems]
+    fetching = max(longest_gap([hit.time for hit in shop.hits], event) for shop in rig.steady)
+    storing = max(longest_gap(times, event) for times in rig.stored_at.values())
+    cost.fetching_stall, cost.storing_stall = max(cost.fetching_stall, fetching), max(cost.storing_stall, storing)
+    stall = max(fetching, 0 if event.stalls_storing else storing - STATUS_SECONDS)
+    if event.longest_stall and stall > event.longest_stall:
+        found.problems.append(f"{name} stalled fetching for {fetching:.1f} s, and storing for {storing:.1f} s")
+    for shop in rig.steady:
+        again = sum(event.start <= moment < next_start for moment in repeats(shop))
+        cost.refetched += again
+        if again > MAX_REFETCHED * event.disturbs_fetchers:
+            found.problems.append(f"{name} had {again} pages of {shop.site} fetched again")
+
+
+def repeats(shop):
+    """When a page was fetched again. A fault's time lasts until the next begins, so none goes uncounted."""
+    seen = set()
+    for hit in shop.hits:
+        if hit.path in seen and hit.path != "/robots.txt":
+            yield hit.time
+        seen.add(hit.path)
+
+
+def longest_gap(times, event):
+    return max((later - earlier for earlier, later in pairwise(times) if event.start < later <= event.end), default=0.0)
+
+
+def event_at(rig, time):
+    return next((event for event in rig.events if event.start <= time <= event.end), None)
+
+
+def during(rig, time):
+    event = event_at(rig, time)
+    return f"{event.kind} ({event.target})" if event else "a calm"
+
+
+def moment(text):
+    return datetime.fromisoformat(text).timestamp()

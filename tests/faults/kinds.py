@@ -1,0 +1,261 @@
+"""Each kind of fault. It breaks something, mends it, and says in its event what it may cost."""
+
+import random
+import shutil
+import signal
+import time
+from functools import partial
+from pathlib import Path
+
+import redis
+
+from evercrawl._cli.run import RING
+from evercrawl._local_cluster.process import is_listening
+from evercrawl_core.codec import MARKER, current_schema
+from support.command import eventually
+
+AFTER_A_DEATH, AFTER_A_CLEAN_STOP = 30, 5
+PAST_THE_SESSION = 20
+BROKER_DOWN = 32
+POISONED = ("seeds", "frontier", "requests", "responses", "links", "pages", "products", "status")
+
+
+def kill(*processes):
+    for process in processes:
+        process.send(signal.SIGKILL)
+    for process in processes:
+        process.wait(10)
+
+
+def stop(event, *processes):
+    for process in processes:
+        process.send(signal.SIGTERM)
+    for process in processes:
+        if status := process.wait(30):
+            event.problems.append(f"{process.name} stopped with status {status}")
+
+
+def freeze(process, seconds):
+    process.send(signal.SIGSTOP)
+    time.sleep(seconds)
+    process.send(signal.SIGCONT)
+
+
+def a_replica(rig, event, dice, service=None):
+    # Schedulers and fetchers hold the state, so they are hit most.
+    event.target = service or dice.choice([*RING, "scheduler", "fetcher"])
+    event.longest_stall, event.disturbs_fetchers = AFTER_A_DEATH, event.target == "fetcher"
+    return dice.choice(rig.replicas(event.target))
+
+
+def kill_replica(rig, event, dice, service=None):
+    kill(a_replica(rig, event, dice, service))
+    rig.probe(event)
+    time.sleep(dice.choice([0, 5, PAST_THE_SESSION]))
+    rig.cluster.services.start(event.target)
+
+
+def freeze_replica(rig, event, dice):
+    replica = a_replica(rig, event, dice)
+    rig.probe(event)
+    freeze(replica, PAST_THE_SESSION + dice.random() * 5)
+
+
+def lose_disk(rig, event, dice):
+    replica = a_replica(rig, event, dice, "scheduler")
+    (folder,) = {
+        link.resolve().parent for link in Path(f"/proc/{replica.pid}/fd").iterdir() if link.resolve().name == "lock"
+    }
+    kill(replica)
+    shutil.rmtree(folder)
+    rig.probe(event)
+    rig.cluster.services.start("scheduler")
+
+
+def cut_off(rig, event, dice):
+    """A third replica reaches Kafka through the relay, and the shops directly."""
+    event.target = dice.choice(["fetcher", "fetcher", "scheduler"])
+    event.longest_stall, event.disturbs_fetchers = AFTER_A_DEATH, event.target == "fetcher"
+    (replica,) = rig.cluster.services.start(event.target, EVERCRAWL_KAFKA=rig.relayed_kafka)
+    time.sleep(6)
+    rig.relay.is_whole.clear()
+    rig.probe(event)
+    time.sleep(PAST_THE_SESSION + 2)
+    rig.relay.is_whole.set()
+    time.sleep(6)
+    stop(event, replica)
+
+
+def service_down(rig, event, dice):
+    event.target = dice.choice(RING)
+    event.disturbs_fetchers = event.target == "fetcher"
+    kill(*(replicas := rig.replicas(event.target)))
+    time.sleep(dice.uniform(3, 15))
+    rig.cluster.services.start(*[event.target] * len(replicas))
+
+
+def scale(rig, event, dice):
+    event.target, event.longest_stall = dice.choice([*RING, "scheduler", "fetcher"]), AFTER_A_CLEAN_STOP
+    stop(event, rig.replicas(event.target)[0])
+    time.sleep(3)
+    added = rig.cluster.services.start(event.target, event.target)
+    time.sleep(5)
+    stop(event, *added)
+    time.sleep(3)
+    rig.cluster.services.start(event.target)
+
+
+def rolling_restart(rig, event, dice):
+    event.longest_stall = AFTER_A_CLEAN_STOP
+    for service in dice.sample(RING, len(RING)):
+        for old in rig.replicas(service):
+            rig.cluster.services.start(service)
+            stop(event, old)
+
+
+def next_of(rig, event, processes):
+    """Each in turn, so that every coordinator is hit."""
+    process = processes[sum(one.kind == event.kind for one in rig.events) % len(processes)]
+    event.target = process.name
+    return process
+
+
+def restart(rig, *processes):
+    for process in processes:
+        process.start()
+    for process in processes:
+        name = "EVERCRAWL_KAFKA" if process in rig.servers.kafka else "EVERCRAWL_CASSANDRA"
+        host, port = rig.servers.variables[name].split(",")[int(process.name[-1]) - 1].split(":")
+        process.await_ready(partial(is_listening, host, int(port)))
+    time.sleep(5)  # to rejoin its replicas, before the next one is hit
+
+
+def break_broker(rig, event, dice, *, is_frozen):
+    broker = next_of(rig, event, rig.servers.kafka)
+    event.longest_stall, event.disturbs_fetchers = AFTER_A_DEATH, True
+    broker.send(signal.SIGSTOP) if is_frozen else kill(broker)
+    rig.probe(event)
+    time.sleep(BROKER_DOWN)
+    (broker.send(signal.SIGCONT), time.sleep(5)) if is_frozen else restart(rig, broker)
+
+
+def restart_brokers(rig, event, dice):
+    event.disturbs_fetchers = True
+    kill(*rig.servers.kafka)
+    restart(rig, *rig.servers.kafka)
+
+
+def break_cassandra_node(rig, event, dice, *, is_frozen):
+    node = next_of(rig, event, rig.servers.cassandra)
+    event.longest_stall = AFTER_A_DEATH
+    node.send(signal.SIGSTOP) if is_frozen else kill(node)
+    rig.probe(event)
+    time.sleep(12)
+    node.send(signal.SIGCONT) if is_frozen else restart(rig, node)
+
+
+def cassandra_down(rig, event, dice):
+    event.longest_stall, event.stalls_storing = AFTER_A_DEATH, True
+    kill(*rig.servers.cassandra)
+    time.sleep(10)
+    restart(rig, *rig.servers.cassandra)
+
+
+def a_redis(rig, event, dice):
+    event.longest_stall = AFTER_A_CLEAN_STOP
+    return next_of(rig, event, rig.servers.redis)
+
+
+def kill_redis(rig, event, dice):
+    kill(server := a_redis(rig, event, dice))
+    rig.probe(event)
+    time.sleep(6)
+    server.start()
+
+
+def freeze_redis(rig, event, dice):
+    rig.probe(event)
+    freeze(a_redis(rig, event, dice), 8)
+
+
+def empty_redis(rig, event, dice):
+    name = "EVERCRAWL_REDIS" if a_redis(rig, event, dice).name == "redis" else "EVERCRAWL_CONFIG_REDIS"
+    redis.Redis.from_url(rig.servers.variables[name]).flushall()
+    time.sleep(3)
+
+
+def start_without_redis(rig, event, dice):
+    kill(server := a_redis(rig, event, dice))
+    service = "url-filter" if server.name == "redis" else dice.choice(["fetcher", "scheduler"])
+    old = rig.replicas(service)[0]
+    rig.cluster.services.start(service)
+    stop(event, old)
+    time.sleep(3)
+    server.start()
+
+
+def poison(rig, event, dice):
+    event.longest_stall = AFTER_A_CLEAN_STOP
+    for topic in POISONED:
+        values = (dice.randbytes(40), None, MARKER + current_schema("Page").fingerprint + dice.randbytes(9))
+        rig.cluster.produce(topic, *values, key=dice.choice(rig.steady).site)
+    time.sleep(3)
+
+
+def kill_parser(rig, event, dice):
+    """The checker then finds its product, though its run could not be complete."""
+    event.longest_stall = AFTER_A_DEATH
+    rig.switch.touch()
+    rig.extra.append(shop := rig.new_shop(3, marked=1))
+    rig.cluster.send_seeds({"url": shop.url, "rate": 3, "sitemaps": False})
+
+    def its_letters():
+        return [row["id"] for row in rig.cluster.rows("dlq", "list", "--json") if row["site"] == shop.site]
+
+    letters = eventually(its_letters, pause=2)
+    rig.switch.unlink()
+    rig.cluster("dlq", "replay", *letters)
+
+
+def bad_release(rig, event, dice):
+    stop(event, *(good := rig.replicas("product-extractor")))
+    time.sleep(3)
+    before = len(rig.cluster.read("dead-letters"))
+    bad = rig.cluster.services.spawn("product-extractor", SABOTAGE="bad-release")
+    if bad.wait(60) != 1 or len(rig.cluster.read("dead-letters")) > before:
+        event.problems.append("the bad release did not stop, or set pages aside")
+    rig.cluster.services.start(*["product-extractor"] * len(good))
+
+
+KINDS = {
+    "kill a replica": kill_replica,
+    "kill a broker": partial(break_broker, is_frozen=False),
+    "freeze a replica": freeze_replica,
+    "kill a Cassandra node": partial(break_cassandra_node, is_frozen=False),
+    "scale 1, 3, 1": scale,
+    "poison every topic": poison,
+    "kill a Redis": kill_redis,
+    "lose a scheduler's disk": lose_disk,
+    "cut a replica off from Kafka": cut_off,
+    "freeze a broker": partial(break_broker, is_frozen=True),
+    "kill a parser": kill_parser,
+    "freeze a Cassandra node": partial(break_cassandra_node, is_frozen=True),
+    "empty a Redis": empty_redis,
+    "kill a whole service": service_down,
+    "freeze a Redis": freeze_redis,
+    "start without a Redis": start_without_redis,
+    "deploy a bad release": bad_release,
+    "restart all brokers": restart_brokers,
+    "kill all of Cassandra": cassandra_down,
+    "rolling restart": rolling_restart,
+}
+MAIN_KINDS = 10
+
+
+def schedule(seed, only=()):
+    """Endless. Each round has every kind once, and the first starts with the main ones."""
+    dice, names = random.Random(seed), [name for name in KINDS if not only or any(part in name for part in only)]
+    while True:
+        for part in (names[:MAIN_KINDS], names[MAIN_KINDS:]):
+            for name in dice.sample(part, len(part)):
+                yield name, random.Random(dice.random())

@@ -1,0 +1,162 @@
+"""A cluster under load, with a record of what was done to it and of what it stored when."""
+
+import json
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evercrawl._local_cluster.process import free_ports
+from evercrawl._local_cluster.servers import Servers
+from evercrawl_core.errors import FatalError
+from evercrawl_core.settings import Settings
+from evercrawl_core.stores.cassandra import CassandraStore
+from faults.relay import Relay
+from faults.shops import RATE, TruthfulShop
+from support.command import eventually
+from support.modes import Cluster
+
+SABOTAGE = str(Path(__file__).parent / "sabotage")
+STEADY_SHOPS, CRON_SHOPS, CRON_PRODUCTS = 10, 2, 20
+CLOSING_RATE = 100
+
+
+@dataclass
+class Event:
+    kind: str
+    target: str = ""
+    start: float = field(default_factory=time.time)
+    end: float = 0.0
+    longest_stall: float | None = None  # that it may cause, in seconds; None where any is allowed
+    stalls_storing: bool = False  # and then only the fetching is bounded
+    disturbs_fetchers: bool = False
+    problems: list = field(default_factory=list)
+
+
+class Rig(ExitStack):
+    def __init__(self, programs, folder, seconds, *, nodes=3, servers=None, bug=""):
+        super().__init__()
+        self.events = []
+        self.extra = []  # shops of seeds that were sent during a fault
+        self.closing_at = float("inf")
+        self.switch = folder / "parser-is-fragile"
+        ports = free_ports(2 * nodes, 21000)
+        routes = list(zip(ports[:nodes], ports[nodes:], strict=True))
+        self.relayed_kafka = ",".join(f"127.0.0.1:{port}" for _, port in routes)
+        try:
+            self.relay = Relay(routes)
+            self.callback(self.relay.close)
+            self.servers = servers or self.enter_context(
+                Servers(programs, folder, nodes, relays=routes, short_lived=seconds < 900)
+            )
+            self.cluster = Cluster(self.servers, folder)
+            self.cluster.services.variables = self.cluster.variables | {
+                "PYTHONPATH": SABOTAGE,
+                "SABOTAGE": bug,
+                "SABOTAGE_SWITCH": str(self.switch),
+            }
+            self.enter_context(self.cluster.services)
+            self.callback(self._wake_everything)
+            self.cluster.start_all(replicas=1 + (nodes > 1), partitions=6)
+            self._start_the_load(seconds)
+        except BaseException:
+            self.close()
+            raise
+
+    def replicas(self, service):
+        return self.cluster.replicas(service)
+
+    def new_shop(self, size, **options):
+        shop = TruthfulShop(size, **options)
+        self.callback(shop.close)
+        return shop
+
+    def probe(self, event):
+        """A new seed must be accepted, and export must answer. It runs beside the fault."""
+
+        def try_both():
+            self.extra.append(shop := self.new_shop(2))
+            for command in (("seeds", "add", shop.url, "--rate", RATE), ("export", "--site", self.cron[0].site)):
+                result = self.cluster(*command, status=None)
+                if result.returncode:
+                    event.problems.append(f"`{command[0]}` failed: {result.stderr.strip()[:200]}")
+
+        self._probes.append(self._pool.submit(try_both))
+
+    def settle(self, seconds=120):
+        """Until every steady shop has been fetched and has had its progress stored again."""
+        since = time.time()
+        for probe in self._probes:
+            probe.result()
+        with suppress(AssertionError):  # the checker reports the stall
+            eventually(lambda: all(self._has_moved(shop, since) for shop in self.steady), seconds)
+
+    def finish(self):
+        """Lets every run end, and returns them all."""
+        self.throttling.stop_throttling()
+        self.closing_at = time.time()
+        faster = [self._seed(shop) | {"rate": CLOSING_RATE} for shop in (*self.steady, self.throttling)]
+        self.cluster.send_seeds(*faster, *(self._seed(shop) | {"cron": "@yearly"} for shop in self.cron))
+
+        def ended():
+            runs = self.cluster.runs()
+            started = {run["site"] for run in runs} >= {shop.site for shop in self.shops}
+            return started and all(run["state"] != "running" for run in runs) and runs
+
+        with suppress(AssertionError):  # the checker reports a run that has not ended
+            eventually(ended, 300, pause=3)
+        return self.cluster.runs()
+
+    @property
+    def shops(self):
+        return [*self.steady, self.throttling, *self.cron, *self.extra]
+
+    def _seed(self, shop):
+        return {
+            "url": shop.url,
+            "rate": RATE,
+            "cron": "* * * * *" if shop in self.cron else "@yearly",
+            "sitemaps": False,
+        }
+
+    def _start_the_load(self, seconds):
+        self.steady = [self.new_shop(int(RATE * (seconds + 30) * 0.9)) for _ in range(STEADY_SHOPS)]
+        self.throttling = self.new_shop(int(seconds), throttles=True)
+        self.cron = [self.new_shop(CRON_PRODUCTS) for _ in range(CRON_SHOPS)]
+        self.stored_at = {shop.site: [] for shop in self.steady}  # when its run was seen to have more products
+        self._probes, self._pool = [], self.enter_context(ThreadPoolExecutor(2))
+        self.cluster.send_seeds(*map(self._seed, self.shops))
+        self.cron_since = time.time()
+        stop = threading.Event()
+        watcher = threading.Thread(target=self._watch_the_store, args=(stop,), daemon=True)
+        watcher.start()
+        self.callback(lambda: (stop.set(), watcher.join(30)))
+        self.settle()
+
+    def _watch_the_store(self, stop):
+        store = CassandraStore(
+            Settings(cassandra=self.cluster.variables["EVERCRAWL_CASSANDRA"], namespace=self.cluster.namespace)
+        )
+        keys, counts = [(shop.site, time.strftime("%Y%m", time.gmtime(self.cron_since))) for shop in self.steady], {}
+        while not stop.wait(0.5):
+            with suppress(FatalError):
+                for (text,) in store._read("SELECT document FROM runs WHERE site = ? AND month = ?", keys):
+                    run = json.loads(text)
+                    if run["counts"].get("product", 0) > counts.get(run["site"], 0):
+                        counts[run["site"]] = run["counts"]["product"]
+                        self.stored_at[run["site"]].append(time.time())
+        store.close()
+
+    def _has_moved(self, shop, since):
+        stored = self.stored_at[shop.site]
+        return len(set(shop.served.values())) == shop.size or (
+            bool(stored) and min(stored[-1], shop.hits[-1].time) > since
+        )
+
+    def _wake_everything(self):
+        self.relay.is_whole.set()
+        for process in (*self.servers.processes, *self.cluster.services.processes):
+            process.send(signal.SIGCONT)

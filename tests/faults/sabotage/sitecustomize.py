@@ -1,0 +1,64 @@
+"""Python runs this at the start of each process that has its folder in PYTHONPATH. It plants the bug in SABOTAGE."""
+
+import asyncio
+import os
+import sys
+from pathlib import Path
+
+BUG = os.environ.get("SABOTAGE")
+ARGUMENTS = " ".join(sys.orig_argv)
+
+
+def break_the_parser():
+    """A marked page kills it while the file SABOTAGE_SWITCH exists. A bad release fails on every page."""
+    from evercrawl_product_extractor import extraction
+
+    read_page = extraction.read_page
+
+    def fragile(html, *arguments):
+        if BUG == "bad-release":
+            raise TypeError("a planted bug")
+        if "<!-- kills its parser -->" in html and Path(os.environ["SABOTAGE_SWITCH"]).exists():
+            os._exit(11)
+        return read_page(html, *arguments)
+
+    extraction.read_page = fragile
+
+
+def mark_before_the_ack():
+    from evercrawl_url_filter.bloom import BloomFilters
+
+    unseen = BloomFilters.unseen
+
+    async def eager(self, run_id, items):
+        new = await unseen(self, run_id, items)
+        await self.mark(run_id, new)
+        await asyncio.sleep(0.5)  # as a slow broker would
+        return new
+
+    BloomFilters.unseen = eager
+
+
+def commit_before_the_output():
+    from evercrawl_core.kafka.progress import Checkpoint, Progress
+
+    Progress.checkpoint = lambda self: Checkpoint(self._last_seen + 1) if self._last_seen >= 0 else None
+    from evercrawl_core.stores.cassandra import CassandraStore
+
+    put = CassandraStore.put_observation
+
+    async def slow(self, observation):
+        await asyncio.sleep(1)  # as a slow database would
+        await put(self, observation)
+
+    CassandraStore.put_observation = slow
+
+
+if "parser_worker" in ARGUMENTS and os.environ.get("SABOTAGE_SERVICE") == "product-extractor":
+    break_the_parser()
+elif " run " in ARGUMENTS:
+    os.environ["SABOTAGE_SERVICE"] = sys.orig_argv[sys.orig_argv.index("run") + 1]
+    if BUG == "mark-before-ack" and "url-filter" in ARGUMENTS:
+        mark_before_the_ack()
+    if BUG == "commit-before-output" and "writer" in ARGUMENTS:
+        commit_before_the_output()
