@@ -4,15 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from support.command import eventually
 from support.shop import page
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "own_extractor.py"
 
 
+@pytest.mark.timeout(180)
 def test_the_example_reads_pages_beside_the_product_extractor(cluster, new_shop):
     shop = new_shop().stock(1)
-    shop.routes["/p/0"] += '<meta itemprop="ratingValue" content="4.5">'
+    shop.routes["/p/0"] = shop.routes["/p/0"].replace("<body>", '<body><meta itemprop="ratingValue" content="4.5">')
     (run,) = cluster.crawl(shop)
 
     with subprocess.Popen([sys.executable, EXAMPLE], env=os.environ | cluster.variables, stdout=subprocess.PIPE) as own:

@@ -47,7 +47,10 @@ def unpack_debian_packages(cache):
         "Debug::NoLocking=1",
     ]
     subprocess.run([*apt, "update"], check=True)
-    subprocess.run([*apt, "install", "--download-only", "--no-install-recommends", "chromium"], check=True)
+    subprocess.run(
+        [*apt, "install", "--download-only", "--reinstall", "--no-install-recommends", "chromium", "chromium-common"],
+        check=True,
+    )
     for package in (cache / "archives").glob("*.deb"):
         subprocess.run(["dpkg-deb", "-x", package, cache / "root"], check=True)
     (cache / "chromium").write_text(LAUNCHER)

@@ -71,8 +71,9 @@ class _Chromium:
         if self.browser.is_connected():
             with suppress(ProcessLookupError):
                 os.kill(self._pid, signal.SIGKILL)  # a hung one would not close
-        with suppress(Exception):
-            await asyncio.wait_for(self._playwright.stop(), CALL_SECONDS)
+        for close in (self.browser.close, self._playwright.stop):
+            with suppress(Exception):
+                await asyncio.wait_for(close(), CALL_SECONDS)
 
 
 class BrowserPool:
