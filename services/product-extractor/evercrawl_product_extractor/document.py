@@ -12,7 +12,7 @@ from evercrawl_core.urls import absolute_url, is_web_url
 from evercrawl_product_extractor.values import clean_text
 
 # One walk finds them all: each further query would cost as much again.
-_INDEXED = "script,meta,link,title,h1,input,select,form,table,dl,template,style,svg,noscript,textarea,iframe"
+_INDEXED = "script,meta,link,title,h1,input,select,form,table,dl,template,style,svg,noscript,textarea,iframe,img,button"
 _SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|cfm)$|^$")
 _PRODUCT_ID = re.compile(r"p?id|p|(?:products?|prod|item|goods)(?:_?id)?|id_product")
 

@@ -15,6 +15,7 @@ from evercrawl_product_extractor.selection import chosen_by_form, chosen_by_url
 from evercrawl_product_extractor.shop_rules import Match, apply_rules, match_rules
 from evercrawl_product_extractor.sources import read_sources
 from evercrawl_product_extractor.state.app_products import app_products
+from evercrawl_product_extractor.state.magento import price_box_products
 from evercrawl_product_extractor.stock_decision import settle_stock, shown_stock
 from evercrawl_product_extractor.visible.buy_box import BuyBox
 from evercrawl_product_extractor.visible.codes import code_in_url, labelled_values
@@ -22,6 +23,7 @@ from evercrawl_product_extractor.visible.dropdowns import listed_products
 from evercrawl_product_extractor.visible.heading import find_heading
 from evercrawl_product_extractor.visible.layout import Layout
 from evercrawl_product_extractor.visible.specifications import find_specifications
+from evercrawl_product_extractor.visible.unshown_prices import unshown_products
 
 MAX_SPECIFIED_VARIANTS = 200  # beyond them, repeating a product's specifications would outweigh its page
 _LABELLED = ("sku", "gtin", "mpn", "brand", "seller", "condition")
@@ -43,7 +45,12 @@ def read_page(html: str, url: str, hints: Hints | None = None) -> Reading:
     box = BuyBox(layout, heading, sources.currency or hints.currency)
     may_hide_its_price = not box.best and (box.buttons or box.cards < page_kind.MIN_CARDS)
     if may_hide_its_price and not any(product.is_priced for product in own):
-        own += app_products(document, name) or listed_products(box)
+        own += (
+            app_products(document, name)
+            or listed_products(box)
+            or unshown_products(box)
+            or price_box_products(document)
+        )
     variants = merged_variants(own)
     matches = match_rules(html, hints.rules, sources.currency or hints.currency, reading)
     stock = shown_stock(box)

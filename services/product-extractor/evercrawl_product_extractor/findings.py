@@ -88,6 +88,7 @@ class Product:
     variants: list[Variant]
     link: str | None = None
     is_surely_own: bool = False
+    may_be_featured: bool = False  # such data is also on pages that only recommend the product
 
     @property
     def is_priced(self) -> bool:

@@ -42,6 +42,7 @@ SIGNS: dict[str, frozenset[str]] = {
         "lei Lei": "RON",
         "лв лв.": "BGN",
         "₽ руб руб.": "RUB",
+        "р.": "RUB BYN",
         "₴ грн": "UAH",
         "₺ TL": "TRY",
         "₩ 원": "KRW",

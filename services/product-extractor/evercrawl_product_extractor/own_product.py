@@ -61,6 +61,8 @@ def _ownness(product: Product, document: Document, headings: list[str], titles: 
     addresses = {document.is_own_address(link) for link in links}
     named = max((likeness(product.name or "", name) for name in headings or titles), default=0)
     titled = max((likeness(product.name or "", name) for name in titles), default=0)
+    if product.may_be_featured and product.name and headings and max(named, titled) < 0.5:
+        return -1
     if False in addresses and True not in addresses:
         numbers = {number for link in links for number in _ID.findall(link or "")}
         if numbers and numbers <= set(_ID.findall(document.url)):

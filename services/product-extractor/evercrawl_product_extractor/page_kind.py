@@ -4,19 +4,21 @@ import re
 
 from evercrawl_core.records import Availability
 from evercrawl_product_extractor.findings import Variant
-from evercrawl_product_extractor.names import likeness
+from evercrawl_product_extractor.names import likeness, words_of
 from evercrawl_product_extractor.page_purpose import is_a_post, other_purpose
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.buy_box import BuyBox
 from evercrawl_product_extractor.visible.candidates import Candidate, dress
 from evercrawl_product_extractor.visible.codes import code_in_url
 from evercrawl_product_extractor.visible.layout import Box
+from evercrawl_product_extractor.visible.price_words import NO_PRODUCTS_NAME
 from evercrawl_product_extractor.visible.roles import Role
 from evercrawl_product_extractor.visible.scoring import CONVINCING, is_a_price_label
 
 LISTING = "it is a listing of other products"
 NO_BUY_BOX = "it declares no product, and shows no buy box"
 MIN_CARDS = 3
+MIN_PROSE = 400  # characters
 _EDITORIAL = {
     "article",
     "newsarticle",
@@ -30,7 +32,6 @@ _EDITORIAL = {
     "jobposting",
 }
 _COLLECTIONS = {"collectionpage", "searchresultspage", "offercatalog"}
-_NO_PRODUCTS_NAME = re.compile(r"[:：价價]|\b(?:price|pre[çc]i?o|preis|prix|prezzo)\b", re.IGNORECASE)
 _VARIANT = re.compile(
     r"[\d.,]+ ?(?:[mk]?g|[mc]?l|oz|lbs?|[cm]?m|[gt]b)|x*[sml]|small|medium|large|new|used|refurbished|pre-owned"
     r"|hard(?:cover|back)|paperback|e-?book",
@@ -57,8 +58,13 @@ def why_not_its_own(box: BuyBox, declared: list[Variant], types: set[str], stock
     if _has_peers(box) or (has_many_alike and len(box.buttons) >= MIN_CARDS):
         return LISTING
     if box.buttons:
+        if best and best.role == Role.FROM and all(box.surroundings.leads_away(one.piece) for one in box.buttons):
+            return "it advertises other pages"
         return None if best else NO_BUY_BOX
-    if best and (_is_a_filter(box, best) or (not has_stock and _is_one_of_a_list(box, best))):
+    if box.heading.is_the_shops and not has_stock:
+        return NO_BUY_BOX
+    may_be_a_list = not has_stock or (stock != Availability.IN_STOCK and best and len(_alike(box, best)) >= MIN_CARDS)
+    if best and (_is_a_filter(box, best) or (may_be_a_list and _is_one_of_a_list(box, best))):
         return LISTING
     if best and not has_stock and _is_a_mention(box, best):
         return "it only mentions an amount"
@@ -79,7 +85,18 @@ def _why_not_declared_for_it(box: BuyBox, declared: list[Variant], types: set[st
         is_on_a_card = any(amount.value == first["price"] for amount, _ in box.foreign)
         if not (is_firm or first["sku"]) or (is_on_a_card and not is_named_so):
             return LISTING
+    if _is_about_something_else(box, first):
+        return "its markup describes a product that the page does not mention"
     return "it is an article about a product" if types & _EDITORIAL and not (is_firm and first["sku"]) else None
+
+
+def _is_about_something_else(box: BuyBox, declared: Variant) -> bool:
+    """A template may put one product's markup on every page. But a shell's text says nothing either way."""
+    heading, title, name = box.heading, box.layout.document.title, words_of(declared["name"] or "")
+    if not heading or heading.is_the_shops or heading.box.tag != "h1" or not name or len(box.layout.text) < MIN_PROSE:
+        return False
+    text = f"{title} {box.layout.document.url} {box.layout.text}".casefold()
+    return likeness(heading.text, title) >= 0.5 and 2 * sum(word in text for word in name) < len(name)
 
 
 def _belongs_to_the_heading(box: BuyBox, price: Candidate) -> bool:
@@ -113,7 +130,7 @@ def _is_one_of_a_list(box: BuyBox, price: Candidate) -> bool:
     if is_boxed and layout.join(piece - 1, piece).tag == "li" and box.surroundings.leads_away(piece - 1):
         return True
     labels = {one.context.before.text for one in _alike(box, price) if one.role == Role.PLAIN}
-    return sum(label[:1].isalpha() and not _NO_PRODUCTS_NAME.search(label) for label in labels) > 1
+    return sum(label[:1].isalpha() and not NO_PRODUCTS_NAME.search(label) for label in labels) > 1
 
 
 def is_unpriced_product(box: BuyBox, shown: Variant, has_stock: bool) -> bool:

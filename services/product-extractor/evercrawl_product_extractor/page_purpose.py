@@ -15,28 +15,35 @@ _NOT_FOUND = re.compile(
     r"|\bno (?:se )?(?:ha |fue )?(?:encontrad[oa]|encuentra|encontr[óo]|existe)|nicht gefunden|existiert nicht"
     r"|introuvable"
     r"|non trouvée?|n['’]existe (?:pas|plus)|non trovat[oa]|niet gevonden|不存在|找不到|未找到"
-    r"|[页頁]面.{0,3}(?:丢失|走丢)"
+    r"|[页頁]面.{0,3}(?:丢失|走丢)|не найден|nie znaleziono|nie istnieje|bulunamadı|見つかりません"
 )
 _APOLOGY = re.compile(r"(?:wh?o+ps|o+ps|ups|sorry|uh.?oh|oh no|desculpe|lo sentimos|hoppla|oups|désolé|抱歉|error)\W*")
 _SEARCH = re.compile(
     r"search(?: results?\b.*|:.*)?|(?:\d+ )?results? for\b.*|resultados? (?:d[ae] (?:la |sua )?(?:busca|pesquisa"
     r"|búsqueda)|para\b).*|busca|pesquisa|búsqueda|suche|such(?:ergebnis|resultat).*|résultats? (?:de (?:la )?recherche"
     r"|pour).*|risultati (?:della|di) ricerca.*|.*搜[索尋][结結]果.*|(?:choose|pick|select) (?:a|your) plan"
-    r"|compare products|product comparison"
+    r"|compare products|product comparison|zoekresultaten.*|wyniki wyszukiwania.*|результаты поиска.*"
+    r"|arama sonuçları.*|.*検索結果.*"
+)
+_NEVER_FOR_SALE = re.compile(
+    r"(?:(?:your|my|meu|mi|ihr|mein|votre|mon) )?(?:shopping cart|checkout|wish ?list|warenkorb|kasse|merkzettel"
+    r"|finalizar (?:compra|pedido)|lista de desej?os|winkelwagen|оформление заказа)"
 )
 # A basket or a table of delivery rates may also be for sale, so these count only with no buy button.
 _SERVICE = re.compile(
     r"(?:(?:your|my|our|meu|minha|seu|sua|tu|mi|su|ihr|dein|mein|votre|mon|nos|il tuo) )?(?:shopping )?"
     r"(?:cart|bag|basket|checkout|wish ?list|carrinho|sacola|carrito|cesta|warenkorb|kasse|panier|carrello"
-    r"|我?的?[购購]物[车車])"
+    r"|winkel(?:wagen|mand)|koszyk|корзина|sepet(?:im)?|(?:ショッピング)?カート|我?的?[购購]物[车車])"
     r"(?: de (?:la )?compras?)?(?: \(\d.*)?|(?:\w+,? ){0,2}pricing(?: plans)?|plans(?: .{1,3} pric\w+)?|planos|planes"
     r"|tarifs|(?:shipping|delivery|returns?|refund|payment)(?: (?:&|and|rates|costs?|charges|info\w*|policy|options"
     r"|methods|returns|delivery))*|versand(?:kosten| (?:&|und) \w+)?|(?:frais de )?livraison|(?:gastos de )?envíos?"
     r"|fretes?|(?:política|formas) de \w+|thank you for .*|(?:order|pedido) confirm\w+|donat\w+|sign in|log ?in"
     r"|our story|faqs?|terms (?:.{1,3} conditions|of \w+)|contact(?: us)?|about us|配送[说說]明"
+    r"|spedizion[ei]|verzend(?:ing|kosten)|dostawa(?: i \w+)?|доставка(?: и \w+)?|kargo(?: ve \w+)?|.{0,4}送料.{0,6}"
 )
 _LIST_CONTROLS = re.compile(
-    r"(?:sort(?:ed)? by|ordenar(?: por)?|sortieren(?: nach)?|sortierung|trier(?: par)?|ordina per|.{0,2}排序)\W*"
+    r"(?:sort(?:ed)? by|ordenar(?: por)?|sortieren(?: nach)?|sortierung|trier(?: par)?|ordina per|.{0,2}排序"
+    r"|sorteer op|sortuj(?: wg)?|сортировка|сортировать(?: по)?|sırala(?:ma)?|並び替え)\W*"
     r"|(?:showing|mostrando|exibindo|affichage)\b.{0,30}(?:result|résult|produ|item|article).*"
     r"|\d+ (?:products|results?|produtos|productos|resultados?|produkte|ergebnisse|produits|résultats?"
     r"|prodotti)(?: \w+)?"
@@ -65,7 +72,8 @@ def other_purpose(box: BuyBox, has_stock: bool) -> str | None:
     leading = [
         layout.pieces[piece].lower() for piece in range(box.anchor + 1, price) if len(layout.pieces[piece]) < 120
     ]
-    if _SEARCH.fullmatch(name) or (_SERVICE.fullmatch(name) and not box.buttons and not has_stock):
+    is_a_service = _SERVICE.fullmatch(name) and not box.buttons and not has_stock
+    if is_a_service or _SEARCH.fullmatch(name) or _NEVER_FOR_SALE.fullmatch(name):
         return f"its heading is {name!r}"
     path = path_of(layout.document.url)
     if _TOOL.search(path) and path.count("/") < 2 and not re.match(r"(?:p|products?|items?|shop)/", path):

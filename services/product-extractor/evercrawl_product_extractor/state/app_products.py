@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.document import Document, path_of
 from evercrawl_product_extractor.findings import MAX_VARIANTS, Evidence, Product, Variant
 from evercrawl_product_extractor.loose_json import as_list, as_object, objects_in
 from evercrawl_product_extractor.money import NO_DECIMALS, clean_amount, clean_currency, currency_in, from_cents
@@ -37,6 +37,7 @@ def app_products(document: Document, heading: str | None) -> list[Product]:
     """An object counts if the URL holds its slug or code, or if its name is the page's."""
     names = [*filter(None, [heading]), *title_parts(document.meta.get("og:title") or document.title)[:1]]
     tokens = {*re.split(r"[/?&=]", document.url)[3:], *re.findall(r"\d{5,}", document.url)} - {""}
+    is_unnamed = not names or (not heading and bool(path_of(document.url)))  # a shell has the shop's title
     best: tuple[float, list[Variant]] = (0.0, [])
     for value in app_data(document):
         for found in objects_in(value):
@@ -47,8 +48,8 @@ def app_products(document: Document, heading: str | None) -> list[Product]:
             codes = (clean_text(data.get(key)) for key in ("slug", "handle", "sku", "id", "productid", "urlkey"))
             likenesses = [likeness(name, own) for own in names if name]
             score = max(likenesses, default=0) + any(code in tokens for code in codes)
-            if not names and not score and any(_plain(one).get("product") is found for one in _page_props(value)):
-                score = 0.8
+            if is_unnamed and any(_plain(one).get("product") is found for one in _page_props(value)):
+                score = max(score, 0.8)
             if score >= 0.8 and score > best[0] and (variants := _variants(data, name)):
                 best = (score, variants)
     return [Product(SOURCE, best[1][0]["name"], best[1], is_surely_own=True)] if best[1] else []
@@ -61,7 +62,9 @@ def _name_of(data: Data, levels: int = 2) -> str | None:
 
 
 def _page_props(value: object) -> list[object]:
-    return [value, as_object(as_object(value).get("props")).get("pageProps")]
+    """Where Next.js and Nuxt put what a page was given."""
+    state = as_object(value)
+    return [value, as_object(state.get("props")).get("pageProps"), *as_list(state.get("data"))[:3]]
 
 
 def _variants(data: Data, name: str | None) -> list[Variant]:

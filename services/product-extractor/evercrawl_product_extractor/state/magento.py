@@ -1,7 +1,8 @@
-"""The configuration of a Magento product with options."""
+"""The configuration of a Magento product's options, or else of its price box."""
 
 import re
 from collections import defaultdict
+from decimal import Decimal
 from typing import Any
 
 from evercrawl_product_extractor.document import Document
@@ -12,6 +13,7 @@ from evercrawl_product_extractor.values import clean_availability, clean_code, c
 
 SOURCE = "magento"
 _CONFIG = re.compile(r"""(?:spConfig|jsonConfig)["']?\s*:\s*(?=\{)|initConfigurableOptions\(\s*'\d+',\s*(?=\{)""")
+_PRICE_BOX = re.compile(r"""priceConfig["']?\s*:\s*(?=\{)""")
 _OF_A_LISTED_PRODUCT = re.compile(r"swatch-option-\d|swatch-opt-\d")
 
 
@@ -26,6 +28,18 @@ def magento_products(document: Document) -> list[Product]:
     return []
 
 
+def price_box_products(document: Document) -> list[Product]:
+    """A listing has a box for each of its products."""
+    found = [(text, one) for _, text in document.scripts if "priceBox" in text for one in _PRICE_BOX.finditer(text)]
+    config = as_object(json_at(found[0][0], found[0][1].end())) if len(found) == 1 else {}
+    price, regular = _prices(config.get("prices"))
+    return [Product(SOURCE, None, [Variant(SOURCE, price=price, regular_price=regular)])] if price else []
+
+
+def _prices(prices: object) -> list[Decimal | None]:
+    return [clean_amount(as_object(as_object(prices).get(name)).get("amount")) for name in ("finalPrice", "oldPrice")]
+
+
 def _variants(config: dict[str, Any]) -> list[Variant]:
     options: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for attribute in map(as_object, as_object(config.get("attributes")).values()):
@@ -37,12 +51,12 @@ def _variants(config: dict[str, Any]) -> list[Variant]:
     salable = {str(key) for lists in by_option for keys in lists for key in as_list(keys)}
     variants = []
     for key, prices in list(as_object(config.get("optionPrices")).items())[:MAX_VARIANTS]:
-        final, old = (as_object(as_object(prices).get(name)).get("amount") for name in ("finalPrice", "oldPrice"))
+        final, old = _prices(prices)
         variant = Variant(
             SOURCE,
             sku=clean_code(as_object(config.get("sku")).get(key)),
-            price=clean_amount(final),
-            regular_price=clean_amount(old),
+            price=final,
+            regular_price=old,
             currency=currency_in(str(config.get("currencyFormat")).replace("%s", "")),
             availability=clean_availability(key in salable) if salable else None,
             options=options.get(key),

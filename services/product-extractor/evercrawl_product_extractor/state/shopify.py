@@ -13,7 +13,7 @@ from evercrawl_product_extractor.values import clean_availability, clean_code, c
 SOURCE = "shopify"
 MAX_CANDIDATES = 50
 _PRODUCT = re.compile(r'\{\s*"id"\s*:\s*\d+\s*,\s*"title"\s*:\s*"(?:[^"\\]|\\.){0,500}+"\s*,\s*"handle"\s*:\s*"([^"]*)')
-_ANALYTICS = re.compile(r'var meta\s*=\s*(?=\{\s*"product")')
+_ANALYTICS = re.compile(r'meta\s*=\s*(?=\{\s*(?:"currency"\s*:\s*"\w+",\s*)?"product")')
 _CURRENCY = re.compile(
     r"""Shopify\.currency\s*=\s*\{\s*"?active"?\s*:\s*["'](\w{3})|meta\.currency\s*=\s*["'](\w{3})"""
 )
@@ -21,7 +21,7 @@ _CURRENCY = re.compile(
 
 def shopify_products(document: Document) -> list[Product]:
     address = re.search(r"(?:^|/)products/([^/]+)$", path_of(document.url))
-    scripts = [(kind, text) for kind, text in document.scripts if (address or "json" in kind) and '"variants"' in text]
+    scripts = [(kind, text) for kind, text in document.scripts if '"variants"' in text]
     if not scripts:
         return []
     data = _theme_product(scripts, address[1] if address else None) or _analytics_product(scripts)
@@ -30,13 +30,16 @@ def shopify_products(document: Document) -> list[Product]:
     variants = [_variant(as_object(one), data, currency) for one in as_list(data.get("variants"))[:MAX_VARIANTS]]
     if not variants:
         return []
-    return [Product(SOURCE, clean_text(data.get("title")), variants, is_surely_own=bool(address))]
+    name = clean_text(data.get("title"))
+    return [Product(SOURCE, name, variants, is_surely_own=bool(address), may_be_featured=not address)]
 
 
 def _theme_product(scripts: list[tuple[str, str]], handle: str | None) -> dict[str, Any]:
     """The handle in the URL tells the page's product from those that it recommends."""
-    literals = ((text, found) for _, text in scripts for found in _PRODUCT.finditer(text) if found[1] == handle)
-    values = [json_at(text, found.start()) for text, found in islice(literals, 2)]
+    literals = [(text, found) for _, text in scripts for found in islice(_PRODUCT.finditer(text), 1000)]
+    handles = {handle} if handle else {found[1] for _, found in literals}
+    own = ((text, found) for text, found in literals if {found[1]} == handles)
+    values = [json_at(text, found.start()) for text, found in islice(own, 2)]
     for kind, text in scripts[:MAX_CANDIDATES]:
         if (
             kind.endswith("/json")

@@ -21,17 +21,16 @@ def vtex_products(document: Document) -> list[Product]:
     for node in document.tags["template"]:
         if node.attrs.get("data-varname") == "__STATE__":
             return _cached_products(as_object(next(json_values(node.html or ""), None)))
-    if not re.search(r"/p/?(\?|$)", document.url):  # VTEX ends each product's address so
-        return []
     for _, text in document.scripts:
         if "skuJson" in text and (found := _PORTAL.search(text)):
-            return _portal_products(as_object(json_at(text, found.end())))
+            is_own = bool(re.search(r"/p/?(\?|$)", document.url))  # VTEX ends each product's address so
+            return _portal_products(as_object(json_at(text, found.end())), is_own=is_own)
         if "__STATE__" in text and (found := _STATE.search(text)):
             return _cached_products(as_object(json_at(text, found.end())))
     return []
 
 
-def _portal_products(data: Data) -> list[Product]:
+def _portal_products(data: Data, *, is_own: bool) -> list[Product]:
     variants = []
     for sku in map(as_object, as_list(data.get("skus"))[:MAX_VARIANTS]):
         is_available = sku.get("available") is not False  # or else its price is a placeholder of millions
@@ -48,7 +47,8 @@ def _portal_products(data: Data) -> list[Product]:
         )
         variant.key = variant["sku"]
         variants.append(variant)
-    return [Product(SOURCE, clean_text(data.get("name")), variants, is_surely_own=True)] if variants else []
+    product = Product(SOURCE, clean_text(data.get("name")), variants, is_surely_own=is_own, may_be_featured=not is_own)
+    return [product] if variants else []
 
 
 def _cached_products(cache: Data) -> list[Product]:

@@ -14,7 +14,7 @@ MAX_AMOUNTS = 500
 MAX_NUMBERS = 50_000
 # Codes that are also words, or units and the like, would make amounts of sizes and model names.
 _CODES = CURRENCIES - {"ALL", "AMD", "BAM", "BOB", "CUP", "GEL", "MOP", "PHP", "SOS", "TOP", "TRY", "SSP", "MAD", "PEN"}
-_ONLY_AFTER = {"元", "円", "원", ":-", "đ", "Ft", "TL", "reais", "euro", "euros", "美元", "欧元", "港元", "日元"}
+_ONLY_AFTER = {"元", "円", "원", ":-", "đ", "Ft", "TL", "р.", "reais", "euro", "euros", "美元", "欧元", "港元", "日元"}
 _ONLY_BEFORE = {"R", "RM", "S/", "S/.", "Rp", "Rp.", "Rs", "Rs.", "Fr.", "Gs", "Gs."}
 _TOKEN = (
     r"(?:[A-Z]{1,3}|Mex)[ \n]?[$¥]|\$ ?(?:CA|US)\b|[$＄]|â[‚\x82]¬|Â£|U\$S|S/\.?|:-|人民币|[美欧港日]?元|[円원]"
@@ -27,6 +27,7 @@ _CENTS = re.compile(r"(\n?[.,]\n?|\n)(\d\d)(?![\d%]|[.,]\d| ?[^\W\d]+ )")
 _TENTHS = re.compile(r"\n?\.\n?(\d)(?=\n|$|元)")
 _THOUSANDS = re.compile(r"(?:\n[.,]\n?\d{3}(?!\d)|[.,]\n\d{3}(?!\d))+(?:[.,]\d\d(?!\d))?")
 _LOW_END = re.compile(rf"({NUMBER}) ?[-–~～] ?")
+_SIZE = re.compile(r"\b(?:size|grö(?:ß|ss)e|gr\.|taille|talla|taglia|tamanho|maat|rozmiar|размер):? $", re.IGNORECASE)
 _PENCE = re.compile(r"\n?p\b")
 _CENTS_AFTER_SIGN = re.compile(r"(\n?,?)(\d\d)(?![\d%x]|[.,]\d|[ \n]?[€%]| ?[^\W\d])")
 _BARE = re.compile(
@@ -99,6 +100,9 @@ def _amount_at(layout: Layout, number: re.Match[str], taken: int, currency: str 
             end = number.start() + len(written)
     elif start and (text[start - 1].isascii() and text[start - 1].isalpha()):
         return None
+    elif written[2:3] == " " and _SIZE.search(text, max(start - 10, 0), start):  # "Größe 42 129,00 €"
+        written = written.partition(" ")[2]
+        start = end - len(written)
     written, end = _with_cents(layout, written, end)
     if text[end : end + 1] == "%":
         return None

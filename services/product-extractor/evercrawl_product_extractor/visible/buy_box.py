@@ -33,7 +33,7 @@ class BuyBox:
     def __init__(self, layout: Layout, heading: Heading | None, currency: str | None) -> None:
         self.layout = layout
         self.heading = heading
-        self.surroundings = Surroundings(layout, heading)
+        self.surroundings = Surroundings(layout, heading.pieces if heading else range(0))
         self.anchor = heading.pieces[-1] if heading else 0
         self.window = range(max(self.anchor - ABOVE, 0), min(self.anchor + BELOW, len(layout.pieces)))
         self._below = range(self.anchor, min(self.anchor + 60, self.window.stop))

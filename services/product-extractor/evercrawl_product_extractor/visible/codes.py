@@ -17,7 +17,8 @@ _LABELS = {
         rf"{_NUMBER}|r[ée]f(?:\.|[ée]r[eê]nc(?:e|ia)(?: produit)?)?|c[óo]d(?:\.|igo"
         rf"|ice)?(?: (?:d[oe]l? )?(?:prod\w+|art\w+))?"
         r"|code (?:article|produit)|num[ée]ro d['e’] ?(?:article|l['’]objet|artículo)(?: ebay)?"
-        r"|商品[编編货貨][号號码碼]|[货貨][号號]"
+        r"|商品[编編货貨][号號码碼]|[货貨][号號]|商品(?:番号|コード)|品番|kod produktu|nr katalogowy|артикул|код товара"
+        r"|(?:stok|ürün) kodu"
     ),
     "gtin": r"ean(?:-?13)?|gtin(?:-?1\d)?|upc|isbn(?:-?13)?|bar ?code|c[óo]digo de barras|条形?码",
     "mpn": rf"mpn|(?:manufacturer(?:'s)? |mfr\.? )?part{_NUMBER}|hersteller(?:artikel)?{_NUMBER}",

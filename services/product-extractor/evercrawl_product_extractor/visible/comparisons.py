@@ -23,7 +23,9 @@ def mark_net_prices(layout: Layout, candidates: list[Candidate]) -> None:
     """Beside a slightly higher price that alone is said to include tax, a price lacks it."""
     for net, gross in pairwise(candidates):
         is_possible = gross.role == net.role == Role.PLAIN and 1.03 < gross.value / net.value < 1.28
-        if is_possible and gross.gap(net) <= NEXT_LINES and _includes_tax(gross) and not _includes_tax(net):
+        if is_possible and price_words.WITH_TAX_IN_BRACKETS.fullmatch(gross.context.before.text.lower()):
+            net.meaning = Meaning(Role.WITHOUT_TAX)
+        elif is_possible and gross.gap(net) <= NEXT_LINES and _includes_tax(gross) and not _includes_tax(net):
             # Words that follow two prices, in a box of their own, are about both.
             is_in_its_text = layout.piece_at(gross.amount.end + 1) == gross.amount.last
             is_set_apart = gross.gap(net) > 0 or gross.context.before.text.endswith("(")

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.amounts import Amount
-from evercrawl_product_extractor.visible.layout import Layout
+from evercrawl_product_extractor.visible.layout import Box, Layout
 
 MAX_PIECES = 5
 MAX_CHARACTERS = 80
 MAX_LABEL = 40  # on a line of its own
 OWN_LEVELS = 5
+_AMOUNT = re.compile(r"\d[\d.,]*")
+_PADDING = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff](?: |$|[:：]))")  # "售 价" lines up with longer labels
 _LETTER = re.compile(r"[^\W\d]")
 
 
@@ -42,7 +44,23 @@ def context_of(layout: Layout, amounts: list[Amount], index: int, heading: range
     for piece in range(amount.first, amount.last + 1):
         own |= layout.box(piece).traits_below(inner.depth)
     before, after = _side(layout, amount, previous, heading, -1), _side(layout, amount, following, heading, +1)
+    is_in_a_row = any(side.neighbour and not side.text for side in (before, after))
+    if is_in_a_row and (title := _column_title(inner)):
+        before, after = Side(title), Side()
     return Context(before, after, own)
+
+
+def _column_title(box: Box) -> str | None:
+    """In a table of one product, with its amounts side by side."""
+    cell = next((outer for outer in box.up_to(box.depth - 3) if outer.tag == "td"), None)
+    table = next((outer for outer in cell.up_to(cell.depth - 4) if outer.tag == "table"), None) if cell else None
+    rows = table.node.css("tr") if table else []
+    if not cell or len(rows) != 2 or len(_AMOUNT.findall(cell.node.text())) != 1:
+        return None
+    titles, cells = (row.css("th, td") for row in rows)
+    pairs = zip(titles, cells, strict=True) if len(titles) == len(cells) else ()
+    text = next((" ".join(title.text().split()) for title, one in pairs if one.mem_id == cell.node.mem_id), "")
+    return text if len(text) <= MAX_LABEL and not _AMOUNT.search(text) else None
 
 
 def _side(layout: Layout, amount: Amount, neighbour: Amount | None, heading: range, step: int) -> Side:
@@ -78,7 +96,9 @@ def _side(layout: Layout, amount: Amount, neighbour: Amount | None, heading: ran
         is_on_its_line = _is_a_caption(layout, own_piece, piece, neighbour.first)
     outside = layout.box(piece).up_to(layout.join(own_piece, piece).depth)
     is_a_control = any(box.tag == "button" for box in outside)
-    return Side(words().replace("\n", " ").strip(), is_on_its_line, neighbour if is_shared else None, is_a_control)
+    text = words().strip()
+    text = text if text.isascii() else _PADDING.sub("", text)
+    return Side(text.replace("\n", " "), is_on_its_line, neighbour if is_shared else None, is_a_control)
 
 
 def _is_a_caption(layout: Layout, amount: int, words: int, neighbour: int) -> bool:

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from evercrawl_product_extractor.document import Document
 from evercrawl_product_extractor.visible import traits
+from evercrawl_product_extractor.visible.button_labels import label_buttons
 from evercrawl_product_extractor.visible.streamed_parts import is_inside, place_streamed_parts
 
 MAX_PIECES = 100_000
@@ -78,13 +79,13 @@ class Layout:
         self.document = document
         place_streamed_parts(document)
         self._lists = [(node, node.parent) for node in document.tags["select"][:MAX_LISTS]]
+        label_buttons(document)
         for tag in _UNSEEN:
             for node in document.tags[tag]:
                 node.decompose(recursive=False)
-        for node in document.tags["input"]:
-            attributes = node.attrs
-            if attributes.get("type") in ("submit", "button", "image"):
-                node.insert_child(attributes.get("value") or attributes.get("alt") or "")
+        for node in document.tags["input"]:  # old shops print a price in a field, for a script to change
+            if "readonly" in node.attrs and traits.traits_of(node.attrs.get("name") or "") == traits.PRICE:
+                node.insert_child(node.attrs.get("value") or "")
         body = document.tree.body
         everything = body.traverse(include_text=True, skip_empty=True) if body else ()
         found = {node: text for node in everything if (text := node.text_content) and (text := text.strip())}

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from evercrawl_product_extractor.visible import condition_words, traits
 from evercrawl_product_extractor.visible import price_words as words
-from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.amounts import Amount
 from evercrawl_product_extractor.visible.context import Context, Side
 
@@ -60,6 +60,7 @@ def meaning_of(amount: Amount, context: Context, is_struck: bool, following: Con
     next_label = following.before.text.lower() if following else ""
     is_was = words.WAS_BEFORE_NOW.search(before) and words.NOW_BEFORE.search(next_label)
     is_labelled_behind = context.after.is_on_its_line and not context.after.neighbour
+    is_was = is_was or words.REPLACED_AFTER.fullmatch(after)
     if is_was or words.REGULAR_BEFORE.search(before) or (is_labelled_behind and words.REGULAR_AFTER.fullmatch(after)):
         return Meaning(Role.REGULAR)
     net = (
@@ -70,7 +71,7 @@ def meaning_of(amount: Amount, context: Context, is_struck: bool, following: Con
         return Meaning(Role.WITHOUT_TAX, label=_label(context))
     if words.FROM_BEFORE.search(before) or words.FROM_AFTER.match(after):
         return Meaning(Role.FROM)
-    is_plainly_said = words.WITH_TAX_AFTER.match(after) or words.ONE_TIME.search(before)
+    is_plainly_said = words.WITH_TAX_AFTER.match(after) or condition_words.ONE_TIME.search(before)
     denied = traits.SAVING * bool(context.traits & traits.CURRENT)
     denied |= traits.SHIPPING * bool(words.FREE_OR_INCLUDED.search(f"{before} {after}"))
     for trait, role, kind in () if is_plainly_said else _BY_CLASS:
@@ -118,7 +119,7 @@ def _no_price(amount: Amount, context: Context, before: str, after: str) -> Mean
     if words.THRESHOLD_BEFORE.search(before) or words.THRESHOLD_AFTER.match(on_its_line):
         is_range = context.before.neighbour and words.RANGE.fullmatch(before)
         return Meaning(Role.TOP_OF_RANGE if is_range else Role.THRESHOLD)
-    is_subscription = words.CONDITIONS["subscription"][0].search(before)
+    is_subscription = condition_words.CONDITIONS["subscription"][0].search(before)
     is_badge = re.search(r"\d ?%[^\w(]*$", before)  # in "Save 20% $40", the amount is the price
     is_saved = words.SAVING_BEFORE.search(before) and not words.SALE_LABEL.fullmatch(before)
     if (is_saved and not is_subscription and not is_badge) or words.SAVING_AFTER.match(own_after):
@@ -151,19 +152,19 @@ def _says_tax(before: str) -> bool:
 
 
 def _condition(amount: Amount, context: Context, before: str, after: str) -> Meaning | None:
-    for kind, (leading, trailing) in words.CONDITIONS.items():
+    for kind, (leading, trailing) in condition_words.CONDITIONS.items():
         is_next_label = context.after.neighbour and after.endswith((":", "：", "价", "價", "券后"))
         is_about_it = (context.after.is_on_its_line or words.GOES_ON.match(after)) and not is_next_label
-        found = None if words.NAMES_A_PRODUCT.search(after) else trailing.match(after)
+        found = None if condition_words.NAMES_A_PRODUCT.search(after) else trailing.match(after)
         if is_about_it and _is_its_own(amount, context.after, found):
             return Meaning(Role.CONDITIONAL, kind, _label(context), is_sure=context.after.is_on_its_line)
-        found = None if words.NAMES_A_PRODUCT.search(before) else leading.search(before)
+        found = None if condition_words.NAMES_A_PRODUCT.search(before) else leading.search(before)
         is_its_label = (
             found and before.endswith((":", "：")) and not re.search(r"price|pre[çc]|preis|prix", found[0][3:])
         )
         if is_its_label or _is_its_own(amount, context.before, found):
             return Meaning(Role.CONDITIONAL, kind, _label(context), is_sure=context.before.is_on_its_line)
-    if context.before.is_on_its_line and words.QUANTITY_BEFORE.search(before):
+    if context.before.is_on_its_line and condition_words.QUANTITY_BEFORE.search(before):
         return Meaning(Role.CONDITIONAL, "quantity", _label(context), is_sure=False)
     return None
 

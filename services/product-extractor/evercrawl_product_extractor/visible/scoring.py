@@ -22,10 +22,11 @@ def nearness(piece: int, heading: int, buttons: list[int]) -> float:
 
 def looks(layout: Layout, amount: Amount, context: Context) -> float:
     box, before, after = layout.box(amount.first), context.before.text, context.after.text.lower()
+    is_of_the_last = context.before.neighbour and before.startswith("(") and before.endswith(")")  # "(inc VAT)"
     return (
         2 * bool((context.traits | box.traits_below(box.depth - 3)) & traits.PRICE)
         + 0.7 * bool(context.traits & traits.CURRENT)
-        + 1.2 * is_a_price_label(before)
+        + 1.2 * (is_a_price_label(before) and not is_of_the_last)
         + 0.5 * bool(price_words.WITH_TAX_AFTER.match(after))
         + _standing_alone(layout, amount, context)
     )

@@ -21,7 +21,9 @@ _TITLE = re.compile(
     r"|andere) (?:anbieter|verkäufer)|vous (?:aimerez|pourriez)|(?:produits|articles) (?:similaires|associés"
     r"|complémentaires|apparentés)|autres vendeurs|souvent achetés|complétez |prodotti (?:correlati|simili)"
     r"|potrebbe (?:piacerti|interessarti)|猜你喜[欢歡]|看了又看|相[关關](?:商品|[产產]品|推[荐薦])|[为為][你您]推[荐薦]"
-    r"|[热熱][销銷](?:商品|推荐|排行)|推荐搭配)"
+    r"|[热熱][销銷](?:商品|推荐|排行)|推荐搭配|(?:gerelateerde|vergelijkbare) producten|anderen (?:bekeken|kochten)"
+    r"|(?:podobne|polecane) produkty|produkty powiązane|(?:похожие|сопутствующие) товары|с этим товаром"
+    r"|(?:benzer|ilgili) ürünler|関連商品|おすすめ商品|この商品を(?:買った|見た))"
 )
 
 

@@ -5,26 +5,15 @@ from dataclasses import dataclass
 
 from evercrawl_core.records import Availability
 from evercrawl_product_extractor.visible import traits
+from evercrawl_product_extractor.visible.button_labels import BUY
 from evercrawl_product_extractor.visible.layout import Layout
 from evercrawl_product_extractor.visible.surroundings import Surroundings
 
 MAX_BUTTON_TEXT = 45
 MAX_STATEMENT = 110
 MAX_LOOKS = 12
-_BUY = re.compile(
-    r"[^\w\n]{0,3}(?:add (?:\w+ )?to (?:my |your )?(?:shopping )?(?:cart|bag|basket|trolley)|buy(?: it)?(?: now| online"
-    r"| tickets?)?[^\w\n]*$"
-    r"|order now|place bid|purchase$|pre-?order|(?:adicionar|adicione|juntar|colocar|incluir) (?:ao|à|a|no|na) "
-    r"(?:carrinho|cesto|sacola|cesta|saco)|comprar?(?: (?:agora|já|ahora|ya|ora|subito|tickets?))?[^\w\n]*$|adicionar$"
-    r"|(?:añadir|agregar|añade) (?:al|a la|a mi) (?:carr\w+|cesta|bolsa)|in den (?:warenkorb|einkaufswagen)"
-    r"|zum warenkorb hinzu|(?:jetzt |sofort-?)?kaufen$|jetzt bestellen|vorbestellen|ajouter (?:au|à mon) panier"
-    r"|j['’]achète|acheter(?: maintenant| cet article)?$|achat immédiat|commander$|précommander|aggiungi al carrello"
-    r"|acquista(?: ora)?$|in (?:de )?winkel(?:wagen|mand)|dodaj do koszyka|köp$|kjøp$|læg i kurv|do koszyka|do košíku"
-    r"|в корзину|купить$|sepete ekle|lägg i (?:varu|kund)|lisää ostoskoriin|[加放]入[购購]物[车車袋]|(?:立即|立刻|马上"
-    r"|馬上|直接|我要)[购購抢搶订訂][买買购購]|カートに(?:入れる|追加))"
-)
 # Tags may part a button's words.
-_BUY_AT_A_START = re.compile(r"\n(?={})".format(_BUY.pattern.replace(" ", r"\s")), re.MULTILINE)
+_BUY_AT_A_START = re.compile(r"\n(?={})".format(BUY.pattern.replace(" ", r"\s")), re.MULTILINE)
 _STATEMENTS = {
     Availability.DISCONTINUED: r"discontinued|descontinuado|descatalogado|fora de linha|已下架|停[产產售]",
     Availability.OUT_OF_STOCK: (
@@ -35,13 +24,16 @@ _STATEMENTS = {
         r"(?:estoque|stock)|não (?:está )?disponível|agotad[oa]|sin (?:stock|existencias)|no (?:está )?disponible"
         r"|fuera de stock|nicht zur verfügung|ausverkauft|vergriffen|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager"
         r"|vorrätig)|épuisée?|rupture(?: de stock)?|(?:plus|pas|non) disponible|esaurito|non disponibile|uitverkocht"
-        r"|缺[货貨]|[无無][货貨]|售[罄完]|[卖賣]完|[补補][货貨]中|在庫切れ"
+        r"|缺[货貨]|[无無][货貨]|售[罄完]|[卖賣]完|[补補][货貨]中|在庫切れ|売り?切れ|品切れ|完売|在庫なし"
+        r"|niet (?:meer )?(?:op voorraad|leverbaar)|niedostępn[yae]|wyprzedan[ye]|brak (?:w magazynie|na stanie|towaru)"
+        r"|нет в наличии|распродан|tükendi|stokta yok"
     ),
     Availability.BACKORDER: r"back-?order(?:ed)?|sob encomenda|por encomenda|bajo pedido|sur commande|nachbestellt",
     Availability.PREORDER: r"pr[eé]-?(?:order|ven[dt]a|command\w+|ordin\w+)|vorbestell\w+|[预預][售订訂购購]",
     Availability.IN_STOCK: (
         r"in stock|em (?:estoque|stock)|en (?:stock|existencia)|auf lager|(?<!nicht sofort )lieferbar|vorrätig"
         r"|sofort verfügbar|^disponível|^disponib[il]+e|^available$|op voorraad|[有现現][货貨]"
+        r"|^dostępny|в наличии|stokta var|在庫あり"
     ),
 }
 _STATEMENT = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _STATEMENTS.items()))
@@ -59,7 +51,8 @@ _ON_REQUEST = re.compile(
     r"|register) (?:for|to (?:see|view))"
     r" (?:a |the |our )?pric|request a quote|see price in (?:cart|bag)|sob consulta|consult[ea]r? (?:o |el )?pre[çc]i?o"
     r"|precio (?:a consultar|bajo (?:consulta|petición))|preis auf anfrage|prix sur demande|sur devis|nous consulter"
-    r"|su richiesta|面[议議]|[询詢][价價]|暂无报价"
+    r"|su richiesta|面[议議]|[询詢][价價]|暂无报价|prijs op aanvraag|zapytaj o cenę|cena na zapytanie|цена по запросу"
+    r"|fiyat sorunuz"
 )
 
 
@@ -121,7 +114,7 @@ def offer_to_notify(layout: Layout, surroundings: Surroundings, pieces: range) -
 def stock_in(text: str) -> Availability | None:
     if found := _STATEMENT.search(text.lower()):
         return Availability(found.lastgroup or "")
-    return Availability.IN_STOCK if _BUY.match(text.lower()) else None
+    return Availability.IN_STOCK if BUY.match(text.lower()) else None
 
 
 def price_on_request(layout: Layout, surroundings: Surroundings, pieces: range) -> str | None:

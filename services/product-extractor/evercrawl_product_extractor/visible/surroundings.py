@@ -6,7 +6,6 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from evercrawl_product_extractor.visible import traits
-from evercrawl_product_extractor.visible.heading import Heading
 from evercrawl_product_extractor.visible.layout import Box, Layout
 from evercrawl_product_extractor.visible.sections import sections_of_others
 
@@ -34,16 +33,17 @@ ANOTHER_PRODUCT = "it belongs to another product's card"
 
 
 class Surroundings:
-    def __init__(self, layout: Layout, heading: Heading | None) -> None:
+    def __init__(self, layout: Layout, heading: range) -> None:
+        """`heading` are the pieces of the product's name, if it was found."""
         self._layout = layout
         self._heading = heading
         self._leads_away: dict[Box, bool] = {}
         self._cards: dict[Box, bool] = {}
-        self._sections = sections_of_others(layout, heading.pieces[-1]) if heading else []
+        self._sections = sections_of_others(layout, heading[-1]) if heading else []
 
     def shared_depth(self, piece: int) -> int:
         """What holds the heading too, be it hidden or called a carousel, tells nothing."""
-        return self._layout.join(piece, self._heading.pieces[0]).depth if self._heading else 2
+        return self._layout.join(piece, self._heading[0]).depth if self._heading else 2
 
     def traits(self, piece: int) -> int:
         return self._layout.box(piece).traits_below(self.shared_depth(piece))

@@ -17,7 +17,7 @@ _WORDS = {
     "best main primary atual",
     OLD: "old oldprice was wasprice compare compareat listprice pricelist rrp msrp mrp uvp original orig before "
     "previous regular regularprice retail marketprice precode valorde pricede antigo anterior antes ancien "
-    "streichpreis pseudoprice basisprice",
+    "streichpreis pseudoprice basisprice secondaryprice",
     STRUCK: "strike striked strikethrough strikeout struck crossed linethrough barre barred tachado riscado "
     "durchgestrichen slashed",
     ELSEWHERE: "related recommend recommended recommendation recommendations recs upsell upsells upselling crosssell "
