@@ -48,9 +48,16 @@ def test_a_theme(html, url, expected):
     found = {"prices": [offer.price for offer in offers]}
     for offer in offers[:1]:
         found |= {name: getattr(offer, name) for name in ("price", "regular_price", "currency", "availability", "sku")}
-        found["flags"] = offer.flags
+        found |= {"name": offer.name, "flags": offer.flags}
         found["unit_price"] = offer.unit_price and offer.unit_price.price
         found["conditions"] = sorted({one.kind for one in offer.conditional_prices})
         expected = {"regular_price": "-"} | expected
 
     assert {name: plain(value) for name, value in found.items() if name in expected} == expected
+
+
+def test_markup_of_a_product_that_a_page_of_prose_does_not_mention_is_no_offer():
+    markup = ld(product("8.50", name="Stoneware mug"))
+    page = f"<title>Opening hours</title>{markup}<h1>Opening hours</h1><p>{'We open at nine. ' * 30}</p>"
+
+    assert extract(page, "https://shop.example/hours") == []
