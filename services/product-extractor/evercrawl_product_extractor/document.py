@@ -11,6 +11,7 @@ from evercrawl_core.html_tree import parse_html
 from evercrawl_core.urls import absolute_url, is_web_url
 from evercrawl_product_extractor.values import clean_text
 
+SHORT_SCRIPT = 10_000  # characters. One that is cheap to search for a platform that the address does not suggest
 # One walk finds them all: each further query would cost as much again.
 _INDEXED = "script,meta,link,title,h1,input,select,form,table,dl,template,style,svg,noscript,textarea,iframe,img,button"
 _SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|cfm)$|^$")

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import Any
 
-from evercrawl_product_extractor.document import Document, path_of
+from evercrawl_product_extractor.document import SHORT_SCRIPT, Document, path_of
 from evercrawl_product_extractor.findings import MAX_VARIANTS, Product, Variant
 from evercrawl_product_extractor.loose_json import as_list, as_object, json_at, json_values, objects_in
 from evercrawl_product_extractor.money import clean_amount, clean_currency, from_cents
@@ -21,7 +21,8 @@ _CURRENCY = re.compile(
 
 def shopify_products(document: Document) -> list[Product]:
     address = re.search(r"(?:^|/)products/([^/]+)$", path_of(document.url))
-    scripts = [(kind, text) for kind, text in document.scripts if '"variants"' in text]
+    likely = ((kind, text) for kind, text in document.scripts if address or "json" in kind or len(text) < SHORT_SCRIPT)
+    scripts = [(kind, text) for kind, text in likely if '"variants"' in text]
     if not scripts:
         return []
     data = _theme_product(scripts, address[1] if address else None) or _analytics_product(scripts)

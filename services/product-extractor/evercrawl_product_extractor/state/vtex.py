@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.document import SHORT_SCRIPT, Document
 from evercrawl_product_extractor.findings import MAX_VARIANTS, Product, Variant
 from evercrawl_product_extractor.loose_json import as_list, as_object, json_at, json_values
 from evercrawl_product_extractor.money import clean_amount, currency_in, from_cents
@@ -21,9 +21,9 @@ def vtex_products(document: Document) -> list[Product]:
     for node in document.tags["template"]:
         if node.attrs.get("data-varname") == "__STATE__":
             return _cached_products(as_object(next(json_values(node.html or ""), None)))
-    for _, text in document.scripts:
+    is_own = bool(re.search(r"/p/?(\?|$)", document.url))  # VTEX ends each product's address so
+    for text in (text for _, text in document.scripts if is_own or len(text) < SHORT_SCRIPT):
         if "skuJson" in text and (found := _PORTAL.search(text)):
-            is_own = bool(re.search(r"/p/?(\?|$)", document.url))  # VTEX ends each product's address so
             return _portal_products(as_object(json_at(text, found.end())), is_own=is_own)
         if "__STATE__" in text and (found := _STATE.search(text)):
             return _cached_products(as_object(json_at(text, found.end())))

@@ -6,8 +6,9 @@ from selectolax.lexbor import LexborNode
 
 from evercrawl_product_extractor.document import Document
 
-MAX_FORMS = 30
-MAX_CONTROLS = 200
+MAX_FORMS = 8
+MAX_CONTROLS = 100
+MAX_LABEL = 30
 PICTURED = "Add to cart (as a picture)"
 BUY = re.compile(
     r"[^\w\n]{0,3}(?:add (?:\w+ )?to (?:my |your )?(?:shopping )?(?:cart|bag|basket|trolley)|buy(?: it)?(?: now| online"
@@ -37,9 +38,10 @@ def label_buttons(document: Document) -> None:
             node.insert_child(PICTURED if is_pictured else label)
     for node in (*document.tags["img"][:MAX_CONTROLS], *document.tags["button"][:MAX_CONTROLS]):
         label = node.attrs.get("alt" if node.tag == "img" else "aria-label") or ""
-        holder = node.parent if node.tag == "img" else node
-        if label and BUY.match(label.lower()) and holder and holder.tag in ("a", "button") and _is_wordless(holder):
-            node.insert_child(label)
+        if 0 < len(label) <= MAX_LABEL and BUY.match(label.lower()):
+            holder = node.parent if node.tag == "img" else node
+            if holder and holder.tag in ("a", "button") and _is_wordless(holder):
+                node.insert_child(label)
     for form in document.tags["form"][:MAX_FORMS]:
         if (button := _wordless_button(form)) is not None:
             button.insert_child(PICTURED)

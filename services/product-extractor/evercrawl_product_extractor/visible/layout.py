@@ -98,6 +98,7 @@ class Layout:
         self._boxes: dict[int, Box] = {}
         self._box_of_piece: dict[int, Box] = {}
         self._joins: dict[tuple[Box, Box], Box] = {}
+        self._joints: dict[int, int] = {}  # the depth of the box that a piece shares with the next
 
     @cached_property
     def striking_classes(self) -> frozenset[str]:
@@ -166,11 +167,16 @@ class Layout:
     def extent(self, piece: int, box: Box, limit: int) -> range:
         """The pieces of a box around one of them, up to `limit` on each side."""
         first = last = piece
-        while first > max(piece - limit, 0) and self.join(first - 1, first).depth >= box.depth:
+        lowest, highest, joints = max(piece - limit, 0), min(piece + limit, len(self.pieces) - 1), self._joints
+        while first > lowest and (joints.get(first - 1) or self._joint(first - 1)) >= box.depth:
             first -= 1
-        while last < min(piece + limit, len(self.pieces) - 1) and self.join(last, last + 1).depth >= box.depth:
+        while last < highest and (joints.get(last) or self._joint(last)) >= box.depth:
             last += 1
         return range(first, last + 1)
+
+    def _joint(self, piece: int) -> int:
+        depth = self._joints[piece] = self.join(piece, piece + 1).depth
+        return depth
 
     @cached_property
     def _piece_of(self) -> dict[int, int]:
