@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from evercrawl_product_extractor.document import Document
 from evercrawl_product_extractor.visible import traits
+from evercrawl_product_extractor.visible.button_labels import label_buttons
 from evercrawl_product_extractor.visible.streamed_parts import is_inside, place_streamed_parts
 
 MAX_PIECES = 100_000
@@ -78,13 +79,13 @@ class Layout:
         self.document = document
         place_streamed_parts(document)
         self._lists = [(node, node.parent) for node in document.tags["select"][:MAX_LISTS]]
+        label_buttons(document)
         for tag in _UNSEEN:
             for node in document.tags[tag]:
                 node.decompose(recursive=False)
-        for node in document.tags["input"]:
-            attributes = node.attrs
-            if attributes.get("type") in ("submit", "button", "image"):
-                node.insert_child(attributes.get("value") or attributes.get("alt") or "")
+        for node in document.tags["input"]:  # old shops print a price in a field, for a script to change
+            if "readonly" in node.attrs and traits.traits_of(node.attrs.get("name") or "") == traits.PRICE:
+                node.insert_child(node.attrs.get("value") or "")
         body = document.tree.body
         everything = body.traverse(include_text=True, skip_empty=True) if body else ()
         found = {node: text for node in everything if (text := node.text_content) and (text := text.strip())}
@@ -97,6 +98,7 @@ class Layout:
         self._boxes: dict[int, Box] = {}
         self._box_of_piece: dict[int, Box] = {}
         self._joins: dict[tuple[Box, Box], Box] = {}
+        self._joints: dict[int, int] = {}  # the depth of the box that a piece shares with the next
 
     @cached_property
     def striking_classes(self) -> frozenset[str]:
@@ -165,11 +167,16 @@ class Layout:
     def extent(self, piece: int, box: Box, limit: int) -> range:
         """The pieces of a box around one of them, up to `limit` on each side."""
         first = last = piece
-        while first > max(piece - limit, 0) and self.join(first - 1, first).depth >= box.depth:
+        lowest, highest, joints = max(piece - limit, 0), min(piece + limit, len(self.pieces) - 1), self._joints
+        while first > lowest and (joints.get(first - 1) or self._joint(first - 1)) >= box.depth:
             first -= 1
-        while last < min(piece + limit, len(self.pieces) - 1) and self.join(last, last + 1).depth >= box.depth:
+        while last < highest and (joints.get(last) or self._joint(last)) >= box.depth:
             last += 1
         return range(first, last + 1)
+
+    def _joint(self, piece: int) -> int:
+        depth = self._joints[piece] = self.join(piece, piece + 1).depth
+        return depth
 
     @cached_property
     def _piece_of(self) -> dict[int, int]:
