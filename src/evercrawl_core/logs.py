@@ -2,9 +2,11 @@
 
 import logging
 import sys
+import time
 
 import structlog
 
+REPEAT_SECONDS = 10
 log: structlog.typing.FilteringBoundLogger = structlog.get_logger()
 
 
@@ -27,3 +29,13 @@ def log_as_json(service: str, level: int = logging.INFO) -> None:
 def silence_drivers() -> None:
     """They report each failed connection, with a traceback. We say it once, in our own words."""
     logging.getLogger().addHandler(logging.NullHandler())
+
+
+_warned_at: dict[str, float] = {}
+
+
+def warn_rarely(event: str, **details: object) -> None:
+    """For what an outage would repeat many times a second."""
+    if time.monotonic() - _warned_at.get(event, -REPEAT_SECONDS) >= REPEAT_SECONDS:
+        _warned_at[event] = time.monotonic()
+        log.warning(event, **details)

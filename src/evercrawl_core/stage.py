@@ -1,14 +1,13 @@
 """What a service hands to the code that feeds it, be that Kafka's consumer loop or the embedded ring."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from evercrawl_core import metrics
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
-from evercrawl_core.logs import log
+from evercrawl_core.logs import log, warn_rarely
 from evercrawl_core.records import Ticket
 from evercrawl_core.topics import Topic
 
@@ -61,7 +60,7 @@ async def persevere(topic: Topic, work: Callable[[], Awaitable[T]]) -> T:
             return await work()
         except UnavailableError as error:
             metrics.RETRIES.labels(topic).inc()
-            _warn_rarely(str(error))
+            warn_rarely("waiting for a dependency", cause=str(error))
         except (BadRecordError, FatalError):
             raise
         except Exception as error:
@@ -69,13 +68,3 @@ async def persevere(topic: Topic, work: Callable[[], Awaitable[T]]) -> T:
             raise BadRecordError(f"{type(error).__name__}: {error}") from error
         await asyncio.sleep(pause)
         pause = min(pause * 2, 2)
-
-
-_last_warning = -float("inf")
-
-
-def _warn_rarely(cause: str) -> None:
-    global _last_warning
-    if time.monotonic() - _last_warning > 10:
-        _last_warning = time.monotonic()
-        log.warning("waiting for a dependency", cause=cause)

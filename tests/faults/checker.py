@@ -11,12 +11,13 @@ from faults.shops import RATE, RETRY_AFTER
 IN_FLIGHT_SECONDS = 0.5
 # What a fetcher may have fetched and not committed: four seconds' worth of open requests, and a commit's delay.
 MAX_REFETCHED = 5 * RATE
-STATUS_SECONDS = 3  # a run's progress is published every 2 s, and read twice a second
+STATUS_SECONDS = 4  # a run's progress is published about every 3 s, and read each second
 
 
 @dataclass
 class Cost:
     faults: int = 0
+    beside: int = 0
     refetched: int = 0
     fetching_stall: float = 0.0
     storing_stall: float = 0.0
@@ -44,6 +45,8 @@ def check(rig, runs):
             found.problems.append(f"{shop.site} had {len(own)} runs")
     for event in rig.events:
         check_cost(found, event, rig)
+    for event in rig.companions:
+        found.costs[event.kind].beside += 1
     if len({len(rig.replicas(service)) for service in RING}) > 1:
         found.problems.append(f"a replica ended by itself; these are left: {[one.name for one in rig.replicas('')]}")
     if found.lost or found.doubled:

@@ -115,7 +115,7 @@ def rolling_restart(rig, event, dice):
 
 def next_of(rig, event, processes):
     """Each in turn, so that every coordinator is hit."""
-    process = processes[sum(one.kind == event.kind for one in rig.events) % len(processes)]
+    process = processes[sum(one.kind == event.kind for one in (*rig.events, *rig.companions)) % len(processes)]
     event.target = process.name
     return process
 
@@ -250,12 +250,15 @@ KINDS = {
     "rolling restart": rolling_restart,
 }
 MAIN_KINDS = 10
+# Faults seldom come alone. Two of these strike during each of the long ones.
+COMPANIONS = ("kill a Redis", "freeze a Redis", "empty a Redis", "poison every topic")
+_ALONE = (*COMPANIONS, "start without a Redis", "kill a parser", "deploy a bad release", "restart all brokers")
 
 
-def schedule(seed, only=()):
-    """Endless. Each round has every kind once, and the first starts with the main ones."""
-    dice, names = random.Random(seed), [name for name in KINDS if not only or any(part in name for part in only)]
+def schedule(seed, names):
+    """Endless: a kind, its companions, and their dice. Each round has every kind once, the main ones first."""
+    dice = random.Random(seed)
     while True:
         for part in (names[:MAIN_KINDS], names[MAIN_KINDS:]):
             for name in dice.sample(part, len(part)):
-                yield name, random.Random(dice.random())
+                yield name, dice.sample(COMPANIONS, 0 if name in _ALONE else 2), random.Random(dice.random())

@@ -15,12 +15,13 @@ from evercrawl_core.errors import FatalError
 from evercrawl_core.settings import Settings
 from evercrawl_core.stores.cassandra import CassandraStore
 from faults.relay import Relay
-from faults.shops import RATE, TruthfulShop
+from faults.shops import ENDLESS, RATE, TruthfulShop
 from support.command import eventually
 from support.modes import Cluster
 
 SABOTAGE = str(Path(__file__).parent / "sabotage")
-STEADY_SHOPS, CRON_SHOPS, CRON_PRODUCTS = 10, 2, 20
+STEADY_SHOPS, CRON_SHOPS, CRON_PRODUCTS = 6, 2, 3
+PARTITIONS = 4
 CLOSING_RATE = 100
 
 
@@ -33,13 +34,15 @@ class Event:
     longest_stall: float | None = None  # that it may cause, in seconds; None where any is allowed
     stalls_storing: bool = False  # and then only the fetching is bounded
     disturbs_fetchers: bool = False
+    is_a_companion: bool = False  # of another fault, whose bounds then hold for both
     problems: list = field(default_factory=list)
 
 
 class Rig(ExitStack):
-    def __init__(self, programs, folder, seconds, *, nodes=3, servers=None, bug=""):
+    def __init__(self, programs, folder, *, nodes=3, servers=None, bug=""):
         super().__init__()
         self.events = []
+        self.companions = []
         self.extra = []  # shops of seeds that were sent during a fault
         self.closing_at = float("inf")
         self.switch = folder / "parser-is-fragile"
@@ -50,7 +53,7 @@ class Rig(ExitStack):
             self.relay = Relay(routes)
             self.callback(self.relay.close)
             self.servers = servers or self.enter_context(
-                Servers(programs, folder, nodes, relays=routes, short_lived=seconds < 900)
+                Servers(programs, folder, nodes, relays=routes, short_lived=True)
             )
             self.cluster = Cluster(self.servers, folder)
             self.cluster.services.variables = self.cluster.variables | {
@@ -60,8 +63,8 @@ class Rig(ExitStack):
             }
             self.enter_context(self.cluster.services)
             self.callback(self._wake_everything)
-            self.cluster.start_all(replicas=1 + (nodes > 1), partitions=6)
-            self._start_the_load(seconds)
+            self.cluster.start_all(replicas=1 + (nodes > 1), partitions=PARTITIONS)
+            self._start_the_load()
         except BaseException:
             self.close()
             raise
@@ -79,24 +82,32 @@ class Rig(ExitStack):
 
         def try_both():
             self.extra.append(shop := self.new_shop(2))
-            for command in (("seeds", "add", shop.url, "--rate", RATE), ("export", "--site", self.cron[0].site)):
+            for command in (
+                ("seeds", "add", shop.url, "--rate", RATE, "--no-sitemaps"),
+                ("export", "--site", self.cron[0].site),
+            ):
                 result = self.cluster(*command, status=None)
                 if result.returncode:
                     event.problems.append(f"`{command[0]}` failed: {result.stderr.strip()[:200]}")
 
-        self._probes.append(self._pool.submit(try_both))
+        if not event.is_a_companion:
+            self.beside(try_both)
+
+    def beside(self, work):
+        self._chores.append(self._pool.submit(work))
 
     def settle(self, seconds=120):
         """Until every steady shop has been fetched and has had its progress stored again."""
         since = time.time()
-        for probe in self._probes:
-            probe.result()
+        while self._chores:
+            self._chores.pop().result()
         with suppress(AssertionError):  # the checker reports the stall
             eventually(lambda: all(self._has_moved(shop, since) for shop in self.steady), seconds)
 
     def finish(self):
         """Lets every run end, and returns them all."""
-        self.throttling.stop_throttling()
+        for shop in (*self.steady, self.throttling):
+            shop.end_the_catalogue()
         self.closing_at = time.time()
         faster = [self._seed(shop) | {"rate": CLOSING_RATE} for shop in (*self.steady, self.throttling)]
         self.cluster.send_seeds(*faster, *(self._seed(shop) | {"cron": "@yearly"} for shop in self.cron))
@@ -107,7 +118,7 @@ class Rig(ExitStack):
             return started and all(run["state"] != "running" for run in runs) and runs
 
         with suppress(AssertionError):  # the checker reports a run that has not ended
-            eventually(ended, 300, pause=3)
+            eventually(ended, 180, pause=3)
         return self.cluster.runs()
 
     @property
@@ -122,12 +133,12 @@ class Rig(ExitStack):
             "sitemaps": False,
         }
 
-    def _start_the_load(self, seconds):
-        self.steady = [self.new_shop(int(RATE * (seconds + 30) * 0.9)) for _ in range(STEADY_SHOPS)]
-        self.throttling = self.new_shop(int(seconds), throttles=True)
+    def _start_the_load(self):
+        self.steady = [self.new_shop(ENDLESS) for _ in range(STEADY_SHOPS)]
+        self.throttling = self.new_shop(ENDLESS, throttles=True)
         self.cron = [self.new_shop(CRON_PRODUCTS) for _ in range(CRON_SHOPS)]
         self.stored_at = {shop.site: [] for shop in self.steady}  # when its run was seen to have more products
-        self._probes, self._pool = [], self.enter_context(ThreadPoolExecutor(2))
+        self._chores, self._pool = [], self.enter_context(ThreadPoolExecutor(3))
         self.cluster.send_seeds(*map(self._seed, self.shops))
         self.cron_since = time.time()
         stop = threading.Event()
@@ -141,7 +152,7 @@ class Rig(ExitStack):
             Settings(cassandra=self.cluster.variables["EVERCRAWL_CASSANDRA"], namespace=self.cluster.namespace)
         )
         keys, counts = [(shop.site, time.strftime("%Y%m", time.gmtime(self.cron_since))) for shop in self.steady], {}
-        while not stop.wait(0.5):
+        while not stop.wait(1):
             with suppress(FatalError):
                 for (text,) in store._read("SELECT document FROM runs WHERE site = ? AND month = ?", keys):
                     run = json.loads(text)
@@ -152,9 +163,7 @@ class Rig(ExitStack):
 
     def _has_moved(self, shop, since):
         stored = self.stored_at[shop.site]
-        return len(set(shop.served.values())) == shop.size or (
-            bool(stored) and min(stored[-1], shop.hits[-1].time) > since
-        )
+        return bool(stored) and min(stored[-1], shop.hits[-1].time) > since
 
     def _wake_everything(self):
         self.relay.is_whole.set()

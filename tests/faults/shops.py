@@ -1,12 +1,16 @@
 """The rig's shops, which know the truth. Each product is linked from one page only, so that one lost page shows."""
 
 import itertools
+import math
+import threading
 import time
 
 from support.shop import Reply, Shop, page, product_page
 
-RATE = 3
-LINKED_FROM_HOME = 60
+RATE = 1  # two cores carry six servers, every replica, and their restarts
+ENDLESS = math.inf
+LINKED_FROM_HOME = 25
+ANSWER_SECONDS = 0.4  # so that a fault finds fetches in flight
 RETRY_AFTER = 3
 THROTTLE_SECONDS = 40
 
@@ -15,32 +19,37 @@ class TruthfulShop(Shop):
     """Each answer has a higher price than the last, so a price tells which fetch it came from."""
 
     def __init__(self, size, *, throttles=False, marked=None):
-        super().__init__({"/": page(*(f"/p/{n}" for n in range(min(size, LINKED_FROM_HOME))))}, otherwise=self._answer)
+        self._linked = min(size, LINKED_FROM_HOME)
+        super().__init__({"/": page(*(f"/p/{number}" for number in range(self._linked)))}, otherwise=self._answer)
         self.size = size
         self.may_be_partial = marked is not None
         self.served = {}  # price: SKU
         self.throttled = []  # hits
         self._prices = itertools.count(1)
         self._marked = marked
-        self._throttle_at = time.time() + THROTTLE_SECONDS if throttles else float("inf")
+        self._throttle_at = time.time() + THROTTLE_SECONDS if throttles else math.inf
+        self._lock = threading.Lock()
 
     @property
     def catalogue(self):
         return {f"{self.site}-{number}" for number in range(self.size)}
 
-    def stop_throttling(self):
-        self._throttle_at = float("inf")
+    def end_the_catalogue(self):
+        """At the last product that a page has linked."""
+        with self._lock:
+            self.size, self._throttle_at = min(self.size, self._linked), math.inf
 
     def _answer(self, hit):
         if not hit.path.startswith("/p/"):
             return None
-        if hit.time >= self._throttle_at:
-            self._throttle_at = hit.time + THROTTLE_SECONDS
-            self.throttled.append(hit)
-            return Reply(status=429, headers={"Retry-After": RETRY_AFTER})
-        number, price = int(hit.path[3:]), str(next(self._prices))
-        self.served[price] = sku = f"{self.site}-{number}"
-        links = [f"/p/{number + LINKED_FROM_HOME}"] * (number + LINKED_FROM_HOME < self.size)
-        return Reply(
-            product_page(sku, price, *links) + "<!-- kills its parser -->" * (number == self._marked), delay=0.05
-        )
+        with self._lock:
+            if hit.time >= self._throttle_at:
+                self._throttle_at = hit.time + THROTTLE_SECONDS
+                self.throttled.append(hit)
+                return Reply(status=429, headers={"Retry-After": RETRY_AFTER})
+            number, price = int(hit.path[3:]), str(next(self._prices))
+            self.served[price] = sku = f"{self.site}-{number}"
+            links = [f"/p/{number + LINKED_FROM_HOME}"] * (number + LINKED_FROM_HOME < self.size)
+            self._linked = max(self._linked, number + LINKED_FROM_HOME + 1)
+        mark = "<!-- kills its parser -->" * (number == self._marked)
+        return Reply(product_page(sku, price, *links) + mark, delay=ANSWER_SECONDS)

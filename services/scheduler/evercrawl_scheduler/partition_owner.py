@@ -25,7 +25,8 @@ from evercrawl_scheduler.rows import UrlState
 from evercrawl_scheduler.scheduler import INBOX_KINDS, Scheduler
 from evercrawl_scheduler.state import News, State
 
-TURN_SECONDS = 0.4  # a transaction costs the brokers tens of milliseconds, however small it is
+# A transaction costs the brokers tens of milliseconds, however small it is. So turns lengthen while hosts have work.
+TURN_SECONDS, LONGEST_TURN_SECONDS, TURNS_IN_THE_SLACK = 0.4, 1.2, 5
 MAX_HELD = 10_000
 MAX_HELD_BYTES = 8 * 2**20
 
@@ -85,7 +86,8 @@ class PartitionOwner:
             while not self._ending.is_set():
                 started = time.monotonic()
                 if not self._take_turn(scheduler, changelog):
-                    self._ending.wait(TURN_SECONDS - (time.monotonic() - started))
+                    turn = max(min(scheduler.slack / TURNS_IN_THE_SLACK, LONGEST_TURN_SECONDS), TURN_SECONDS)
+                    self._ending.wait(turn - (time.monotonic() - started))
             return
         except (KafkaException, UnavailableError) as error:
             log.warning("partition must be taken over again", partition=self._claim.partition, cause=str(error))

@@ -1,5 +1,6 @@
 """Which URLs go next: each host's window is filled from the runs that share it."""
 
+import math
 from collections.abc import Callable
 
 from evercrawl_core.topics import Topic
@@ -23,13 +24,14 @@ class Releases:
         self._backlog = backlog
         self._pace = pace
         self._live_rate = live_rate
+        self.slack = math.inf  # the fewest seconds of work that any host has out
 
     def fill_windows(self, runs: list[RunRow], now: float) -> None:
         sharing: dict[str, list[RunRow]] = {}
         for run in runs:
             for host in run.lanes:
                 sharing.setdefault(host, []).append(run)
-        allowance = MAX_RELEASES
+        allowance, self.slack = MAX_RELEASES, math.inf
         # The emptiest first, so that a full transaction starves no host.
         for host in sorted(sharing, key=lambda host: _released(host, sharing[host])):
             allowance -= self._fill(host, sharing[host], allowance, now)
@@ -37,12 +39,16 @@ class Releases:
 
     def _fill(self, host: str, runs: list[RunRow], allowance: int, now: float) -> int:
         going = [run for run in runs if run.stop_reason is None and not is_paused(self._state.seeds_of(run))]
-        wanting = [run for run in going if run.lanes[host].queued or run.lanes[host].retrying]
-        if not wanting:
+        if not going:
             return 0
         lowest = min(row.seed.rate for run in going for row in self._state.seeds_of(run))
         rate = self._pace.rate(host, self._live_rate(host) or lowest)
         window, released = self._pace.window(host, rate, now), 0
+        if window:
+            self.slack = min(self.slack, _released(host, runs) / rate)
+        wanting = [run for run in going if run.lanes[host].queued or run.lanes[host].retrying]
+        if not wanting:
+            return 0
         options = {run.run_id: self._state.options_of(run) for run in runs}
         is_rendered = any(options[run.run_id].render for run in going)
         if not self._pace.may_route(host, is_rendered, is_idle=not _released(host, runs)):

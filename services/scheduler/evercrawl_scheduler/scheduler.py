@@ -51,6 +51,12 @@ class Scheduler:
     def should_commit(self) -> bool:
         return len(self.state.news.changes) >= MAX_CHANGES
 
+    @property
+    def slack(self) -> float:
+        """For how many seconds no host will run out of requests."""
+        is_walking = any(run.recalls for run in self.state.runs.values())
+        return self._releases.slack if self.state.runs and not is_walking else 0.0
+
     def receive(self, record: InboxRecord, now: float) -> None:
         """Raises BadRecordError only before it has changed anything."""
         if isinstance(record, SeedOrder):

@@ -12,7 +12,7 @@ from evercrawl._local_cluster.process import Process, free_ports, is_listening, 
 from evercrawl_core.errors import FatalError
 
 # Stopping at the first compiler halves a JVM's CPU in its first minute, and doubles it later.
-SHORT_LIVED_JVM = ("-XX:TieredStopAtLevel=1",)
+SHORT_LIVED_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
 CASSANDRA_OPENS = (
     *("jdk.internal.misc", "jdk.internal.ref", "sun.nio.ch", "java.io", "java.nio", "java.lang"),
     *("java.lang.reflect", "java.util", "java.util.concurrent", "java.util.concurrent.atomic"),
@@ -119,6 +119,8 @@ class Servers:
             "transaction.state.log.num.partitions": 3,
             "transaction.state.log.replication.factor": self._nodes,
             "transaction.state.log.min.isr": min(self._nodes, 2),
+            "num.network.threads": 1,
+            "num.io.threads": 2,
             "broker.session.timeout.ms": 4000,
             "broker.heartbeat.interval.ms": 500,
         }
@@ -176,6 +178,7 @@ class Servers:
             "-Dcassandra.ring_delay_ms=1000",
             # By default this follows the ring delay, and a peer that takes a second to join would be cast out.
             "-Dcassandra.gossip_quarantine_delay_ms=60000",
+            "-Dcassandra.approximate_time_precision_ms=20",  # at 2, an idle node keeps a laptop's core awake
             "-Dcassandra.schema_pull_interval_ms=2000",
             *("-cp", f"{jars}/*", "org.apache.cassandra.service.CassandraDaemon"),
         ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from confluent_kafka import KafkaError
 
-from evercrawl_core.logs import log
+from evercrawl_core.logs import warn_rarely
 from evercrawl_core.settings import Settings
 from evercrawl_core.topics import Topic
 
@@ -69,11 +69,11 @@ class Kafka:
             "partition.assignment.strategy": "cooperative-sticky",
             "session.timeout.ms": SESSION_SECONDS * 1000,
             "heartbeat.interval.ms": 1000,
-            "fetch.wait.max.ms": 250,
+            "fetch.wait.max.ms": 500,
             "fetch.queue.backoff.ms": 50,
             "queued.max.messages.kbytes": 16 * 1024,
         }
 
 
 def log_client_error(error: KafkaError) -> None:
-    log.warning("kafka client", cause=error.str())
+    warn_rarely("kafka client", cause=error.str())

@@ -21,7 +21,8 @@ from evercrawl_core.topics import Topic
 
 T = TypeVar("T")
 Place = tuple[str, int]
-COMMIT_SECONDS = 0.5
+# What a killed fetcher has not committed costs a shop a request. Any other repeat is cheaper than more commits.
+COMMIT_SECONDS, FETCHER_COMMIT_SECONDS = 2.0, 0.5
 CONFIRM_SECONDS = 3
 GRACE_SECONDS = 3.0
 LAST_COMMIT_SECONDS = 5
@@ -72,6 +73,8 @@ class ConsumerLoop:
     ) -> None:
         self._topics = {kafka.name(topic): topic for topic in hire}
         self._hire = hire
+        is_fetching = hire.keys() & {Topic.REQUESTS, Topic.RENDER_REQUESTS}
+        self._commit_seconds = FETCHER_COMMIT_SECONDS if is_fetching else COMMIT_SECONDS
         self._on_join = on_join
         self._loop = asyncio.get_running_loop()
         callbacks = {"on_commit": self._on_commit, "error_cb": log_client_error}
@@ -222,7 +225,7 @@ class ConsumerLoop:
 
     def _commit_if_due(self) -> None:
         now = time.monotonic()
-        if self._committing or now - self._commit_sent_at < COMMIT_SECONDS:
+        if self._committing or now - self._commit_sent_at < self._commit_seconds:
             return
         checkpoints = self._on_loop(self._checkpoints())
         news = {place: point for place, point in checkpoints.items() if point != self._committed.get(place)}
