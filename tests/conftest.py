@@ -1,6 +1,6 @@
 import gzip
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -10,10 +10,10 @@ pytest.register_assert_rewrite("support")
 
 from evercrawl._local_cluster.downloads import fetch_programs  # noqa: E402
 from evercrawl._local_cluster.servers import Servers  # noqa: E402
-from support.chromium import fetch_chromium  # noqa: E402
 from support.command import json_lines  # noqa: E402
 from support.modes import Cluster, OneMachine  # noqa: E402
 from support.shop import Shop  # noqa: E402
+from support.tools import fetch_chromium  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -62,15 +62,14 @@ def own_stack(shared_stack):
 def cluster(servers, shared_stack, tmp_path_factory):
     """One replica of each service. Tests share it, each with shops of its own, and leave it whole."""
     cluster = Cluster(servers, tmp_path_factory.mktemp("cluster"))
-    shared_stack.enter_context(cluster.services)
+    shared_stack.callback(cluster.close)
     return cluster.start_all()
 
 
 @pytest.fixture
 def own_cluster(servers, tmp_path):
     """With no topics and no services yet."""
-    cluster = Cluster(servers, tmp_path)
-    with cluster.services:
+    with closing(Cluster(servers, tmp_path)) as cluster:
         yield cluster
 
 
@@ -111,7 +110,7 @@ def outside_data():
 
 @pytest.fixture(scope="session")
 def chromium():
-    return str(fetch_chromium(print))
+    return str(fetch_chromium())
 
 
 @pytest.fixture(scope="session")

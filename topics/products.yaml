@@ -9,7 +9,7 @@ metadata:
     evercrawl/key: site
     evercrawl/schemas: Observation, RunStatus
     evercrawl/producers: product-extractor, scheduler
-    evercrawl/consumers: writer
+    evercrawl/consumers: writer, monitor
 spec:
   partitions: 24
   replicas: 3

@@ -7,7 +7,7 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: site
-    evercrawl/schemas: Request
+    evercrawl/schemas: Request, Withdrawal
     evercrawl/producers: scheduler
     evercrawl/consumers: fetcher
 spec:

@@ -17,4 +17,5 @@ spec:
   config:
     min.insync.replicas: 2
     retention.ms: 2592000000  # 30 days
+    message.timestamp.type: LogAppendTime  # a record's age must not depend on its producer's clock
     max.message.bytes: 10485760

@@ -1,4 +1,4 @@
-# Seeds, rejections, and the progress of runs.
+# Seeds, rejections, the progress of runs, and the URLs that gave no page.
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
@@ -7,9 +7,9 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: site
-    evercrawl/schemas: SeedStatus, SeedReceipt, RunStatus
+    evercrawl/schemas: SeedStatus, SeedReceipt, RunStatus, UrlOutcome
     evercrawl/producers: scheduler
-    evercrawl/consumers: writer
+    evercrawl/consumers: writer, monitor
 spec:
   partitions: 24
   replicas: 3

@@ -35,6 +35,12 @@ CREATE TABLE IF NOT EXISTS pages (
     PRIMARY KEY ((run_id, bucket), url_key)
 ) WITH default_time_to_live = 2592000;
 
+CREATE TABLE IF NOT EXISTS outcomes (
+    run_id text, bucket int, url_key text, document text,
+    PRIMARY KEY ((run_id, bucket), url_key)
+) WITH default_time_to_live = 2592000
+  AND comment = 'What became of the URLs that left no page';
+
 CREATE TABLE IF NOT EXISTS bodies (
     digest text PRIMARY KEY, body blob
 ) WITH default_time_to_live = 2592000

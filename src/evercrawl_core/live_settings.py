@@ -4,29 +4,28 @@ import asyncio
 import math
 
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from evercrawl_core import metrics
 from evercrawl_core.logs import log
+from evercrawl_core.redis_servers import RedisServer
 
-FETCHER_CONCURRENCY = "fetcher-concurrency"
+CONCURRENCY_PREFIX = "concurrency:"
 RATE_PREFIX = "rate:"
 REFRESH_SECONDS = 2
 
 
 class LiveSettings:
-    def __init__(self, url: str | None, namespace: str) -> None:
+    def __init__(self, server: RedisServer | None, namespace: str) -> None:
         self._key = f"{namespace}:settings"
-        self._client = (
-            redis.Redis.from_url(url, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 1))
-            if url
-            else None
-        )
+        self._server = server
+        self._client = server.client() if server else None
         self.values: dict[str, float] = {}
 
     def rate_of(self, host: str) -> float | None:
         return self.values.get(RATE_PREFIX + host)
+
+    def concurrency_of(self, service: str) -> float | None:
+        return self.values.get(CONCURRENCY_PREFIX + service)
 
     def refresh(self) -> None:
         assert self._client
@@ -49,13 +48,15 @@ class LiveSettings:
     async def follow(self) -> None:
         """While Redis is down, the last values stand."""
         was_down = False
-        while self._client:
+        while self._server:
             try:
-                await asyncio.to_thread(self.refresh)
+                with metrics.calling(metrics.Dependency.CONFIG_REDIS):
+                    await asyncio.to_thread(self.refresh)
                 was_down = False
             except redis.RedisError as error:
-                metrics.REDIS_FAILURES.labels("config").inc()
                 if not was_down:
-                    log.warning("live settings are out of reach; keeping the last values", cause=str(error))
+                    log.warning(
+                        "live settings are out of reach; keeping the last values", cause=self._server.in_words(error)
+                    )
                 was_down = True
             await asyncio.sleep(REFRESH_SECONDS)

@@ -208,6 +208,12 @@ class Request(Ticketed):
 
 
 @dataclass(frozen=True, slots=True)
+class Withdrawal:
+    site: str
+    run_id: str
+
+
+@dataclass(frozen=True, slots=True)
 class Report(Ticketed):
     ticket: Ticket
     outcome: Outcome
@@ -221,6 +227,18 @@ class Report(Ticketed):
     fingerprint: str = ""
     stored: StoredCopy | None = None
     is_unchanged: bool = False
+    fetched_at: float = 0.0
+    lateness: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class UrlOutcome:
+    site: str
+    run_id: str
+    url: str
+    outcome: Outcome
+    detail: str | None = None
+    final_url: str | None = None
 
 
 class _CarriesReport(Ticketed):

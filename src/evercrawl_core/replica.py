@@ -1,10 +1,15 @@
 """One process of one service in a cluster: what its `service.py` is given to wire."""
 
 import asyncio
+import math
 import signal
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
+from evercrawl_core.capacity import Capacity
 from evercrawl_core.codec import Decoder
 from evercrawl_core.health import Health, serve_health
 from evercrawl_core.kafka.breaker import Breaker
@@ -15,6 +20,7 @@ from evercrawl_core.kafka.outbox import KafkaOutbox
 from evercrawl_core.kafka.stage_worker import StageWorker
 from evercrawl_core.live_settings import LiveSettings
 from evercrawl_core.logs import log
+from evercrawl_core.redis_servers import RedisServer
 from evercrawl_core.settings import Settings
 from evercrawl_core.stage import Stage
 from evercrawl_core.topics import Topic
@@ -33,15 +39,16 @@ class Replica:
         self._health = health
         self._failure: BaseException | None = None
         self._loop: ConsumerLoop | None = None
-        self._background: list[asyncio.Task[None]] = []
+        self.live = LiveSettings(RedisServer.of(settings, "config_redis"), settings.namespace)
+        self._following = asyncio.create_task(self.live.follow())
 
-    def live_settings(self) -> LiveSettings:
-        live = LiveSettings(self.settings.config_redis, self.settings.namespace)
-        self._background.append(asyncio.create_task(live.follow()))
-        return live
+    def live_concurrency(self) -> float | None:
+        return self.live.concurrency_of(self.service)
 
     def running(self, stage: Stage | Callable[[Claim], Stage]) -> Callable[[Claim], Worker]:
-        """Workers for a stage that all partitions share, or for one that is made for each."""
+        """Workers for a stage that is made for each partition, or for a shared one, which the live setting bounds."""
+        if isinstance(stage, Stage):
+            stage = replace(stage, handle=partial(_within, Capacity(math.inf, self.live_concurrency), stage.handle))
 
         def hire(claim: Claim) -> Worker:
             own = stage if isinstance(stage, Stage) else stage(claim)
@@ -52,7 +59,7 @@ class Replica:
     async def consume(self, workers: Mapping[Topic, Callable[[Claim], Worker]]) -> None:
         """Returns when told to stop, once finished work is committed."""
         if not self.is_stopping:
-            self._loop = ConsumerLoop(self.kafka, self.service, workers, self._on_join)
+            self._loop = ConsumerLoop(self.kafka, self.service, workers, self.declare_ready)
             await self._loop.run()
         if self._failure:
             raise self._failure
@@ -64,8 +71,13 @@ class Replica:
         if self._loop:
             self._loop.stop()
 
-    def _on_join(self) -> None:
+    def declare_ready(self) -> None:
         self._health.ready = not self.is_stopping
+
+
+async def _within(capacity: Capacity, handle: Callable[[Any], Awaitable[None]], record: object) -> None:
+    async with capacity.slot():
+        await handle(record)
 
 
 async def run_replica(

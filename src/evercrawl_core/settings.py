@@ -1,11 +1,12 @@
 """The `EVERCRAWL_*` variables."""
 
 import re
+import ssl
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic import FilePath, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from evercrawl_core.errors import FatalError
@@ -18,9 +19,21 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="EVERCRAWL_", env_ignore_empty=True, frozen=True)
 
     kafka: str | None = None
+    kafka_tls: bool = False
+    kafka_ca: FilePath | None = None
+    kafka_user: str | None = None
+    kafka_password: SecretStr = SecretStr("")
+    kafka_mechanism: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"] = "SCRAM-SHA-512"
     cassandra: str | None = None
+    cassandra_ca: FilePath | None = None
+    cassandra_user: str | None = None
+    cassandra_password: SecretStr = SecretStr("")
+    keyspace: str | None = None
     redis: str | None = None
+    redis_password: SecretStr = SecretStr("")
     config_redis: str | None = None
+    config_redis_password: SecretStr = SecretStr("")
+    redis_ca: FilePath | None = None
     namespace: str = "evercrawl"
     state_dir: Path = Path(".evercrawl")
     allow_networks: Annotated[list[Network], NoDecode] = []
@@ -46,10 +59,20 @@ class Settings(BaseSettings):
             raise ValueError("it must be a URL such as redis://host:6379")
         return text
 
-    @field_validator("namespace")
+    @field_validator("kafka_ca", "cassandra_ca", "redis_ca")
     @classmethod
-    def _check_namespace(cls, text: str) -> str:
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,47}", text):
+    def _check_authorities(cls, file: Path | None) -> Path | None:
+        if file is not None:
+            try:
+                ssl.create_default_context(cafile=file)
+            except OSError:
+                raise ValueError("it must be a readable file of PEM certificates") from None
+        return file
+
+    @field_validator("namespace", "keyspace")
+    @classmethod
+    def _check_name(cls, text: str | None) -> str | None:
+        if text is not None and not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,47}", text):
             raise ValueError("it must be a letter, then up to 47 letters, digits, '_' or '-'")
         return text
 
@@ -76,11 +99,15 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     try:
-        return Settings()
+        settings = Settings()
     except ValidationError as error:
         first = error.errors()[0]
         cause = first["msg"].removeprefix("Value error, ")
         raise FatalError(f"EVERCRAWL_{str(first['loc'][0]).upper()} is wrong: {cause}.") from None
+    for server in ("kafka", "cassandra"):
+        if bool(getattr(settings, f"{server}_user")) != bool(getattr(settings, f"{server}_password")):
+            raise FatalError(f"EVERCRAWL_{server.upper()}_USER and EVERCRAWL_{server.upper()}_PASSWORD go together.")
+    return settings
 
 
 def split_addresses(text: str, default_port: int) -> list[tuple[str, int]]:

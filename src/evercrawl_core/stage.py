@@ -27,9 +27,10 @@ class Tenure:
         self.is_ending = False
         self.on_ending: list[Callable[[], None]] = []
 
-    def end(self) -> None:
+    def end(self, *, is_lost: bool) -> None:
+        """What is handed back without a commit would be done twice: by the next owner, and as a new request."""
         self.is_ending = True
-        for callback in self.on_ending:
+        for callback in () if is_lost else self.on_ending:
             callback()
 
     @property

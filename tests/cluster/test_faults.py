@@ -7,7 +7,7 @@ from faults.rig import Rig
 
 @pytest.mark.parametrize(("bug", "service"), [("mark-before-ack", "url-filter"), ("commit-before-output", "writer")])
 def test_the_checker_catches(bug, service, programs, servers, tmp_path):
-    with Rig(programs, tmp_path, nodes=1, servers=servers, bug=bug) as rig:
+    with Rig(programs, tmp_path, servers=servers, bug=bug) as rig:
         kill(*rig.replicas(service))
         rig.cluster.services.start(service)
         found = check(rig, rig.finish())

@@ -108,22 +108,22 @@ def test_live_settings_change_the_rate_of_a_running_crawl(cluster, new_shop):
     eventually(lambda: len(shop.hits) >= 3)
     assert shop.busiest() == 1
 
-    cluster("settings", "set", name, 50)
-    assert name in cluster("settings", "list").stdout
+    cluster("config", "set", name, 50)
+    assert name in cluster("config", "list").stdout
 
     assert cluster.ended_runs(shop, seconds=100)[0]["state"] == "complete"
     assert 10 < shop.busiest() <= 50
-    cluster("settings", "unset", name)
-    assert name not in cluster("settings", "list").stdout
+    cluster("config", "unset", name)
+    assert name not in cluster("config", "list").stdout
 
 
 def test_live_settings_bound_the_open_fetches(cluster, new_shop):
     shop = new_shop(delay=0.25).stock(20)
-    cluster("settings", "set", "fetcher-concurrency", 2)
+    cluster("config", "set", "concurrency:fetcher", 2)
     try:
         time.sleep(3)  # fetchers read the settings every two seconds
         cluster.crawl(shop)
     finally:
-        cluster("settings", "unset", "fetcher-concurrency")
+        cluster("config", "unset", "concurrency:fetcher")
         time.sleep(3)
     assert shop.busiest(0.25) == 2

@@ -54,7 +54,7 @@ def test_a_record_comes_back_equal_and_cut_short_it_is_a_bad_record(name, data):
 
 
 def test_each_topic_has_a_file_with_schemas_a_key_and_known_ends():
-    assert {file.stem for file in TOPICS.iterdir()} == set(Topic)
+    assert {file.stem for file in TOPICS.iterdir()} == {*Topic, "kustomization"}
     for topic in Topic:
         spec = spec_of(topic)
         assert set(spec.schemas) <= set(RECORDS)

@@ -12,11 +12,12 @@ import redis
 from evercrawl._cli.run import RING
 from evercrawl._local_cluster.process import is_listening
 from evercrawl_core.codec import MARKER, current_schema
+from faults.shops import RATE
 from support.command import eventually
 
 AFTER_A_DEATH, AFTER_A_CLEAN_STOP = 30, 5
 PAST_THE_SESSION = 20
-BROKER_DOWN = 32
+BROKER_DOWN, SHORTEST_START = 32, 2
 POISONED = ("seeds", "frontier", "requests", "responses", "links", "pages", "products", "status")
 
 
@@ -107,10 +108,11 @@ def scale(rig, event, dice):
 
 def rolling_restart(rig, event, dice):
     event.longest_stall = AFTER_A_CLEAN_STOP
-    for service in dice.sample(RING, len(RING)):
-        for old in rig.replicas(service):
-            rig.cluster.services.start(service)
-            stop(event, old)
+    services = dice.sample(RING, len(RING))
+    for group in (services[:3], services[3:]):  # Deployments roll side by side
+        for old in zip(*map(rig.replicas, group), strict=True):
+            rig.cluster.services.start(*group)
+            stop(event, *old)
 
 
 def next_of(rig, event, processes):
@@ -135,7 +137,7 @@ def break_broker(rig, event, dice, *, is_frozen):
     event.longest_stall, event.disturbs_fetchers = AFTER_A_DEATH, True
     broker.send(signal.SIGSTOP) if is_frozen else kill(broker)
     rig.probe(event)
-    time.sleep(BROKER_DOWN)
+    time.sleep(BROKER_DOWN if is_frozen else BROKER_DOWN - SHORTEST_START)
     (broker.send(signal.SIGCONT), time.sleep(5)) if is_frozen else restart(rig, broker)
 
 
@@ -150,14 +152,13 @@ def break_cassandra_node(rig, event, dice, *, is_frozen):
     event.longest_stall = AFTER_A_DEATH
     node.send(signal.SIGSTOP) if is_frozen else kill(node)
     rig.probe(event)
-    time.sleep(12)
+    time.sleep(12 if is_frozen else 2)  # and a killed one takes longer than that to start
     node.send(signal.SIGCONT) if is_frozen else restart(rig, node)
 
 
 def cassandra_down(rig, event, dice):
     event.longest_stall, event.stalls_storing = AFTER_A_DEATH, True
     kill(*rig.servers.cassandra)
-    time.sleep(10)
     restart(rig, *rig.servers.cassandra)
 
 
@@ -206,8 +207,8 @@ def kill_parser(rig, event, dice):
     """The checker then finds its product, though its run could not be complete."""
     event.longest_stall = AFTER_A_DEATH
     rig.switch.touch()
-    rig.extra.append(shop := rig.new_shop(3, marked=1))
-    rig.cluster.send_seeds({"url": shop.url, "rate": 3, "sitemaps": False})
+    rig.extra.append(shop := rig.new_shop(2, marked=0))
+    rig.cluster.send_seeds({"url": shop.url, "rate": RATE, "sitemaps": False})
 
     def its_letters():
         return [row["id"] for row in rig.cluster.rows("dlq", "list", "--json") if row["site"] == shop.site]

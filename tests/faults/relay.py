@@ -4,6 +4,24 @@ import socket
 import threading
 from contextlib import suppress
 
+from evercrawl._local_cluster.servers import Servers
+
+
+class RelayedServers(Servers):
+    """Each broker also listens behind a relay, whose port it advertises."""
+
+    def __init__(self, programs, folder, routes):
+        super().__init__(programs, folder, len(routes), short_lived=True)
+        self._routes = routes
+
+    def kafka_settings(self, node, *ports):
+        settings, (behind, advertised) = super().kafka_settings(node, *ports), self._routes[node]
+        return settings | {
+            "listeners": f"{settings['listeners']},RELAYED://127.0.0.1:{behind}",
+            "advertised.listeners": f"{settings['listeners']},RELAYED://127.0.0.1:{advertised}",
+            "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,RELAYED:PLAINTEXT",
+        }
+
 
 class Relay:
     def __init__(self, routes):

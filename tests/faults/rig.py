@@ -10,11 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from evercrawl._local_cluster.process import free_ports
-from evercrawl._local_cluster.servers import Servers
 from evercrawl_core.errors import FatalError
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra import CassandraStore
-from faults.relay import Relay
+from faults.relay import Relay, RelayedServers
 from faults.shops import ENDLESS, RATE, TruthfulShop
 from support.command import eventually
 from support.modes import Cluster
@@ -39,31 +36,30 @@ class Event:
 
 
 class Rig(ExitStack):
-    def __init__(self, programs, folder, *, nodes=3, servers=None, bug=""):
+    def __init__(self, programs, folder, *, servers=None, bug=""):
+        """On given `servers` it has one replica of each service."""
         super().__init__()
         self.events = []
         self.companions = []
         self.extra = []  # shops of seeds that were sent during a fault
         self.closing_at = float("inf")
         self.switch = folder / "parser-is-fragile"
-        ports = free_ports(2 * nodes, 21000)
-        routes = list(zip(ports[:nodes], ports[nodes:], strict=True))
+        ports = [] if servers else free_ports(6, 21000)
+        routes = list(zip(ports[:3], ports[3:], strict=True))
         self.relayed_kafka = ",".join(f"127.0.0.1:{port}" for _, port in routes)
         try:
             self.relay = Relay(routes)
             self.callback(self.relay.close)
-            self.servers = servers or self.enter_context(
-                Servers(programs, folder, nodes, relays=routes, short_lived=True)
-            )
+            self.servers = servers or self.enter_context(RelayedServers(programs, folder, routes))
             self.cluster = Cluster(self.servers, folder)
             self.cluster.services.variables = self.cluster.variables | {
                 "PYTHONPATH": SABOTAGE,
                 "SABOTAGE": bug,
                 "SABOTAGE_SWITCH": str(self.switch),
             }
-            self.enter_context(self.cluster.services)
+            self.callback(self.cluster.close)
             self.callback(self._wake_everything)
-            self.cluster.start_all(replicas=1 + (nodes > 1), partitions=PARTITIONS)
+            self.cluster.start_all(replicas=1 if servers else 2, partitions=PARTITIONS)
             self._start_the_load()
         except BaseException:
             self.close()
@@ -113,12 +109,12 @@ class Rig(ExitStack):
         self.cluster.send_seeds(*faster, *(self._seed(shop) | {"cron": "@yearly"} for shop in self.cron))
 
         def ended():
-            runs = self.cluster.runs()
+            runs = self.cluster.peek_runs()
             started = {run["site"] for run in runs} >= {shop.site for shop in self.shops}
             return started and all(run["state"] != "running" for run in runs) and runs
 
         with suppress(AssertionError):  # the checker reports a run that has not ended
-            eventually(ended, 180, pause=3)
+            eventually(ended, 180, pause=1)
         return self.cluster.runs()
 
     @property
@@ -148,9 +144,7 @@ class Rig(ExitStack):
         self.settle()
 
     def _watch_the_store(self, stop):
-        store = CassandraStore(
-            Settings(cassandra=self.cluster.variables["EVERCRAWL_CASSANDRA"], namespace=self.cluster.namespace)
-        )
+        store = self.cluster.store
         keys, counts = [(shop.site, time.strftime("%Y%m", time.gmtime(self.cron_since))) for shop in self.steady], {}
         while not stop.wait(1):
             with suppress(FatalError):
@@ -159,7 +153,6 @@ class Rig(ExitStack):
                     if run["counts"].get("product", 0) > counts.get(run["site"], 0):
                         counts[run["site"]] = run["counts"]["product"]
                         self.stored_at[run["site"]].append(time.time())
-        store.close()
 
     def _has_moved(self, shop, since):
         stored = self.stored_at[shop.site]

@@ -1,5 +1,6 @@
 from hypothesis import given
 from hypothesis import strategies as st
+from prometheus_client import REGISTRY
 
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import Verdict
@@ -156,3 +157,13 @@ def test_each_reachable_url_gets_one_outcome_in_any_order_of_repeats_refusals_an
     (run,) = partition.ended
     assert run.state == "complete"
     assert (sum(run.counts.values()), run.counts.get("product", 0)) == (len(reachable), sum(p % 2 for p in reachable))
+
+
+def test_a_second_fetch_is_counted_and_a_replayed_report_is_not():
+    partition = Partition()
+    partition.order()
+    (request,) = partition.turn()
+    before = REGISTRY.get_sample_value("evercrawl_refetches_total")
+    for fetched_at in (5.0, 5.0, 6.0):
+        partition.report(request, fetched_at=fetched_at)
+    assert REGISTRY.get_sample_value("evercrawl_refetches_total") == before + 1

@@ -5,12 +5,17 @@ import json
 import os
 import subprocess
 from contextlib import closing
+from functools import cached_property
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
 
 from evercrawl._cli.run import RING
+from evercrawl._local_cluster.process import stop_all
 from evercrawl._local_cluster.services import Services
 from evercrawl_core.kafka.clients import Kafka
+from evercrawl_core.settings import Settings
+from evercrawl_core.stores.cassandra import CassandraStore
+from evercrawl_core.stores.sqlite import SqliteStore
 from support.command import Command, eventually, json_lines
 
 ALLOWED = "127.0.0.0/9"  # the rest of loopback stands for private networks
@@ -20,7 +25,7 @@ _namespaces = (f"test_{os.getpid()}_{number}" for number in itertools.count())
 class Mode(Command):
     def run_seeds(self, *pairs):
         """Runs each shop's seed once more, with these options, and returns their runs."""
-        earlier = self.runs() if any(shop.hits for shop, _ in pairs) else []
+        earlier = self.peek_runs() if any(shop.hits for shop, _ in pairs) else []
         seeds = [{"url": shop.url, "id": shop.url, "rate": 200, "cron": "@yearly"} | options for shop, options in pairs]
         again = [
             {"action": "run", "id": seed["id"]} for seed in seeds if any(seed["id"] in run["seeds"] for run in earlier)
@@ -28,12 +33,20 @@ class Mode(Command):
         self("seeds", "apply", "-", input=json.dumps(seeds + again))
         self.start_due()
 
-        def probe():
+        def probe(runs):
             old = {run["run_id"] for run in earlier}
-            ended = {run["seed"]: run for run in self.runs() if run["state"] != "running" and run["run_id"] not in old}
+            ended = {run["seed"]: run for run in runs if run["state"] != "running" and run["run_id"] not in old}
             return all(seed["id"] in ended for seed in seeds) and [ended[seed["id"]] for seed in seeds]
 
-        return eventually(probe, 240, pause=1)
+        return self.await_runs(probe, 240)
+
+    def await_runs(self, probe, seconds=90, shop=None):
+        """Waits by reading the store, since a command costs a second of CPU. The result comes from the command."""
+        eventually(lambda: probe(self.peek_runs(shop)), seconds, pause=0.4)
+        return probe(self.runs(shop))
+
+    def peek_runs(self, shop=None):
+        return sorted(self.stored_runs(shop and shop.site), key=lambda run: (run["started_at"], run["run_id"]))
 
     def run_seed(self, shop, **options):
         return self.run_seeds((shop, options))[0]
@@ -43,6 +56,12 @@ class Mode(Command):
 
 
 class OneMachine(Mode):
+    def stored_runs(self, site):
+        if not (self.folder / "evercrawl.db").exists():
+            return []
+        with closing(SqliteStore(self.folder / "evercrawl.db", create=False)) as store:
+            return list(store.runs(site))
+
     def start_due(self):
         self("crawl", "--due", status=None, EVERCRAWL_ALLOW_NETWORKS=ALLOWED)
 
@@ -73,9 +92,24 @@ class Cluster(Mode):
         self.kafka = Kafka(self.variables["EVERCRAWL_KAFKA"], self.namespace)
         self.services = Services(folder, self.variables)
 
-    def start_all(self, replicas=1, partitions=3, but=()):
+    @cached_property
+    def store(self):
+        names = {name.removeprefix("EVERCRAWL_").lower(): value for name, value in self.variables.items()}
+        return CassandraStore(
+            Settings(**{name: names[name] for name in ("cassandra", "namespace", "keyspace") if name in names})
+        )
+
+    def stored_runs(self, site):
+        return self.store.runs(site)
+
+    def close(self):
+        stop_all(self.services.processes, 15)
+        if "store" in vars(self):
+            self.store.close()
+
+    def start_all(self, replicas=1, partitions=3, but=(), plus=()):
         self("init", "--partitions", partitions)
-        self.services.start(*[service for service in RING if service not in but] * replicas)
+        self.services.start(*[service for service in (*RING, *plus) if service not in but] * replicas)
         return self
 
     def replicas(self, service):
@@ -83,24 +117,23 @@ class Cluster(Mode):
 
     def crawl(self, *shops, rate=200, max_pages=None):
         """Runs the shops' seeds once more, and returns their runs once these have ended."""
-        before = {run["run_id"]: run["url"] for run in self.runs()} if any(shop.hits for shop in shops) else {}
+        before = {run["run_id"]: run["url"] for run in self.peek_runs()} if any(shop.hits for shop in shops) else {}
         seeds = [{"url": shop.url, "rate": rate, "max_pages": max_pages} for shop in shops]
         self.send_seeds(*seeds, *({"action": "run", "url": shop.url} for shop in shops if shop.url in before.values()))
         return self.ended_runs(*shops, but=before)
 
     def run_due_seeds(self, shop, count=1):
-        def probe():
-            runs = self.runs(shop)
+        def probe(runs):
             return len(runs) >= count and all(run["state"] != "running" for run in runs) and runs
 
-        return eventually(probe, pause=1)
+        return self.await_runs(probe, shop=shop)
 
     def ended_runs(self, *shops, but=(), seconds=180):
-        def probe():
-            ended = {run["url"]: run for run in self.runs() if run["state"] != "running" and run["run_id"] not in but}
+        def probe(runs):
+            ended = {run["url"]: run for run in runs if run["state"] != "running" and run["run_id"] not in but}
             return all(shop.url in ended for shop in shops) and [ended[shop.url] for shop in shops]
 
-        return eventually(probe, seconds, pause=1)
+        return self.await_runs(probe, seconds)
 
     def send_seeds(self, *seeds):
         self.produce("seeds", json.dumps(seeds).encode())

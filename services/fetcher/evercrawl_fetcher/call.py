@@ -21,3 +21,4 @@ class Answer:
     status: int
     headers: httpx.Headers
     raw: bytes  # as it came, up to just past the limit; empty where the body was not wanted
+    lateness: float = 0.0  # of its request, in seconds

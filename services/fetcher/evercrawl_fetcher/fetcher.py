@@ -9,13 +9,15 @@ from functools import partial
 from evercrawl_core import metrics
 from evercrawl_core.errors import BadRecordError
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Report, Request, Response, Ticket
+from evercrawl_core.records import Report, Request, Response, Ticket, Withdrawal
 from evercrawl_core.stage import Outbox, Stage, Tenure
 from evercrawl_core.topics import Topic
 from evercrawl_fetcher.conditional import conditions
 from evercrawl_fetcher.equipment import Equipment
 from evercrawl_fetcher.failure import FetchError, not_now
-from evercrawl_fetcher.host import IDLE_SECONDS, Hosts, Terms
+from evercrawl_fetcher.host import IDLE_SECONDS, Hosts
+from evercrawl_fetcher.pace import Terms
+from evercrawl_fetcher.permits import Permit, Permits
 from evercrawl_fetcher.redirects import MAX_REDIRECTS, check_hop, next_hop
 from evercrawl_fetcher.rendering.browser_pool import BrowserPool
 from evercrawl_fetcher.rendering.renderer import Renderer
@@ -38,13 +40,18 @@ class Fetcher:
         self._hosts = Hosts(tenure, equipment)
         self._robots = RobotsCache(self._hosts)
         self._sessions = Sessions()
+        self._permits = Permits()
         self._renderer = browsers and Renderer(browsers, self._hosts, self._robots, equipment.agent)
         self._tidying = asyncio.create_task(self._tidy())
 
     def stage(self) -> Stage:
-        return Stage(self._handle, (Request,), MAX_HELD, self._on_bad, close=self._close, max_held=MAX_HELD)
+        return Stage(self._handle, (Request, Withdrawal), MAX_HELD, self._on_bad, close=self._close, max_held=MAX_HELD)
 
-    async def _handle(self, request: Request) -> None:
+    async def _handle(self, request: Request | Withdrawal) -> None:
+        if isinstance(request, Withdrawal):
+            self._permits.withdraw(request.run_id)
+            self._hosts.turn_away_waiting()
+            return
         if not request.rate > 0 or (request.render and not self._renderer):
             raise BadRecordError("a request has no rate, or needs a browser that this service lacks")
         async with AsyncExitStack() as turn:
@@ -56,15 +63,15 @@ class Fetcher:
             await self._outbox.send(Topic.RESPONSES, response)
 
     async def _answer(self, request: Request, turn: AsyncExitStack) -> Response:
-        session = self._sessions.of(request)
+        session, permit = self._sessions.of(request), self._permits.of(request.ticket.run_id)
         if not (request.render and self._renderer):
-            return await self._fetch(request, session, turn)
+            return await self._fetch(request, session, permit, turn)
         async with self._hosts.of(request.url).renderings:
-            response = await self._fetch(request, session, turn)
+            response = await self._fetch(request, session, permit, turn)
             await turn.aclose()  # the page's own requests need turns
             return await self._renderer.render(request, response, session)
 
-    async def _fetch(self, request: Request, session: Session, turn: AsyncExitStack) -> Response:
+    async def _fetch(self, request: Request, session: Session, permit: Permit, turn: AsyncExitStack) -> Response:
         if time.time() > request.drop_after:
             raise not_now("the request is too old")
         url = request.url
@@ -77,7 +84,7 @@ class Fetcher:
             hops.append((url, call.headers))
             if hops.count(hops[-1]) > MAX_SAME_HOP:
                 raise FetchError(Outcome.REDIRECT_LOOP, f"the redirects keep coming back to {url}")
-            terms = Terms(max(1 / request.rate, robots.rules.crawl_delay), request.drop_after, request.priority)
+            terms = Terms(max(1 / request.rate, robots.rules.crawl_delay), request.drop_after, request.priority, permit)
             answer = await turn.enter_async_context(self._hosts.of(url).visit(call, terms))
             session.remember(url, answer)
             target = next_hop(url, answer)

@@ -4,32 +4,26 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
+from evercrawl_core import metrics
 from evercrawl_core.stage import Tenure
 from evercrawl_core.urls import host_of
 from evercrawl_fetcher.call import Answer, Call
 from evercrawl_fetcher.connections import Connections
 from evercrawl_fetcher.equipment import Equipment
 from evercrawl_fetcher.failure import not_now
-from evercrawl_fetcher.pace import Pace
+from evercrawl_fetcher.pace import Pace, Terms
 from evercrawl_fetcher.statuses import failure_of
 
 RENDERINGS = 3  # at once, so that one slow host cannot hold every page of the browser
 IDLE_SECONDS = 30
 
 
-@dataclass(frozen=True)
-class Terms:
-    interval: float
-    drop_after: float
-    priority: int = 0
-
-
 class Host:
     def __init__(self, tenure: Tenure, equipment: Equipment) -> None:
-        self.pace = Pace(tenure, equipment.capacity.is_crowded)
+        self.pace = Pace(tenure, equipment.is_crowded)
         self.connections = Connections(equipment.guard, equipment.agent, equipment.bodies)
         self.renderings = asyncio.Semaphore(RENDERINGS)
         self._equipment = equipment
@@ -48,7 +42,7 @@ class Host:
         async def trace(event: str, details: dict[str, Any]) -> None:
             nonlocal is_sending
             if event.endswith("send_request_headers.started") and details["request"].method != b"CONNECT":
-                await self.pace.before_send(terms.interval)
+                await self.pace.before_send(terms)
                 is_sending = True
             elif event.endswith("send_request_headers.complete") and is_sending:
                 self.pace.after_send()
@@ -57,13 +51,15 @@ class Host:
         try:
             destination = await self.connections.destination_of(call)  # a refused address need not wait for a turn
             async with AsyncExitStack() as turn:
-                await turn.enter_async_context(self.pace.turn(terms.interval, terms.priority))
+                due = await turn.enter_async_context(self.pace.turn(terms))
                 if destination:
-                    await self._equipment.address_pace.wait(destination, terms.interval)
+                    due += await self._equipment.address_pace.wait(destination, terms.interval)
                 await turn.enter_async_context(self._equipment.capacity.slot())
                 if time.time() > terms.drop_after:
                     raise not_now("the request is too old")
-                answer = await self.connections.exchange(call, trace)
+                metrics.LATENESS.observe(lateness := max(time.monotonic() - due, 0))
+                with metrics.calling(metrics.Dependency.SHOPS):
+                    answer = replace(await self.connections.exchange(call, trace), lateness=lateness)
                 failure = failure_of(answer.status, answer.headers.get("retry-after"))
                 if failure and failure.retry_after:
                     self.pace.hold(failure.retry_after)
@@ -79,7 +75,7 @@ class Hosts:
     def __init__(self, tenure: Tenure, equipment: Equipment) -> None:
         self._make: Callable[[], Host] = lambda: Host(tenure, equipment)
         self._hosts: dict[str, Host] = {}
-        tenure.on_ending.append(self._turn_away_waiting)
+        tenure.on_ending.append(self.turn_away_waiting)
 
     def of(self, url: str) -> Host:
         name = host_of(url)
@@ -90,6 +86,6 @@ class Hosts:
         for host in closing:
             await host.connections.close()
 
-    def _turn_away_waiting(self) -> None:
+    def turn_away_waiting(self) -> None:
         for host in self._hosts.values():
             host.pace.turn_away_waiting()

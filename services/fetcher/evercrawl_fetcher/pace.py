@@ -7,20 +7,30 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 
 from evercrawl_core.stage import Tenure
 from evercrawl_fetcher.failure import FetchError, not_now
+from evercrawl_fetcher.permits import Permit
 
 MAX_CONCURRENCY, FEW = 32, 2
 SLOW_ANSWER_SECONDS = 4  # a host that answers within this gets its full rate
 TIMER_SLACK = 0.002  # lateness that the next request may make up, or no rate could pass the timer's resolution
 
 
+@dataclass(frozen=True)
+class Terms:
+    interval: float
+    drop_after: float
+    priority: int = 0
+    permit: Permit = field(default_factory=Permit)
+
+
 class Pace:
     def __init__(self, tenure: Tenure, is_crowded: Callable[[], bool]) -> None:
         self._is_crowded = is_crowded
         self._tenure = tenure
-        self._waiting: list[tuple[int, int, asyncio.Future[None], float]] = []  # a heap
+        self._waiting: list[tuple[int, int, asyncio.Future[float], Terms]] = []  # a heap
         self._arrivals = itertools.count()
         self._active = 0
         # The last owner may have sent a request just before this tenure began.
@@ -28,36 +38,36 @@ class Pace:
         self._sending = asyncio.Lock()
         self._hold_until = -math.inf
         self._timer: asyncio.TimerHandle | None = None
+        self._timer_due = math.inf
 
     @property
     def is_held(self) -> bool:
         return time.monotonic() < self._hold_until
 
     @asynccontextmanager
-    async def turn(self, interval: float, priority: int) -> AsyncIterator[None]:
-        """Raises "not now" for a request that should go back to the scheduler."""
-        self._check()
-        granted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (-priority, next(self._arrivals), granted, interval))
+    async def turn(self, terms: Terms) -> AsyncIterator[float]:
+        """Gives the moment at which it fell due. Raises "not now" for what should go back to the scheduler."""
+        self._check(terms)
+        granted: asyncio.Future[float] = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, (-terms.priority, next(self._arrivals), granted, terms))
         try:
             self._grant()
-            await granted
-            yield
+            yield await granted
         finally:
             if granted.done() and not granted.cancelled() and not granted.exception():
                 self._active -= 1
                 self._grant()
 
-    async def before_send(self, interval: float) -> None:
+    async def before_send(self, terms: Terms) -> None:
         """Connecting takes uneven time, so the spacing is enforced again where the shop will see it."""
         try:
             async with self._sending:
-                while (wait := self._last_send + interval - time.monotonic()) > 0:
+                while (wait := self._last_send + terms.interval - time.monotonic()) > 0:
                     await asyncio.sleep(max(wait, 0.001))
-                self._check()
+                self._check(terms)
                 if not self._tenure.is_confirmed:
                     raise not_now("the fetcher has lost touch with its group")
-                self._last_send = max(self._last_send + interval, time.monotonic() - TIMER_SLACK)
+                self._last_send = max(self._last_send + terms.interval, time.monotonic() - TIMER_SLACK)
         finally:
             self._grant()
 
@@ -69,23 +79,26 @@ class Pace:
         self.turn_away_waiting()
 
     def turn_away_waiting(self) -> None:
-        while self._waiting and (refusal := self._refusal()):
-            granted = heapq.heappop(self._waiting)[2]
-            if not granted.done():
+        """Those that may no longer go."""
+        for _, _, granted, terms in self._waiting:
+            if not granted.done() and (refusal := self._refusal(terms)):
                 granted.set_exception(refusal)
+        self._grant()
 
-    def _refusal(self) -> FetchError | None:
+    def _refusal(self, terms: Terms) -> FetchError | None:
+        if terms.permit.is_withdrawn:
+            return not_now("the scheduler has withdrawn it")
         if (left := self._hold_until - time.monotonic()) > 0:
             return not_now("the host is on hold", left)
         return not_now("the fetcher is giving up the partition") if self._tenure.is_ending else None
 
-    def _check(self) -> None:
-        if refusal := self._refusal():
+    def _check(self, terms: Terms) -> None:
+        if refusal := self._refusal(terms):
             raise refusal
 
     def _grant(self) -> None:
         while self._waiting and not self._sending.locked():
-            _, _, granted, interval = self._waiting[0]
+            granted, interval = self._waiting[0][2], self._waiting[0][3].interval
             if granted.done():
                 heapq.heappop(self._waiting)
                 continue
@@ -98,12 +111,16 @@ class Pace:
             if wait > 0:
                 if self._timer is None:
                     self._timer = asyncio.get_running_loop().call_later(min(max(wait, 0.001), 1), self._on_timer)
+                    self._timer_due = now + wait
                 return
             self._last_start = max(self._last_start + interval, now - TIMER_SLACK)
             self._active += 1
             heapq.heappop(self._waiting)
-            granted.set_result(None)
+            granted.set_result(min(self._timer_due, now))
+            self._timer_due = math.inf
 
     def _on_timer(self) -> None:
         self._timer = None
         self._grant()
+        if self._timer is None:
+            self._timer_due = math.inf

@@ -56,6 +56,8 @@ async def response_to(request: Request, url: str, answer: Answer, robots: Robots
         sitemaps=_declared_sitemaps(robots, url) if request.kind == UrlKind.SEED else [],
         stored=stored,
         is_unchanged=is_unchanged,
+        fetched_at=fetched_at.timestamp(),
+        lateness=answer.lateness,
     )
     return Response(
         report,

@@ -12,7 +12,8 @@ from evercrawl_core.robots import MAX_ROBOTS_BYTES, RobotsRules
 from evercrawl_core.urls import origin_of
 from evercrawl_fetcher.body import inflate
 from evercrawl_fetcher.failure import FetchError, not_now
-from evercrawl_fetcher.host import Hosts, Terms
+from evercrawl_fetcher.host import Hosts
+from evercrawl_fetcher.pace import Terms
 from evercrawl_fetcher.redirects import MAX_REDIRECTS, next_hop
 from evercrawl_fetcher.sessions import Session
 from evercrawl_fetcher.statuses import failure_of

@@ -1,9 +1,7 @@
 from contextlib import aclosing
 
-from evercrawl_core.live_settings import FETCHER_CONCURRENCY
 from evercrawl_core.replica import Replica
 from evercrawl_core.topics import Topic
-from evercrawl_fetcher.capacity import Capacity
 from evercrawl_fetcher.equipment import Equipment
 from evercrawl_fetcher.fetcher import Fetcher
 from evercrawl_fetcher.rendering.browser_pool import BrowserPool
@@ -20,8 +18,7 @@ async def serve_with_browsers(replica: Replica) -> None:
 
 
 async def _fetch(replica: Replica, topic: Topic, browsers: BrowserPool | None) -> None:
-    live = replica.live_settings()
-    equipment = Equipment.of(replica.settings, capacity=Capacity(lambda: live.values.get(FETCHER_CONCURRENCY)))
+    equipment = Equipment.of(replica.settings, live_limit=replica.live_concurrency)
     await replica.consume(
         {topic: replica.running(lambda claim: Fetcher(replica.outbox, claim, equipment, browsers).stage())}
     )

@@ -1,7 +1,9 @@
 """A URL's way through a run: admitted, released, reported, judged. Each gets exactly one final outcome."""
 
+from evercrawl_core import metrics
 from evercrawl_core.outcomes import HARMLESS, PAGES, RETRIED, Outcome
-from evercrawl_core.records import Report, Ticket, Verdict
+from evercrawl_core.records import Report, Ticket, UrlOutcome, Verdict
+from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, url_key
 from evercrawl_scheduler.leases import VERDICT_SECONDS
 from evercrawl_scheduler.rows import Lane, Priority, RunRow, ShapeRow, UrlRow, UrlState, add_counts
@@ -65,11 +67,12 @@ class Backlog:
                 self._move(run, row, UrlState.RETRYING)
                 return True
         if row.state not in _OPEN:
+            metrics.REFETCHES.inc(bool(report.fetched_at) and report.fetched_at != row.fetched_at)
             return False
         add_counts(run.dropped_links, report.dropped_links)
         add_counts(run.tallies, {"unchanged": 1} if report.is_unchanged else {})
         self._yields.note_answer(run, row)
-        row.stored = report.stored
+        row.stored, row.fetched_at = report.stored, report.fetched_at
         if report.final_url:
             self._note_redirect(run, row, report.final_url)
         if outcome != Outcome.FETCHED:
@@ -105,6 +108,8 @@ class Backlog:
     def _note_redirect(self, run: RunRow, row: UrlRow, final_url: str) -> None:
         """The page at the end of a redirect has been fetched, and needs no request of its own."""
         key, host = url_key(final_url, self._state.options_of(run).ignore_params), host_of(final_url)
+        if key != row.url_key:
+            self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, row.url, Outcome.FETCHED, None, final_url))
         if row.priority == Priority.SEED and host not in run.scope:
             run.scope.append(host)
         target = self._state.tables.url(row.backlog, key)
@@ -124,6 +129,8 @@ class Backlog:
 
     def _tell(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
         add_counts(run.counts, {outcome.value: 1})
+        if outcome not in PAGES:
+            self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, row.url, outcome, detail))
         if row.priority == Priority.SEED and outcome not in (*PAGES, Outcome.SITEMAP):
             run.examples.setdefault(SEED_EXAMPLE, _example(row, f"{outcome}: {detail}" if detail else outcome))
             add_counts(run.tallies, {f"seed_{outcome}": 1})

@@ -13,10 +13,9 @@ from evercrawl_core.kafka.consumer_loop import Claim
 from evercrawl_core.kafka.dead_letters import dead_letter
 from evercrawl_core.kafka.message import Message
 from evercrawl_core.kafka.progress import Checkpoint
-from evercrawl_core.live_settings import LiveSettings
 from evercrawl_core.logs import log
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Report, RunStatus, Verdict
+from evercrawl_core.records import Report, Request, RunStatus, Verdict
 from evercrawl_core.replica import Replica
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.changelog import Changelog
@@ -32,11 +31,10 @@ MAX_HELD_BYTES = 8 * 2**20
 
 
 class PartitionOwner:
-    def __init__(self, replica: Replica, claim: Claim, file: PartitionFile, live: LiveSettings) -> None:
+    def __init__(self, replica: Replica, claim: Claim, file: PartitionFile) -> None:
         self._replica = replica
         self._claim = claim
         self._file = file
-        self._live = live
         # A message stays here until it is committed, so that a failed transaction needs no seek.
         self._inbox: deque[Message] = deque()
         self._bytes_in = self._bytes_out = 0
@@ -81,7 +79,7 @@ class PartitionOwner:
         changelog = Changelog(self._replica.kafka, self._file)
         try:
             changelog.take_over(lambda: not self._ending.is_set())
-            scheduler = Scheduler(State(self._file.tables), self._live.rate_of)
+            scheduler = Scheduler(State(self._file.tables), self._replica.live.rate_of)
             log.info("partition taken over", partition=self._claim.partition, changelog_offset=self._file.offset)
             while not self._ending.is_set():
                 started = time.monotonic()
@@ -114,9 +112,10 @@ class PartitionOwner:
         is_drained = taken == len(messages)
         scheduler.advance(now, caught_up=is_drained and is_at_end and self._claim.is_confirmed)
         news = state.take_news()
-        if news.changes:
-            changelog.commit(news)
-            self._observe(state, news, taken)
+        if news.changes or news.records:
+            with metrics.calling(metrics.Dependency.KAFKA):
+                changelog.commit(news)
+            self._observe(state, news, taken, time.time() - now)
         self._offset = state.inbox.offset
         for _ in range(taken):
             self._bytes_out += self._inbox.popleft().size
@@ -126,6 +125,8 @@ class PartitionOwner:
         try:
             scheduler.receive(self._replica.decoder.decode(message.value, *INBOX_KINDS), now)
             self._replica.breaker.note_success(Topic.FRONTIER)
+            if ticket := message.ticket:
+                log.debug("handled", topic=Topic.FRONTIER, site=ticket.site, request_id=ticket.request_id)
         except BadRecordError as error:
             if message.ticket or not isinstance(error, UnreadableRecordError):
                 self._replica.breaker.note_failure(Topic.FRONTIER, str(error))
@@ -135,11 +136,14 @@ class PartitionOwner:
                 scheduler.receive(Report(ticket, Outcome.DEAD_LETTER, letter.reason), now)
                 scheduler.receive(Verdict(ticket, 0, letter.reason), now)
 
-    def _observe(self, state: State, news: News, taken: int) -> None:
+    def _observe(self, state: State, news: News, taken: int, seconds: float) -> None:
+        metrics.RECORD_SECONDS.labels(Topic.FRONTIER).observe(seconds)
         metrics.RECORDS.labels(Topic.FRONTIER).inc(taken)
         waiting = sum(run.total(UrlState.QUEUED, UrlState.RETRYING) for run in state.runs.values())
         metrics.BACKLOG.labels(self._claim.partition).set(waiting)
         for topic, record in news.records:
-            if topic == Topic.PRODUCTS and isinstance(record, RunStatus):
+            if isinstance(record, Request):
+                log.debug("released", site=record.site, request_id=record.ticket.request_id, url=record.url)
+            elif topic == Topic.PRODUCTS and isinstance(record, RunStatus):
                 metrics.RUNS.labels(record.state).inc()
                 log.info("run ended", site=record.site, run_id=record.run_id, state=record.state, reason=record.reason)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from evercrawl_core.records import Withdrawal
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.backlog import Backlog
 from evercrawl_scheduler.budgets import deadline, is_paused, pages_left
@@ -24,6 +25,7 @@ class Releases:
         self._backlog = backlog
         self._pace = pace
         self._live_rate = live_rate
+        self._terms: dict[tuple[str, str], float | None] = {}  # by run and host: the rate, or None for a halt
         self.slack = math.inf  # the fewest seconds of work that any host has out
 
     def fill_windows(self, runs: list[RunRow], now: float) -> None:
@@ -36,13 +38,17 @@ class Releases:
         for host in sorted(sharing, key=lambda host: _released(host, sharing[host])):
             allowance -= self._fill(host, sharing[host], allowance, now)
         self._pace.forget_all_but(set(sharing), now)
+        self._terms = {key: terms for key, terms in self._terms.items() if key[0] in self._state.runs}
 
     def _fill(self, host: str, runs: list[RunRow], allowance: int, now: float) -> int:
         going = [run for run in runs if run.stop_reason is None and not is_paused(self._state.seeds_of(run))]
+        rates = [row.seed.rate for run in going for row in self._state.seeds_of(run)]
+        wanted = self._live_rate(host) or min(rates, default=0)
+        for run in runs:
+            self._withdraw_on_a_change(run, host, wanted if any(run is one for one in going) else None)
         if not going:
             return 0
-        lowest = min(row.seed.rate for run in going for row in self._state.seeds_of(run))
-        rate = self._pace.rate(host, self._live_rate(host) or lowest)
+        rate = self._pace.rate(host, wanted)
         window, released = self._pace.window(host, rate, now), 0
         if window:
             self.slack = min(self.slack, _released(host, runs) / rate)
@@ -67,6 +73,14 @@ class Releases:
                     self._release(topic, run, row, rate, lease_seconds(row.reissues, window / rate), now)
                     room, released = room - 1, released + 1
         return released
+
+    def _withdraw_on_a_change(self, run: RunRow, host: str, rate: float | None) -> None:
+        """Or a pause, a cancel or a new rate would wait for the host's whole window, which may be minutes."""
+        has_changed = self._terms.get((run.run_id, host), rate or 0) != rate
+        self._terms[run.run_id, host] = rate
+        if has_changed and run.lanes[host].released:
+            is_rendered = host in self._state.hosts and self._state.hosts[host].is_rendered
+            self._state.emit(Topic.RENDER_REQUESTS if is_rendered else Topic.REQUESTS, Withdrawal(run.site, run.run_id))
 
     def _next_urls(self, run: RunRow, host: str, count: int, now: float) -> list[UrlRow]:
         """Retries go last: by then, a passing outage is over."""

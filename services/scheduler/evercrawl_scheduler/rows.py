@@ -172,6 +172,7 @@ class UrlRow:
     product: str = ""
     has_bred: bool = False
     has_yield: bool = False
+    fetched_at: float = 0.0
     stored: StoredCopy | None = None
 
     @property

@@ -13,7 +13,6 @@ async def serve(replica: Replica) -> None:
     folder = claim_folder(replica.settings.state_dir / replica.settings.namespace)
     topic_id = changelog_topic_id(replica.kafka)
     files = [PartitionFile(folder, partition, topic_id, replica.decoder) for partition in range(replica.partitions)]
-    live = replica.live_settings()
     standby = Standby(replica.kafka, files, replica.stop)
     try:
         # Joining sooner would take partitions from a replica that can serve them now.
@@ -22,7 +21,7 @@ async def serve(replica: Replica) -> None:
         await replica.consume(
             {
                 Topic.SEEDS: replica.running(lambda _claim: Intake(replica.outbox, replica.decoder).stage()),
-                Topic.FRONTIER: lambda claim: PartitionOwner(replica, claim, files[claim.partition], live),
+                Topic.FRONTIER: lambda claim: PartitionOwner(replica, claim, files[claim.partition]),
             }
         )
     finally:

@@ -22,7 +22,7 @@ CREATE TABLE IF NOT EXISTS scheduler_urls (
     backlog INTEGER, url_key TEXT, url TEXT, host TEXT, run_id TEXT, state TEXT, priority INTEGER, turn INTEGER,
     is_product INTEGER, due_at REAL, release INTEGER, attempts INTEGER, reissues INTEGER, verdict TEXT,
     shape TEXT, depth INTEGER, parent TEXT, base TEXT, barren INTEGER, fingerprint TEXT, product TEXT,
-    has_bred INTEGER, has_yield INTEGER, stored TEXT,
+    has_bred INTEGER, has_yield INTEGER, fetched_at REAL, stored TEXT,
     PRIMARY KEY (backlog, url_key)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS queued ON scheduler_urls (run_id, shape, depth, turn) WHERE state = 'queued';

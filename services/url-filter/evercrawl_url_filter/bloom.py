@@ -12,12 +12,11 @@ from redis.backoff import NoBackoff
 
 from evercrawl_core import metrics
 from evercrawl_core.logs import log
+from evercrawl_core.redis_servers import MAX_CONNECTIONS, RedisServer, bloom_key
 
 ERROR_RATE = 1e-7
 FIRST_CAPACITY = 10_000  # it grows as needed
 EXPIRY_SECONDS = 6 * 3600  # after the run's last new link
-MAX_CONNECTIONS = 8
-CALL_SECONDS = 1.0
 REST_SECONDS = 5.0
 BATCH = 5000
 
@@ -25,10 +24,9 @@ BATCH = 5000
 class BloomFilters:
     """With Redis down, slow or emptied, every link counts as new."""
 
-    def __init__(self, url: str, namespace: str) -> None:
-        self._redis = Redis.from_url(
-            url, socket_timeout=CALL_SECONDS, socket_connect_timeout=CALL_SECONDS, retry=Retry(NoBackoff(), 0)
-        )
+    def __init__(self, server: RedisServer, namespace: str) -> None:
+        self._server = server
+        self._redis = Redis.from_url(server.url, retry=Retry(NoBackoff(), 0), **server.options)
         self._namespace = namespace
         self._connections = asyncio.Semaphore(MAX_CONNECTIONS)
         self._resting_until = 0.0
@@ -48,7 +46,7 @@ class BloomFilters:
         await self._redis.aclose()
 
     def _key(self, run_id: str) -> str:
-        return f"{self._namespace}:bloom:{run_id}"
+        return bloom_key(self._namespace, run_id)
 
     async def _insert(self, key: str, items: list[str]) -> None:
         # BF.MADD would recreate a lost filter with an error of 1%. One transaction, so that none lacks an expiry.
@@ -62,11 +60,13 @@ class BloomFilters:
             if time.monotonic() < self._resting_until:
                 return None
             try:
-                return await call()
+                with metrics.calling(metrics.Dependency.REDIS):
+                    return await call()
             except (RedisError, OSError) as error:
-                metrics.REDIS_FAILURES.labels("bloom").inc()
                 if time.monotonic() >= self._resting_until:
-                    log.warning("RedisBloom is out of reach; passing links on unchecked", cause=str(error))
+                    log.warning(
+                        "RedisBloom is out of reach; passing links on unchecked", cause=self._server.in_words(error)
+                    )
                 self._resting_until = time.monotonic() + REST_SECONDS
                 return None
 

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from evercrawl_core.records import Observation, Page, RunState, RunStatus, SeedReceipt, SeedStatus
+from evercrawl_core.records import Observation, Page, RunState, RunStatus, SeedReceipt, SeedStatus, UrlOutcome
 from evercrawl_core.stage import Stage
 from evercrawl_core.stores.store import Store
 
@@ -14,6 +14,7 @@ def writer_stage(store: Store) -> Stage:
         RunStatus: store.put_run,
         SeedStatus: store.put_seed,
         SeedReceipt: store.put_receipt,
+        UrlOutcome: store.put_outcome,
         Page: store.put_page,
     }
     return Stage(

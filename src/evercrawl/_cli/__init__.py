@@ -9,9 +9,12 @@ import typer
 
 from evercrawl._cli import (
     cluster,
+    config,
     crawl,
     demo,
     dlq,
+    doctor,
+    explain,
     export,
     init,
     inspect,
@@ -20,7 +23,7 @@ from evercrawl._cli import (
     run,
     runs,
     seeds,
-    settings,
+    status,
 )
 from evercrawl_core.errors import FatalError
 
@@ -29,15 +32,18 @@ for verb in (
     demo.demo,
     crawl.crawl,
     inspect.inspect,
+    explain.explain,
     runs.runs,
     export.export,
     reextract.reextract,
     init.init,
     run.run,
+    status.status,
+    doctor.doctor,
     cluster.cluster,
 ):
     app.command()(verb)
-for group in (seeds, pages, settings, dlq):
+for group in (seeds, pages, config, dlq):
     app.add_typer(group.app)
 
 

@@ -17,6 +17,7 @@ def cluster(
     nodes: Annotated[int, typer.Option(metavar="1|3", help="Kafka brokers, and Cassandra nodes.")] = 1,
     replicas: Annotated[int, typer.Option(min=0, max=10, metavar="N", help="Of each service.")] = 1,
     render: Annotated[bool, typer.Option("--render", help="Also start renderers, which need Chromium.")] = False,
+    monitor: Annotated[bool, typer.Option("--monitor", help="Also start monitors.")] = False,
     folder: Annotated[Path, typer.Option("--dir", metavar="DIR", help="Keeps data and logs.")] = Path(
         ".evercrawl/cluster"
     ),
@@ -40,7 +41,7 @@ def cluster(
             servers = running.enter_context(Servers(programs, folder, nodes))
             services = running.enter_context(Services(folder, _variables(servers.variables)))
             services.init("--partitions=6", f"--replication={nodes}")
-            services.start(*[*RING, *[Service.RENDERER] * render] * replicas)
+            services.start(*[*RING, *[Service.RENDERER] * render, *[Service.MONITOR] * monitor] * replicas)
             exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in services.variables.items())
             (folder / "env").write_text(exports)
             print(exports, end="", flush=True)

@@ -21,9 +21,12 @@ def list_pages(run: Run, db: Db = None) -> None:
 @app.command()
 def get(run: Run, url: Annotated[str, typer.Argument(metavar="URL", help="After redirects.")], db: Db = None) -> None:
     """Print a page's bytes, as the shop sent them."""
+    from evercrawl_core.packing import unpack
+
     wanted = url_argument(url, "URL")
     with open_store(db) as store:
-        body = store.page_body(run, wanted)
+        page = store.page(run, wanted)
+        body = store.packed_body(page["digest"]) if page else None
     if body is None:
         raise FatalError(f"Run {run} has no stored page for {wanted}. Pages are kept for 30 days.")
-    sys.stdout.buffer.write(body)
+    sys.stdout.buffer.write(unpack(body))

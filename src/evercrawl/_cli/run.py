@@ -14,6 +14,7 @@ class Service(StrEnum):
     PRODUCT_EXTRACTOR = "product-extractor"
     WRITER = "writer"
     RENDERER = "renderer"
+    MONITOR = "monitor"
 
 
 RING = tuple(Service)[:6]  # what every cluster needs
@@ -26,7 +27,7 @@ def run(
         typer.Option(min=0, max=65535, metavar="N", help="Serve /metrics, /healthz and /readyz; 0 picks one."),
     ] = None,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address for --port.")] = "0.0.0.0",
-    verbose: Annotated[bool, typer.Option("--verbose", help="Log every record.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", envvar="EVERCRAWL_VERBOSE", help="Log every record.")] = False,
 ) -> None:
     """Run one replica of a cluster's service, until SIGTERM or Ctrl-C."""
     import uvloop

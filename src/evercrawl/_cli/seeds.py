@@ -74,6 +74,23 @@ def apply(
         raise typer.Exit(1)
 
 
+@app.command()
+def copy(source: Annotated[str, typer.Option("--from", metavar="NAMESPACE", help="On the same Kafka.")]) -> None:
+    """Copy another installation's seeds into this cluster. Paused ones stay paused, and each waits for its schedule."""
+    from dataclasses import replace
+
+    from evercrawl_core.kafka.clients import Kafka
+    from evercrawl_core.settings import load_settings
+    from evercrawl_scheduler.handover import seeds_of
+
+    kafka = Kafka.of(load_settings())
+    if source == kafka.namespace:
+        raise typer.BadParameter("it is this installation's own EVERCRAWL_NAMESPACE", param_hint="--from")
+    commands = list(seeds_of(replace(kafka, namespace=source)))
+    _submit(commands, None)
+    say(f"{sum(isinstance(command, Seed) for command in commands)} copied.")
+
+
 @app.command("list")
 def list_seeds(as_json: AsJson = False, db: Db = None) -> None:
     """List the seeds, and the rejected ones with their reasons."""

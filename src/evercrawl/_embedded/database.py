@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from evercrawl._embedded.file_lock import lock_file
-from evercrawl_core.records import Request, Seed, SeedCommand
+from evercrawl_core.records import Request, Seed, SeedCommand, Withdrawal
 from evercrawl_core.stores.sqlite import SqliteStore
 from evercrawl_scheduler.orders import order_for
 from evercrawl_scheduler.scheduler import Scheduler
@@ -38,11 +38,11 @@ class Database:
     def submit(self, command: Seed | SeedCommand) -> None:
         self.scheduler.receive(order_for(command, self.scheduler.state.inbox.sequence + 1), time.time())
 
-    async def commit(self) -> list[Request]:
-        """Returns the requests that the commit released."""
+    async def commit(self) -> list[Request | Withdrawal]:
+        """Returns what the commit has for the fetcher."""
         requests = []
         for _topic, record in self.scheduler.state.take_news().records:
-            if isinstance(record, Request):
+            if isinstance(record, Request | Withdrawal):
                 requests.append(record)
             else:
                 await self.writer.handle(record)

@@ -34,47 +34,55 @@ class Programs:
     bloom_module: Path
 
 
-def fetch_programs(say: Callable[[str], None]) -> Programs:
-    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
-        raise FatalError("The local cluster needs Linux on x86-64, the one build of RedisBloom that it can fetch.")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "evercrawl"
-    cache.mkdir(parents=True, exist_ok=True)
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "evercrawl"
 
-    def once(name: str, fill: Callable[[Path], None]) -> Path:
-        folder = cache / name
+
+def fetch_once(name: str, fill: Callable[[Path], None], say: Callable[[str], None]) -> Path:
+    folder = cache_folder() / name
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with (folder.parent / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / ".complete").exists():
-            say(f"Fetching {name} into {cache}")
+            say(f"Fetching {name} into {folder.parent}")
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             fill(folder)
             (folder / ".complete").touch()
-        return folder
+    return folder
+
+
+def fetch_from_conda_forge(name: str, specs: tuple[str, ...], say: Callable[[str], None]) -> Path:
+    return fetch_once(name, lambda folder: _install_from_conda_forge(folder, specs), say)
+
+
+def fetch_programs(say: Callable[[str], None]) -> Programs:
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        raise FatalError("The local cluster needs Linux on x86-64, the one build of RedisBloom that it can fetch.")
 
     def conda(name: str, *specs: str) -> Path:
-        return once(name, lambda folder: _install_from_conda_forge(folder, specs))
+        return fetch_from_conda_forge(name, specs, say)
 
     def jars(name: str, *artifacts: str) -> Path:
         def fill(folder: Path) -> None:
             maven = shutil.which("mvn") or conda("maven", "maven=3.9", "openjdk=17") / "bin/mvn"
-            _copy_jars(folder, artifacts, Path(maven), java, repository=cache / "maven-repository")
+            _copy_jars(folder, artifacts, Path(maven), java, repository=cache_folder() / "maven-repository")
 
-        return once(name, fill) / "jars"
+        return fetch_once(name, fill, say) / "jars"
 
-    with (cache / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        java = _installed_java_17() or (conda("java-17", "openjdk=17") / "bin/java").resolve()
-        return Programs(
-            java=java,
-            kafka_jars=jars(
-                f"kafka-{KAFKA}",
-                f"org.apache.kafka:kafka_2.13:{KAFKA}",
-                f"org.apache.kafka:kafka-tools:{KAFKA}",
-                "org.slf4j:slf4j-simple:1.7.36",
-            ),
-            cassandra_jars=jars(f"cassandra-{CASSANDRA}", f"org.apache.cassandra:cassandra-all:{CASSANDRA}"),
-            redis=conda(f"redis-{REDIS}", f"redis-server={REDIS}") / "bin/redis-server",
-            bloom_module=once("redisbloom-2.8.2", _unpack_bloom_module) / "redisbloom.so",
-        )
+    java = _installed_java_17() or (conda("java-17", "openjdk=17") / "bin/java").resolve()
+    return Programs(
+        java=java,
+        kafka_jars=jars(
+            f"kafka-{KAFKA}",
+            f"org.apache.kafka:kafka_2.13:{KAFKA}",
+            f"org.apache.kafka:kafka-tools:{KAFKA}",
+            "org.slf4j:slf4j-simple:1.7.36",
+        ),
+        cassandra_jars=jars(f"cassandra-{CASSANDRA}", f"org.apache.cassandra:cassandra-all:{CASSANDRA}"),
+        redis=conda(f"redis-{REDIS}", f"redis-server={REDIS}") / "bin/redis-server",
+        bloom_module=fetch_once("redisbloom-2.8.2", _unpack_bloom_module, say) / "redisbloom.so",
+    )
 
 
 def _installed_java_17() -> Path | None:

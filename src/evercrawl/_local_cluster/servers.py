@@ -2,10 +2,9 @@
 
 import json
 import subprocess
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from evercrawl._local_cluster.downloads import Programs
 from evercrawl._local_cluster.process import Process, free_ports, is_listening, stop_all
@@ -27,17 +26,7 @@ CASSANDRA_LOGBACK = """<configuration>
 class Servers:
     """A context manager. The data stays in `folder`, and is there again at the next start."""
 
-    def __init__(
-        self,
-        programs: Programs,
-        folder: Path,
-        nodes: int,
-        *,
-        short_lived: bool = False,
-        relays: Sequence[tuple[int, int]] = (),
-    ) -> None:
-        """Each broker may also listen behind a relay: its own second port, and the relay's that it advertises."""
-        self._relays = relays
+    def __init__(self, programs: Programs, folder: Path, nodes: int, *, short_lived: bool = False) -> None:
         self._programs = programs
         self._folder = folder.resolve()
         self._nodes = nodes
@@ -63,7 +52,7 @@ class Servers:
         return self.kafka + self.cassandra + self.redis
 
     def kafka_command(self, main_class: str) -> list[str]:
-        return [*self._java, "-Xmx512m", "-cp", f"{self._programs.kafka_jars}/*", main_class]
+        return [*self._java, "-Xmx512m", "-XX:MetaspaceSize=128m", "-cp", f"{self._programs.kafka_jars}/*", main_class]
 
     def _start(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -103,15 +92,14 @@ class Servers:
                 raise FatalError(f"Port {port} is in use. Is the cluster in {self._folder} running already?")
         return ports
 
-    def _start_kafka(self, node: int, brokers: list[int], controllers: list[int]) -> Process:
-        name = f"kafka-{node + 1}"
-        settings = {
+    def kafka_settings(self, node: int, brokers: list[int], controllers: list[int]) -> dict[str, Any]:
+        return {
             "process.roles": "broker,controller",
             "node.id": node,
             "controller.quorum.voters": ",".join(f"{n}@127.0.0.1:{port}" for n, port in enumerate(controllers)),
             "listeners": f"PLAINTEXT://127.0.0.1:{brokers[node]},CONTROLLER://127.0.0.1:{controllers[node]}",
             "controller.listener.names": "CONTROLLER",
-            "log.dirs": name,
+            "log.dirs": f"kafka-{node + 1}",
             "auto.create.topics.enable": "false",
             "group.initial.rebalance.delay.ms": 0,
             "offsets.topic.num.partitions": 3,
@@ -124,13 +112,9 @@ class Servers:
             "broker.session.timeout.ms": 4000,
             "broker.heartbeat.interval.ms": 500,
         }
-        if self._relays:
-            behind, advertised = self._relays[node]
-            settings |= {
-                "listeners": f"{settings['listeners']},RELAYED://127.0.0.1:{behind}",
-                "advertised.listeners": f"{settings['listeners']},RELAYED://127.0.0.1:{advertised}",
-                "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,RELAYED:PLAINTEXT",
-            }
+
+    def _start_kafka(self, node: int, brokers: list[int], controllers: list[int]) -> Process:
+        name, settings = f"kafka-{node + 1}", self.kafka_settings(node, brokers, controllers)
         file = self._folder / f"{name}.properties"
         file.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
         if not (self._folder / name / "meta.properties").exists():
@@ -142,10 +126,9 @@ class Servers:
                 raise FatalError(f"Could not format {name}:\n{(result.stdout + result.stderr)[-2000:]}")
         return Process(name, [*self.kafka_command("kafka.Kafka"), file], self._folder)
 
-    def _start_cassandra(self, node: int, hosts: list[str], native: int, gossip: int) -> Process:
-        name = f"cassandra-{node + 1}"
+    def cassandra_settings(self, node: int, hosts: list[str], native: int, gossip: int) -> dict[str, Any]:
         seeds = ",".join(f"{host}:{gossip}" for host in hosts)
-        settings = {
+        return {
             "partitioner": "org.apache.cassandra.dht.Murmur3Partitioner",
             "endpoint_snitch": "SimpleSnitch",
             "commitlog_sync": "periodic",
@@ -161,13 +144,16 @@ class Servers:
             "storage_port": gossip,
             "native_transport_port": native,
         }
+
+    def _start_cassandra(self, node: int, hosts: list[str], native: int, gossip: int) -> Process:
+        name, settings = f"cassandra-{node + 1}", self.cassandra_settings(node, hosts, native, gossip)
         file, logback = self._folder / f"{name}.yaml", self._folder / "logback.xml"
         file.write_text(json.dumps(settings, indent=1))
         logback.write_text(CASSANDRA_LOGBACK)
         jars = self._programs.cassandra_jars
         command = [
             *self._java,
-            "-Xmx1g",
+            *("-Xmx1g", "-Xms512m", "-XX:MetaspaceSize=128m"),
             f"-javaagent:{next(jars.glob('jamm-*.jar'))}",
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in CASSANDRA_OPENS),
             f"-Dcassandra.config={file.as_uri()}",
@@ -179,11 +165,16 @@ class Servers:
             # By default this follows the ring delay, and a peer that takes a second to join would be cast out.
             "-Dcassandra.gossip_quarantine_delay_ms=60000",
             "-Dcassandra.approximate_time_precision_ms=20",  # at 2, an idle node keeps a laptop's core awake
+            "-Dcassandra.memtable_row_overhead_computation_step=1000",  # a quarter of the start, at its default
+            "-Dcassandra.superuser_setup_delay_ms=0",
             "-Dcassandra.schema_pull_interval_ms=2000",
             *("-cp", f"{jars}/*", "org.apache.cassandra.service.CassandraDaemon"),
         ]
         return Process(name, command, self._folder)
 
+    def redis_listener(self, port: int) -> list[str]:
+        return ["--port", str(port)]
+
     def _start_redis(self, name: str, port: int, *options: str) -> Process:
-        command = [str(self._programs.redis), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+        command = [str(self._programs.redis), "--bind", "127.0.0.1", *self.redis_listener(port), "--save", ""]
         return Process(name, [*command, *options], self._folder)

@@ -1,11 +1,12 @@
 """Names and client settings. The timeouts are short so that a dead broker costs seconds, not minutes."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from confluent_kafka import KafkaError
 
+from evercrawl_core import metrics
 from evercrawl_core.logs import warn_rarely
 from evercrawl_core.settings import Settings
 from evercrawl_core.topics import Topic
@@ -22,17 +23,18 @@ _silence.disabled = True
 class Kafka:
     servers: str
     namespace: str
+    security: dict[str, str] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, settings: Settings) -> "Kafka":
-        return cls(settings.require("kafka"), settings.namespace)
+        return cls(settings.require("kafka"), settings.namespace, _security(settings))
 
     def name(self, thing: Topic | str) -> str:
         """Of a topic, a consumer group or a transactional id."""
         return f"{self.namespace}.{thing}"
 
     def client_config(self) -> dict[str, Any]:
-        return {
+        return self.security | {
             "bootstrap.servers": self.servers,
             "client.id": self.namespace,
             "logger": _silence,
@@ -75,5 +77,20 @@ class Kafka:
         }
 
 
+def _security(settings: Settings) -> dict[str, str]:
+    transport = "SSL" if settings.kafka_tls or settings.kafka_ca else "PLAINTEXT"
+    # The client's own OpenSSL does not know where this system keeps its authorities.
+    config = {"security.protocol": transport, "ssl.ca.location": str(settings.kafka_ca or "probe")}
+    if settings.kafka_user is None:
+        return config
+    return config | {
+        "security.protocol": f"SASL_{transport}",
+        "sasl.mechanism": settings.kafka_mechanism,
+        "sasl.username": settings.kafka_user,
+        "sasl.password": settings.kafka_password.get_secret_value(),
+    }
+
+
 def log_client_error(error: KafkaError) -> None:
+    metrics.DEPENDENCY_ERRORS.labels(metrics.Dependency.KAFKA).inc()
     warn_rarely("kafka client", cause=error.str())

@@ -73,6 +73,8 @@ class ConsumerLoop:
     ) -> None:
         self._topics = {kafka.name(topic): topic for topic in hire}
         self._hire = hire
+        for topic in hire:
+            metrics.DEAD_LETTERS.labels(topic)  # a counter that is born at 1 shows no increase
         is_fetching = hire.keys() & {Topic.REQUESTS, Topic.RENDER_REQUESTS}
         self._commit_seconds = FETCHER_COMMIT_SECONDS if is_fetching else COMMIT_SECONDS
         self._on_join = on_join
@@ -211,7 +213,7 @@ class ConsumerLoop:
 
     async def _close_workers(self, places: list[Place], grace: float) -> dict[Place, Checkpoint]:
         for place in places:
-            self._claims[place].end()
+            self._claims[place].end(is_lost=not grace)
         await asyncio.gather(*(self._workers[place].close(grace) for place in places))
         checkpoints = await self._checkpoints()
         for place in places:

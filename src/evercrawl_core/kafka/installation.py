@@ -19,18 +19,40 @@ CONNECT_SECONDS = 10
 
 def reach(kafka: Kafka, seconds: float, is_enough: Callable[[ClusterMetadata], bool] = bool) -> ClusterMetadata:
     """The cluster's metadata, as soon as it `is_enough`, or else as it stands when the time is up."""
-    admin, deadline, metadata = AdminClient(kafka.client_config()), time.monotonic() + seconds, None
+    errors: list[KafkaError] = []
+    config = kafka.client_config() | {"error_cb": errors.append}
+    admin = AdminClient(config)
+    deadline, metadata = time.monotonic() + seconds, None
     while time.monotonic() < deadline:
         try:
             metadata = admin.list_topics(timeout=2)
         except KafkaException:
+            admin.poll(0)
+            _raise_refusal(kafka, errors)
             continue
         if is_enough(metadata):
             break
         time.sleep(0.2)
     if metadata is None:
-        raise FatalError(f"Kafka at {kafka.servers} did not answer within {seconds:g} s. Check EVERCRAWL_KAFKA.")
+        raise FatalError(
+            f"Kafka at {kafka.servers} did not answer within {seconds:g} s. "
+            "Check EVERCRAWL_KAFKA, and whether it needs TLS or a login."
+        )
     return metadata
+
+
+def _raise_refusal(kafka: Kafka, errors: list[KafkaError]) -> None:
+    """The call itself reports these only as a failure of the transport."""
+    for error in errors:
+        if error.code() == KafkaError._AUTHENTICATION:
+            raise FatalError(
+                f"Kafka at {kafka.servers} refused the login. "
+                "Check EVERCRAWL_KAFKA_USER, EVERCRAWL_KAFKA_PASSWORD and EVERCRAWL_KAFKA_MECHANISM."
+            )
+        if error.code() == KafkaError._SSL and "verify failed" in error.str():
+            raise FatalError(
+                f"Kafka at {kafka.servers} has a certificate that is not trusted. Check EVERCRAWL_KAFKA_CA."
+            )
 
 
 def install_topics(kafka: Kafka, partitions: int | None, replication: int | None, seconds: float) -> int:

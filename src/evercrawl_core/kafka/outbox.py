@@ -2,11 +2,13 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Sequence
 from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException, Producer
 
+from evercrawl_core import metrics
 from evercrawl_core.codec import encode
 from evercrawl_core.errors import BadRecordError, FatalError
 from evercrawl_core.kafka.clients import Kafka, log_client_error
@@ -14,6 +16,7 @@ from evercrawl_core.kafka.message import headers_of
 from evercrawl_core.topics import Topic, key_of
 
 _BY_KEY = (-1,)
+_ACKNOWLEDGEMENT_SECONDS = metrics.DEPENDENCY_SECONDS.labels(metrics.Dependency.KAFKA)
 
 
 class KafkaOutbox:
@@ -42,7 +45,7 @@ class KafkaOutbox:
 
     def _produce(self, topic: Topic, record: Any, partitions: Sequence[int]) -> asyncio.Future[None]:
         done: asyncio.Future[None] = self._loop.create_future()
-        missing = len(partitions)
+        missing, started = len(partitions), time.monotonic()
 
         def acknowledged(error: KafkaError | None, _message: object) -> None:
             nonlocal missing
@@ -55,6 +58,7 @@ class KafkaOutbox:
                 return
             if error is None:
                 done.set_result(None)
+                _ACKNOWLEDGEMENT_SECONDS.observe(time.monotonic() - started)
             elif error.code() == KafkaError.MSG_SIZE_TOO_LARGE:
                 done.set_exception(BadRecordError(f"its result is too large for {name}"))
             else:

@@ -18,6 +18,11 @@ class Checkpoint:
     offset: int
     metadata: str = ""
 
+    def unfinished(self) -> tuple[int, int]:
+        """How many records were taken and are unfinished, and the first offset that was not taken."""
+        *offsets, horizon = _decode(self)
+        return len(offsets), max(horizon, self.offset)
+
 
 class Progress:
     def __init__(self, inherited: Checkpoint | None = None) -> None:

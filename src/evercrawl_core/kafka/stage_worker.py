@@ -55,7 +55,7 @@ class StageWorker:
         return self._progress.checkpoint()
 
     async def close(self, grace: float) -> None:
-        if self._running:
+        if self._running and grace:
             await asyncio.wait(self._running, timeout=grace)
         for task in self._running:
             task.cancel()

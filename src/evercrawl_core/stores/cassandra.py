@@ -9,9 +9,10 @@ from typing import Any
 
 from cassandra import InvalidRequest
 
+from evercrawl_core import metrics
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
-from evercrawl_core.packing import unpack
-from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedState, SeedStatus
+from evercrawl_core.plain import to_plain
+from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedState, SeedStatus, UrlOutcome
 from evercrawl_core.settings import Settings
 from evercrawl_core.stores import documents
 from evercrawl_core.stores.cassandra_session import DRIVER_ERRORS, connect, keyspace_of
@@ -31,6 +32,7 @@ _WRITES = {
     "seeds": "INSERT INTO seeds (seed_id, site, document) VALUES (?, ?, ?) USING TIMESTAMP ?",
     "rejections": "INSERT INTO rejections (seed_id, document) VALUES (?, ?) USING TIMESTAMP ?",
     "pages": "INSERT INTO pages (run_id, bucket, url_key, document) VALUES (?, ?, ?, ?) USING TIMESTAMP ?",
+    "outcomes": "INSERT INTO outcomes (run_id, bucket, url_key, document) VALUES (?, ?, ?, ?)",
     "bodies": "INSERT INTO bodies (digest, body) VALUES (?, ?) USING TIMESTAMP ?",
     "no seed": "DELETE FROM seeds USING TIMESTAMP ? WHERE seed_id = ? AND site = ?",
     "no rejection": "DELETE FROM rejections USING TIMESTAMP ? WHERE seed_id = ?",
@@ -90,6 +92,10 @@ class CassandraStore:
         await self._write("bodies", document["digest"], page.body, stamp)
         await self._write("pages", run_id, _bucket(key), key, _json(document), stamp)
 
+    async def put_outcome(self, outcome: UrlOutcome) -> None:
+        run_id, key = _keys(outcome.run_id, url_key(outcome.url))
+        await self._write("outcomes", run_id, _bucket(key), key, _json(to_plain(outcome)))
+
     def offers(self, site: str | None) -> Iterator[Document]:
         if site is None:
             return self._documents("offers")
@@ -116,14 +122,11 @@ class CassandraStore:
     def pages(self, run_id: str) -> Iterator[Document]:
         return self._documents("pages WHERE run_id = ? AND bucket = ?", ((run_id, n) for n in range(BUCKETS)))
 
-    def page_body(self, run_id: str, url: str) -> bytes | None:
-        key = url_key(url)
-        for page in self._documents(
-            "pages WHERE run_id = ? AND bucket = ? AND url_key = ?", [(run_id, _bucket(key), key)]
-        ):
-            if (body := self.packed_body(page["digest"])) is not None:
-                return unpack(body)
-        return None
+    def page(self, run_id: str, url: str) -> Document | None:
+        return self._of_url("pages", run_id, url_key(url))
+
+    def outcome(self, run_id: str, url: str) -> Document | None:
+        return self._of_url("outcomes", run_id, url_key(url))
 
     def packed_body(self, digest: str) -> bytes | None:
         return next((body for (body,) in self._read("SELECT body FROM bodies WHERE digest = ?", [(digest,)])), None)
@@ -165,9 +168,14 @@ class CassandraStore:
                 loop.call_soon_threadsafe(lambda: None if done.done() else done.set_result(error))
 
         async with self._slots:
-            self._session.execute_async(self._writes[name], values).add_callbacks(lambda _: settle(None), settle)
-            if error := await done:
-                raise UnavailableError(f"{self._where}: {error}") from error
+            with metrics.calling(metrics.Dependency.CASSANDRA):
+                self._session.execute_async(self._writes[name], values).add_callbacks(lambda _: settle(None), settle)
+                if error := await done:
+                    raise UnavailableError(f"{self._where}: {error}") from error
+
+    def _of_url(self, table: str, run_id: str, key: str) -> Document | None:
+        source = f"{table} WHERE run_id = ? AND bucket = ? AND url_key = ?"
+        return next(self._documents(source, [(run_id, _bucket(key), key)]), None)
 
     def _months_of(self, site: str) -> list[str]:
         return sorted(

@@ -1,10 +1,12 @@
 """Connects to Cassandra, and creates an installation's keyspace and tables."""
 
 import re
+import ssl
 import time
 from collections.abc import Callable
 
-from cassandra import ConsistencyLevel, DriverException
+from cassandra import AuthenticationFailed, ConsistencyLevel, DriverException
+from cassandra.auth import PlainTextAuthProvider
 from cassandra.cluster import EXEC_PROFILE_DEFAULT, Cluster, ExecutionProfile, NoHostAvailable, Session
 from cassandra.connection import ConnectionException
 from cassandra.policies import (
@@ -24,23 +26,25 @@ DRIVER_ERRORS = (DriverException, NoHostAvailable, ConnectionException, ErrorMes
 
 
 def keyspace_of(settings: Settings) -> str:
-    return '"{}"'.format(settings.namespace.replace("-", "_"))
+    return '"{}"'.format((settings.keyspace or settings.namespace).replace("-", "_"))
 
 
 def connect(settings: Settings, seconds: float, is_enough: Callable[[Session], bool] = bool) -> Session:
     """A session, as soon as it `is_enough`, or else as it stands when the time is up."""
     addresses, deadline = split_addresses(settings.require("cassandra"), 9042), time.monotonic() + seconds
     while True:
-        cluster = None
+        cluster = refusal = None
         try:
-            cluster = _cluster(addresses)
+            cluster = _cluster(addresses, settings)
             session = cluster.connect(wait_for_all_pools=False)
             if is_enough(session) or time.monotonic() > deadline:
                 return session
-        except DRIVER_ERRORS:
-            pass
+        except DRIVER_ERRORS as error:
+            refusal = _refusal(error)
         if cluster:
             cluster.shutdown()
+        if refusal:
+            raise FatalError(f"Cassandra at {settings.cassandra} {refusal}.")
         if time.monotonic() > deadline + 1:
             raise FatalError(
                 f"Cassandra at {settings.cassandra} did not answer within {seconds:g} s. Check EVERCRAWL_CASSANDRA."
@@ -72,13 +76,43 @@ def install_tables(settings: Settings, replication: int | None, seconds: float) 
         session.cluster.shutdown()
 
 
+def nodes_down(session: Session) -> int:
+    """Each is asked, since the driver takes a frozen node for up until its heartbeat fails."""
+    hosts, down = session.cluster.metadata.all_hosts(), 0
+    for answer in [session.execute_async("SELECT key FROM system.local", timeout=3, host=host) for host in hosts]:
+        try:
+            answer.result()
+        except DRIVER_ERRORS:
+            down += 1
+    return down
+
+
 def _local_nodes(session: Session) -> tuple[str, int]:
     (datacenter,) = session.execute("SELECT data_center FROM system.local").one()
     hosts = session.cluster.metadata.all_hosts()
     return datacenter, sum(host.datacenter == datacenter and host.is_up is not False for host in hosts)
 
 
-def _cluster(addresses: list[tuple[str, int]]) -> Cluster:
+def _refusal(error: Exception) -> str | None:
+    for cause in error.errors.values() if isinstance(error, NoHostAvailable) else [error]:
+        # A node that cannot reach its peers refuses a right password too, in other words.
+        if isinstance(cause, AuthenticationFailed) and re.search("incorrect|requires authentication", str(cause)):
+            return "refused the login. Check EVERCRAWL_CASSANDRA_USER and EVERCRAWL_CASSANDRA_PASSWORD"
+        if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+            return "has a certificate that is not trusted. Check EVERCRAWL_CASSANDRA_CA"
+    return None
+
+
+def _tls(settings: Settings) -> ssl.SSLContext | None:
+    if settings.cassandra_ca is None:
+        return None
+    context = ssl.create_default_context(cafile=settings.cassandra_ca)
+    context.check_hostname = False  # nodes are found by their addresses, so the authority alone vouches for them
+    return context
+
+
+def _cluster(addresses: list[tuple[str, int]], settings: Settings) -> Cluster:
+    user, password = settings.cassandra_user, settings.cassandra_password.get_secret_value()
     profile = ExecutionProfile(
         load_balancing_policy=TokenAwarePolicy(DCAwareRoundRobinPolicy()),
         consistency_level=ConsistencyLevel.LOCAL_QUORUM,
@@ -90,6 +124,8 @@ def _cluster(addresses: list[tuple[str, int]]) -> Cluster:
         addresses,
         port=addresses[0][1],
         protocol_version=4,
+        ssl_context=_tls(settings),
+        auth_provider=PlainTextAuthProvider(user, password) if user else None,
         execution_profiles={EXEC_PROFILE_DEFAULT: profile},
         # The default backs off to ten minutes.
         reconnection_policy=ConstantReconnectionPolicy(1, max_attempts=None),

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from evercrawl_core.errors import FatalError
-from evercrawl_core.packing import unpack
-from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedState, SeedStatus
+from evercrawl_core.plain import to_plain
+from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedState, SeedStatus, UrlOutcome
 from evercrawl_core.stores import documents
 from evercrawl_core.stores.documents import Document, write_stamp
 from evercrawl_core.stores.store import Cell, OfferCells
@@ -32,6 +32,8 @@ CREATE TABLE seeds (seed_id TEXT, site TEXT, stamp INTEGER, document TEXT, PRIMA
 CREATE TABLE rejections (seed_id TEXT PRIMARY KEY, stamp INTEGER, document TEXT);
 CREATE TABLE pages (run_id TEXT, url_key TEXT, stamp INTEGER, document TEXT, PRIMARY KEY (run_id, url_key));
 CREATE INDEX pages_by_age ON pages (stamp);
+CREATE TABLE outcomes (run_id TEXT, url_key TEXT, stamp INTEGER, document TEXT, PRIMARY KEY (run_id, url_key));
+CREATE INDEX outcomes_by_age ON outcomes (stamp);
 CREATE TABLE bodies (digest TEXT PRIMARY KEY, stamp INTEGER, body BLOB);
 CREATE INDEX bodies_by_age ON bodies (stamp);
 COMMIT;
@@ -95,8 +97,11 @@ class SqliteStore:
         )
         self._put("pages", (page.ticket.run_id, url_key(page.url)), stamp, document)
 
+    async def put_outcome(self, outcome: UrlOutcome) -> None:
+        self._put("outcomes", (outcome.run_id, url_key(outcome.url)), time.time_ns() // 1000, to_plain(outcome))
+
     def expire_pages(self) -> None:
-        for table in ("pages", "bodies"):
+        for table in ("pages", "outcomes", "bodies"):
             self._write(f"DELETE FROM {table} WHERE stamp < ?", (time.time() - PAGE_SECONDS) * 1e6)
 
     def offers(self, site: str | None) -> Iterator[Document]:
@@ -123,11 +128,11 @@ class SqliteStore:
     def pages(self, run_id: str) -> Iterator[Document]:
         return self._documents("pages WHERE run_id = ?", run_id)
 
-    def page_body(self, run_id: str, url: str) -> bytes | None:
-        for page in self._documents("pages WHERE run_id = ? AND url_key = ?", run_id, url_key(url)):
-            if (body := self.packed_body(page["digest"])) is not None:
-                return unpack(body)
-        return None
+    def page(self, run_id: str, url: str) -> Document | None:
+        return next(self._documents("pages WHERE run_id = ? AND url_key = ?", run_id, url_key(url)), None)
+
+    def outcome(self, run_id: str, url: str) -> Document | None:
+        return next(self._documents("outcomes WHERE run_id = ? AND url_key = ?", run_id, url_key(url)), None)
 
     def packed_body(self, digest: str) -> bytes | None:
         return next((body for (body,) in self.db.execute("SELECT body FROM bodies WHERE digest = ?", (digest,))), None)

@@ -15,7 +15,8 @@ from evercrawl_core.urls import fetchable_url, host_of, site_of
 from evercrawl_fetcher.body import inflate
 from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
-from evercrawl_fetcher.host import Hosts, Terms
+from evercrawl_fetcher.host import Hosts
+from evercrawl_fetcher.pace import Terms
 from evercrawl_fetcher.redirects import MAX_REDIRECTS, check_hop, next_hop
 from evercrawl_fetcher.robots_cache import RobotsCache
 from evercrawl_fetcher.sessions import Session, parse_cookies

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from evercrawl._cli.common import print_table, url_argument
+from evercrawl._cli.run import Service
 from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:
     from evercrawl_core.live_settings import LiveSettings
 
-app = typer.Typer(name="settings", help="Change rates and concurrency while a cluster runs.", no_args_is_help=True)
-Name = Annotated[str, typer.Argument(metavar="NAME", help="rate:HOST, or fetcher-concurrency.")]
+app = typer.Typer(name="config", help="Change rates and concurrency while a cluster runs.", no_args_is_help=True)
+Name = Annotated[str, typer.Argument(metavar="NAME", help="rate:HOST, or concurrency:SERVICE.")]
 
 
 @app.command("list")
@@ -24,7 +25,7 @@ def list_settings() -> None:
 
 @app.command("set")
 def set_one(name: Name, value: Annotated[float, typer.Argument(metavar="VALUE")]) -> None:
-    """Override a host's rate, or bound the fetches that each fetcher has open."""
+    """Override a host's rate, or bound what each replica of a service works on at once."""
     from evercrawl_core.live_settings import RATE_PREFIX
     from evercrawl_core.seed_fields import MAX_RATE, MIN_RATE
 
@@ -45,13 +46,15 @@ def unset(name: Name) -> None:
 
 
 def _clean_name(name: str) -> str:
-    from evercrawl_core.live_settings import FETCHER_CONCURRENCY, RATE_PREFIX
+    from evercrawl_core.live_settings import CONCURRENCY_PREFIX, RATE_PREFIX
     from evercrawl_core.urls import host_of
 
     if name.startswith(RATE_PREFIX):
         return RATE_PREFIX + host_of(url_argument(name.removeprefix(RATE_PREFIX), "NAME"))
-    if name != FETCHER_CONCURRENCY:
-        raise typer.BadParameter(f"it must be {RATE_PREFIX}HOST or {FETCHER_CONCURRENCY}", param_hint="NAME")
+    bounded = [service for service in Service if service not in (Service.SCHEDULER, Service.MONITOR)]
+    if name not in [CONCURRENCY_PREFIX + service for service in bounded]:
+        choices = f"{RATE_PREFIX}HOST, or {CONCURRENCY_PREFIX} and one of {', '.join(bounded)}"
+        raise typer.BadParameter(f"it must be {choices}", param_hint="NAME")
     return name
 
 
@@ -60,10 +63,14 @@ def _live() -> Iterator["LiveSettings"]:
     from redis import RedisError
 
     from evercrawl_core.live_settings import LiveSettings
+    from evercrawl_core.redis_servers import RedisServer
     from evercrawl_core.settings import load_settings
 
     settings = load_settings()
+    settings.require("config_redis")
+    server = RedisServer.of(settings, "config_redis")
+    assert server
     try:
-        yield LiveSettings(settings.require("config_redis"), settings.namespace)
+        yield LiveSettings(server, settings.namespace)
     except RedisError as error:
-        raise FatalError(f"The Redis of EVERCRAWL_CONFIG_REDIS failed: {error}") from None
+        raise FatalError(server.in_words(error)) from None

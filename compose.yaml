@@ -1,0 +1,66 @@
+# A cluster for a laptop: `docker compose up`, and then `docker compose run cli seeds add URL`.
+name: evercrawl
+
+x-evercrawl: &evercrawl
+  image: evercrawl
+  pull_policy: never
+  environment:
+    EVERCRAWL_KAFKA: kafka:9092
+    EVERCRAWL_CASSANDRA: cassandra
+    EVERCRAWL_REDIS: redis://redis:6379
+    EVERCRAWL_CONFIG_REDIS: redis://config-redis:6379
+
+x-service: &service
+  <<: *evercrawl
+  restart: unless-stopped
+  init: true
+  depends_on:
+    init: {condition: service_completed_successfully}
+
+services:
+  kafka:
+    image: apache/kafka:4.3.1
+    environment:
+      KAFKA_NODE_ID: 1
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9094
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_LISTENERS: PLAINTEXT://:9092,CONTROLLER://:9094,HOST://:19092
+      KAFKA_ADVERTISED_LISTENERS: PLAINTEXT://kafka:9092,HOST://127.0.0.1:19092
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,HOST:PLAINTEXT
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+      KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
+    ports: ["127.0.0.1:19092:19092"]
+    volumes: ["kafka:/var/lib/kafka/data"]
+  cassandra:
+    image: cassandra:5.0
+    environment: {MAX_HEAP_SIZE: 1G, HEAP_NEWSIZE: 256M}
+    volumes: ["cassandra:/var/lib/cassandra"]
+  redis:
+    image: redis:8
+    command: [redis-server, --save, ""]
+  config-redis:
+    image: redis:8
+    command: [redis-server, --appendonly, "yes"]
+    volumes: ["config-redis:/data"]
+
+  init:
+    <<: *evercrawl
+    build: {context: ., target: plain}
+    pull_policy: build
+    command: [init, --partitions=6, --wait=300]
+    depends_on: [kafka, cassandra, redis, config-redis]
+  cli: {<<: *evercrawl, profiles: [cli]}
+
+  scheduler: {<<: *service, command: [run, scheduler]}
+  url-filter: {<<: *service, command: [run, url-filter]}
+  fetcher: {<<: *service, command: [run, fetcher]}
+  raw-extractor: {<<: *service, command: [run, raw-extractor]}
+  product-extractor: {<<: *service, command: [run, product-extractor]}
+  writer: {<<: *service, command: [run, writer]}
+  monitor: {<<: *service, command: [run, monitor, --port=8080], ports: ["127.0.0.1:8080:8080"]}
+
+volumes: {kafka: {}, cassandra: {}, config-redis: {}}

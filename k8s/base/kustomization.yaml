@@ -1,0 +1,22 @@
+# The services, with no servers.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - init.yaml
+  - scheduler.yaml
+  - url-filter.yaml
+  - fetcher.yaml
+  - raw-extractor.yaml
+  - product-extractor.yaml
+  - writer.yaml
+  - monitor.yaml
+  - renderer.yaml
+  - fetcher-network.yaml
+configMapGenerator:
+  - name: evercrawl
+    literals: [EVERCRAWL_STATE_DIR=/state]
+patches:
+  - path: every-pod.yaml
+    target: {labelSelector: evercrawl/role}
+  - path: every-service.yaml
+    target: {labelSelector: evercrawl/role=service}

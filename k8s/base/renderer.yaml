@@ -1,0 +1,30 @@
+# It needs the larger image, so it has no replicas until an overlay gives it some.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: renderer
+  labels: {app: renderer, evercrawl/role: service}
+spec:
+  replicas: 0
+  selector:
+    matchLabels: {app: renderer}
+  template:
+    metadata:
+      labels: {app: renderer, evercrawl/role: service}
+    spec:
+      containers:
+        - name: evercrawl
+          image: evercrawl-chromium
+          args: [run, renderer, --port=8080]
+          resources:
+            requests: {cpu: "1", memory: 1Gi}
+            limits: {memory: 3Gi}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: renderer
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: renderer}

@@ -1,0 +1,8 @@
+# For prometheus-operator, and a Grafana whose sidecar loads labelled dashboards.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources: [pod-monitor.yaml, alerts.yaml]
+configMapGenerator:
+  - name: evercrawl-dashboard
+    files: [dashboard.json]
+    options: {labels: {grafana_dashboard: "1"}, disableNameSuffixHash: true}

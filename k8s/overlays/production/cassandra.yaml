@@ -1,0 +1,27 @@
+apiVersion: cassandra.datastax.com/v1beta1
+kind: CassandraDatacenter
+metadata:
+  name: dc1
+spec:
+  clusterName: evercrawl
+  serverType: cassandra
+  serverVersion: 5.0.9
+  size: 3
+  allowMultipleNodesPerWorker: false
+  managementApiAuth: {insecure: {}}
+  resources:
+    requests: {cpu: "1", memory: 6Gi}
+    limits: {memory: 6Gi}
+  storageConfig:
+    cassandraDataVolumeClaimSpec:
+      accessModes: [ReadWriteOnce]
+      resources: {requests: {storage: 1Ti}}
+  config:
+    cassandra-yaml:
+      authenticator: PasswordAuthenticator
+    jvm-server-options:
+      initial_heap_size: 3G
+      max_heap_size: 3G
+      additional-jvm-opts:  # or a login would depend on one node
+        - -Dcassandra.system_distributed_replication_dc_names=dc1
+        - -Dcassandra.system_distributed_replication_per_dc=3

@@ -1,0 +1,21 @@
+"""A run's leave to start its requests, which the scheduler can withdraw."""
+
+from weakref import WeakValueDictionary
+
+
+class Permit:
+    is_withdrawn = False
+
+
+class Permits:
+    """A withdrawal hits the requests that came before it. Later ones get a new permit."""
+
+    def __init__(self) -> None:
+        self._by_run: WeakValueDictionary[str, Permit] = WeakValueDictionary()
+
+    def of(self, run_id: str) -> Permit:
+        return self._by_run.setdefault(run_id, Permit())
+
+    def withdraw(self, run_id: str) -> None:
+        if permit := self._by_run.pop(run_id, None):
+            permit.is_withdrawn = True

@@ -1,0 +1,36 @@
+"""What Kafka tells: lag, replicas, and partitions that lack a copy."""
+
+import time
+
+from evercrawl_core.errors import UnavailableError
+from evercrawl_core.kafka.clients import Kafka
+from evercrawl_core.kafka.lag import LagMeter
+from evercrawl_core.logs import warn_rarely
+from evercrawl_core.topics import Topic, spec_of
+from evercrawl_monitor.board import Values
+
+
+def lag_readings(kafka: Kafka, meter: LagMeter) -> dict[str, Values]:
+    """None of them rather than old ones: their absence is an alert of its own."""
+    try:
+        lags = {(lag.service, str(lag.topic)): lag for lag in meter.measure()}
+    except UnavailableError as error:
+        warn_rarely("the lag cannot be measured", cause=str(error))
+        return {}
+    own = (topic for name, topic in meter.metadata.topics.items() if name.startswith(kafka.name("")))
+    partitions = [partition for topic in own for partition in topic.partitions.values()]
+    return {
+        "lag_measured_at_seconds": time.time(),
+        "lag_records": {key: sum(lag.waiting) for key, lag in lags.items()},
+        "lag_age_seconds": {key: lag.age for key, lag in lags.items()},
+        "lag_retention_seconds": {
+            key: retention for key, lag in lags.items() if (retention := _retention_seconds(lag.topic)) > 0
+        },
+        "done_records": {key: lag.done for key, lag in lags.items()},
+        "group_replicas": {(lag.service,): lag.replicas for lag in lags.values()},
+        "under_replicated_partitions": sum(len(one.isrs) < len(one.replicas) for one in partitions),
+    }
+
+
+def _retention_seconds(topic: Topic) -> float:
+    return int(spec_of(topic).config.get("retention.ms", -1)) / 1000

@@ -1,0 +1,52 @@
+"""Whether the Redis servers and the Cassandra nodes answer, and how full the Bloom filters are."""
+
+from typing import Any
+
+from redis import RedisError
+
+from evercrawl_core.errors import FatalError
+from evercrawl_core.logs import warn_rarely
+from evercrawl_core.redis_servers import REDIS_NAMES, RedisServer, bloom_key
+from evercrawl_core.settings import Settings
+from evercrawl_core.stores.cassandra_session import connect, nodes_down
+from evercrawl_monitor.board import Values, worst
+from evercrawl_monitor.site_health import OpenRun
+
+
+class ServerWatch:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        servers = {name: RedisServer.of(settings, name) for name in REDIS_NAMES}
+        self._redis: dict[str, Any] = {name: server.client() for name, server in servers.items() if server}
+        self._cassandra: Any = None
+
+    def redis_readings(self, runs: list[OpenRun]) -> dict[str, Values]:
+        up: dict[tuple[str, ...], float] = {}
+        items: list[int] = []
+        namespace = self._settings.namespace
+        for name, client in self._redis.items():
+            try:
+                with client.pipeline(transaction=False) as calls:
+                    calls.ping()
+                    for run in runs if name == "redis" else ():
+                        calls.execute_command("BF.CARD", bloom_key(namespace, run.run_id))
+                    items += calls.execute()[1:]
+                up[name,] = 1
+            except RedisError:
+                up[name,] = 0
+        ratios = sorted((count / run.usual_urls, run.site) for count, run in zip(items, runs, strict=False))
+        return {"redis_up": up, "bloom_items": sum(items), "site_bloom_ratio": worst({site: n for n, site in ratios})}
+
+    def cassandra_readings(self) -> dict[str, Values]:
+        if self._settings.cassandra is None:
+            return {}
+        try:
+            self._cassandra = self._cassandra or connect(self._settings, 0)
+        except FatalError as error:
+            warn_rarely("Cassandra is out of reach", cause=str(error))
+            return {"cassandra_nodes_down": self._settings.cassandra.count(",") + 1}
+        return {"cassandra_nodes_down": nodes_down(self._cassandra)}
+
+    def close(self) -> None:
+        if self._cassandra:
+            self._cassandra.cluster.shutdown()

@@ -1,0 +1,73 @@
+"""Turns what the monitor remembers into readings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median
+
+from evercrawl_monitor.board import Values, worst
+from evercrawl_monitor.site_book import Entry, SiteBook
+
+MIN_USUAL_YIELD = 10
+MIN_PAGES = 10
+# A filter counts as growing fast only well above these, with recent runs and without.
+MIN_USUAL_URLS, FIRST_RUN_URLS = 1000, 200_000
+
+
+@dataclass(frozen=True)
+class OpenRun:
+    site: str
+    run_id: str
+    usual_urls: float
+
+
+def open_runs(book: SiteBook, partitions: set[int]) -> list[OpenRun]:
+    def usual(run: Entry) -> float:
+        urls: list[int] = book.history.get(run["seed"], {}).get("urls", [])
+        return max(median(urls), MIN_USUAL_URLS) if urls else FIRST_RUN_URLS
+
+    owned = ((run_id, run) for run_id, run in book.open_runs.items() if run["partition"] in partitions)
+    return [OpenRun(run["site"], run_id, usual(run)) for run_id, run in owned]
+
+
+def site_readings(
+    book: SiteBook, windows: Iterable[Entry], seconds: float, partitions: set[int], now: float
+) -> dict[str, Values]:
+    """`windows` hold the last `seconds`. Entries of other `partitions` are another replica's, and stale here."""
+    seeds, runs, history, recent = (
+        [entry for entry in entries if entry["partition"] in partitions]
+        for entries in (book.seeds.values(), book.open_runs.values(), book.history.values(), windows)
+    )
+    activity: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for window in recent:
+        activity[window["site"]].update({name: window[name] for name in ("pages", "errors", "refusals")})
+    errors, refusals = (
+        {site: counts[name] / counts["pages"] for site, counts in activity.items() if counts["pages"] >= MIN_PAGES}
+        for name in ("errors", "refusals")
+    )
+    blocked = {site for site, share in refusals.items() if share > 0.5}
+    late = [(now - seed["due"], seed["site"]) for seed in seeds if seed["due"] and seed["due"] < now]
+    yields = [(ratio, one["site"]) for one in history if (ratio := _yield_ratio(one["yields"])) is not None]
+    shifts = [(max(one["shift"], 1 / one["shift"]), one["site"]) for one in history if one.get("shift")]
+    return {
+        "sites": len({entry["site"] for entry in (*history, *runs)}),
+        "blocked_sites": len(blocked | {one["site"] for one in history if one.get("is_blocked")}),
+        "working_seeds": sum(run["is_working"] for run in runs)
+        + len({site for _, site in late} - {run["site"] for run in runs}),
+        "site_pages_per_second": worst({site: counts["pages"] / seconds for site, counts in activity.items()}),
+        "site_error_share": worst(errors),
+        "site_blocked_share": worst(refusals),
+        "site_yield_ratio": worst(_last_of_each(sorted(yields, reverse=True)), lowest=True),
+        "site_price_shift_ratio": worst(_last_of_each(sorted(shifts))),
+        "site_late_seconds": worst(_last_of_each(sorted(late))),
+    }
+
+
+def _yield_ratio(yields: list[float]) -> float | None:
+    usual = median(yields[:-1]) if len(yields) > 1 else 0
+    return yields[-1] / usual if usual >= MIN_USUAL_YIELD else None
+
+
+def _last_of_each(pairs: list[tuple[float, str]]) -> dict[str, float]:
+    """A site may have several seeds."""
+    return {site: value for value, site in pairs}

@@ -1,0 +1,106 @@
+"""Follows `status` and `products` with Faust, whose changelogs keep the site book and its windows.
+
+Faust may count an event twice after a crash, or skip one. So this is an estimate, and the crawl needs none of it.
+"""
+
+import asyncio
+import ssl
+import time
+from typing import Any
+
+import faust
+
+from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
+from evercrawl_core.records import Observation, RunStatus, SeedStatus
+from evercrawl_core.replica import Replica
+from evercrawl_core.settings import Settings
+from evercrawl_core.topics import Topic
+from evercrawl_monitor.board import Values
+from evercrawl_monitor.site_book import Entry, SiteBook
+from evercrawl_monitor.site_health import OpenRun, open_runs, site_readings
+
+WINDOW_SECONDS = 300
+
+
+class SiteStream:
+    def __init__(self, replica: Replica, replication: int) -> None:
+        self._decoder = replica.decoder
+        self._status = replica.kafka.name(Topic.STATUS)
+        self._app: Any = faust.App(
+            replica.kafka.name(replica.service),
+            broker=[f"kafka://{server}" for server in replica.kafka.servers.split(",")],
+            broker_credentials=_credentials(replica.settings),
+            broker_session_timeout=15,
+            broker_heartbeat_interval=1,
+            datadir=replica.settings.state_dir / replica.settings.namespace / replica.service,
+            topic_partitions=replica.partitions,
+            topic_replication_factor=replication,
+            topic_disable_leader=True,
+            table_standby_replicas=0,
+            web_enabled=False,
+        )
+        tables = [self._table(name, replica.partitions) for name in ("seeds", "runs", "samples", "history", "activity")]
+        self._activity = tables.pop().tumbling(WINDOW_SECONDS, expires=3 * WINDOW_SECONDS)
+        seeds, runs, samples, history = tables
+        self._book = SiteBook(seeds, runs, samples, history, self._add_activity)
+        for topic in (Topic.STATUS, Topic.PRODUCTS):
+            source = self._app.topic(replica.kafka.name(topic), key_serializer="raw", value_serializer="raw")
+            self._app.agent(source, name=str(topic))(self._follow)
+        self._app.finalize()
+
+    async def run(self) -> None:
+        """Until cancelled. Raises FatalError if Faust gives up."""
+        try:
+            await self._app.start()
+            await self._app.wait_until_stopped()
+        except Exception as error:
+            raise FatalError(f"Faust failed: {error!r}") from error
+        raise FatalError(f"Faust stopped: {self._app.crash_reason!r}")
+
+    async def stop(self) -> None:
+        await self._app.stop()
+
+    def readings(self) -> dict[str, Values]:
+        now = time.time()
+        since = now - now % WINDOW_SECONDS - WINDOW_SECONDS
+        windows = (entry for (_, (start, _)), entry in self._activity.table.data.items() if start >= since)
+        return site_readings(self._book, windows, now - since, self._partitions(), now)
+
+    def open_runs(self) -> list[OpenRun]:
+        return open_runs(self._book, self._partitions())
+
+    def _partitions(self) -> set[int]:
+        return {place.partition for place in self._app.assignor.assigned_actives() if place.topic == self._status}
+
+    def _table(self, name: str, partitions: int) -> Any:
+        return self._app.Table(name, default=dict if name == "activity" else None, partitions=partitions)
+
+    def _add_activity(self, site: str, more: Entry) -> None:
+        def add(old: Entry, new: Entry) -> Entry:
+            return new | {name: new[name] + old.get(name, 0) for name in ("pages", "errors", "refusals")}
+
+        self._activity[site].apply(add, more)
+
+    async def _follow(self, stream: Any) -> None:
+        kinds: tuple[type, ...] = (Observation, RunStatus, SeedStatus)
+        async for event in stream.events():
+            record: object
+            value = event.message.value
+            try:
+                if self._decoder.knows(value):
+                    record = self._decoder.decode(value, *kinds)
+                else:
+                    record = await asyncio.to_thread(self._decoder.decode, value, *kinds)
+            except (BadRecordError, UnavailableError):
+                continue  # of another kind, or one that the writer sets aside
+            self._book.note(record, event.message.partition)
+
+
+def _credentials(settings: Settings) -> Any:
+    tls = ssl.create_default_context(cafile=settings.kafka_ca) if settings.kafka_tls or settings.kafka_ca else None
+    if settings.kafka_user is None:
+        return tls
+    password = settings.kafka_password.get_secret_value()
+    return faust.SASLCredentials(
+        username=settings.kafka_user, password=password, ssl_context=tls, mechanism=settings.kafka_mechanism
+    )

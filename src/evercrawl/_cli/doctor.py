@@ -1,0 +1,22 @@
+from dataclasses import asdict, astuple
+
+import typer
+
+from evercrawl._cli.common import AsJson, print_table
+from evercrawl._output import Format, write_rows
+
+
+def doctor(as_json: AsJson = False) -> None:
+    """Check a cluster's servers, topics, schemas and size limits. The status is 1 if a check fails."""
+    from evercrawl._checkup import check_up
+    from evercrawl_core.logs import silence_drivers
+    from evercrawl_core.settings import load_settings
+
+    silence_drivers()
+    checks = list(check_up(load_settings()))
+    if as_json:
+        write_rows(map(asdict, checks), Format.JSONL, None)
+    else:
+        print_table(("SERVER", "RESULT", "DETAIL"), map(astuple, checks))
+    if any(check.result == "failed" for check in checks):
+        raise typer.Exit(1)

@@ -1,0 +1,99 @@
+"""Traces a URL through its site's recent runs, from what they stored. Nothing is fetched."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.packing import html_text, unpack
+from evercrawl_core.records import Discovery, Hints, Page, Report, Seed, Ticket
+from evercrawl_core.seed_parts import link_rules_of
+from evercrawl_core.stores.documents import Document
+from evercrawl_core.stores.store import Store
+from evercrawl_core.urls import host_of, site_of
+from evercrawl_product_extractor.extraction import read_page
+from evercrawl_product_extractor.findings import Reading
+from evercrawl_product_extractor.offer_ids import offer_ids
+from evercrawl_url_filter.rules import reason_to_drop
+
+RECENT_RUNS = 10
+_DROPPED = {
+    "off_site": "its host is not the seed's",
+    "file": "it looks like a file, not a page",
+    "action": "it looks as if it changes a cart or logs out",
+    "denied": "it matches a deny pattern of the seed",
+    "not_allowed": "it matches no allow pattern of the seed",
+}
+
+
+@dataclass
+class Explanation:
+    url: str
+    steps: list[str] = field(default_factory=list)
+    reading: Reading | None = None  # of its newest stored page, by today's extractor
+
+
+def explain_url(store: Store, url: str) -> Explanation:
+    site, found = site_of(url), Explanation(url)
+    seeds = {seed["id"]: seed for seed in store.seeds() if seed["site"] == site}
+    runs = sorted(store.runs(site), key=lambda run: run["started_at"], reverse=True)
+    if not runs:
+        waiting = [f"The seed {seed['id']} is {seed['state']}, and has not run yet." for seed in seeds.values()]
+        found.steps = waiting or [f"No seed is on the site {site}. `evercrawl seeds list` shows rejected ones too."]
+    explained: set[str] = set()
+    for run in runs[:RECENT_RUNS]:
+        page, outcome = store.page(run["run_id"], url), store.outcome(run["run_id"], url)
+        if outcome and outcome["final_url"]:
+            found.steps.append(f"In run {run['run_id']} it redirected to {outcome['final_url']}")
+            page = store.page(run["run_id"], outcome["final_url"])
+        elif outcome and (outcome["outcome"] != Outcome.DUPLICATE or not page):
+            detail = f": {outcome['detail']}" if outcome["detail"] else ""
+            found.steps.append(f"In run {run['run_id']} its outcome was {outcome['outcome']}{detail}.")
+            page = None if outcome["outcome"] == Outcome.DEAD_LETTER else page  # it may kill this parser too
+        elif not page and run["seed"] not in explained:
+            found.steps.append(f"Run {run['run_id']} has no trace of it: {_why_not(url, run, seeds.get(run['seed']))}.")
+        explained.add(run["seed"])
+        if page and (body := store.packed_body(page["digest"])) is not None:
+            _read(found, store, page, body)
+            break
+    return found
+
+
+def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> None:
+    site, run_id, hints = stored["site"], stored["run_id"], Hints(**stored["hints"])
+    fetched_at = datetime.fromisoformat(stored["fetched_at"])
+    page = Page(Ticket(site, run_id, "", 0), stored["url"], fetched_at, hints=hints, canonical=stored["canonical"])
+    found.url, found.reading = page.url, read_page(html_text(unpack(body), stored["content_type"]), page.url, hints)
+    found.steps.append(f"Run {run_id} fetched it at {stored['fetched_at']}.")
+    for offer_id in offer_ids(found.reading.offers, page, found.reading.places):
+        cell = store.offer_cells(site, offer_id, [run_id]).history.get(run_id)
+        if row := cell and cell.document:
+            price = f"{row['price']} {row['currency'] or ''}".strip()
+            what = f"{price}, from {row['price_source']}" if row["price"] else f"no price: {row['no_price_reason']}"
+            found.steps.append(f"It stored the offer {offer_id} with {what}.")
+        else:
+            found.steps.append(
+                f"It has not stored the offer {offer_id}. If it has ended, `evercrawl reextract` adds it."
+            )
+
+
+def _why_not(url: str, run: Document, seed: Document | None) -> str:
+    if seed and seed["watch"]:
+        return "its seed fetches only its watch list" if url not in seed["watch"] else "it did not get that far"
+    rules = link_rules_of(Seed(run["url"], **{name: seed[name] for name in ("allow", "deny", "follow") if seed}))
+    discovery = Discovery(Report(Ticket("", "", "", 0), Outcome.FETCHED), "", [host_of(run["url"])], link_rules=rules)
+    if reason := reason_to_drop(url, discovery):
+        return _DROPPED[reason]
+    if run["state"] == "running":
+        return f"it is still running, with {run['waiting']} URLs waiting"
+    suspects = list(_suspects(run, seed or {}))
+    return "no page or sitemap that it read links it" + "".join(f"; or {one}" for one in suspects)
+
+
+def _suspects(run: Document, seed: Document) -> Iterator[str]:
+    if run["state"] != "complete" or run["capped"]:
+        yield f"it was left out, as the run is {run['state']} ({run['reason']})"
+    if forbidden := run["dropped_links"].get("robots_denied"):
+        yield f"it is among the {forbidden} links that robots.txt forbids, which `evercrawl inspect` tells"
+    if limits := [name for name in ("max_depth", "follow") if seed.get(name) not in (None, [])]:
+        yield f"it lies beyond the seed's {' or '.join(limits)}"

@@ -1,0 +1,113 @@
+"""The production manifests' commands, variables and probes, against servers that want TLS and passwords."""
+
+import signal
+import time
+from contextlib import ExitStack
+from functools import partial
+
+import httpx
+import pytest
+import redis
+import trustme
+
+from evercrawl._cli.run import Service
+from evercrawl._local_cluster.process import Process, stop_all
+from evercrawl._local_cluster.services import EVERCRAWL
+from support.command import Command, eventually, json_lines, prices
+from support.manifests import pod_of, rendered, variables_of
+from support.modes import ALLOWED
+from support.secured_servers import PASSWORD, SecuredServers
+
+
+@pytest.fixture
+def secured(own_stack, programs, tmp_path):
+    with SecuredServers(programs, tmp_path) as servers:
+        yield servers
+
+
+def secrets_of(servers):
+    """As the operators make them, and the two that a user makes."""
+    credentials = {
+        "EVERCRAWL_REDIS_PASSWORD": PASSWORD,
+        "EVERCRAWL_CONFIG_REDIS_PASSWORD": PASSWORD,
+        "EVERCRAWL_REDIS_CA": "/etc/evercrawl/ca.crt",
+        "EVERCRAWL_CASSANDRA_CA": "/etc/evercrawl/ca.crt",
+    }
+    return {
+        "evercrawl-services": {"password": PASSWORD},
+        "evercrawl-cluster-ca-cert": {"ca.crt": servers.authority},
+        "evercrawl-superuser": {"username": "cassandra", "password": "cassandra"},
+        "evercrawl-credentials": credentials,
+        "evercrawl-authorities": {"ca.crt": servers.authority},
+    }
+
+
+def passes(probe, container, address):
+    call = container[probe]["httpGet"]
+    (port,) = (one["containerPort"] for one in container["ports"] if one["name"] == call["port"])
+    try:
+        return httpx.get(f"http://{address}:{port}{call['path']}", trust_env=False, verify=False).status_code == 200
+    except httpx.TransportError:
+        return False
+
+
+def test_a_crawl_completes_and_a_wrong_password_gives_one_plain_message(secured, new_shop, chromium, tmp_path):
+    def variables(workload):
+        """Only the addresses differ from the manifest's."""
+        given = variables_of("full", workload, secrets_of(secured), tmp_path / workload["metadata"]["name"])
+        assert given.keys() >= secured.variables.keys()
+        return given | secured.variables | {"EVERCRAWL_ALLOW_NETWORKS": ALLOWED, "EVERCRAWL_CHROMIUM": chromium}
+
+    job = rendered("full", "Job")["init"]
+    user = Command(tmp_path, variables(job))
+    eventually(lambda: "Created default superuser" in secured.cassandra[0].log.read_text())
+    user(*pod_of(job)["containers"][0]["args"], "--replication=1", "--partitions=2")
+    with ExitStack() as running:
+        pods = []
+        for number, service in enumerate(Service, 1):
+            workload, address = rendered("full", "Deployment")[service], f"127.0.200.{number}"
+            (container,) = pod_of(workload)["containers"]
+            command = [*EVERCRAWL, *container["args"], f"--host={address}"]
+            pods.append((Process(service, command, tmp_path, variables(workload)), container, address))
+        running.callback(stop_all, [process for process, _, _ in pods], 15)
+        for process, container, address in pods:
+            for probe in ("startupProbe", "readinessProbe"):
+                process.await_ready(partial(passes, probe, container, address))
+
+        shop, in_a_browser = new_shop().stock(150), new_shop().stock(1)
+        user("config", "set", "concurrency:writer", 8)
+        user("seeds", "add", shop.url, "--rate", 200)
+        user("seeds", "add", in_a_browser.url, "--rate", 200, "--render")
+        eventually(lambda: [run["state"] for run in user.runs()] == ["complete"] * 2, 120, pause=3)
+        assert prices(user.export()) == shop.prices | in_a_browser.prices
+        metrics = f"http://127.0.200.{len(pods)}:8080/metrics"
+        eventually(lambda: "evercrawl_sites 2.0" in httpx.get(metrics, trust_env=False).text, pause=1)
+        bloom = redis.Redis.from_url(secured.variables["EVERCRAWL_REDIS"], password=PASSWORD, ssl_cert_reqs="none")
+        assert len(bloom.keys("evercrawl:bloom:*")) == 2
+        assert "failed" not in user("doctor").stdout
+
+        for server in (*secured.cassandra, *secured.redis):
+            server.send(signal.SIGSTOP)
+        try:
+            time.sleep(4)
+            assert all(passes(probe, *pod[1:]) for pod in pods for probe in ("livenessProbe", "readinessProbe"))
+            for reading in ("cassandra_nodes_down 1.0", 'redis_up{server="redis"} 0.0'):
+                eventually(lambda: reading in httpx.get(metrics, trust_env=False).text, pause=1)  # noqa: B023
+        finally:
+            for server in (*secured.cassandra, *secured.redis):
+                server.send(signal.SIGCONT)
+    assert [process.exit_status for process, _, _ in pods] == [0] * len(pods)
+    assert not any("word/@:" in process.log.read_text() for process, _, _ in pods)
+
+    trustme.CA().cert_pem.write_to_path(stranger := str(tmp_path / "stranger.crt"))
+    for command, variable, value, words in (
+        (["run", "fetcher"], "KAFKA_PASSWORD", "wrong", "refused the login"),
+        (["export"], "CASSANDRA_PASSWORD", "wrong", "refused the login"),
+        (["config", "list"], "CONFIG_REDIS_PASSWORD", "wrong", "refused the login"),
+        (["seeds", "add", "a.example"], "KAFKA_CA", stranger, "not trusted"),
+        (["runs"], "CASSANDRA_CA", stranger, "not trusted"),
+    ):
+        (line,) = user(*command, status=1, **{f"EVERCRAWL_{variable}": value}).stderr.splitlines()
+        assert words in line and f"EVERCRAWL_{variable}" in line
+    checks = json_lines(user("doctor", "--json", status=1, EVERCRAWL_REDIS_PASSWORD="wrong").stdout)
+    assert [one["name"] for one in checks if "refused the login" in one["detail"]] == ["redis"]
