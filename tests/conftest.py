@@ -2,6 +2,7 @@ import gzip
 import os
 from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -25,15 +26,41 @@ for name in [name for name in os.environ if name.startswith("EVERCRAWL_")]:
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of commands would each compile the source anew
 
 
+_SHARED_SERVERS = pytest.StashKey()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--share-servers", action="store_true", help="with -n: all workers use one stack of servers")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    config = node.config
+    if config.getoption("share_servers"):
+        if _SHARED_SERVERS not in config.stash:
+            config.add_cleanup((stack := ExitStack()).close)
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            config.stash[_SHARED_SERVERS] = stack.enter_context(
+                Servers(fetch_programs(print), folder, 1, short_lived=True)
+            )
+        node.workerinput["servers"] = config.stash[_SHARED_SERVERS].variables
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Marks what needs servers, and orders the tests so that one stack of servers runs at a time."""
+    """Marks what needs servers, and orders and groups the tests so that one stack of servers runs at a time."""
     for item in items:
-        if {"servers", "own_stack"} & set(item.fixturenames):
+        fixtures = set(item.fixturenames)
+        if {"servers", "own_stack"} & fixtures:
             item.add_marker(pytest.mark.servers)
-        if not item.get_closest_marker("servers") and not item.get_closest_marker("slow"):
+        if "own_stack" in fixtures or item.get_closest_marker("alone"):
+            item.add_marker(pytest.mark.alone)
+            item.add_marker(pytest.mark.xdist_group("alone"))
+        is_a_crawl = "new_shop" in fixtures
+        if not (is_a_crawl or item.get_closest_marker("servers") or item.get_closest_marker("slow")):
             item.add_marker(pytest.mark.quick)
-    items.sort(key=lambda item: (bool(item.get_closest_marker("servers")), "own_stack" in item.fixturenames))
+    # Those with a cluster of their own take longest, and should not be left to the end.
+    items.sort(key=lambda item: ("own_stack" in item.fixturenames, "own_cluster" not in item.fixturenames))
 
 
 @pytest.fixture(scope="session")
@@ -48,8 +75,10 @@ def programs():
 
 
 @pytest.fixture(scope="session")
-def servers(programs, shared_stack, tmp_path_factory):
-    return shared_stack.enter_context(Servers(programs, tmp_path_factory.mktemp("servers"), 1, short_lived=True))
+def servers(programs, shared_stack, tmp_path_factory, pytestconfig):
+    servers = Servers(programs, tmp_path_factory.mktemp("servers"), 1, short_lived=True)
+    servers.variables = getattr(pytestconfig, "workerinput", {}).get("servers")
+    return servers if servers.variables else shared_stack.enter_context(servers)
 
 
 @pytest.fixture

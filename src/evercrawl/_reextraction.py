@@ -17,7 +17,7 @@ from evercrawl_core.parser_pool import ParserPool
 from evercrawl_core.records import Hints, Page, Ticket
 from evercrawl_core.stores.documents import Document, offer_document, write_stamp
 from evercrawl_core.stores.store import Cell, Store
-from evercrawl_product_extractor.product_extractor import observe
+from evercrawl_product_extractor.observations import observe
 
 BATCH = 32
 _SCRATCH = """

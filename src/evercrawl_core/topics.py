@@ -36,7 +36,7 @@ class TopicSpec:
 
 @cache
 def spec_of(topic: Topic) -> TopicSpec:
-    manifest = yaml.safe_load((TOPICS / f"{topic}.yaml").read_bytes())
+    manifest = yaml.load((TOPICS / f"{topic}.yaml").read_bytes(), yaml.CSafeLoader)
     notes = manifest["metadata"]["annotations"]
     return TopicSpec(
         key=notes["evercrawl/key"],

@@ -6,6 +6,7 @@ import signal
 import time
 from urllib.request import urlopen
 
+import pytest
 from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -78,6 +79,7 @@ def test_a_record_of_a_later_release_is_read_through_its_published_schema(cluste
     assert cluster.ended_runs(shop)[0]["state"] == "complete"
 
 
+@pytest.mark.alone
 def test_with_cassandra_frozen_the_writer_pauses_and_fetching_goes_on(own_cluster, new_shop):
     cluster = own_cluster.start_all(partitions=1)
     (cassandra,), (writer,) = cluster.servers.cassandra, cluster.replicas("writer")

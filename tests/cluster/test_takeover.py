@@ -3,6 +3,7 @@
 import shutil
 import signal
 
+import pytest
 import redis
 
 from support.command import eventually, prices
@@ -61,6 +62,7 @@ def test_a_scheduler_and_a_fetcher_that_wake_after_a_freeze_change_nothing(own_c
     assert all(shop.busiest() <= 10 for shop in shops)
 
 
+@pytest.mark.alone
 def test_with_redis_emptied_and_then_frozen_the_crawl_stays_exact(cluster, new_shop):
     shop = new_shop().stock(300)
     begin(cluster, [shop], rate=50)

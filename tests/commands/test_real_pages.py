@@ -1,8 +1,6 @@
 from urllib.parse import urlsplit
 
 from evercrawl_core.packing import unpack
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra import CassandraStore
 from evercrawl_core.urls import absolute_url
 from support.shop import Reply, page
 
@@ -29,12 +27,11 @@ def test_real_pages_give_the_same_offers_in_both_modes_and_come_back_whole(real_
     assert len(bodies) == 149
     assert found[0] == found[1]
     assert len({offer["url"] for offer in found[0].values() if offer["price"]}) >= 70
-    store = CassandraStore(Settings(cassandra=cluster.variables["EVERCRAWL_CASSANDRA"], namespace=cluster.namespace))
+    store = cluster.store
     assert [
         url
         for url, body in bodies.items()
         if unpack(store.packed_body(store.page(run["run_id"], url)["digest"])) != body
     ] == []
-    store.close()
     largest = max(bodies, key=lambda url: len(bodies[url]))
     assert cluster("pages", "get", run["run_id"], largest, text=False).stdout == bodies[largest]

@@ -77,7 +77,9 @@ def test_the_api_server_accepts_an_overlay_and_kubectl_scale_works(kubectl, over
     [("runAsNonRoot: true", "runAsNonRoot: false", "restricted"), ("serverType:", "kind_of:", "kind_of")],
 )
 def test_the_api_server_refuses_a_spoiled_overlay(kubectl, old, new, refusal):
-    assert refusal in apply(kubectl, "spoiled", rendered_text("production").replace(old, new), status=1).stderr
+    assert (
+        refusal in apply(kubectl, f"spoiled-{len(new)}", rendered_text("production").replace(old, new), status=1).stderr
+    )
 
 
 @pytest.mark.parametrize("overlay", OVERLAYS)

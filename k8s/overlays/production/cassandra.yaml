@@ -16,12 +16,23 @@ spec:
     cassandraDataVolumeClaimSpec:
       accessModes: [ReadWriteOnce]
       resources: {requests: {storage: 1Ti}}
-  config:
-    cassandra-yaml:
-      authenticator: PasswordAuthenticator
-    jvm-server-options:
-      initial_heap_size: 3G
-      max_heap_size: 3G
-      additional-jvm-opts:  # or a login would depend on one node
-        - -Dcassandra.system_distributed_replication_dc_names=dc1
-        - -Dcassandra.system_distributed_replication_per_dc=3
+  configSecret: cassandra-config
+---
+# Logins are stored three times too, or they would depend on one node.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: cassandra-config
+stringData:
+  config: |
+    {
+      "cassandra-yaml": {"authenticator": "PasswordAuthenticator"},
+      "jvm-server-options": {
+        "initial_heap_size": "3G",
+        "max_heap_size": "3G",
+        "additional-jvm-opts": [
+          "-Dcassandra.system_distributed_replication_dc_names=dc1",
+          "-Dcassandra.system_distributed_replication_per_dc=3"
+        ]
+      }
+    }

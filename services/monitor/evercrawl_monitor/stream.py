@@ -26,13 +26,15 @@ class SiteStream:
     def __init__(self, replica: Replica, replication: int) -> None:
         self._decoder = replica.decoder
         self._status = replica.kafka.name(Topic.STATUS)
+        folder = replica.settings.state_dir / replica.settings.namespace / replica.service
+        folder.mkdir(parents=True, exist_ok=True)
         self._app: Any = faust.App(
             replica.kafka.name(replica.service),
             broker=[f"kafka://{server}" for server in replica.kafka.servers.split(",")],
             broker_credentials=_credentials(replica.settings),
             broker_session_timeout=15,
             broker_heartbeat_interval=1,
-            datadir=replica.settings.state_dir / replica.settings.namespace / replica.service,
+            datadir=folder,
             topic_partitions=replica.partitions,
             topic_replication_factor=replication,
             topic_disable_leader=True,

@@ -3,28 +3,11 @@
 import asyncio
 
 from evercrawl_core import metrics
-from evercrawl_core.packing import html_text, unpack
 from evercrawl_core.parser_pool import ParserPool
-from evercrawl_core.records import Observation, Page, Ticket, Verdict
+from evercrawl_core.records import Page, Ticket, Verdict
 from evercrawl_core.stage import Outbox, Stage
 from evercrawl_core.topics import Topic
-from evercrawl_core.urls import digest
-from evercrawl_product_extractor.extraction import read_page
-from evercrawl_product_extractor.offer_ids import offer_ids
-
-
-def observe(page: Page) -> tuple[list[Observation], Verdict]:
-    reading = read_page(html_text(unpack(page.body), page.content_type), page.url, page.hints)
-    ids = offer_ids(reading.offers, page, reading.places)
-    observations = [
-        Observation(page.site, offer_id, page.ticket.run_id, page.fetched_at, offer, page.hints.market)
-        for offer_id, offer in zip(ids, reading.offers, strict=True)
-    ]
-    product = digest(*sorted(ids)) if ids else ""
-    needs_browser = reading.browser_reason is not None
-    return observations, Verdict(
-        page.ticket, len(ids), None, reading.rule_matches, reading.rule_misses, product, needs_browser
-    )
+from evercrawl_product_extractor.observations import observe
 
 
 class ProductExtractor:

@@ -1,5 +1,6 @@
 """What several verbs share: options, the choice between a cluster and a file, and printing."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -34,18 +35,18 @@ def printable(text: str) -> str:
 
 def cluster_settings(db: Path | None) -> "Settings | None":
     """None where the command acts on a file."""
+    if db is not None or not os.environ.get("EVERCRAWL_KAFKA"):
+        return None
     from evercrawl_core.settings import load_settings
 
-    settings = load_settings()
-    return settings if settings.kafka and db is None else None
+    return load_settings()
 
 
 @contextmanager
 def open_store(db: Path | None) -> Iterator["Store"]:
-    from evercrawl_core.logs import silence_drivers
-
     store: Store
     if settings := cluster_settings(db):
+        from evercrawl_core.logs import silence_drivers
         from evercrawl_core.stores.cassandra import CassandraStore
 
         silence_drivers()

@@ -21,7 +21,7 @@ from evercrawl_raw_extractor.raw_extractor import RawExtractor
 from evercrawl_url_filter.url_filter import UrlFilter
 
 TURN_SECONDS = 0.04  # a kill repeats the fetching since the last commit
-_PARSER_MODULES = (RawExtractor.__module__, ProductExtractor.__module__)
+_PARSER_MODULES = ("evercrawl_raw_extractor.reading", "evercrawl_product_extractor.observations")
 
 
 class Ring:

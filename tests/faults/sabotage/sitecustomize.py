@@ -33,7 +33,7 @@ def mark_before_the_ack():
     async def eager(self, run_id, items):
         new = await unseen(self, run_id, items)
         await self.mark(run_id, new)
-        await asyncio.sleep(0.5)  # as a slow broker would
+        await asyncio.sleep(2)  # as a slow broker would
         return new
 
     BloomFilters.unseen = eager
@@ -48,7 +48,7 @@ def commit_before_the_output():
     put = CassandraStore.put_observation
 
     async def slow(self, observation):
-        await asyncio.sleep(1)  # as a slow database would
+        await asyncio.sleep(4)  # as a slow database would
         await put(self, observation)
 
     CassandraStore.put_observation = slow
