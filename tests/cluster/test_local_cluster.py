@@ -59,5 +59,6 @@ def test_three_nodes_hold_everything_three_times(own_stack, machine, new_shop):
         assert admin.describe_configs([seeds])[seeds].result()["min.insync.replicas"].value == "2"
         del admin
         session = connect(Settings(cassandra=user.variables["EVERCRAWL_CASSANDRA"]), 30)
+        session.cluster.refresh_keyspace_metadata("evercrawl")
         assert "'datacenter1': '3'" in session.cluster.metadata.keyspaces["evercrawl"].as_cql_query()
         session.cluster.shutdown()

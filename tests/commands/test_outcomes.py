@@ -127,10 +127,10 @@ def test_a_page_budget_ends_the_run_partial_and_known_products_go_first_next_tim
 
 def test_a_time_budget_ends_the_run_partial(mode, new_shop):
     shop = new_shop().stock(500)
-    mode("seeds", "add", shop.url, "--rate", 10, "--max-seconds", 4)
+    mode("seeds", "add", shop.url, "--rate", 4, "--max-seconds", 10)
     (run,) = mode.run_due_seeds(shop)
 
-    assert (run["state"], run["reason"]) == ("partial", "its time budget of 4 s is spent")
+    assert (run["state"], run["reason"]) == ("partial", "its time budget of 10 s is spent")
     assert len(shop.paths) <= 41
     assert run["counts"]["skipped"] > 0
 

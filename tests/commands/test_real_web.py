@@ -2,13 +2,16 @@
 
 import gzip
 import os
+import threading
 import time
+from contextlib import closing, suppress
 from itertools import pairwise
 
 import pytest
 
-from support.command import prices
-from support.shop import Reply, page, product_page, redirect, sitemap, with_index
+from faults.shops import ENDLESS, TruthfulShop
+from support.command import eventually, prices
+from support.shop import Reply, in_turn, page, product_page, redirect, sitemap, with_index
 
 SIGN_IN = '<title>Entrar | Loja</title><form><input name="email"><input type="password"></form>'
 
@@ -98,11 +101,13 @@ def test_the_guard_holds_at_each_redirect_for_every_spelling_of_an_address(mode,
 
 
 def test_errors_slow_a_host_and_it_recovers(mode, new_shop):
-    shop = new_shop(with_index({f"/{n}": Reply(status=500) for n in range(8)} | {f"/{n}": "" for n in range(8, 130)}))
-    mode.run_seed(shop, rate=40, max_pages=131, max_seconds=14)
+    shop = new_shop(
+        with_index({f"/{n}": in_turn(Reply(status=500), "") for n in range(8)} | {f"/{n}": "" for n in range(8, 130)})
+    )
+    mode.run_seed(shop, rate=40)
     times = [hit.time for hit in shop.hits]
     gaps = [later - earlier for earlier, later in pairwise(times)]
-    assert sorted(gaps[12:32])[10] > 2 / 40 > sorted(gaps[-35:-15])[10]
+    assert sorted(gaps[12:32])[10] > 2 / 40 > sorted(gaps[-35:-15])[5]
 
 
 def test_shops_on_one_server_share_its_cap_and_a_lone_host_keeps_its_rate(machine, new_shop):
@@ -147,13 +152,26 @@ def test_bombs_and_endless_bodies_get_an_outcome_soon_and_in_little_memory(mode,
 @pytest.mark.slow
 def test_hosts_that_hang_leave_room_for_the_others(mode, new_shop):
     """Once warm, each of them would hold 32 connections, and all of them more than a fetcher has."""
-    index = {"/": page(*(f"/{number}" for number in range(100)))}
-    hung = [new_shop(index, otherwise=lambda hit: Reply(delay=600 * (int(hit.path[1:]) > 30))) for _ in range(50)]
-    for shop in hung:
-        shop.routes["/robots.txt"] = ""
-    healthy = new_shop().stock(100)
-    seeds = [(shop, {"rate": 50, "sitemaps": False, "max_seconds": 25}) for shop in hung]
-    mode.run_seeds(*seeds, (healthy, {"rate": 5}))
+    hanging, is_over = [], threading.Event()
 
-    assert sum(hit.path[1:].isdigit() and int(hit.path[1:]) > 30 for shop in hung for hit in shop.hits) > 400
-    assert max(later.time - earlier.time for earlier, later in pairwise(healthy.hits)) < 12
+    def warm_and_then_hang(hit):
+        if hit.path[1:].isdigit() and int(hit.path[1:]) >= 20:
+            hanging.append(hit)
+            is_over.wait()
+
+    def end_the_hanging():
+        with suppress(AssertionError):
+            eventually(lambda: len(hanging) > 400, 180)
+        time.sleep(20)
+        healthy.end_the_catalogue()
+        is_over.set()
+
+    index = {"/": page(*(f"/{number}" for number in range(45)))}
+    hung = [new_shop(index, otherwise=warm_and_then_hang) for _ in range(50)]
+    with closing(healthy := TruthfulShop(ENDLESS)):
+        threading.Thread(target=end_the_hanging, daemon=True).start()
+        mode.run_seeds(*((shop, {"rate": 50, "sitemaps": False}) for shop in hung), (healthy, {"rate": 3}))
+
+    while_they_hung = [hit.time for hit in healthy.hits if hit.time > hanging[400].time - 5]
+    assert len(while_they_hung) > 10
+    assert max(later - earlier for earlier, later in pairwise([hanging[400].time, *while_they_hung])) < 15

@@ -129,7 +129,7 @@ def test_an_urgent_seed_goes_ahead_of_a_big_run_on_its_host(mode, new_shop, urge
         {"watch": [f"{shop.url}w/{n}" for n in range(20)]} if urgent == "watch" else {"url": shop.url, "priority": 5}
     )
     mode(
-        "seeds", "apply", "-", input=json.dumps([{"url": shop.url + "big", "max_seconds": 9, **common}, first | common])
+        "seeds", "apply", "-", input=json.dumps([{"url": shop.url + "big", "max_pages": 100, **common}, first | common])
     )
     mode.run_due_seeds(shop, count=2)
 

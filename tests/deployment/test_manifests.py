@@ -74,7 +74,7 @@ def test_the_api_server_accepts_an_overlay_and_kubectl_scale_works(kubectl, over
 
 @pytest.mark.parametrize(
     ("old", "new", "refusal"),
-    [("runAsNonRoot: true", "runAsNonRoot: false", "restricted"), ("serverType:", "kind_of:", "kind_of")],
+    [("runAsNonRoot: true", "runAsNonRoot: false", "restricted"), ("deleteClaim:", "eraseClaim:", "eraseClaim")],
 )
 def test_the_api_server_refuses_a_spoiled_overlay(kubectl, old, new, refusal):
     assert (

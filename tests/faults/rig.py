@@ -100,7 +100,7 @@ class Rig(ExitStack):
         with suppress(AssertionError):  # the checker reports the stall
             eventually(lambda: all(self._has_moved(shop, since) for shop in self.steady), seconds)
 
-    def finish(self):
+    def finish(self, seconds=180):
         """Lets every run end, and returns them all."""
         for shop in (*self.steady, self.throttling):
             shop.end_the_catalogue()
@@ -114,7 +114,7 @@ class Rig(ExitStack):
             return started and all(run["state"] != "running" for run in runs) and runs
 
         with suppress(AssertionError):  # the checker reports a run that has not ended
-            eventually(ended, 180, pause=1)
+            eventually(ended, seconds, pause=1)
         return self.cluster.runs()
 
     @property

@@ -7,6 +7,7 @@ import subprocess
 import time
 
 from evercrawl._local_cluster.services import EVERCRAWL
+from support.warm_start import run_warm
 
 
 def eventually(probe, seconds=90, pause=0.2):
@@ -35,15 +36,18 @@ class Command:
         self.variables = dict(variables or {})
 
     def __call__(self, *arguments, status=0, text=True, input=None, **variables):
-        result = subprocess.run(
-            [*EVERCRAWL, *map(str, arguments)],
-            cwd=self.folder,
-            env=os.environ | self.variables | variables,
-            capture_output=True,
-            text=text,
-            input=input,
-            timeout=240,
-        )
+        words, variables = list(map(str, arguments)), self.variables | variables
+        given = input.encode() if isinstance(input, str) else input
+        # Any other variable may be one that an import reads.
+        if all(name.startswith("EVERCRAWL_") for name in variables):
+            result = run_warm(words, self.folder, os.environ | variables, given, 240)
+        else:
+            options = {"cwd": self.folder, "env": os.environ | variables, "input": given, "timeout": 240}
+            result = subprocess.run([*EVERCRAWL, *words], capture_output=True, **options)
+        if text:
+            result.stdout, result.stderr = (
+                one.decode().replace("\r\n", "\n") for one in (result.stdout, result.stderr)
+            )
         assert status is None or result.returncode == status, result.stderr
         assert "Traceback" not in str(result.stderr), result.stderr
         return result

@@ -41,7 +41,7 @@ class Mode(Command):
         return self.await_runs(probe, 240)
 
     def await_runs(self, probe, seconds=90, shop=None):
-        """Waits by reading the store, since a command costs a second of CPU. The result comes from the command."""
+        """Waits by reading the store, which costs less than a command. The result comes from the command."""
         eventually(lambda: probe(self.peek_runs(shop)), seconds, pause=0.4)
         return probe(self.runs(shop))
 

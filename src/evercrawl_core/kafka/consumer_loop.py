@@ -23,6 +23,7 @@ T = TypeVar("T")
 Place = tuple[str, int]
 # What a killed fetcher has not committed costs a shop a request. Any other repeat is cheaper than more commits.
 COMMIT_SECONDS, FETCHER_COMMIT_SECONDS = 2.0, 0.5
+POLL_SECONDS, IDLE_POLL_SECONDS = 0.1, 0.25  # a record ends the wait; a worker with room again does not
 CONFIRM_SECONDS = 3
 GRACE_SECONDS = 3.0
 LAST_COMMIT_SECONDS = 5
@@ -121,7 +122,7 @@ class ConsumerLoop:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     def _poll(self) -> None:
-        timeout, size = 0.1, 0
+        timeout, size = POLL_SECONDS if self._paused else IDLE_POLL_SECONDS, 0
         while len(self._batch) < BATCH_RECORDS and size < BATCH_BYTES:
             polled = self._consumer.poll(timeout)
             if polled is None:

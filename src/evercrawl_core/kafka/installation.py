@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, ClusterMetadata  # type: ignore[attr-defined]
@@ -20,7 +21,7 @@ CONNECT_SECONDS = 10
 def reach(kafka: Kafka, seconds: float, is_enough: Callable[[ClusterMetadata], bool] = bool) -> ClusterMetadata:
     """The cluster's metadata, as soon as it `is_enough`, or else as it stands when the time is up."""
     errors: list[KafkaError] = []
-    config = kafka.client_config() | {"error_cb": errors.append}
+    config: dict[str, Any] = kafka.client_config() | {"error_cb": errors.append}
     admin = AdminClient(config)
     deadline, metadata = time.monotonic() + seconds, None
     while time.monotonic() < deadline:

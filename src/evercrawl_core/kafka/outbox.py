@@ -75,6 +75,6 @@ class KafkaOutbox:
     def _serve_acknowledgements(self) -> None:
         while not self._closing:
             try:
-                self._producer.poll(0.1)
+                self._producer.poll(0.3)
             except KafkaException as error:  # the next send fails with it, and stops the service
                 log_client_error(error.args[0])

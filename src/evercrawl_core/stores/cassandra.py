@@ -47,6 +47,8 @@ class CassandraStore:
         self._prepared: dict[str, Any] = {}
         try:
             self._session.execute(f"USE {keyspace_of(settings)}")
+            # Its replication tells the driver which node has a row.
+            self._session.cluster.refresh_keyspace_metadata(self._session.keyspace, max_schema_agreement_wait=0)
             self._writes = {name: self._prepare(text) for name, text in _WRITES.items()}
         except DRIVER_ERRORS as error:
             self.close()
