@@ -53,7 +53,8 @@ def kubectl(tmp_path_factory, outside_data):
             running.callback(stop_all, [Process(name, [programs / name, *options], folder)], 1)
         eventually(lambda: call("get", "--raw=/readyz", status=None).stdout == "ok", 120, pause=1)
         call("apply", "--server-side", "--warnings-as-errors=false", *(f"-f={file}" for file in schemas.glob("*.yaml")))
-        call("wait", "--for=condition=established", "crd", "--all")
+        # It fails at once for a CRD that has no conditions yet.
+        eventually(lambda: call("wait", "--for=condition=established", "crd", "--all", status=None).returncode == 0)
         yield call
 
 
