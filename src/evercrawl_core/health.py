@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -36,6 +37,10 @@ def serve_health(health: Health, host: str, port: int) -> int:
 
     class Handler(BaseHTTPRequestHandler):
         timeout = 10
+
+        def handle(self) -> None:
+            with suppress(OSError):  # a probe that hangs up must not put a traceback in the log
+                super().handle()
 
         def do_GET(self) -> None:
             path = self.path.partition("?")[0]

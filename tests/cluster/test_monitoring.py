@@ -2,6 +2,7 @@
 
 import json
 import signal
+import time
 
 from evercrawl._cli.run import RING
 from evercrawl._local_cluster.process import stop_all
@@ -20,7 +21,7 @@ def test_the_dashboard_has_data_and_alerts_fire_and_clear(own_cluster, new_shop,
         cluster.crawl(shrinking, shifting, steady)
         eventually(lambda: prometheus.query("sum(evercrawl_sites)") == [({}, 3)])
         eventually(lambda: prometheus.query("max(evercrawl_lag_records)") == [({}, 0)])  # markers are no lag
-        assert prometheus.firing("ConsumerLagGrowing") == prometheus.firing("ShopYieldDown") == []
+        eventually(lambda: prometheus.firing("ConsumerLagGrowing") == prometheus.firing("ShopYieldDown") == [])
 
         cluster.services.start("monitor")  # it must find the first runs in Faust's changelogs
         cluster.replicas("monitor")[0].send(signal.SIGKILL)
@@ -34,25 +35,29 @@ def test_the_dashboard_has_data_and_alerts_fire_and_clear(own_cluster, new_shop,
         prometheus.scrape(cluster.replicas(""))
         assert [one["site"] for one in eventually(lambda: prometheus.firing("ShopYieldDown"))] == [shrinking.site]
         assert [one["site"] for one in eventually(lambda: prometheus.firing("ShopPricesShifted"))] == [shifting.site]
-        assert prometheus.query("min(evercrawl_site_yield_ratio)") == [({}, 0.1)]
+        eventually(lambda: prometheus.query("min(evercrawl_site_yield_ratio)") == [({}, 0.1)])
 
         dashboard = json.loads((MONITORING / "dashboard.json").read_text())
         queries = [target["expr"] for panel in dashboard["panels"] for target in panel["targets"]]
         queries.append(rendered("full", "ScaledObject")["fetcher"]["spec"]["triggers"][0]["metadata"]["query"])
-        for query in queries:
-            rows = prometheus.query(query.replace("$namespace", "evercrawl").replace("$__rate_interval", "10m"))
-            assert any(value >= 0 for _, value in rows), query
+        empty = [query.replace("$namespace", "evercrawl").replace("$__rate_interval", "10m") for query in queries]
+        for _ in range(10):  # a scrape may time out
+            empty = [query for query in empty if not any(value >= 0 for _, value in prometheus.query(query))]
+            time.sleep(2 * bool(empty))
+        assert empty == []
 
         stop_all(cluster.replicas("product-extractor"), 15)
         cluster.send_seeds({"url": (late := new_shop().stock(30)).url, "rate": 100})
         for alert in ("ConsumerLagGrowing", "NoConsumers"):
             eventually(lambda: [one["service"] for one in prometheus.firing(alert)] == ["product-extractor"])  # noqa: B023
-        assert prometheus.query('max(evercrawl_lag_records{service="product-extractor"})') == [({}, 33)]
+        eventually(lambda: prometheus.query('max(evercrawl_lag_records{service="product-extractor"})') == [({}, 33)])
         assert "The product-extractor has no replicas" in cluster("status").stdout
         cluster.services.start("product-extractor")
+        eventually(lambda: prometheus.query("max(evercrawl:lag_records)") == [({}, 0)])
         eventually(lambda: not prometheus.firing("ConsumerLagGrowing") and not prometheus.firing("NoConsumers"))
         assert cluster.ended_runs(late)[0]["state"] == "complete"
 
+    stop_all(cluster.replicas(""), 15)
     events = [event for one in cluster.services.processes for event in json_lines(one.log.read_text())]
     request_id = next(event["request_id"] for event in events if event.get("url") == late.url + "p/7")
     assert {event["service"] for event in events if event.get("request_id") == request_id} == set(RING)

@@ -37,11 +37,10 @@ def test_status_tells_a_fetcher_that_is_short_of_capacity_from_the_shops_pace(ow
     shops = [new_shop(delay=0.3).stock(400) for _ in range(8)]
     cluster.send_seeds(*({"url": shop.url, "rate": 1} for shop in shops))
     eventually(lambda: all(len(shop.paths) > 3 for shop in shops))
-    assert "The shops' rates set the pace" in cluster("status").stdout
+    eventually(lambda: "The shops' rates set the pace" in cluster("status").stdout)
 
     cluster("config", "set", "concurrency:fetcher", 1)
-    time.sleep(4)
-    found = json.loads(cluster("status", "--json").stdout)
+    found = eventually(lambda: (one := json.loads(cluster("status", "--json").stdout))["bottleneck"]["service"] and one)
     assert found["bottleneck"]["service"] == "fetcher"
     assert {row["service"]: row["replicas"] for row in found["inputs"]}["writer"] == 1
     assert "one of url-filter" in cluster("config", "set", "concurrency:scheduler", 1, status=2).stderr

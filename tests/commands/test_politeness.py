@@ -67,14 +67,14 @@ def test_a_429_stops_the_host_for_its_retry_after_and_the_page_is_fetched_later(
 
 
 def test_hundreds_of_slow_hosts_are_fetched_at_once(mode, new_shop):
-    shops = [new_shop({"/": Reply(product_page("A", "1"), delay=4)}) for _ in range(300)]
+    shops = [new_shop({"/": Reply(product_page("A", "1"), delay=12)}) for _ in range(300)]
     started = time.time()
     runs = mode.crawl(*shops, rate=1)
 
     assert {run["state"] for run in runs} == {"complete"}
     arrivals = sorted(shop.hits[-1].time for shop in shops)
-    assert max(sum(first <= moment < first + 4 for moment in arrivals) for first in arrivals) >= 200
-    assert time.time() - started < 100, "one at a time would take 1,200 s"
+    assert max(sum(first <= moment < first + 12 for moment in arrivals) for first in arrivals) >= 200
+    assert time.time() - started < 180, "one at a time would take an hour"
 
 
 def test_two_seeds_of_one_host_share_a_run_its_pages_and_its_rate(mode, new_shop):

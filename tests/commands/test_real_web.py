@@ -172,6 +172,6 @@ def test_hosts_that_hang_leave_room_for_the_others(mode, new_shop):
         threading.Thread(target=end_the_hanging, daemon=True).start()
         mode.run_seeds(*((shop, {"rate": 50, "sitemaps": False}) for shop in hung), (healthy, {"rate": 3}))
 
-    while_they_hung = [hit.time for hit in healthy.hits if hit.time > hanging[400].time - 5]
+    while_they_hung = [hit.time for hit in healthy.hits if hit.time > hanging[400].time]
     assert len(while_they_hung) > 10
     assert max(later - earlier for earlier, later in pairwise([hanging[400].time, *while_they_hung])) < 15

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from playwright.async_api import Frame, Page
 
 QUIET_SECONDS = 0.3
+EMPTY_FRAME_SECONDS = 2  # of quiet, while a frame may yet ask for its document
 BUSY_SECONDS = 8  # a page that is never quiet is taken as it is after these, and the waits for its host's turns
 WAITING_SECONDS = 35  # or after these, while the shop owes it an answer
 MAX_SECONDS = 300
@@ -71,18 +72,25 @@ class Renderer:
 
 
 async def _until_quiet(page: "Page", traffic: Subrequests) -> None:
-    started = quiet_since = time.monotonic()
+    opened = started = quiet_since = time.monotonic()
     last = None
     while not traffic.setback:
         await asyncio.sleep(QUIET_SECONDS / 3)
         states = await asyncio.wait_for(asyncio.gather(*map(_state_of, page.frames[:MAX_FRAMES])), CALL_SECONDS)
         now, progress = time.monotonic(), (traffic.count, states)
+        empty = [frame for frame in page.frames[:MAX_FRAMES] if not frame.url]
+        # A busy machine takes seconds to start the process of a frame that has its document.
+        if any(frame in traffic.served_frames for frame in empty) and now - opened < WAITING_SECONDS:
+            started = quiet_since = now
         if traffic.pending or progress != last or any(is_busy for is_busy, _ in states):
             quiet_since, last = now, progress
-        patience = (
-            WAITING_SECONDS if traffic.pending_at_the_shop else BUSY_SECONDS
-        ) + RENDERINGS * traffic.paced_seconds
-        if now - quiet_since >= QUIET_SECONDS or now - started > min(patience, MAX_SECONDS) or page.is_closed():
+        is_quiet = now - quiet_since >= (EMPTY_FRAME_SECONDS if empty else QUIET_SECONDS)
+        patience = WAITING_SECONDS if traffic.pending_at_the_shop else BUSY_SECONDS
+        if (
+            is_quiet
+            or now - started > min(patience + RENDERINGS * traffic.paced_seconds, MAX_SECONDS)
+            or page.is_closed()
+        ):
             return
 
 

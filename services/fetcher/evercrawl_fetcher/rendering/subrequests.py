@@ -23,8 +23,8 @@ from evercrawl_fetcher.sessions import Session, parse_cookies
 from evercrawl_fetcher.statuses import failure_of
 
 if TYPE_CHECKING:
+    from playwright.async_api import Frame, Route
     from playwright.async_api import Request as BrowserRequest
-    from playwright.async_api import Route
 
 MAX_REQUESTS = 300  # of one page
 OTHERS_INTERVAL = 0.02
@@ -81,6 +81,7 @@ class Subrequests:
         self.pending_at_the_shop = 0
         self.paced_seconds = 0.0
         self.setback: FetchError | None = None  # without that answer, the page may lack its price
+        self.served_frames: list[Frame] = []
         self._request = request
         self._unserved: Reply | None = page
         self._session = session
@@ -95,6 +96,9 @@ class Subrequests:
         try:
             with suppress(Error):  # the page has closed meanwhile
                 if reply := await self._reply(route.request):
+                    is_a_document = reply.status == 200 and "html" in reply.headers.get("content-type", "")
+                    if is_a_document and route.request.is_navigation_request():
+                        self.served_frames.append(route.request.frame)
                     await route.fulfill(status=reply.status, headers=reply.headers, body=reply.body)
                 else:
                     await route.abort("aborted")
