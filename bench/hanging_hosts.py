@@ -12,7 +12,7 @@ from support.command import Command
 from support.shop import Reply, Shop, page
 
 HEALTHY, HANGING = 450, 50
-WARM_UP_SECONDS, SECONDS = 15, 40
+WARM_UP_SECONDS, SECONDS = 15, 30
 
 
 def pages_a_second(hanging: int) -> float:

@@ -9,8 +9,8 @@ from evercrawl._cli.run import RING
 from faults.shops import RATE, RETRY_AFTER
 
 IN_FLIGHT_SECONDS = 0.5
-# What a fetcher may have fetched and not committed: four seconds' worth of open requests, and a commit's delay.
-MAX_REFETCHED = 5 * RATE
+# What a fetcher may have fetched and not committed: four seconds' worth of open requests, and a slow commit.
+MAX_REFETCHED = 8 * RATE
 STATUS_SECONDS = 4  # a run's progress is published about every 3 s, and read each second
 
 

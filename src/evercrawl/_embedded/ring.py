@@ -21,6 +21,7 @@ from evercrawl_raw_extractor.raw_extractor import RawExtractor
 from evercrawl_url_filter.url_filter import UrlFilter
 
 TURN_SECONDS = 0.04  # a kill repeats the fetching since the last commit
+MAX_SHARE = 0.15  # of the time, for the scheduler's turns: with hundreds of runs they would starve the fetching
 _PARSER_MODULES = ("evercrawl_raw_extractor.reading", "evercrawl_product_extractor.observations")
 
 
@@ -61,13 +62,14 @@ class Ring:
             try:
                 await self._parsers.warm_up()
                 while self._failure is None:
+                    started = time.thread_time()
                     self._database.scheduler.advance(time.time(), caught_up=True)
                     done = is_done()
                     for request in await self._database.commit():
                         await self.send(Topic.REQUESTS, request)
                     if done:
                         return
-                    await asyncio.sleep(TURN_SECONDS)
+                    await asyncio.sleep(max(TURN_SECONDS, min((time.thread_time() - started) / MAX_SHARE, 1)))
                 raise self._failure
             finally:
                 await self._stop()
