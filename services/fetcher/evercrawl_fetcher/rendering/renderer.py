@@ -23,12 +23,13 @@ if TYPE_CHECKING:
     from playwright.async_api import Frame, Page
 
 QUIET_SECONDS = 0.3
-EMPTY_FRAME_SECONDS = 2  # of quiet, while a frame may yet ask for its document
 BUSY_SECONDS = 8  # a page that is never quiet is taken as it is after these, and the waits for its host's turns
 WAITING_SECONDS = 35  # or after these, while the shop owes it an answer
 MAX_SECONDS = 300
 MAX_FRAMES, MAX_FRAME_DEPTH = 10, 3
-_WATCH_TIMERS, _SERIALISE = ((Path(__file__).parent / name).read_text() for name in ("watch_timers.js", "serialise.js"))
+_WATCH_ACTIVITY, _SERIALISE = (
+    (Path(__file__).parent / name).read_text() for name in ("watch_activity.js", "serialise.js")
+)
 _cache = AssetCache()
 
 
@@ -51,7 +52,7 @@ class Renderer:
                 await context.add_cookies(
                     [{"name": name, "value": value, "url": origin_of(plain.url)} for name, value in cookies]
                 )
-                await context.add_init_script(_WATCH_TIMERS)
+                await context.add_init_script(_WATCH_ACTIVITY)
                 await context.route("**", traffic.answer)
                 page = await context.new_page()
                 await page.goto(plain.url, wait_until="commit")
@@ -84,7 +85,7 @@ async def _until_quiet(page: "Page", traffic: Subrequests) -> None:
             started = quiet_since = now
         if traffic.pending or progress != last or any(is_busy for is_busy, _ in states):
             quiet_since, last = now, progress
-        is_quiet = now - quiet_since >= (EMPTY_FRAME_SECONDS if empty else QUIET_SECONDS)
+        is_quiet = now - quiet_since >= QUIET_SECONDS
         patience = WAITING_SECONDS if traffic.pending_at_the_shop else BUSY_SECONDS
         if (
             is_quiet
@@ -101,9 +102,8 @@ async def _state_of(frame: "Frame") -> tuple[bool, int]:
     if not frame.url:
         return False, 0  # a frame that has not begun to load would not answer
     with suppress(Error):  # it is navigating, or gone
-        script = "[document.readyState !== 'complete' || window.__evercrawl?.timers > 0, window.__evercrawl?.changes]"
-        is_busy, changes = await frame.evaluate(script)
-        return is_busy, changes
+        is_busy, changes, frames = await frame.evaluate("window.__evercrawl ?? [false, 0, 0]")
+        return is_busy or sum(bool(child.url) for child in frame.child_frames) < frames, changes
     return True, 0
 
 
