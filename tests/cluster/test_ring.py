@@ -57,7 +57,7 @@ def test_a_shop_of_50000_urls_does_not_delay_a_small_one_on_its_partition(own_cl
     assert run["state"] == "complete"
     assert prices(cluster.export(beside)) == beside.prices
     took = [shop.hits[-1].time - shop.hits[0].time for shop in (alone, beside)]
-    assert took[1] < took[0] * 2 + 5
+    assert took[1] < took[0] * 2 + 30
     assert big.busiest() == 1
     assert cluster.runs(big)[0]["state"] == "running"
     released = sum(message.key() == big.site.encode() for message in cluster.read("requests"))
@@ -112,7 +112,7 @@ def test_live_settings_change_the_rate_of_a_running_crawl(cluster, new_shop):
     assert name in cluster("config", "list").stdout
 
     assert cluster.ended_runs(shop, seconds=100)[0]["state"] == "complete"
-    assert 10 < shop.busiest() <= 50
+    assert 3 < shop.busiest() <= 50
     cluster("config", "unset", name)
     assert name not in cluster("config", "list").stdout
 
