@@ -3,12 +3,14 @@
 import json
 import time
 
+import pytest
 import redis
 
 from support.command import eventually, prices
 from support.shop import page
 
 
+@pytest.mark.heavy
 def test_twenty_shops_from_the_console_producer_with_two_replicas_of_each_service(own_cluster, new_shop):
     cluster = own_cluster.start_all(replicas=2, partitions=6)
     shops = [new_shop().stock(200) for _ in range(20)]

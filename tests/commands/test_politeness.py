@@ -3,6 +3,8 @@
 import time
 from itertools import pairwise
 
+import pytest
+
 from support.command import prices
 from support.shop import Reply, in_turn, page, product_page, redirect
 
@@ -66,6 +68,7 @@ def test_a_429_stops_the_host_for_its_retry_after_and_the_page_is_fetched_later(
     assert shop.fetched_twice == ["/p/3"]
 
 
+@pytest.mark.heavy
 def test_hundreds_of_slow_hosts_are_fetched_at_once(mode, new_shop):
     shops = [new_shop({"/": Reply(product_page("A", "1"), delay=12)}) for _ in range(300)]
     started = time.time()

@@ -23,7 +23,6 @@ from evercrawl_fetcher.pace import MAX_CONCURRENCY
 FETCH_SECONDS = 30
 CONNECT_SECONDS = 10
 ADDRESS_SECONDS = 60
-KEEP_ALIVE_SECONDS = 4  # many servers close an idle connection after 5
 MAX_PROXY_TRIES = 3
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # trusts nothing, and so loads no certificates
 Trace = Callable[[str, Any], Awaitable[None]]
@@ -52,8 +51,6 @@ class Connections:
         self._pools: dict[tuple[str, str | None], httpx.AsyncHTTPTransport] = {}
         self._addresses: dict[str, tuple[float, list[str]]] = {}
         self._proxy_turn = 0
-        self._exchanges = 0
-        self._used_at = 0.0
 
     async def destination_of(self, call: Call) -> str | None:
         """The address and port that the call will reach, where known. Raises FetchError if that is not allowed."""
@@ -66,12 +63,8 @@ class Connections:
         return f"{addresses[0]}:{_port_of(call.url) or call.url.partition(':')[0]}"
 
     async def exchange(self, call: Call, trace: Trace) -> Answer:
-        is_stale = not self._exchanges and time.monotonic() - self._used_at > KEEP_ALIVE_SECONDS
-        self._exchanges += 1
         try:
             async with asyncio.timeout(FETCH_SECONDS):
-                if is_stale:
-                    await self.close()
                 response = await (self._open_by_proxy if call.proxies else self._open)(call, trace)
                 try:
                     raw = await self._bodies.read(response, call.limit_for(response))
@@ -82,13 +75,9 @@ class Connections:
             raise FetchError(Outcome.TIMEOUT, f"no whole answer within {FETCH_SECONDS} s") from None
         except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
             raise FetchError(Outcome.NETWORK_ERROR, _cause(error)) from None
-        finally:
-            self._exchanges -= 1
-            self._used_at = time.monotonic()
 
     async def close(self) -> None:
-        pools, self._pools = self._pools, {}
-        for pool in pools.values():
+        for pool in self._pools.values():
             await pool.aclose()
 
     async def _open(self, call: Call, trace: Trace) -> httpx.Response:
@@ -137,8 +126,7 @@ class Connections:
 
     def _pool(self, origin: str, proxy: str | None) -> httpx.AsyncHTTPTransport:
         if (origin, proxy) not in self._pools:
-            # With an expiry, the pool can close a connection that it has just given to another request.
-            limits = httpx.Limits(max_connections=MAX_CONCURRENCY, keepalive_expiry=None)
+            limits = httpx.Limits(max_connections=MAX_CONCURRENCY, keepalive_expiry=4)
             verify = _tls_context() if origin.startswith("https:") else _NO_TLS
             by = proxy and httpx.Proxy(proxy, ssl_context=_tls_context() if proxy.startswith("https:") else None)
             self._pools[origin, proxy] = httpx.AsyncHTTPTransport(verify=verify, limits=limits, proxy=by or None)

@@ -8,7 +8,8 @@ from functools import partial
 
 from evercrawl_core import metrics
 from evercrawl_core.errors import BadRecordError
-from evercrawl_core.outcomes import Outcome
+from evercrawl_core.logs import log
+from evercrawl_core.outcomes import RETRIED, Outcome
 from evercrawl_core.records import Report, Request, Response, Ticket, Withdrawal
 from evercrawl_core.stage import Outbox, Stage, Tenure
 from evercrawl_core.topics import Topic
@@ -59,6 +60,8 @@ class Fetcher:
                 response = await self._answer(request, turn)
             except FetchError as error:
                 response = failed(request, error)
+                if error.outcome in RETRIED:
+                    log.info("fetch failed", outcome=error.outcome, cause=error.detail)
             metrics.FETCHES.labels(response.report.outcome).inc()
             await self._outbox.send(Topic.RESPONSES, response)
 
