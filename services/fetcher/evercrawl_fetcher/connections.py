@@ -4,6 +4,7 @@ import asyncio
 import ssl
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -18,7 +19,6 @@ from evercrawl_fetcher.address_guard import AddressGuard
 from evercrawl_fetcher.body import ACCEPT_ENCODING, BodyReader
 from evercrawl_fetcher.call import Answer, Call
 from evercrawl_fetcher.failure import FetchError
-from evercrawl_fetcher.pace import MAX_CONCURRENCY
 
 FETCH_SECONDS = 30
 CONNECT_SECONDS = 10
@@ -38,7 +38,7 @@ def _tls_context() -> ssl.SSLContext:
 
 
 class Connections:
-    """httpx's cost for a request grows with its pool, so hosts do not share one."""
+    """A transport serves one request at a time: in a shared pool, a busy process saw some wait until they timed out."""
 
     def __init__(self, guard: AddressGuard, agent: str, bodies: BodyReader) -> None:
         self._guard = guard
@@ -48,7 +48,7 @@ class Connections:
             "accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "accept-encoding": ACCEPT_ENCODING,
         }
-        self._pools: dict[tuple[str, str | None], httpx.AsyncHTTPTransport] = {}
+        self._idle: dict[tuple[str, str | None], list[httpx.AsyncHTTPTransport]] = {}
         self._addresses: dict[str, tuple[float, list[str]]] = {}
         self._proxy_turn = 0
 
@@ -64,8 +64,8 @@ class Connections:
 
     async def exchange(self, call: Call, trace: Trace) -> Answer:
         try:
-            async with asyncio.timeout(FETCH_SECONDS):
-                response = await (self._open_by_proxy if call.proxies else self._open)(call, trace)
+            async with AsyncExitStack() as borrowed, asyncio.timeout(FETCH_SECONDS):
+                response = await (self._open_by_proxy if call.proxies else self._open)(call, trace, borrowed)
                 try:
                     raw = await self._bodies.read(response, call.limit_for(response))
                     return Answer(response.status_code, response.headers, raw)
@@ -77,23 +77,24 @@ class Connections:
             raise FetchError(Outcome.NETWORK_ERROR, _cause(error)) from None
 
     async def close(self) -> None:
-        for pool in self._pools.values():
-            await pool.aclose()
+        for transport in [one for idle in self._idle.values() for one in idle]:
+            await transport.aclose()
 
-    async def _open(self, call: Call, trace: Trace) -> httpx.Response:
+    async def _open(self, call: Call, trace: Trace, borrowed: AsyncExitStack) -> httpx.Response:
         origin, hostname = origin_of(call.url), hostname_of(call.url)
         addresses = await self._addresses_of(hostname)
         extensions = {"target": call.url[len(origin) :].encode(), "sni_hostname": hostname.rstrip("."), "trace": trace}
         for address in list(addresses):
             target = httpx.URL(scheme=origin.partition(":")[0], host=address, port=_port_of(call.url))
             try:
-                return await self._pool(origin, None).handle_async_request(self._request(call, target, extensions))
+                transport = self._borrow(borrowed, origin, None)
+                return await transport.handle_async_request(self._request(call, target, extensions))
             except (httpx.ConnectError, httpx.ConnectTimeout) as error:
                 cause = _unless_untrusted(error)
                 addresses.append(addresses.pop(addresses.index(address)))  # the next request starts elsewhere
         raise FetchError(Outcome.UNREACHABLE, f"cannot connect to {authority_of(call.url)}: {cause}")
 
-    async def _open_by_proxy(self, call: Call, trace: Trace) -> httpx.Response:
+    async def _open_by_proxy(self, call: Call, trace: Trace, borrowed: AsyncExitStack) -> httpx.Response:
         """Each call takes the next proxy, and passes over those that are down."""
         self._proxy_turn += 1
         for step in range(min(len(call.proxies), MAX_PROXY_TRIES)):
@@ -101,10 +102,14 @@ class Connections:
             try:
                 address = (await self._addresses_of(proxy.host))[0]
                 # A proxy that speaks TLS must be called by its name, and its certificate vouches for its address.
-                pool = self._pool(
-                    origin_of(call.url), str(proxy if proxy.scheme == "https" else proxy.copy_with(host=address))
+                transport = self._borrow(
+                    borrowed,
+                    origin_of(call.url),
+                    str(proxy if proxy.scheme == "https" else proxy.copy_with(host=address)),
                 )
-                response = await pool.handle_async_request(self._request(call, httpx.URL(call.url), {"trace": trace}))
+                response = await transport.handle_async_request(
+                    self._request(call, httpx.URL(call.url), {"trace": trace})
+                )
             except FetchError as error:
                 if error.outcome != Outcome.UNREACHABLE:
                     raise
@@ -124,13 +129,11 @@ class Connections:
         extensions = extensions | {"timeout": {"connect": CONNECT_SECONDS}}
         return httpx.Request(call.method, url, headers=encoded, content=call.content, extensions=extensions)
 
-    def _pool(self, origin: str, proxy: str | None) -> httpx.AsyncHTTPTransport:
-        if (origin, proxy) not in self._pools:
-            limits = httpx.Limits(max_connections=MAX_CONCURRENCY, keepalive_expiry=4)
-            verify = _tls_context() if origin.startswith("https:") else _NO_TLS
-            by = proxy and httpx.Proxy(proxy, ssl_context=_tls_context() if proxy.startswith("https:") else None)
-            self._pools[origin, proxy] = httpx.AsyncHTTPTransport(verify=verify, limits=limits, proxy=by or None)
-        return self._pools[origin, proxy]
+    def _borrow(self, borrowed: AsyncExitStack, origin: str, proxy: str | None) -> httpx.AsyncHTTPTransport:
+        idle = self._idle.setdefault((origin, proxy), [])
+        transport = idle.pop() if idle else _new_transport(origin, proxy)
+        borrowed.callback(idle.append, transport)
+        return transport
 
     async def _addresses_of(self, hostname: str) -> list[str]:
         found_at, addresses = self._addresses.get(hostname, (0.0, []))
@@ -138,6 +141,12 @@ class Connections:
             addresses = await self._guard.addresses_of(hostname)
             self._addresses[hostname] = (time.monotonic(), addresses)
         return addresses
+
+
+def _new_transport(origin: str, proxy: str | None) -> httpx.AsyncHTTPTransport:
+    verify = _tls_context() if origin.startswith("https:") else _NO_TLS
+    by = proxy and httpx.Proxy(proxy, ssl_context=_tls_context() if proxy.startswith("https:") else None)
+    return httpx.AsyncHTTPTransport(verify=verify, limits=httpx.Limits(keepalive_expiry=4), proxy=by or None)
 
 
 def _port_of(url: str) -> int | None:
