@@ -1,7 +1,8 @@
 """The monitor's gauges. Only the worst sites of each kind are named, so that labels stay bounded."""
 
 import heapq
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
 
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -51,6 +52,8 @@ class Board(Collector):
                 yield family
 
 
-def worst(by_site: Mapping[str, float], *, lowest: bool = False) -> Values:
+def worst(readings: Iterable[tuple[str, float]], *, lowest: bool = False) -> Values:
+    """A site with several seeds or runs counts with its worst."""
+    by_site = dict(sorted(readings, key=itemgetter(1), reverse=lowest))
     pick = heapq.nsmallest if lowest else heapq.nlargest
-    return {(site,): by_site[site] for site in pick(NAMED_SITES, by_site, key=by_site.__getitem__)}
+    return {(site,): value for site, value in pick(NAMED_SITES, by_site.items(), key=itemgetter(1))}

@@ -34,8 +34,8 @@ class ServerWatch:
                 up[name,] = 1
             except RedisError:
                 up[name,] = 0
-        ratios = sorted((count / run.usual_urls, run.site) for count, run in zip(items, runs, strict=False))
-        return {"redis_up": up, "bloom_items": sum(items), "site_bloom_ratio": worst({site: n for n, site in ratios})}
+        ratios = ((run.site, count / run.usual_urls) for count, run in zip(items, runs, strict=False))
+        return {"redis_up": up, "bloom_items": sum(items), "site_bloom_ratio": worst(ratios)}
 
     def cassandra_readings(self) -> dict[str, Values]:
         if self._settings.cassandra is None:

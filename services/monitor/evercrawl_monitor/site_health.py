@@ -46,28 +46,23 @@ def site_readings(
         for name in ("errors", "refusals")
     )
     blocked = {site for site, share in refusals.items() if share > 0.5}
-    late = [(now - seed["due"], seed["site"]) for seed in seeds if seed["due"] and seed["due"] < now]
-    yields = [(ratio, one["site"]) for one in history if (ratio := _yield_ratio(one["yields"])) is not None]
-    shifts = [(max(one["shift"], 1 / one["shift"]), one["site"]) for one in history if one.get("shift")]
+    late = [(seed["site"], now - seed["due"]) for seed in seeds if seed["due"] and seed["due"] < now]
+    yields = [(one["site"], ratio) for one in history if (ratio := _yield_ratio(one["yields"])) is not None]
+    shifts = [(one["site"], max(one["shift"], 1 / one["shift"])) for one in history if one.get("shift")]
     return {
         "sites": len({entry["site"] for entry in (*history, *runs)}),
         "blocked_sites": len(blocked | {one["site"] for one in history if one.get("is_blocked")}),
         "working_seeds": sum(run["is_working"] for run in runs)
-        + len({site for _, site in late} - {run["site"] for run in runs}),
-        "site_pages_per_second": worst({site: counts["pages"] / seconds for site, counts in activity.items()}),
-        "site_error_share": worst(errors),
-        "site_blocked_share": worst(refusals),
-        "site_yield_ratio": worst(_last_of_each(sorted(yields, reverse=True)), lowest=True),
-        "site_price_shift_ratio": worst(_last_of_each(sorted(shifts))),
-        "site_late_seconds": worst(_last_of_each(sorted(late))),
+        + len({site for site, _ in late} - {run["site"] for run in runs}),
+        "site_pages_per_second": worst((site, counts["pages"] / seconds) for site, counts in activity.items()),
+        "site_error_share": worst(errors.items()),
+        "site_blocked_share": worst(refusals.items()),
+        "site_yield_ratio": worst(yields, lowest=True),
+        "site_price_shift_ratio": worst(shifts),
+        "site_late_seconds": worst(late),
     }
 
 
 def _yield_ratio(yields: list[float]) -> float | None:
     usual = median(yields[:-1]) if len(yields) > 1 else 0
     return yields[-1] / usual if usual >= MIN_USUAL_YIELD else None
-
-
-def _last_of_each(pairs: list[tuple[float, str]]) -> dict[str, float]:
-    """A site may have several seeds."""
-    return {site: value for value, site in pairs}

@@ -11,6 +11,7 @@ from typing import Any
 import faust
 
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
+from evercrawl_core.kafka.clients import SESSION_SECONDS
 from evercrawl_core.records import Observation, RunStatus, SeedStatus
 from evercrawl_core.replica import Replica
 from evercrawl_core.settings import Settings
@@ -32,7 +33,7 @@ class SiteStream:
             replica.kafka.name(replica.service),
             broker=[f"kafka://{server}" for server in replica.kafka.servers.split(",")],
             broker_credentials=_credentials(replica.settings),
-            broker_session_timeout=15,
+            broker_session_timeout=SESSION_SECONDS,
             broker_heartbeat_interval=1,
             datadir=folder,
             topic_partitions=replica.partitions,

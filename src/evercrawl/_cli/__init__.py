@@ -1,6 +1,5 @@
 """The `evercrawl` command: a module a verb. Verbs import their machinery late, so that `--help` is quick."""
 
-import gc
 import os
 import sqlite3
 import sys
@@ -27,8 +26,6 @@ from evercrawl._cli import (
     status,
 )
 from evercrawl_core.errors import FatalError
-
-GC_ALLOCATIONS = 20_000  # between collections; at the default, they take a tenth of a start
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for verb in (
@@ -66,7 +63,6 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(GC_ALLOCATIONS)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # a locale may lack a shop's letters
     try:
         app(prog_name="evercrawl")
