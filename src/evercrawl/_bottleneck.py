@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from evercrawl_core.kafka.lag import FETCHED_TOPICS, Lag
-from evercrawl_core.topics import Topic, spec_of
+from evercrawl_core.kafka.lag import Lag
+from evercrawl_core.topics import FETCHED_TOPICS, Topic, spec_of
 
 BEHIND_SECONDS = 30
 LATE_SECONDS = 0.5

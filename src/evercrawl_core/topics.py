@@ -24,6 +24,9 @@ class Topic(StrEnum):
     DEAD_LETTERS = "dead-letters"
 
 
+FETCHED_TOPICS = (Topic.REQUESTS, Topic.RENDER_REQUESTS)
+
+
 @dataclass(frozen=True)
 class TopicSpec:
     key: str

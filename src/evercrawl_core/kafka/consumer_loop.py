@@ -17,7 +17,7 @@ from evercrawl_core.kafka.message import Message
 from evercrawl_core.kafka.progress import Checkpoint
 from evercrawl_core.logs import log
 from evercrawl_core.stage import Tenure
-from evercrawl_core.topics import Topic
+from evercrawl_core.topics import FETCHED_TOPICS, Topic
 
 T = TypeVar("T")
 Place = tuple[str, int]
@@ -76,7 +76,7 @@ class ConsumerLoop:
         self._hire = hire
         for topic in hire:
             metrics.DEAD_LETTERS.labels(topic)  # a counter that is born at 1 shows no increase
-        is_fetching = hire.keys() & {Topic.REQUESTS, Topic.RENDER_REQUESTS}
+        is_fetching = hire.keys() & FETCHED_TOPICS
         self._commit_seconds = FETCHER_COMMIT_SECONDS if is_fetching else COMMIT_SECONDS
         self._on_join = on_join
         self._loop = asyncio.get_running_loop()

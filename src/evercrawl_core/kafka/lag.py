@@ -17,10 +17,9 @@ from confluent_kafka.admin import AdminClient, ClusterMetadata, OffsetSpec  # ty
 from evercrawl_core.errors import UnavailableError
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.kafka.progress import Checkpoint
-from evercrawl_core.topics import Topic, spec_of
+from evercrawl_core.topics import FETCHED_TOPICS, Topic, spec_of
 
 CALL_SECONDS = 10
-FETCHED_TOPICS = (Topic.REQUESTS, Topic.RENDER_REQUESTS)
 _NOT_IN_GROUPS = (Topic.CHANGELOG, Topic.SCHEMAS, Topic.DEAD_LETTERS)
 INPUTS = [(service, topic) for topic in Topic if topic not in _NOT_IN_GROUPS for service in spec_of(topic).consumers]
 Place = tuple[str, int]
