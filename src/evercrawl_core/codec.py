@@ -1,5 +1,6 @@
 """Records to bytes and back, in Avro's single-object encoding: a marker, the schema's fingerprint, the datum."""
 
+import asyncio
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -68,9 +69,11 @@ class Decoder:
         self._published = published
         self._known: dict[bytes, Schema] = {}
 
-    def knows(self, data: bytes | None) -> bool:
-        """Where it does not, `decode` may block while it looks the schema up."""
-        return data is not None and data[len(MARKER) : HEADER_BYTES] in self._known
+    async def decode_aside(self, data: bytes | None, *kinds: type[R]) -> R:
+        """Looking up a schema that is not known yet blocks, so that happens off the event loop."""
+        if data is not None and data[len(MARKER) : HEADER_BYTES] in self._known:
+            return self.decode(data, *kinds)
+        return await asyncio.to_thread(self.decode, data, *kinds)
 
     def decode(self, data: bytes | None, *kinds: type[R]) -> R:
         if data is None or not data.startswith(MARKER):

@@ -2,7 +2,12 @@
 
 import asyncio
 import math
+import os
 import signal
+import sys
+import threading
+import time
+import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -24,6 +29,8 @@ from evercrawl_core.redis_servers import RedisServer
 from evercrawl_core.settings import Settings
 from evercrawl_core.stage import Stage
 from evercrawl_core.topics import Topic
+
+STOP_SECONDS = 20  # Kubernetes kills a pod after 30
 
 
 class Replica:
@@ -65,7 +72,9 @@ class Replica:
             raise self._failure
 
     def stop(self, failure: BaseException | None = None) -> None:
-        log.info("stopping")
+        if not self.is_stopping:
+            log.info("stopping")
+            threading.Thread(target=self._leave_if_stuck, daemon=True).start()
         self.is_stopping, self._health.ready = True, False
         self._failure = self._failure or failure
         if self._loop:
@@ -73,6 +82,13 @@ class Replica:
 
     def declare_ready(self) -> None:
         self._health.ready = not self.is_stopping
+
+    def _leave_if_stuck(self) -> None:
+        """Kafka's client has no timeout for its farewell. Whatever is not committed, the next owner does again."""
+        time.sleep(STOP_SECONDS)
+        places = [traceback.format_stack(frame, 1)[0].strip() for frame in sys._current_frames().values()]
+        log.warning("stopped without leaving the group", failure=self._failure and str(self._failure), stuck_in=places)
+        os._exit(bool(self._failure))
 
 
 async def _within(capacity: Capacity, handle: Callable[[Any], Awaitable[None]], record: object) -> None:

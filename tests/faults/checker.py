@@ -102,7 +102,6 @@ def check_ticks(found, shop, runs, rig):
 def check_cost(found, event, rig):
     cost, name = found.costs[event.kind], f"{event.kind} ({event.target})"
     cost.faults += 1
-    next_start = min((one.start for one in rig.events if one.start > event.start), default=float("inf"))
     found.problems += [f"{name}: {problem}" for problem in event.problems]
     fetching = max(longest_gap([hit.time for hit in shop.hits], event) for shop in rig.steady)
     storing = max(longest_gap(times, event) for times in rig.stored_at.values())
@@ -111,19 +110,25 @@ def check_cost(found, event, rig):
     if event.longest_stall and stall > event.longest_stall:
         found.problems.append(f"{name} stalled fetching for {fetching:.1f} s, and storing for {storing:.1f} s")
     for shop in rig.steady:
-        again = sum(event.start <= moment < next_start for moment in repeats(shop))
+        again = sum(to_blame(rig, *times) is event for times in repeats(shop))
         cost.refetched += again
         if again > MAX_REFETCHED * event.disturbs_fetchers:
             found.problems.append(f"{name} had {again} pages of {shop.site} fetched again")
 
 
 def repeats(shop):
-    """When a page was fetched again. A fault's time lasts until the next begins, so none goes uncounted."""
-    seen = set()
+    """When a page was fetched, and when again."""
+    seen = {}
     for hit in shop.hits:
         if hit.path in seen and hit.path != "/robots.txt":
-            yield hit.time
-        seen.add(hit.path)
+            yield seen[hit.path], hit.time
+        seen[hit.path] = hit.time
+
+
+def to_blame(rig, first, again):
+    """A killed fetcher's page may have its turn only when the next fault has begun. No repeat goes uncounted."""
+    begun = [event for event in rig.events if event.start <= again] or rig.events[:1]
+    return next((event for event in begun if event.disturbs_fetchers and first <= event.end), begun[-1])
 
 
 def longest_gap(times, event):

@@ -3,9 +3,9 @@
 Faust may count an event twice after a crash, or skip one. So this is an estimate, and the crawl needs none of it.
 """
 
-import asyncio
 import ssl
 import time
+from functools import partial
 from typing import Any
 
 import faust
@@ -53,6 +53,7 @@ class SiteStream:
 
     async def run(self) -> None:
         """Until cancelled. Raises FatalError if Faust gives up."""
+        self._app.consumer._new_offset = partial(_past_the_last_acked, self._app.consumer)
         try:
             await self._app.start()
             await self._app.wait_until_stopped()
@@ -87,16 +88,22 @@ class SiteStream:
     async def _follow(self, stream: Any) -> None:
         kinds: tuple[type, ...] = (Observation, RunStatus, SeedStatus)
         async for event in stream.events():
-            record: object
-            value = event.message.value
             try:
-                if self._decoder.knows(value):
-                    record = self._decoder.decode(value, *kinds)
-                else:
-                    record = await asyncio.to_thread(self._decoder.decode, value, *kinds)
+                record: object = await self._decoder.decode_aside(event.message.value, *kinds)
             except (BadRecordError, UnavailableError):
                 continue  # of another kind, or one that the writer sets aside
             self._book.note(record, event.message.partition)
+
+
+def _past_the_last_acked(consumer: Any, place: Any) -> int | None:
+    """Faust commits only unbroken stretches of offsets, and after a restart can wait for ever at a break.
+
+    Each partition is handled in order here, so a break is never unfinished work.
+    """
+    acked = consumer._acked.pop(place, None)
+    consumer._acked_index.pop(place, None)
+    consumer._gap.pop(place, None)
+    return max(acked) + 1 if acked else None
 
 
 def _credentials(settings: Settings) -> Any:

@@ -45,14 +45,10 @@ class Intake:
         if value is None or not value.startswith(MARKER):
             return _json_entries(value)
         try:
-            if self._decoder.knows(value):
-                return [to_plain(self._decode(value))]
-            return [to_plain(await persevere(Topic.SEEDS, lambda: asyncio.to_thread(self._decode, value)))]
+            kinds: tuple[type, ...] = (Seed, SeedCommand)
+            return [to_plain(await persevere(Topic.SEEDS, lambda: self._decoder.decode_aside(value, *kinds)))]
         except BadRecordError as error:
             raise InvalidSeedError(f"value: is {error}") from None
-
-    def _decode(self, value: bytes) -> object:
-        return self._decoder.decode(value, Seed, SeedCommand)
 
     def _pass_on(self, entry: object, sequence: int) -> Iterator[Awaitable[None]]:
         try:

@@ -163,6 +163,8 @@ class ConsumerLoop:
         metrics.PAUSED.set(len(full))
 
     def _take(self, partitions: list[TopicPartition]) -> None:
+        if self._stopping:
+            return  # closing the consumer serves a rebalance that was under way
         claims = {place: Claim(self._topics[place[0]], place[1], None, self.stop) for place in _places(partitions)}
         for place, checkpoint in self._read_checkpoints(partitions).items():
             claims[place].inherited = checkpoint

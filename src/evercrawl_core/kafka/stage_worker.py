@@ -104,15 +104,9 @@ class StageWorker:
         metrics.RECORD_SECONDS.labels(topic).observe(time.monotonic() - started)
 
     async def _handle(self, message: Message) -> None:
-        record = await self._read(message)
+        kinds = self._stage.accepts
+        record: Any = await self._decoder.decode_aside(message.value, *kinds) if kinds else message
         while self._stage.is_barrier(record) and not self._progress.is_first(message.offset):
             self._one_finished.clear()
             await self._one_finished.wait()
         await self._stage.handle(record)
-
-    async def _read(self, message: Message) -> Any:
-        if not self._stage.accepts:
-            return message
-        if self._decoder.knows(message.value):
-            return self._decoder.decode(message.value, *self._stage.accepts)
-        return await asyncio.to_thread(self._decoder.decode, message.value, *self._stage.accepts)
