@@ -3,7 +3,7 @@ FROM python:3.13-slim-trixie AS build
 RUN python -m venv /opt/evercrawl
 WORKDIR /source
 COPY . .
-RUN /opt/evercrawl/bin/pip install --no-cache-dir --constraint constraints.txt ".[parquet,monitor]"
+RUN /opt/evercrawl/bin/pip install --no-cache-dir --constraint constraints.txt ".[api,archive,monitor]"
 
 FROM build AS build-chromium
 RUN /opt/evercrawl/bin/pip install --no-cache-dir --constraint constraints.txt ".[render]"

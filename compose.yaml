@@ -1,4 +1,4 @@
-# A cluster for a laptop: `docker compose up`, and then `docker compose run cli seeds add URL`.
+# A cluster for a laptop: `docker compose up`, and then http://127.0.0.1:8080/ with the token `local`.
 name: evercrawl
 
 x-evercrawl: &evercrawl
@@ -9,6 +9,7 @@ x-evercrawl: &evercrawl
     EVERCRAWL_CASSANDRA: cassandra
     EVERCRAWL_REDIS: redis://redis:6379
     EVERCRAWL_CONFIG_REDIS: redis://config-redis:6379
+    EVERCRAWL_API_TOKEN: ${EVERCRAWL_API_TOKEN:-local}
 
 x-service: &service
   <<: *evercrawl
@@ -61,6 +62,7 @@ services:
   raw-extractor: {<<: *service, command: [run, raw-extractor]}
   product-extractor: {<<: *service, command: [run, product-extractor]}
   writer: {<<: *service, command: [run, writer]}
-  monitor: {<<: *service, command: [run, monitor, --port=8080], ports: ["127.0.0.1:8080:8080"]}
+  monitor: {<<: *service, command: [run, monitor, --port=8080], ports: ["127.0.0.1:8081:8080"]}
+  api: {<<: *service, command: [run, api], ports: ["127.0.0.1:8080:8080"]}
 
 volumes: {kafka: {}, cassandra: {}, config-redis: {}}

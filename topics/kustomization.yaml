@@ -5,6 +5,7 @@ resources:
   - frontier.yaml
   - links.yaml
   - pages.yaml
+  - price-changes.yaml
   - products.yaml
   - render-requests.yaml
   - requests.yaml

@@ -7,7 +7,7 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: site
-    evercrawl/schemas: Observation, RunStatus
+    evercrawl/schemas: Observation, Absence, RunStatus
     evercrawl/producers: product-extractor, scheduler
     evercrawl/consumers: writer, monitor
 spec:

@@ -3,6 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - init.yaml
+  - archive.yaml
   - scheduler.yaml
   - url-filter.yaml
   - fetcher.yaml
@@ -10,6 +11,7 @@ resources:
   - product-extractor.yaml
   - writer.yaml
   - monitor.yaml
+  - api.yaml
   - renderer.yaml
   - fetcher-network.yaml
 configMapGenerator:

@@ -17,7 +17,7 @@ from evercrawl_core.kafka.installation import CONNECT_SECONDS, PublishedSchemas,
 from evercrawl_core.packing import MAX_PACKED_BYTES
 from evercrawl_core.redis_servers import RedisName, RedisServer, bloom_key
 from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra import CassandraStore
+from evercrawl_core.stores.cassandra import cassandra_store
 from evercrawl_core.stores.cassandra_session import DRIVER_ERRORS, connect, keyspace_of, nodes_down
 from evercrawl_core.topics import Topic, spec_of
 
@@ -94,7 +94,7 @@ def _cassandra(settings: Settings) -> Findings:
     try:
         nodes, down = len(session.cluster.metadata.all_hosts()), nodes_down(session)
         yield "warning" if down else "ok", f"nodes that answer: {nodes - down} of {nodes}"
-        CassandraStore(settings).close()
+        cassandra_store(settings).close()
         yield "ok", "all tables exist"
         query = "SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = %s"
         (replication,) = session.execute(query, [keyspace_of(settings).strip('"')]).one()

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import html_text, unpack
-from evercrawl_core.records import Discovery, Hints, Page, Report, Seed, Ticket
+from evercrawl_core.records import Discovery, Report, Seed, Ticket
 from evercrawl_core.seed_parts import link_rules_of
-from evercrawl_core.stores.documents import Document
+from evercrawl_core.stores.documents import Document, page_of
 from evercrawl_core.stores.store import Store
 from evercrawl_core.urls import host_of, site_of
 from evercrawl_product_extractor.extraction import read_page
@@ -35,17 +34,17 @@ class Explanation:
 
 def explain_url(store: Store, url: str) -> Explanation:
     site, found = site_of(url), Explanation(url)
-    seeds = {seed["id"]: seed for seed in store.seeds() if seed["site"] == site}
-    runs = sorted(store.runs(site), key=lambda run: run["started_at"], reverse=True)
+    seeds = {seed["id"]: seed for seed in store.seeds.valid() if seed["site"] == site}
+    runs = sorted(store.runs.of_site(site), key=lambda run: run["started_at"], reverse=True)
     if not runs:
         waiting = [f"The seed {seed['id']} is {seed['state']}, and has not run yet." for seed in seeds.values()]
         found.steps = waiting or [f"No seed is on the site {site}. `evercrawl seeds list` shows rejected ones too."]
     explained: set[str] = set()
     for run in runs[:RECENT_RUNS]:
-        page, outcome = store.page(run["run_id"], url), store.outcome(run["run_id"], url)
+        page, outcome = store.pages.get(run["run_id"], url), store.pages.outcome(run["run_id"], url)
         if outcome and outcome["final_url"]:
             found.steps.append(f"In run {run['run_id']} it redirected to {outcome['final_url']}")
-            page = store.page(run["run_id"], outcome["final_url"])
+            page = store.pages.get(run["run_id"], outcome["final_url"])
         elif outcome and (outcome["outcome"] != Outcome.DUPLICATE or not page):
             detail = f": {outcome['detail']}" if outcome["detail"] else ""
             found.steps.append(f"In run {run['run_id']} its outcome was {outcome['outcome']}{detail}.")
@@ -53,20 +52,18 @@ def explain_url(store: Store, url: str) -> Explanation:
         elif not page and run["seed"] not in explained:
             found.steps.append(f"Run {run['run_id']} has no trace of it: {_why_not(url, run, seeds.get(run['seed']))}.")
         explained.add(run["seed"])
-        if page and (body := store.packed_body(page["digest"])) is not None:
+        if page and (body := store.pages.packed_body(page["digest"])) is not None:
             _read(found, store, page, body)
             break
     return found
 
 
 def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> None:
-    site, run_id, hints = stored["site"], stored["run_id"], Hints(**stored["hints"])
-    fetched_at = datetime.fromisoformat(stored["fetched_at"])
-    page = Page(Ticket(site, run_id, "", 0), stored["url"], fetched_at, hints=hints, canonical=stored["canonical"])
-    found.url, found.reading = page.url, read_page(html_text(unpack(body), stored["content_type"]), page.url, hints)
+    run_id, page = stored["run_id"], page_of(stored, body)
+    found.url, found.reading = page.url, read_page(html_text(unpack(body), page.content_type), page.url, page.hints)
     found.steps.append(f"Run {run_id} fetched it at {stored['fetched_at']}.")
     for offer_id in offer_ids(found.reading.offers, page, found.reading.places):
-        cell = store.offer_cells(site, offer_id, [run_id]).history.get(run_id)
+        cell = next(store.offers.in_run(run_id, [offer_id]), None)
         if row := cell and cell.document:
             price = f"{row['price']} {row['currency'] or ''}".strip()
             what = f"{price}, from {row['price_source']}" if row["price"] else f"no price: {row['no_price_reason']}"

@@ -4,13 +4,12 @@ import csv
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import fields
-from datetime import datetime
-from decimal import Decimal
 from enum import StrEnum, auto
-from itertools import islice
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,9 +17,11 @@ from evercrawl_core.errors import FatalError
 from evercrawl_core.records import Offer
 
 Rows = Iterable[dict[str, Any]]
-COLUMNS = [*(field.name for field in fields(Offer)), "site", "market", "offer_id", "run_id", "fetched_at"]
-_PRICES = ("price", "regular_price")
-_ROW_GROUP = 20_000
+COLUMNS = [
+    *(field.name for field in fields(Offer)),
+    *("site", "market", "offer_id", "run_id", "fetched_at", "price_evidence", "delisted_at"),
+]
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 
 class Format(StrEnum):
@@ -37,8 +38,8 @@ def format_of(file: Path) -> Format | None:
 
 def check_output(format: Format, file: Path | None) -> None:
     """For calling before a long job, so that it does not fail at its end."""
-    if format == Format.PARQUET:
-        _arrow()
+    if format == Format.PARQUET and find_spec("pyarrow") is None:
+        raise FatalError("Parquet needs an extra: install evercrawl with [parquet].")
     if file and (file.is_dir() or not os.access(file if file.exists() else file.parent, os.W_OK)):
         raise FatalError(f"Cannot write to {file}.")
 
@@ -89,46 +90,13 @@ def _write_csv(rows: Rows, out: BinaryIO) -> None:
 def _cell(value: object) -> str:
     """A spreadsheet would run a shop's text as a formula."""
     text = "" if value in (None, [], {}) else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def _write_parquet(rows: Rows, out: BinaryIO) -> None:
-    arrow = _arrow()
-    amount, text = arrow.decimal128(21, 6), arrow.string()
-    condition = arrow.struct({"kind": text, "price": amount, "label": text, "instalments": arrow.int32()})
-    types = {
-        **dict.fromkeys(_PRICES, amount),
-        **dict.fromkeys(("options", "specifications"), arrow.map_(text, text)),
-        "unit_price": arrow.struct({"price": amount, "unit": text}),
-        "conditional_prices": arrow.list_(condition),
-        "flags": arrow.list_(text),
-        "fetched_at": arrow.timestamp("ms", "UTC"),
-    }
-    schema = arrow.schema([(column, types.get(column, text)) for column in COLUMNS])
-    remaining = map(_typed, rows)
-    with arrow.parquet.ParquetWriter(out, schema, compression="zstd") as writer:
-        while group := list(islice(remaining, _ROW_GROUP)):
-            writer.write_table(arrow.Table.from_pylist(group, schema))
+    from evercrawl._parquet import tables_of, write_tables
 
-
-def _typed(row: dict[str, Any]) -> dict[str, Any]:
-    return _with_decimals(row) | {
-        "unit_price": row["unit_price"] and _with_decimals(row["unit_price"]),
-        "conditional_prices": list(map(_with_decimals, row["conditional_prices"])),
-        "fetched_at": datetime.fromisoformat(row["fetched_at"]),
-    }
-
-
-def _with_decimals(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | {name: Decimal(fields[name]) for name in _PRICES if fields.get(name)}
-
-
-def _arrow() -> Any:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise FatalError("Parquet needs an extra: install evercrawl with [parquet].") from None
-    return pyarrow
+    write_tables(tables_of(rows), out)
 
 
 _WRITERS: dict[Format, Callable[[Rows, BinaryIO], None]] = {

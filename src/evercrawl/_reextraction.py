@@ -7,16 +7,18 @@ import asyncio
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
-from datetime import datetime
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 
+from evercrawl._corrections import Corrections, History, age_of
 from evercrawl_core.errors import BadRecordError
 from evercrawl_core.parser_pool import ParserPool
-from evercrawl_core.records import Hints, Page, Ticket
-from evercrawl_core.stores.documents import Document, offer_document, write_stamp
-from evercrawl_core.stores.store import Cell, Store
+from evercrawl_core.records import Hints
+from evercrawl_core.stores.documents import Document, offer_document, page_of
+from evercrawl_core.stores.store import Store
 from evercrawl_product_extractor.observations import observe
 
 BATCH = 32
@@ -33,38 +35,34 @@ HintsFor = Callable[[Document, Hints], Hints]  # a run, and the hints of its tim
 
 
 class Reextraction:
-    """Safe to kill and to repeat, and a crawl may go on meanwhile: its newer fetches outrank any correction."""
-
-    def __init__(self, store: Store, parsers: ParserPool, hints_for: HintsFor, *, dry_run: bool) -> None:
+    def __init__(self, store: Store, parsers: ParserPool, hints_for: HintsFor, corrections: Corrections) -> None:
         self.counts: Counter[str] = Counter()
         self.rule_misses: Counter[str] = Counter()
         self._store = store
         self._parsers = parsers
         self._hints_for = hints_for
-        self._dry_run = dry_run
+        self._corrections = corrections
 
-    async def correct_site(self, site: str, runs: list[Document], all_run_ids: list[str]) -> None:
+    async def correct_site(self, site: str, runs: list[Document]) -> None:
         with closing(sqlite3.connect("")) as scratch:
             scratch.executescript(_SCRATCH)
             for run in runs:
-                pages = self._store.pages(run["run_id"])
+                pages = self._store.pages.of_run(run["run_id"])
                 while batch := list(islice(pages, BATCH)):
                     await asyncio.gather(*(self._read(scratch, run, page) for page in batch))
             scratch.execute("INSERT OR IGNORE INTO ids SELECT offer_id FROM offers")
-            scratch.executemany("INSERT OR IGNORE INTO ids VALUES (?)", zip(self._store.offer_ids(site)))
-            for (offer_id,) in scratch.execute("SELECT offer_id FROM ids"):
-                for run_id, cell in self._corrections(scratch, site, offer_id, all_run_ids):
-                    if not self._dry_run:
-                        await self._store.put_offer_cell(site, offer_id, run_id, cell)
-        self._store.commit()
+            stored_ids = ((offer_id,) for offer_id, _ in self._store.offers.labels(site))
+            scratch.executemany("INSERT OR IGNORE INTO ids VALUES (?)", stored_ids)
+            offer_ids = (offer_id for (offer_id,) in scratch.execute("SELECT offer_id FROM ids"))
+            await self._corrections.revise(site, offer_ids, partial(_as_read_anew, scratch))
+        await self._corrections.archive_again(runs)
 
     async def _read(self, scratch: sqlite3.Connection, run: Document, stored: Document) -> None:
-        body = self._store.packed_body(stored["digest"])
+        body = self._store.pages.packed_body(stored["digest"])
         if body is None:
             return  # it has just expired
-        ticket, fetched_at = Ticket(run["site"], run["run_id"], "", 0), datetime.fromisoformat(stored["fetched_at"])
-        hints = self._hints_for(run, Hints(**stored["hints"]))
-        page = Page(ticket, stored["url"], fetched_at, stored["content_type"], body, hints, stored["canonical"])
+        page = page_of(stored, body)
+        page = replace(page, hints=self._hints_for(run, page.hints))
         try:
             observations, verdict = await self._parsers.run(observe, page)
         except BadRecordError:
@@ -77,33 +75,13 @@ class Reextraction:
             row = (one.offer_id, one.run_id, stored["fetched_at"], json.dumps(offer_document(one)))
             scratch.execute(_KEEP_THE_NEWEST, row)
 
-    def _corrections(
-        self, scratch: sqlite3.Connection, site: str, offer_id: str, run_ids: list[str]
-    ) -> Iterator[tuple[str | None, Cell]]:
-        def was_read_anew(row: Document) -> bool:
-            query = "SELECT 1 FROM pages WHERE run_id = ? AND url = ?"
-            return bool(scratch.execute(query, (row["run_id"], row["url"])).fetchone())
 
-        stored = self._store.offer_cells(site, offer_id, run_ids)
-        old = {run_id: cell.document for run_id, cell in stored.history.items() if cell.document}
-        new = {run_id: row for run_id, row in old.items() if not was_read_anew(row)}
-        for run_id, text in scratch.execute("SELECT run_id, document FROM offers WHERE offer_id = ?", (offer_id,)):
-            new[run_id] = max(json.loads(text), new.get(run_id, {"fetched_at": ""}), key=_age)
-        latest = max(new.values(), key=_age, default=None)
-        if latest != (stored.latest and stored.latest.document):
-            yield None, _successor(stored.latest, latest)
-        for run_id in sorted({*old, *new}):
-            was, now = old.get(run_id), new.get(run_id)
-            if was != now:
-                self.counts["corrected" if was and now else "added" if now else "withdrawn"] += 1
-                yield run_id, _successor(stored.history.get(run_id), now)
+def _as_read_anew(scratch: sqlite3.Connection, offer_id: str, old: History) -> History:
+    def was_read_anew(row: Document) -> bool:
+        query = "SELECT 1 FROM pages WHERE run_id = ? AND url = ?"
+        return bool(scratch.execute(query, (row["run_id"], row["url"])).fetchone())
 
-
-def _age(row: Document) -> str:
-    return str(row["fetched_at"])
-
-
-def _successor(cell: Cell | None, row: Document | None) -> Cell:
-    """Just above what is stored and above the row's own fetch, which a writer may yet replay."""
-    fetched = write_stamp(datetime.fromisoformat(row["fetched_at"])) if row else 0
-    return Cell(row, max(cell.stamp if cell else 0, fetched) + 1)
+    new = {run_id: row for run_id, row in old.items() if not was_read_anew(row)}
+    for run_id, text in scratch.execute("SELECT run_id, document FROM offers WHERE offer_id = ?", (offer_id,)):
+        new[run_id] = max(json.loads(text), new.get(run_id, {"fetched_at": ""}), key=age_of)
+    return new

@@ -16,6 +16,7 @@ from evercrawl_core.seeds import MAX_SEEDS_AT_ONCE, InvalidSeedError, field_name
 MAX_FILE_BYTES = 64 * 2**20
 MAX_TITLE_LINES = 20
 _SEPARATORS = ",;\t|"
+_VALUE, _ITEM = re.compile(r"\S"), re.compile(r"[^\s,]")
 
 
 @dataclass(frozen=True)
@@ -54,18 +55,29 @@ def read_seed_file(content: bytes) -> list[Entry]:
 
 
 def _json_values(text: str) -> Iterator[tuple[str, object]]:
-    """One document, or one after another."""
-    decoder, position, line, item = json.JSONDecoder(), 0, 1, 0
-    while start := re.compile(r"\S").search(text, position):
-        line += text.count("\n", position, start.start())
-        try:
-            value, position = decoder.raw_decode(text, start.start())
-        except (ValueError, RecursionError) as error:
-            raise FatalError(f"The file is not valid JSON: {error}.") from None
-        for one in value if isinstance(value, list) else [value]:
-            item += 1
-            yield f"item {item}" if isinstance(value, list) else f"line {line}", one
-        line += text.count("\n", start.start(), position)
+    """One document, or one after another. An array gives its items."""
+    line, counted = 1, 0
+    try:
+        for start, value, item in _json_items(text):
+            line, counted = line + text.count("\n", counted, start), start
+            yield f"line {line}" + f", item {item}" * bool(item), value
+    except (ValueError, RecursionError) as error:
+        raise FatalError(f"The file is not valid JSON: {error}.") from None
+
+
+def _json_items(text: str) -> Iterator[tuple[int, object, int]]:
+    """Where each starts, its value, and its number in its array."""
+    decoder, position = json.JSONDecoder(), 0
+    while found := _VALUE.search(text, position):
+        document, position = decoder.raw_decode(text, start := found.start())
+        if not isinstance(document, list):
+            yield start, document, 0
+            continue
+        end = start + 1
+        for number, item in enumerate(document, 1):
+            start = next(_ITEM.finditer(text, end)).start()
+            _, end = decoder.raw_decode(text, start)
+            yield start, item, number
 
 
 def _rows(lines: list[str]) -> Iterator[tuple[str, object]]:

@@ -1,10 +1,12 @@
 """Cron schedules in a time zone."""
 
-from datetime import datetime
-from functools import cache
+from datetime import UTC, datetime
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
+
+from evercrawl_core.schedule_words import cron_from_words
 
 _NICKNAMES = {
     "@hourly": "0 * * * *",
@@ -19,7 +21,9 @@ _NICKNAMES = {
 
 def clean_schedule(text: str) -> str:
     """Raises ValueError, with the cause, for a schedule that is malformed or never falls due."""
-    fields = _NICKNAMES.get(text.strip().lower(), text).split()
+    fields = (
+        cron_from_words(text) if text.strip()[:1].isalpha() else _NICKNAMES.get(text.strip().lower(), text)
+    ).split()
     if len(fields) != 5:
         raise ValueError(f"needs 5 fields (minute, hour, day of month, month, day of week), not {len(fields)}")
     schedule = " ".join(fields)
@@ -30,6 +34,11 @@ def clean_schedule(text: str) -> str:
     if tick is None:
         raise ValueError("never falls due")
     return schedule
+
+
+@lru_cache(maxsize=1000)
+def explain_schedule(schedule: str) -> str:
+    return CronSim(schedule, datetime.now(UTC)).explain()
 
 
 def clean_timezone(text: str) -> str:

@@ -1,6 +1,7 @@
 """Serves /metrics, /healthz and /readyz."""
 
 import asyncio
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -11,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from evercrawl_core.errors import FatalError
 
 STUCK_SECONDS = 60
+PROBES = ("/metrics", "/healthz", "/readyz")
 
 
 class Health:
@@ -27,14 +29,29 @@ class Health:
     def alive(self) -> bool:
         return time.monotonic() - self._last_beat < STUCK_SECONDS
 
+    def probe(self, path: str) -> tuple[int, bytes, str]:
+        """The status, the body and its type."""
+        if path == "/metrics":
+            return 200, generate_latest(), CONTENT_TYPE_LATEST
+        if path not in PROBES:
+            return 404, b"try /metrics, /healthz or /readyz\n", "text/plain"
+        is_well = self.alive and (self.ready or path == "/healthz")
+        return (200, b"ok\n", "text/plain") if is_well else (503, b"not ok\n", "text/plain")
+
     def keep_beating(self) -> None:
         self._last_beat = time.monotonic()
         asyncio.get_running_loop().call_later(1, self.keep_beating)
 
 
-def serve_health(health: Health, host: str, port: int) -> int:
-    """Returns the port, which the system picks if 0 is given."""
+def listen_on(host: str, port: int) -> socket.socket:
+    """The system picks the port if 0 is given."""
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise FatalError(f"Cannot listen on {host}:{port}: {str(error.strerror).partition(' (')[0]}.") from None
 
+
+def serve_health(health: Health, listener: socket.socket) -> None:
     class Handler(BaseHTTPRequestHandler):
         timeout = 10
 
@@ -43,16 +60,7 @@ def serve_health(health: Health, host: str, port: int) -> int:
                 super().handle()
 
         def do_GET(self) -> None:
-            path = self.path.partition("?")[0]
-            if path == "/metrics":
-                self._answer(200, generate_latest(), CONTENT_TYPE_LATEST)
-            elif path in ("/healthz", "/readyz"):
-                well = health.alive and (health.ready or path == "/healthz")
-                self._answer(200 if well else 503, b"ok\n" if well else b"not ok\n")
-            else:
-                self._answer(404, b"try /metrics, /healthz or /readyz\n")
-
-        def _answer(self, status: int, body: bytes, content_type: str = "text/plain") -> None:
+            status, body, content_type = health.probe(self.path.partition("?")[0])
             self.send_response(status)
             self.send_header("Content-Type", content_type)
             self.send_header("Content-Length", str(len(body)))
@@ -62,9 +70,7 @@ def serve_health(health: Health, host: str, port: int) -> int:
         def log_message(self, format: str, *arguments: object) -> None:
             """Probes would drown the log."""
 
-    try:
-        server = ThreadingHTTPServer((host, port), Handler)
-    except OSError as error:
-        raise FatalError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
+    server = ThreadingHTTPServer(listener.getsockname(), Handler, bind_and_activate=False)
+    server.socket.close()
+    server.socket = listener
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return server.server_port

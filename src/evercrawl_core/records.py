@@ -28,6 +28,14 @@ class Availability(StrEnum):
     DISCONTINUED = auto()
 
 
+class ChangeKind(StrEnum):
+    UNKNOWN = auto()  # only how a kind from a later release reads
+    NEW = auto()
+    PRICE = auto()
+    STOCK = auto()
+    DELISTED = auto()
+
+
 class UrlKind(StrEnum):
     PAGE = auto()
     SEED = auto()
@@ -294,6 +302,7 @@ class Verdict(Ticketed):
     rule_misses: list[str] = field(default_factory=list)
     product: str = ""
     needs_browser: bool = False
+    offer_ids: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -344,6 +353,43 @@ class Observation:
     fetched_at: datetime
     offer: Offer
     market: str | None = None
+    price_evidence: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Absence:
+    site: str
+    run_id: str
+    url: str
+    market: str | None
+    outcome: Outcome
+    offer_ids: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class OfferState:
+    price: Decimal | None
+    regular_price: Decimal | None
+    currency: str | None
+    availability: Availability | None
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    id: str
+    kind: ChangeKind
+    at: datetime
+    site: str
+    market: str | None
+    offer_id: str
+    run_id: str
+    url: str | None
+    name: str | None
+    sku: str | None
+    options: dict[str, str]
+    old: OfferState | None
+    new: OfferState | None
+    reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

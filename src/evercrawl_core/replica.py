@@ -16,7 +16,7 @@ from typing import Any
 
 from evercrawl_core.capacity import Capacity
 from evercrawl_core.codec import Decoder
-from evercrawl_core.health import Health, serve_health
+from evercrawl_core.health import Health
 from evercrawl_core.kafka.breaker import Breaker
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.kafka.consumer_loop import Claim, ConsumerLoop, Worker
@@ -43,7 +43,7 @@ class Replica:
         self.outbox = KafkaOutbox(self.kafka, partitions)
         self.breaker = Breaker(service, settings.max_failures)
         self.is_stopping = False
-        self._health = health
+        self.health = health
         self._failure: BaseException | None = None
         self._loop: ConsumerLoop | None = None
         self.live = LiveSettings(RedisServer.of(settings, "config_redis"), settings.namespace)
@@ -75,13 +75,13 @@ class Replica:
         if not self.is_stopping:
             log.info("stopping")
             threading.Thread(target=self._leave_if_stuck, daemon=True).start()
-        self.is_stopping, self._health.ready = True, False
+        self.is_stopping, self.health.ready = True, False
         self._failure = self._failure or failure
         if self._loop:
             self._loop.stop()
 
     def declare_ready(self) -> None:
-        self._health.ready = not self.is_stopping
+        self.health.ready = not self.is_stopping
 
     def _leave_if_stuck(self) -> None:
         """Kafka's client has no timeout for its farewell. Whatever is not committed, the next owner does again."""
@@ -97,12 +97,11 @@ async def _within(capacity: Capacity, handle: Callable[[Any], Awaitable[None]], 
 
 
 async def run_replica(
-    service: str, serve: Callable[[Replica], Awaitable[None]], settings: Settings, listen: tuple[str, int] | None
+    service: str, serve: Callable[[Replica], Awaitable[None]], settings: Settings, health: Health, port: int | None
 ) -> None:
-    loop, health = asyncio.get_running_loop(), Health()
+    loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(16))  # the consumer keeps one for good
     kafka = Kafka.of(settings)
-    port = serve_health(health, *listen) if listen else None
     replica = Replica(service, settings, check_installation(kafka), health)
     health.keep_beating()
     for number in (signal.SIGTERM, signal.SIGINT):

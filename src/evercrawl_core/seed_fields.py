@@ -8,7 +8,7 @@ from collections.abc import Callable
 from evercrawl_core.cron import clean_schedule, clean_timezone
 from evercrawl_core.currencies import CURRENCIES
 from evercrawl_core.patterns import EVERY_URL, check_pattern
-from evercrawl_core.urls import MAX_URL_LENGTH, absolute_url, authority_of, is_web_url
+from evercrawl_core.urls import MAX_URL_LENGTH, absolute_url, authority_of, is_web_url, site_of
 
 MIN_RATE = 0.001
 MAX_RATE = 10_000
@@ -27,8 +27,6 @@ _NO = ("false", "no", "n", "off", "0", "não", "nao", "nein", "non", "falso", "f
 
 def clean_url(value: object) -> str:
     text = clean_text(value)
-    if "\ufffd" in text:
-        raise ValueError("holds bytes that are not UTF-8; save it as UTF-8")
     try:
         url = absolute_url(f"https://{text}" if _BARE_ADDRESS.fullmatch(text) else text)
     except ValueError:
@@ -40,6 +38,12 @@ def clean_url(value: object) -> str:
     if len(url) > MAX_URL_LENGTH or len(authority_of(url)) > 260:
         raise ValueError(f"is too long; the limit is {MAX_URL_LENGTH} characters")
     return url
+
+
+def clean_site(text: str) -> str:
+    """From a site, a host or a URL."""
+    host = f"[{text}]" if text.count(":") > 1 and "/" not in text and "[" not in text else text
+    return site_of(clean_url(text if "://" in text else f"http://{host}"))
 
 
 def clean_rate(value: object) -> float:
@@ -54,8 +58,8 @@ def clean_text(value: object) -> str:
 
 def _id(value: object) -> str:
     text = str(value) if type(value) is int else clean_text(value)
-    if not 0 < len(text) <= 200 or not text.isprintable() or "\ufffd" in text:
-        raise ValueError("must be 1 to 200 printable characters of UTF-8")
+    if not 0 < len(text) <= 200 or not text.isprintable():
+        raise ValueError("must be 1 to 200 printable characters")
     return text
 
 

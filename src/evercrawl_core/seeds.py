@@ -33,12 +33,26 @@ class InvalidSeedError(ValueError):
     """The message starts with the field at fault."""
 
 
+def json_entries(text: bytes) -> list[object]:
+    """Those of an array, or a lone one. Raises ValueError."""
+    try:
+        parsed = json.loads(text)
+    except RecursionError:
+        raise ValueError("it nests too deeply") from None
+    return parsed if isinstance(parsed, list) else [parsed]
+
+
 def parse_entry(entry: object) -> Seed | SeedCommand:
     """One item of a JSON array, or one row of a file."""
-    if not isinstance(entry, dict):
-        raise InvalidSeedError(f'seed: {excerpt(entry)} is not an object such as {{"url": "https://shop.example/"}}')
-    given = _named_values(entry)
-    return _parse_command(given) if "action" in given else parse_seed(entry)
+    try:
+        if not isinstance(entry, dict):
+            raise InvalidSeedError(
+                f'seed: {excerpt(entry)} is not an object such as {{"url": "https://shop.example/"}}'
+            )
+        given = _named_values(entry)
+        return _parse_command(given) if "action" in given else parse_seed(entry)
+    except RecursionError:
+        raise InvalidSeedError("seed: nests too deeply") from None
 
 
 def parse_seed(entry: dict[str, Any]) -> Seed:
@@ -88,6 +102,8 @@ def _named_values(entry: dict[str, Any]) -> dict[str, tuple[str, object]]:
         name = field_name(key)
         if name.startswith("_") or value is None or (isinstance(value, str) and not value.strip()):
             continue
+        if "\ufffd" in str(value):
+            raise InvalidSeedError(f"{excerpt(key)[1:-1]}: holds bytes that are not UTF-8; save it as UTF-8")
         if name in given and given[name][1] != value:
             raise InvalidSeedError(f"{excerpt(key)[1:-1]}: differs from {given[name][0]}, another name for it")
         given[name] = (excerpt(key)[1:-1], value)

@@ -6,12 +6,22 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import FilePath, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import (
+    Field,
+    FilePath,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from evercrawl_core.errors import FatalError
 
 Network = IPv4Network | IPv6Network
+Days = Annotated[float, Field(gt=0, le=3650)]  # Cassandra cannot let a row expire after 2038
 _ADDRESS = re.compile(r"(?P<host>\[[0-9a-fA-F:]+\]|[\w.-]+)(?::(?P<port>\d{1,5}))?")
 
 
@@ -42,6 +52,9 @@ class Settings(BaseSettings):
     max_failures: NonNegativeInt = 20
     chromium: str | None = None
     browser_pages: PositiveInt = 4
+    page_days: Days = 30
+    history_days: Days | None = None
+    api_token: SecretStr | None = None
 
     @field_validator("kafka", "cassandra")
     @classmethod
@@ -89,6 +102,13 @@ class Settings(BaseSettings):
         if text is not None and not re.fullmatch(r"[!-~]([ -~]*[!-~])?", text):
             raise ValueError("it must be one line of ASCII, with no space at either end")
         return text
+
+    @field_validator("api_token")
+    @classmethod
+    def _check_token(cls, token: SecretStr | None) -> SecretStr | None:
+        if token is not None and not re.fullmatch(r"[!-~]+", token.get_secret_value().strip()):
+            raise ValueError("it must be ASCII, with no spaces")
+        return token and SecretStr(token.get_secret_value().strip())
 
     def require(self, name: str) -> str:
         value: str | None = getattr(self, name)

@@ -47,7 +47,7 @@ class Stage:
     concurrency: int
     # Gives an outcome to the request of a bad record, so that its run can end.
     on_bad: Callable[[Ticket, str], Awaitable[None]] | None = None
-    # Such a record is handled only when all before it in its partition are finished.
+    # Such a record is handled alone: after all before it in its partition, and before all after it.
     is_barrier: Callable[[Any], bool] = lambda _record: False
     close: Callable[[], Awaitable[None]] | None = None
     max_held: int = 500

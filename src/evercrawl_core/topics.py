@@ -18,6 +18,7 @@ class Topic(StrEnum):
     LINKS = "links"
     PAGES = "pages"
     PRODUCTS = "products"
+    PRICE_CHANGES = "price-changes"
     STATUS = "status"
     CHANGELOG = "scheduler-changelog"
     SCHEMAS = "schemas"

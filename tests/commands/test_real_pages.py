@@ -31,7 +31,7 @@ def test_real_pages_give_the_same_offers_in_both_modes_and_come_back_whole(real_
     assert [
         url
         for url, body in bodies.items()
-        if unpack(store.packed_body(store.page(run["run_id"], url)["digest"])) != body
+        if unpack(store.pages.packed_body(store.pages.get(run["run_id"], url)["digest"])) != body
     ] == []
     largest = max(bodies, key=lambda url: len(bodies[url]))
     assert cluster("pages", "get", run["run_id"], largest, text=False).stdout == bodies[largest]

@@ -28,6 +28,7 @@ def secured(own_stack, programs, tmp_path):
 def secrets_of(servers):
     """As the operators make them, and the two that a user makes."""
     credentials = {
+        "EVERCRAWL_API_TOKEN": PASSWORD,
         "EVERCRAWL_REDIS_PASSWORD": PASSWORD,
         "EVERCRAWL_CONFIG_REDIS_PASSWORD": PASSWORD,
         "EVERCRAWL_REDIS_CA": "/etc/evercrawl/ca.crt",

@@ -1,12 +1,16 @@
 """Compares the shops' truth and logs with what was stored."""
 
 from collections import Counter, defaultdict
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import pairwise
 
-from evercrawl._cli.run import RING
+from evercrawl_core.codec import Decoder
+from evercrawl_core.kafka.lag import LagMeter
+from evercrawl_core.records import Change
 from faults.shops import RATE, RETRY_AFTER
+from support.command import eventually
 
 IN_FLIGHT_SECONDS = 0.5
 # What a fetcher may have fetched and not committed: four seconds' worth of open requests, and a slow commit.
@@ -35,7 +39,14 @@ class Findings:
 def check(rig, runs):
     found = Findings()
     history, latest = (by_site(rig.cluster.export(None, *option)) for option in (["--history"], []))
+    changes = by_site(rig.cluster.rows("changes", "--json"))
+    published = {Decoder().decode(message.value(), Change).id for message in rig.cluster.read("price-changes")}
+    if published != {change["id"] for own in changes.values() for change in own}:
+        found.problems.append("the changes on the topic are not those that were stored")
+    if "monitor" in rig.services:
+        check_monitor(found, rig)
     for shop in rig.shops:
+        check_changes(found, shop, changes[shop.site], history[shop.site])
         own = [run for run in runs if run["site"] == shop.site]
         check_stored(found, shop, own, history[shop.site], latest[shop.site])
         check_politeness(found, shop, rig)
@@ -47,7 +58,7 @@ def check(rig, runs):
         check_cost(found, event, rig)
     for event in rig.companions:
         found.costs[event.kind].beside += 1
-    if len({len(rig.replicas(service)) for service in RING}) > 1:
+    if len({len(rig.replicas(service)) for service in rig.services}) > 1:
         found.problems.append(f"a replica ended by itself; these are left: {[one.name for one in rig.replicas('')]}")
     if found.lost or found.doubled:
         found.problems.append(f"{found.lost} observations were lost, and {found.doubled} doubled")
@@ -75,6 +86,28 @@ def check_stored(found, shop, runs, history, latest):
     newest = {row["sku"]: row["price"] for row in sorted(history, key=lambda row: int(row["price"]))}
     if {row["sku"]: row["price"] for row in latest} != newest:
         found.problems.append(f"{shop.site}: a latest price is not the newest of its history")
+
+
+def check_changes(found, shop, changes, history):
+    """Each answer has a new price. So an offer's changes form a chain through all of its stored prices."""
+    prices = {}
+    for change in sorted(changes, key=lambda change: int(change["new"]["price"])):
+        chain = prices.setdefault(change["offer_id"], [None])
+        if (change["old"] and change["old"]["price"]) != chain[-1]:
+            found.problems.append(f"{shop.site}: a change does not start where the last one ended: {change}")
+        chain.append(change["new"]["price"])
+    if untold := [row for row in history if row["price"] not in prices.get(row["offer_id"], ())]:
+        found.problems.append(f"{shop.site}: no change tells of {len(untold)} prices, such as {untold[0]['price']}")
+
+
+def check_monitor(found, rig):
+    with closing(LagMeter(rig.cluster.kafka)) as meter:
+        try:
+            eventually(
+                lambda: not any(any(lag.waiting) for lag in meter.measure() if lag.service == "monitor"), pause=2
+            )
+        except AssertionError:
+            found.problems.append("the monitor did not catch up")
 
 
 def check_politeness(found, shop, rig):

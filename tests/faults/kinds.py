@@ -4,14 +4,15 @@ import random
 import shutil
 import signal
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import redis
 
-from evercrawl._cli.run import RING
 from evercrawl._local_cluster.process import is_listening
 from evercrawl_core.codec import MARKER, current_schema
+from faults.rig import SERVICES
 from faults.shops import RATE
 from support.command import eventually
 
@@ -44,7 +45,7 @@ def freeze(process, seconds):
 
 def a_replica(rig, event, dice, service=None):
     # Schedulers and fetchers hold the state, so they are hit most.
-    event.target = service or dice.choice([*RING, "scheduler", "fetcher"])
+    event.target = service or dice.choice([*SERVICES, "scheduler", "fetcher"])
     event.longest_stall, event.disturbs_fetchers = AFTER_A_DEATH, event.target == "fetcher"
     return dice.choice(rig.replicas(event.target))
 
@@ -88,7 +89,7 @@ def cut_off(rig, event, dice):
 
 
 def service_down(rig, event, dice):
-    event.target = dice.choice(RING)
+    event.target = dice.choice(SERVICES)
     event.disturbs_fetchers = event.target == "fetcher"
     kill(*(replicas := rig.replicas(event.target)))
     time.sleep(dice.uniform(3, 15))
@@ -96,7 +97,7 @@ def service_down(rig, event, dice):
 
 
 def scale(rig, event, dice):
-    event.target, event.longest_stall = dice.choice([*RING, "scheduler", "fetcher"]), AFTER_A_CLEAN_STOP
+    event.target, event.longest_stall = dice.choice([*SERVICES, "scheduler", "fetcher"]), AFTER_A_CLEAN_STOP
     stop(event, rig.replicas(event.target)[0])
     time.sleep(3)
     added = rig.cluster.services.start(event.target, event.target)
@@ -108,8 +109,8 @@ def scale(rig, event, dice):
 
 def rolling_restart(rig, event, dice):
     event.longest_stall = AFTER_A_CLEAN_STOP
-    services = dice.sample(RING, len(RING))
-    for group in (services[:3], services[3:]):  # Deployments roll side by side
+    services = dice.sample(SERVICES, len(SERVICES))
+    for group in (services[:4], services[4:]):  # Deployments roll side by side
         for old in zip(*map(rig.replicas, group), strict=True):
             rig.cluster.services.start(*group)
             stop(event, *old)
@@ -159,6 +160,7 @@ def break_cassandra_node(rig, event, dice, *, is_frozen):
 def cassandra_down(rig, event, dice):
     event.longest_stall, event.stalls_storing = AFTER_A_DEATH, True
     kill(*rig.servers.cassandra)
+    rig.beside(partial(rig.post_a_seed, event))
     restart(rig, *rig.servers.cassandra)
 
 
@@ -167,11 +169,24 @@ def a_redis(rig, event, dice):
     return next_of(rig, event, rig.servers.redis)
 
 
+def redis_client(rig, server):
+    return redis.Redis.from_url(rig.servers.variables[f"EVERCRAWL_{server.name.upper().replace('-', '_')}"])
+
+
+def revive(rig, server):
+    def answers():
+        with suppress(redis.RedisError):
+            return redis_client(rig, server).ping()
+
+    server.start()
+    server.await_ready(answers)
+
+
 def kill_redis(rig, event, dice):
     kill(server := a_redis(rig, event, dice))
     rig.probe(event)
     time.sleep(6)
-    server.start()
+    revive(rig, server)
 
 
 def freeze_redis(rig, event, dice):
@@ -180,8 +195,7 @@ def freeze_redis(rig, event, dice):
 
 
 def empty_redis(rig, event, dice):
-    name = "EVERCRAWL_REDIS" if a_redis(rig, event, dice).name == "redis" else "EVERCRAWL_CONFIG_REDIS"
-    redis.Redis.from_url(rig.servers.variables[name]).flushall()
+    redis_client(rig, a_redis(rig, event, dice)).flushall()
     time.sleep(3)
 
 
@@ -192,7 +206,7 @@ def start_without_redis(rig, event, dice):
     rig.cluster.services.start(service)
     stop(event, old)
     time.sleep(3)
-    server.start()
+    revive(rig, server)
 
 
 def poison(rig, event, dice):

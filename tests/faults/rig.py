@@ -1,6 +1,5 @@
 """A cluster under load, with a record of what was done to it and of what it stored when."""
 
-import json
 import signal
 import threading
 import time
@@ -9,7 +8,11 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import httpx
+
+from evercrawl._cli.run import RING
 from evercrawl._local_cluster.process import free_ports
+from evercrawl._local_cluster.services import port_of
 from evercrawl_core.errors import FatalError
 from faults.relay import Relay, RelayedServers
 from faults.shops import ENDLESS, RATE, TruthfulShop
@@ -20,6 +23,8 @@ SABOTAGE = str(Path(__file__).parent / "sabotage")
 STEADY_SHOPS, CRON_SHOPS, CRON_PRODUCTS = 6, 2, 3
 PARTITIONS = 4
 CLOSING_RATE = 100
+OFF_THE_PATH = ("api", "monitor")
+SERVICES = (*RING, *OFF_THE_PATH)
 
 
 @dataclass
@@ -37,7 +42,7 @@ class Event:
 
 class Rig(ExitStack):
     def __init__(self, programs, folder, *, servers=None, bug=""):
-        """On given `servers` it has one replica of each service."""
+        """On given `servers` it has one replica of each service of the ring."""
         super().__init__()
         self.events = []
         self.companions = []
@@ -59,7 +64,8 @@ class Rig(ExitStack):
             }
             self.callback(self.cluster.close)
             self.callback(self._wake_everything)
-            self.cluster.start_all(replicas=1 if servers else 2, partitions=PARTITIONS)
+            self.services = RING if servers else SERVICES
+            self.cluster.start_all(1 if servers else 2, PARTITIONS, plus=self.services[len(RING) :])
             self._start_the_load()
         except BaseException:
             self.close()
@@ -88,6 +94,22 @@ class Rig(ExitStack):
 
         if not event.is_a_companion:
             self.beside(try_both)
+            self.beside(lambda: (self.post_a_seed(event), self._call_the_api(event, "GET", "offers?limit=5")))
+
+    def post_a_seed(self, event):
+        self.extra.append(shop := self.new_shop(1))
+        self._call_the_api(event, "POST", "seeds", json=[{"url": shop.url, "rate": RATE, "sitemaps": False}])
+
+    def _call_the_api(self, event, method, path, **options):
+        """As a load balancer would: a replica that is dead or frozen is passed over, and any answer counts."""
+        for port in filter(None, map(port_of, self.replicas("api"))):
+            with suppress(httpx.TransportError), httpx.Client(trust_env=False, verify=False) as client:
+                client.get(f"http://127.0.0.1:{port}/readyz", timeout=5)
+                answer = client.request(method, f"http://127.0.0.1:{port}/api/{path}", timeout=40, **options)
+                if not answer.is_success:
+                    event.problems.append(f"the API refused {method} {path}: {answer.text[:200]}")
+                return
+        event.problems.append("no replica of the API answered")
 
     def beside(self, work):
         self._chores.append(self._pool.submit(work))
@@ -134,9 +156,8 @@ class Rig(ExitStack):
         self.throttling = self.new_shop(ENDLESS, throttles=True)
         self.cron = [self.new_shop(CRON_PRODUCTS) for _ in range(CRON_SHOPS)]
         self.stored_at = {shop.site: [] for shop in self.steady}  # when its run was seen to have more products
-        self._chores, self._pool = [], self.enter_context(ThreadPoolExecutor(3))
+        self._chores, self._pool = [], self.enter_context(ThreadPoolExecutor(4))
         self.cluster.send_seeds(*map(self._seed, self.shops))
-        self.cron_since = time.time()
         stop = threading.Event()
         watcher = threading.Thread(target=self._watch_the_store, args=(stop,), daemon=True)
         watcher.start()
@@ -145,11 +166,10 @@ class Rig(ExitStack):
 
     def _watch_the_store(self, stop):
         store = self.cluster.store
-        keys, counts = [(shop.site, time.strftime("%Y%m", time.gmtime(self.cron_since))) for shop in self.steady], {}
+        counts = {}
         while not stop.wait(1):
             with suppress(FatalError):
-                for (text,) in store._read("SELECT document FROM runs WHERE site = ? AND month = ?", keys):
-                    run = json.loads(text)
+                for run in (run for site in self.stored_at for run in store.runs.of_site(site)):
                     if run["counts"].get("product", 0) > counts.get(run["site"], 0):
                         counts[run["site"]] = run["counts"]["product"]
                         self.stored_at[run["site"]].append(time.time())

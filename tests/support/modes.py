@@ -14,8 +14,9 @@ from evercrawl._local_cluster.process import stop_all
 from evercrawl._local_cluster.services import Services
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra import CassandraStore
-from evercrawl_core.stores.sqlite import SqliteStore
+from evercrawl_core.stores.cassandra import cassandra_store
+from evercrawl_core.stores.sqlite import SqliteBackend
+from evercrawl_core.stores.store import Store
 from support.command import Command, eventually, json_lines
 
 ALLOWED = "127.0.0.0/9"  # the rest of loopback stands for private networks
@@ -59,8 +60,8 @@ class OneMachine(Mode):
     def stored_runs(self, site):
         if not (self.folder / "evercrawl.db").exists():
             return []
-        with closing(SqliteStore(self.folder / "evercrawl.db", create=False)) as store:
-            return list(store.runs(site))
+        with closing(Store(SqliteBackend(self.folder / "evercrawl.db", create=False), Settings())) as store:
+            return list(store.runs.of_site(site))
 
     def start_due(self):
         self("crawl", "--due", status=None, EVERCRAWL_ALLOW_NETWORKS=ALLOWED)
@@ -95,12 +96,12 @@ class Cluster(Mode):
     @cached_property
     def store(self):
         names = {name.removeprefix("EVERCRAWL_").lower(): value for name, value in self.variables.items()}
-        return CassandraStore(
+        return cassandra_store(
             Settings(**{name: names[name] for name in ("cassandra", "namespace", "keyspace") if name in names})
         )
 
     def stored_runs(self, site):
-        return self.store.runs(site)
+        return self.store.runs.of_site(site)
 
     def close(self):
         stop_all(self.services.processes, 15)

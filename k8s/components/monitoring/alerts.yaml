@@ -173,3 +173,11 @@ spec:
           annotations:
             summary: "{{ $value | humanizePercentage }} of the last hour's pages were fetched twice"
             runbook: docs/alerts.md#pagesfetchedtwice
+        - alert: ArchiveBehind
+          expr: |
+            min by (namespace) (evercrawl_archive_age_seconds) > 24 * 60 * 60
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: "No pass of the archive has succeeded for {{ $value | humanizeDuration }}"
+            runbook: docs/alerts.md#archivebehind

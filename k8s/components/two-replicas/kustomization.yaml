@@ -8,3 +8,4 @@ replicas:
   - {name: product-extractor, count: 2}
   - {name: writer, count: 2}
   - {name: monitor, count: 2}
+  - {name: api, count: 2}

@@ -6,7 +6,7 @@ components: [../../components/redis]
 configMapGenerator:
   - name: evercrawl
     behavior: merge
-    literals: ["EVERCRAWL_KAFKA=kafka:9092", EVERCRAWL_CASSANDRA=cassandra]
+    literals: ["EVERCRAWL_KAFKA=kafka:9092", EVERCRAWL_CASSANDRA=cassandra, EVERCRAWL_API_TOKEN=local]
 patches:
   - target: {kind: Job, name: init}
     patch: |

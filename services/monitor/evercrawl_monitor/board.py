@@ -19,6 +19,7 @@ GAUGES = {
     "under_replicated_partitions": ("Partitions with a copy that is not in sync", ()),
     "redis_up": ("Whether a Redis answers", ("server",)),
     "cassandra_nodes_down": ("Nodes that do not answer", ()),
+    "archive_age_seconds": ("Since the start of the last pass of the archive that succeeded", ()),
     "bloom_items": ("URLs in the Bloom filters of open runs", ()),
     "sites": ("Sites that have had a run", ()),
     "blocked_sites": ("Sites that refuse most requests, or whose last run was blocked", ()),

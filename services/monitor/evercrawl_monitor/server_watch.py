@@ -1,5 +1,6 @@
-"""Whether the Redis servers and the Cassandra nodes answer, and how full the Bloom filters are."""
+"""Whether the Redis servers and the Cassandra nodes answer, how full the Bloom filters are, and the archive's age."""
 
+import time
 from typing import Any
 
 from redis import RedisError
@@ -8,7 +9,9 @@ from evercrawl_core.errors import FatalError
 from evercrawl_core.logs import warn_rarely
 from evercrawl_core.redis_servers import REDIS_NAMES, RedisServer, bloom_key
 from evercrawl_core.settings import Settings
+from evercrawl_core.stores.cassandra import cassandra_store
 from evercrawl_core.stores.cassandra_session import connect, nodes_down
+from evercrawl_core.stores.store import Store
 from evercrawl_monitor.board import Values, worst
 from evercrawl_monitor.site_health import OpenRun
 
@@ -19,6 +22,7 @@ class ServerWatch:
         servers = {name: RedisServer.of(settings, name) for name in REDIS_NAMES}
         self._redis: dict[str, Any] = {name: server.client() for name, server in servers.items() if server}
         self._cassandra: Any = None
+        self._store: Store | None = None
 
     def redis_readings(self, runs: list[OpenRun]) -> dict[str, Values]:
         up: dict[tuple[str, ...], float] = {}
@@ -47,6 +51,17 @@ class ServerWatch:
             return {"cassandra_nodes_down": self._settings.cassandra.count(",") + 1}
         return {"cassandra_nodes_down": nodes_down(self._cassandra)}
 
+    def archive_readings(self) -> dict[str, Values]:
+        """None for an installation that has never tried to archive."""
+        try:
+            self._store = self._store or cassandra_store(self._settings, 0)
+            whole_until = self._store.archive_marks.whole_until()
+        except FatalError:
+            return {}  # the nodes' own reading tells
+        return {} if whole_until is None else {"archive_age_seconds": time.time() - whole_until}
+
     def close(self) -> None:
+        if self._store:
+            self._store.close()
         if self._cassandra:
             self._cassandra.cluster.shutdown()

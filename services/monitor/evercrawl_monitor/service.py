@@ -42,6 +42,7 @@ async def serve(replica: Replica) -> None:
             "lag": lambda: asyncio.to_thread(lag_readings, kafka, meter),
             "redis": lambda: asyncio.to_thread(servers.redis_readings, stream.open_runs()),
             "cassandra": lambda: asyncio.to_thread(servers.cassandra_readings),
+            "archive": lambda: asyncio.to_thread(servers.archive_readings),
             "sites": sites,
         }
         readers = [asyncio.create_task(keep_reading(*source)) for source in sources.items()]

@@ -26,7 +26,7 @@ class CassandraBodies:
         try:
             async with asyncio.timeout(READ_SECONDS):
                 store = await asyncio.shield(self._connecting)
-                return await asyncio.to_thread(store.packed_body, digest)
+                return await asyncio.to_thread(store.pages.packed_body, digest)
         except (FatalError, TimeoutError) as error:
             if time.monotonic() >= self._resting_until:
                 log.warning("stored pages are out of reach; they will be requested whole", cause=str(error))
@@ -34,6 +34,6 @@ class CassandraBodies:
             return None
 
     def _connect(self) -> Store:
-        from evercrawl_core.stores.cassandra import CassandraStore
+        from evercrawl_core.stores.cassandra import cassandra_store
 
-        return CassandraStore(self._settings)
+        return cassandra_store(self._settings)

@@ -145,7 +145,9 @@ class Admission:
             run.backlogs[0], spelling.key, url, host_of(url), run.run_id, UrlState.DONE, priority, run.admitted
         )
         row.is_product = priority == Priority.KNOWN_PRODUCT or bool(old and old.is_product)
-        row.base, row.stored = spelling.base, old.stored if old else None
+        row.base = spelling.base
+        if old:
+            row.stored, row.offers = old.stored, old.offers
         row.depth = depth if self._state.options_of(run).max_depth is not None else 0
         add_counts(run.tallies, {"known": 1} if row.is_product else {})
         return row

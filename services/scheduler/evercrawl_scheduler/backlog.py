@@ -5,6 +5,7 @@ from evercrawl_core.outcomes import HARMLESS, PAGES, RETRIED, Outcome
 from evercrawl_core.records import Report, Ticket, UrlOutcome, Verdict
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, url_key
+from evercrawl_scheduler.absences import note_offers
 from evercrawl_scheduler.leases import VERDICT_SECONDS
 from evercrawl_scheduler.rows import Lane, Priority, RunRow, ShapeRow, UrlRow, UrlState, add_counts
 from evercrawl_scheduler.state import State
@@ -93,6 +94,7 @@ class Backlog:
             run.examples.setdefault(row.verdict.value, _example(row, verdict.failure))
         else:
             row.verdict = Outcome.PRODUCT if verdict.offers else Outcome.NO_PRODUCT
+            note_offers(self._state, run, row, row.verdict, verdict.offer_ids)
             if verdict.product and self._state.tables.has_product(run.run_id, verdict.product):
                 row.verdict = Outcome.SAME_PRODUCT
             elif verdict.offers:
@@ -123,6 +125,10 @@ class Backlog:
             self._yields.note_verdict(run, row, is_repeat=outcome == Outcome.SAME_PRODUCT)
         if row.priority != Priority.GUESSED_SITEMAP or outcome in _TELLS_OF_A_SITEMAP:
             self._tell(run, row, outcome, detail)
+        if outcome == Outcome.NOT_FOUND:
+            note_offers(self._state, run, row, outcome, [])
+        elif outcome in _NO_PRODUCT_HERE - PAGES:
+            row.offers = {}  # nothing tells whether they are gone
         if outcome == Outcome.PRODUCT or outcome in _NO_PRODUCT_HERE:
             row.is_product = outcome == Outcome.PRODUCT
         self._move(run, row, UrlState.DONE)

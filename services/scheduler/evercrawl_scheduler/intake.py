@@ -1,7 +1,6 @@
 """Reads the seeds topic: validates each command, and sends it on to the partition that owns its seed."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Iterator
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from evercrawl_core.kafka.outbox import KafkaOutbox
 from evercrawl_core.logs import log
 from evercrawl_core.plain import to_plain
 from evercrawl_core.records import Action, Seed, SeedCommand, SeedReceipt
-from evercrawl_core.seeds import MAX_SEEDS_AT_ONCE, InvalidSeedError, excerpt, id_of_rejected, parse_entry
+from evercrawl_core.seeds import MAX_SEEDS_AT_ONCE, InvalidSeedError, excerpt, id_of_rejected, json_entries, parse_entry
 from evercrawl_core.stage import Stage, persevere
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.orders import order_for
@@ -76,10 +75,9 @@ def _json_entries(value: bytes | None) -> list[object]:
     if value is None:
         raise InvalidSeedError('value: is null; to remove a seed, send {"action": "remove", "id": ...}')
     try:
-        parsed = json.loads(value)
-    except (ValueError, RecursionError) as error:
+        entries = json_entries(value)
+    except ValueError as error:
         raise InvalidSeedError(f"value: is neither JSON nor Avro in the single-object encoding ({error})") from None
-    entries = parsed if isinstance(parsed, list) else [parsed]
     if len(entries) > MAX_SEEDS_AT_ONCE:
         raise InvalidSeedError(f"value: holds {len(entries)} seeds; the limit is {MAX_SEEDS_AT_ONCE} in one record")
     return entries

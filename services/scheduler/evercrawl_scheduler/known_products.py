@@ -3,6 +3,7 @@
 from evercrawl_core.patterns import why_excluded
 from evercrawl_core.records import SeedState
 from evercrawl_core.seed_parts import link_rules_of
+from evercrawl_scheduler.absences import needs_another_look
 from evercrawl_scheduler.admission import Admission
 from evercrawl_scheduler.requests import has_fresh_copy
 from evercrawl_scheduler.rows import Priority, RunRow, SeedRow
@@ -18,8 +19,8 @@ def recall(state: State, admission: Admission, run: RunRow, limit: int) -> int:
         is_wanted = not why_excluded(link_rules_of(seed), row.url) and (
             seed.max_depth is None or 0 < row.depth <= seed.max_depth
         )
-        if row.is_product and is_wanted:
-            admission.admit(run, row.url, Priority.KNOWN_PRODUCT, row.depth)
+        if is_wanted and (row.is_product or needs_another_look(row)):
+            admission.admit(run, row.url, Priority.KNOWN_PRODUCT if row.is_product else Priority.LISTED, row.depth)
     if len(rows) < limit:
         run.recalls.pop(0)
     else:
@@ -35,7 +36,7 @@ def sweep(state: State, seed: SeedRow, limit: int, now: float) -> int:
         return 0
     rows = state.tables.urls_after(seed.backlog, seed.sweep_from, limit)
     for row in rows:
-        is_of_use = row.is_product or has_fresh_copy(row, now)
+        is_of_use = row.is_product or needs_another_look(row) or has_fresh_copy(row, now)
         if row.run_id not in state.runs and (is_removed or not is_of_use):
             state.delete(row)
     seed.sweep_from = rows[-1].url_key if len(rows) == limit else None

@@ -174,6 +174,7 @@ class UrlRow:
     has_yield: bool = False
     fetched_at: float = 0.0
     stored: StoredCopy | None = None
+    offers: dict[str, int] = field(default_factory=dict)
 
     @property
     def key(self) -> str:

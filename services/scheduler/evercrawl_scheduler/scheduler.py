@@ -38,8 +38,8 @@ class Scheduler:
     def __init__(self, state: State, live_rate: Callable[[str], float | None] = lambda _host: None) -> None:
         self.state = state
         self.seeds = SeedBook(state)
-        # One machine's file may hold seeds that today's command did not ask for. None means all.
-        self.only_seeds: set[str] | None = None
+        # One machine's file may hold seeds that today's command did not ask for.
+        self.is_wanted: Callable[[str], bool] = lambda _seed_id: True
         self._yields = Yields(state)
         self._backlog = Backlog(state, self._yields)
         self._admission = Admission(state, self._backlog, self._yields)
@@ -107,15 +107,14 @@ class Scheduler:
         return _status(run, RunVerdict(RunState.RUNNING, self._what_it_waits_for(run, now), []), None)
 
     def _runs(self) -> list[RunRow]:
-        wanted = self.only_seeds
-        return [run for run in self.state.runs.values() if wanted is None or wanted.intersection(run.seed_ids)]
+        return [run for run in self.state.runs.values() if any(map(self.is_wanted, run.seed_ids))]
 
     def _start_due_seeds(self, now: float) -> None:
         due = [
             (tick, row)
             for row in self.state.seeds.values()
             if (tick := due_since(row)) is not None and tick <= now and not self.state.run_of(row)
-            if self.only_seeds is None or row.seed_id in self.only_seeds
+            if self.is_wanted(row.seed_id)
         ]
         peers: dict[str, list[RunRow]] = {}
         for run in self._runs() if due else ():

@@ -15,14 +15,14 @@ from evercrawl_scheduler.rows import ROW_KINDS, Row, UrlRow, UrlState
 _COLUMNS = [field.name for field in fields(UrlRow)]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
 _UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
-_values_of = attrgetter(*_COLUMNS[:-1])
+_values_of = attrgetter(*_COLUMNS[:-2])
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS scheduler_rows (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS scheduler_urls (
     backlog INTEGER, url_key TEXT, url TEXT, host TEXT, run_id TEXT, state TEXT, priority INTEGER, turn INTEGER,
     is_product INTEGER, due_at REAL, release INTEGER, attempts INTEGER, reissues INTEGER, verdict TEXT,
     shape TEXT, depth INTEGER, parent TEXT, base TEXT, barren INTEGER, fingerprint TEXT, product TEXT,
-    has_bred INTEGER, has_yield INTEGER, fetched_at REAL, stored TEXT,
+    has_bred INTEGER, has_yield INTEGER, fetched_at REAL, stored TEXT, offers TEXT,
     PRIMARY KEY (backlog, url_key)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS queued ON scheduler_urls (run_id, shape, depth, turn) WHERE state = 'queued';
@@ -44,7 +44,11 @@ class Tables:
 
     def write(self, key: str, row: Row | None) -> None:
         if isinstance(row, UrlRow):
-            self._db.execute(_UPSERT, (*_values_of(row), row.stored and json.dumps(astuple(row.stored))))
+            stored, offers = (
+                row.stored and json.dumps(astuple(row.stored)),
+                json.dumps(row.offers) if row.offers else None,
+            )
+            self._db.execute(_UPSERT, (*_values_of(row), stored, offers))
         elif row is not None:
             self._db.execute("REPLACE INTO scheduler_rows VALUES (?, ?)", (key, encode(row)))
         elif key.startswith("url/"):
@@ -90,8 +94,8 @@ class Tables:
 
 
 def _url_row(values: tuple[Any, ...]) -> UrlRow:
-    row = UrlRow(*values[:-1])
-    row.stored = StoredCopy(*json.loads(values[-1])) if values[-1] else None
+    row, (stored, offers) = UrlRow(*values[:-2]), values[-2:]
+    row.stored, row.offers = stored and StoredCopy(*json.loads(stored)), json.loads(offers) if offers else {}
     row.state = UrlState(row.state)
     row.is_product, row.has_bred, row.has_yield = bool(row.is_product), bool(row.has_bred), bool(row.has_yield)
     row.verdict = Outcome(row.verdict) if row.verdict else None

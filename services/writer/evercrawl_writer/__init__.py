@@ -1,1 +1,1 @@
-"""Store it."""
+"""Store it, and tell what has changed."""

@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 from evercrawl._cli import (
+    archive,
+    changes,
     cluster,
     config,
     crawl,
@@ -23,6 +25,7 @@ from evercrawl._cli import (
     run,
     runs,
     seeds,
+    serve,
     status,
 )
 from evercrawl_core.errors import FatalError
@@ -31,10 +34,12 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for verb in (
     demo.demo,
     crawl.crawl,
+    serve.serve,
     inspect.inspect,
     explain.explain,
-    runs.runs,
     export.export,
+    changes.changes,
+    archive.archive,
     reextract.reextract,
     init.init,
     run.run,
@@ -43,7 +48,7 @@ for verb in (
     cluster.cluster,
 ):
     app.command()(verb)
-for group in (seeds, pages, config, dlq):
+for group in (seeds, runs, pages, config, dlq):
     app.add_typer(group.app)
 
 

@@ -18,6 +18,7 @@ def cluster(
     replicas: Annotated[int, typer.Option(min=0, max=10, metavar="N", help="Of each service.")] = 1,
     render: Annotated[bool, typer.Option("--render", help="Also start renderers, which need Chromium.")] = False,
     monitor: Annotated[bool, typer.Option("--monitor", help="Also start monitors.")] = False,
+    api: Annotated[bool, typer.Option("--api", help="Also start the API and its console.")] = False,
     folder: Annotated[Path, typer.Option("--dir", metavar="DIR", help="Keeps data and logs.")] = Path(
         ".evercrawl/cluster"
     ),
@@ -28,7 +29,7 @@ def cluster(
     """
     from evercrawl._local_cluster.downloads import fetch_programs
     from evercrawl._local_cluster.servers import Servers
-    from evercrawl._local_cluster.services import Services
+    from evercrawl._local_cluster.services import Services, port_of
 
     if nodes not in (1, 3):
         raise typer.BadParameter("it must be 1 or 3", param_hint="--nodes")
@@ -46,6 +47,8 @@ def cluster(
             (folder / "env").write_text(exports)
             print(exports, end="", flush=True)
             say(f"The cluster is up. In another shell: . {shlex.quote(str(folder / 'env'))}")
+            for replica in services.start(*[Service.API] * api * replicas):
+                say(f"The console is at http://127.0.0.1:{port_of(replica)}/")
             say("Ctrl-C stops it.")
             _watch([*servers.processes, *services.processes])
     except KeyboardInterrupt:

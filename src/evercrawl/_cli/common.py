@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,6 +22,8 @@ Db = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="A JSON line a row.")]
 Site = Annotated[str | None, typer.Option(metavar="S", help="Only this site; a host or a URL will do.")]
+Since = Annotated[str | None, typer.Option(metavar="TIME", help="From 2027-01-31, a time in RFC 3339, or 7d ago.")]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="Up to, and not including.")]
 
 
 def say(text: str) -> None:
@@ -44,17 +46,18 @@ def cluster_settings(db: Path | None) -> "Settings | None":
 
 @contextmanager
 def open_store(db: Path | None) -> Iterator["Store"]:
-    store: Store
     if settings := cluster_settings(db):
         from evercrawl_core.logs import silence_drivers
-        from evercrawl_core.stores.cassandra import CassandraStore
+        from evercrawl_core.stores.cassandra import cassandra_store
 
         silence_drivers()
-        store = CassandraStore(settings)
+        store = cassandra_store(settings)
     else:
-        from evercrawl_core.stores.sqlite import SqliteStore
+        from evercrawl_core.settings import load_settings
+        from evercrawl_core.stores.sqlite import SqliteBackend
+        from evercrawl_core.stores.store import Store
 
-        store = SqliteStore(db or DEFAULT_DB, create=False)
+        store = Store(SqliteBackend(db or DEFAULT_DB, create=False), load_settings())
     with closing(store):
         yield store
 
@@ -62,19 +65,29 @@ def open_store(db: Path | None) -> Iterator["Store"]:
 def url_argument(text: str, name: str) -> str:
     from evercrawl_core.seed_fields import clean_url
 
-    try:
-        return clean_url(text)
-    except ValueError as error:
-        raise typer.BadParameter(f"{text!r} {error}", param_hint=name) from None
+    return _cleaned(clean_url, text, name)
 
 
 def site_argument(text: str | None) -> str | None:
-    from evercrawl_core.urls import site_of
+    from evercrawl_core.seed_fields import clean_site
 
-    if text is None:
-        return None
-    host = f"[{text}]" if text.count(":") > 1 and "/" not in text and "[" not in text else text
-    return site_of(url_argument(text if "://" in text else f"http://{host}", "--site"))
+    return None if text is None else _cleaned(clean_site, text, "--site")
+
+
+def span_arguments(since: str | None, until: str | None) -> tuple[str | None, str | None]:
+    from evercrawl_core.moments import clean_moment
+
+    start, end = since and _cleaned(clean_moment, since, "--since"), until and _cleaned(clean_moment, until, "--until")
+    if start and end and start >= end:
+        raise typer.BadParameter("it must be after --since; a date means the start of its day", param_hint="--until")
+    return start or None, end or None
+
+
+def _cleaned(clean: Callable[[str], str], text: str, name: str) -> str:
+    try:
+        return clean(text)
+    except ValueError as error:
+        raise typer.BadParameter(f"{text!r} {error}", param_hint=name) from None
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], right: Sequence[str] = ()) -> None:

@@ -51,7 +51,7 @@ def _clean_name(name: str) -> str:
 
     if name.startswith(RATE_PREFIX):
         return RATE_PREFIX + host_of(url_argument(name.removeprefix(RATE_PREFIX), "NAME"))
-    bounded = [service for service in Service if service not in (Service.SCHEDULER, Service.MONITOR)]
+    bounded = [service for service in Service if service not in (Service.SCHEDULER, Service.MONITOR, Service.API)]
     if name not in [CONCURRENCY_PREFIX + service for service in bounded]:
         choices = f"{RATE_PREFIX}HOST, or {CONCURRENCY_PREFIX} and one of {', '.join(bounded)}"
         raise typer.BadParameter(f"it must be {choices}", param_hint="NAME")

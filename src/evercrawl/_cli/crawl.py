@@ -12,6 +12,7 @@ def crawl(
     urls: Annotated[list[str] | None, typer.Argument(metavar="URL...", help="Where to start.")] = None,
     watch: Watch = False,
     due: Annotated[bool, typer.Option("--due", help="Instead of URLs, run the file's seeds that are due.")] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Start over instead of resuming.")] = False,
     db: Annotated[Path, typer.Option(metavar="FILE", help="Keeps progress, prices and pages.")] = DEFAULT_DB,
     output: Annotated[
         Path | None,
@@ -28,4 +29,4 @@ def crawl(
 
     if bool(urls) == due:
         raise typer.BadParameter("give either URLs or --due")
-    crawl_and_report(seeds_from(urls or [], fields, watch=watch), db, output)
+    crawl_and_report(seeds_from(urls or [], fields, watch=watch), db, output, fresh=fresh)

@@ -33,7 +33,7 @@ TABLE_ROWS = 200
 INTERRUPTED = 130
 
 
-def crawl_and_report(typed: list[Seed], db: Path, output: Path | None) -> None:
+def crawl_and_report(typed: list[Seed], db: Path, output: Path | None, *, fresh: bool = False) -> None:
     """With no `typed` seeds, it runs those of the file that are due."""
     format = format_of(output) if output else Format.JSONL
     if format is None:
@@ -47,6 +47,8 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Path | None) -> None:
     seeds = {TYPED_SEED_PREFIX + seed_id_of(seed): seed for seed in typed}
     with Database(db) as database:
         job = Job(database, list(seeds) or _due_seeds(database))
+        if fresh:
+            job.start_over()
         for seed_id, seed in seeds.items():
             job.put(replace(seed, id=seed_id))
         if job.is_resumed:
@@ -58,8 +60,8 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Path | None) -> None:
             say("Stopped. The same command resumes the crawl.")
             raise typer.Exit(INTERRUPTED) from None
         seconds = time.monotonic() - started
-        count = _hand_over((row for run in job.run_ids for row in database.store.offers_of_run(run)), format, output)
-        runs = [database.store.run(run_id) for run_id in job.run_ids]
+        count = _hand_over((row for run in job.run_ids for row in database.file.offers_as_found(run)), format, output)
+        runs = job.stored_runs()
         job.forget()
     _summarise(runs, count, seconds, output)
     if any(run["state"] not in (RunState.COMPLETE, RunState.PARTIAL) for run in runs):

@@ -4,13 +4,15 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli.common import Db, Site, open_store, site_argument
+from evercrawl._cli.common import Db, Since, Site, Until, open_store, site_argument, span_arguments
 from evercrawl._output import Format, check_output, format_of, write_rows
 
 
 def export(
     format: Annotated[Format | None, typer.Option(case_sensitive=False, help="Default: by -o, else jsonl.")] = None,
     site: Site = None,
+    since: Since = None,
+    until: Until = None,
     history: Annotated[bool, typer.Option("--history", help="A row for each offer and run.")] = False,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")] = None,
     db: Db = None,
@@ -20,6 +22,7 @@ def export(
     if format == Format.PARQUET and not output and sys.stdout.isatty():
         raise typer.BadParameter("Parquet is not for a terminal: add -o FILE", param_hint="--format")
     check_output(format, output)
-    wanted = site_argument(site)
+    wanted, (start, end) = site_argument(site), span_arguments(since, until)
     with open_store(db) as store:
-        write_rows(store.history(wanted) if history else store.offers(wanted), format, output)
+        rows = store.offers.history(wanted) if history else store.offers.latest(wanted)
+        write_rows((row for row in rows if (start or "") <= row["fetched_at"] < (end or "~")), format, output)

@@ -98,7 +98,7 @@ def _seed_named(name: str | None, address: str, db: Path | None) -> Seed:
         return Seed(address)
     if not Path(name[:250]).is_file():
         with open_store(db) as store:
-            for seed in store.seeds():
+            for seed in store.seeds.valid():
                 if name in (seed["id"], seed["url"], seed["url"].rstrip("/")):
                     return Seed(**{key: seed[key] for key in ("url", "currency", "rules", "language", "render")})
         raise FatalError(f"No seed has the id or URL {name!r}. `evercrawl seeds list` shows them all.")

@@ -15,7 +15,7 @@ Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, as `evercra
 def list_pages(run: Run, db: Db = None) -> None:
     """Print a JSON line for each stored page of a run."""
     with open_store(db) as store:
-        write_rows(store.pages(run), Format.JSONL, None)
+        write_rows(store.pages.of_run(run), Format.JSONL, None)
 
 
 @app.command()
@@ -25,8 +25,8 @@ def get(run: Run, url: Annotated[str, typer.Argument(metavar="URL", help="After 
 
     wanted = url_argument(url, "URL")
     with open_store(db) as store:
-        page = store.page(run, wanted)
-        body = store.packed_body(page["digest"]) if page else None
+        page = store.pages.get(run, wanted)
+        body = store.pages.packed_body(page["digest"]) if page else None
     if body is None:
-        raise FatalError(f"Run {run} has no stored page for {wanted}. Pages are kept for 30 days.")
+        raise FatalError(f"Run {run} has no stored page for {wanted}. It may have expired, or have been purged.")
     sys.stdout.buffer.write(unpack(body))

@@ -1,14 +1,16 @@
 from collections import defaultdict
-from contextlib import aclosing, nullcontext
+from contextlib import aclosing
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evercrawl._cli.common import DEFAULT_DB, Db, Site, cluster_settings, open_store, say, site_argument
+from evercrawl._cli.common import Db, Site, say, site_argument
 from evercrawl._cli.hints import Currency, Rules, typed_hints
-from evercrawl_core.errors import FatalError, UnavailableError
+from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:
+    from evercrawl._corrections import Corrections
     from evercrawl_core.records import Hints
     from evercrawl_core.stores.store import Store
 
@@ -25,37 +27,34 @@ def reextract(
 
     Nothing is fetched. It is safe to kill and to repeat.
     """
-    import asyncio
-
-    from evercrawl._embedded.file_lock import lock_file
+    from evercrawl._cli.correcting import correct
 
     wanted, typed = site_argument(site), typed_hints(rule, currency)
     if (rule or currency) and not (site or run):
         raise typer.BadParameter("they are for one shop: add --site or --run", param_hint="--rule and --currency")
-    with open_store(db) as store, nullcontext() if cluster_settings(db) else lock_file(db or DEFAULT_DB):
-        try:
-            asyncio.run(_correct(store, wanted, run, typed, dry_run))
-        except UnavailableError as error:
-            raise FatalError(f"{error}. The same command finishes the corrections.") from None
+    correct(db, partial(_read_again, wanted, run, typed, dry_run), dry_run=dry_run)
 
 
-async def _correct(store: "Store", site: str | None, run_id: str | None, typed: "Hints", dry_run: bool) -> None:
+async def _read_again(
+    site: str | None, run_id: str | None, typed: "Hints", dry_run: bool, store: "Store", corrections: "Corrections"
+) -> None:
     from evercrawl._cli.hints import SeedHints
     from evercrawl._reextraction import Reextraction
     from evercrawl_core.parser_pool import ParserPool, usable_cores
 
     by_site: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
-    for run in store.runs(site):
+    for run in store.runs.of_site(site):
         by_site[run["site"]].append(run)
     chosen = [run for runs in by_site.values() for run in runs if run_id in (None, run["run_id"])]
     if not chosen and (site or run_id):
         raise FatalError(f"There is no run {run_id or f'of {site}'}. `evercrawl runs` shows them all.")
     async with aclosing(ParserPool(usable_cores())) as parsers:
-        work = Reextraction(store, parsers, SeedHints(store.seeds(), typed).for_run, dry_run=dry_run)
+        work = Reextraction(store, parsers, SeedHints(store.seeds.valid(), typed).for_run, corrections)
         for name, runs in by_site.items():
-            if ended := [run for run in runs if run_id in (None, run["run_id"]) and run["state"] != "running"]:
-                await work.correct_site(name, ended, [run["run_id"] for run in runs])
-    counts = work.counts
+            wanted = (run for run in runs if run_id in (None, run["run_id"]))
+            if ended := [run for run in wanted if run["state"] != "running" and not run["dropped_at"]]:
+                await work.correct_site(name, ended)
+    counts = work.counts + corrections.counts
     changes = ", ".join(f"{counts[kind]} {kind}" for kind in ("corrected", "added", "withdrawn"))
     say(f"{counts['pages']} pages read. Observations{' that would be' * dry_run}: {changes}.")
     for field, misses in sorted(work.rule_misses.items()):

@@ -1,6 +1,7 @@
 import importlib
 import logging
 from enum import StrEnum
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -15,6 +16,7 @@ class Service(StrEnum):
     WRITER = "writer"
     RENDERER = "renderer"
     MONITOR = "monitor"
+    API = "api"
 
 
 RING = tuple(Service)[:6]  # what every cluster needs
@@ -24,14 +26,20 @@ def run(
     service: Service,
     port: Annotated[
         int | None,
-        typer.Option(min=0, max=65535, metavar="N", help="Serve /metrics, /healthz and /readyz; 0 picks one."),
+        typer.Option(
+            min=0, max=65535, metavar="N", help="Serve /metrics, /healthz and /readyz, and the API; 0 picks one."
+        ),
     ] = None,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address for --port.")] = "0.0.0.0",
+    host: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="For --port. Default: all, but loopback for an API with no token."),
+    ] = None,
     verbose: Annotated[bool, typer.Option("--verbose", envvar="EVERCRAWL_VERBOSE", help="Log every record.")] = False,
 ) -> None:
     """Run one replica of a cluster's service, until SIGTERM or Ctrl-C."""
     import uvloop
 
+    from evercrawl_core.health import Health, listen_on, serve_health
     from evercrawl_core.logs import log_as_json
     from evercrawl_core.open_files import raise_open_file_limit
     from evercrawl_core.replica import run_replica
@@ -39,9 +47,20 @@ def run(
 
     log_as_json(service, logging.DEBUG if verbose else logging.INFO)
     raise_open_file_limit()
+    settings, health = load_settings(), Health()
     # By name, so that a process loads only its own service's libraries.
-    if service == Service.RENDERER:
-        serve = importlib.import_module("evercrawl_fetcher.service").serve_with_browsers
-    else:
-        serve = importlib.import_module(f"evercrawl_{service.name.lower()}.service").serve
-    uvloop.run(run_replica(service, serve, load_settings(), None if port is None else (host, port)))
+    module = importlib.import_module(
+        f"evercrawl_{'fetcher' if service == Service.RENDERER else service.name.lower()}.service"
+    )
+    serve = module.serve_with_browsers if service == Service.RENDERER else module.serve
+    if service == Service.API:
+        from evercrawl_api.listener import DEFAULT_PORT, api_listener
+
+        listener = api_listener(
+            host or ("0.0.0.0" if settings.api_token else "127.0.0.1"), DEFAULT_PORT if port is None else port, settings
+        )
+        serve, port = partial(serve, listener), listener.getsockname()[1]
+    elif port is not None:
+        serve_health(health, listener := listen_on(host or "0.0.0.0", port))
+        port = listener.getsockname()[1]
+    uvloop.run(run_replica(service, serve, settings, health, port))

@@ -1,12 +1,28 @@
-from evercrawl._cli.common import AsJson, Db, Site, counts_in_words, open_store, print_table, site_argument
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evercrawl._cli.common import AsJson, Db, Site, counts_in_words, open_store, print_table, say, site_argument
 from evercrawl._output import Format, write_rows
+from evercrawl_core.errors import FatalError
+
+if TYPE_CHECKING:
+    from evercrawl._corrections import Corrections
+    from evercrawl_core.stores.store import Store
+
+app = typer.Typer(name="runs")
 
 
-def runs(as_json: AsJson = False, site: Site = None, db: Db = None) -> None:
+@app.callback(invoke_without_command=True)
+def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db: Db = None) -> None:
     """List runs, oldest first, with their state and their URLs by outcome."""
+    if context.invoked_subcommand:
+        context.obj = db
+        return
     wanted = site_argument(site)
     with open_store(db) as store:
-        found = sorted(store.runs(wanted), key=lambda run: (run["started_at"], run["run_id"]))
+        found = sorted(store.runs.of_site(wanted), key=lambda run: (run["started_at"], run["run_id"]))
     if as_json:
         write_rows(found, Format.JSONL, None)
         return
@@ -14,5 +30,24 @@ def runs(as_json: AsJson = False, site: Site = None, db: Db = None) -> None:
     for run in found:
         unfinished = {name: run[name] for name in ("waiting", "in_flight") if run[name]}
         counts = counts_in_words(run["counts"] | unfinished)
-        rows.append((run["run_id"], run["state"], ", ".join(run["seeds"]), run["url"], counts, run["reason"]))
+        state = run["state"] + " (dropped)" * bool(run["dropped_at"])
+        rows.append((run["run_id"], state, ", ".join(run["seeds"]), run["url"], counts, run["reason"]))
     print_table(("RUN", "STATE", "SEEDS", "URL", "OUTCOMES", "REASON"), rows)
+
+
+@app.command()
+def drop(context: typer.Context, run: Annotated[str, typer.Argument(metavar="RUN")], db: Db = None) -> None:
+    """Take a bad run's observations back. Each offer returns to its last price from another run."""
+    from evercrawl._cli.correcting import correct
+
+    correct(db or context.obj, partial(_drop, run))
+
+
+async def _drop(run_id: str, store: "Store", corrections: "Corrections") -> None:
+    run = store.runs.find(run_id) if run_id.isascii() and 0 < len(run_id) < 100 else None
+    if run is None:
+        raise FatalError(f"There is no run {run_id!r}. `evercrawl runs` shows them all.")
+    if run["state"] == "running":
+        raise FatalError(f"Run {run_id} has not ended. `evercrawl seeds cancel {run['seed']}` ends it.")
+    await corrections.drop(run)
+    say(f"{corrections.counts['withdrawn']} observations withdrawn.")

@@ -22,7 +22,8 @@ LISTING_DELAY_SECONDS = 5  # a cluster lists a new seed a moment after it has ta
 def add(
     urls: Annotated[list[str], typer.Argument(metavar="URL...")],
     cron: Annotated[
-        str | None, typer.Option("--cron", "--scheduler", metavar="'M H D M W'", help="Default: once.")
+        str | None,
+        typer.Option("--cron", "--scheduler", metavar="WHEN", help="Cron, or 'every day at 02:30'. Default: once."),
     ] = None,
     timezone: Annotated[str, typer.Option(metavar="ZONE", help="Of the schedule.")] = "UTC",
     spread: Annotated[str | None, typer.Option(metavar="SECONDS", help="Start somewhere within so long.")] = None,
@@ -95,9 +96,7 @@ def copy(source: Annotated[str, typer.Option("--from", metavar="NAMESPACE", help
 def list_seeds(as_json: AsJson = False, db: Db = None) -> None:
     """List the seeds, and the rejected ones with their reasons."""
     with open_store(db) as store:
-        seeds = sorted(
-            [*store.seeds(), *store.rejections()], key=lambda seed: (seed["state"] == "rejected", seed["id"])
-        )
+        seeds = sorted(store.seeds.with_rejected(), key=lambda seed: (seed["state"] == "rejected", seed["id"]))
     if as_json:
         write_rows(seeds, Format.JSONL, None)
     else:
@@ -131,13 +130,20 @@ def _submit(commands: list[Seed | SeedCommand], db: Path | None) -> None:
     import asyncio
 
     from evercrawl._embedded.database import Database
+    from evercrawl._embedded.file_lock import InUseError
+    from evercrawl._embedded.spool import Spool
 
-    with Database(db or DEFAULT_DB) as database:
-        for command in commands:
-            database.submit(command)
-        asyncio.run(database.commit())
+    try:
+        with Database(db or DEFAULT_DB) as database:
+            for command in commands:
+                database.submit(command)
+            asyncio.run(database.commit())
+    except InUseError:
+        Spool(db or DEFAULT_DB).leave(commands)
+        say(f"Handed to the evercrawl that is using {db or DEFAULT_DB}.")
+        return
     if any(isinstance(command, Seed) or command.action == Action.RUN for command in commands):
-        say(f"Saved in {db or DEFAULT_DB}. `evercrawl crawl --due` runs the seeds that are due.")
+        say(f"Saved in {db or DEFAULT_DB}. `evercrawl serve` runs the seeds, or `evercrawl crawl --due` once.")
 
 
 def _has_store(db: Path | None) -> bool:
@@ -146,7 +152,7 @@ def _has_store(db: Path | None) -> bool:
 
 def _stored_seeds(db: Path | None) -> list[dict[str, Any]]:
     with open_store(db) as store:
-        return list(store.seeds())
+        return list(store.seeds.valid())
 
 
 def _resolve(names: list[str], db: Path | None) -> list[str]:
@@ -155,7 +161,7 @@ def _resolve(names: list[str], db: Path | None) -> list[str]:
         with open_store(db) as store:
             deadline = time.monotonic() + LISTING_DELAY_SECONDS * is_cluster
             while True:
-                known = [*store.seeds(), *store.rejections()]
+                known = store.seeds.with_rejected()
                 found = {name: _ids_named(name, known) for name in names}
                 if all(found.values()) or time.monotonic() >= deadline:
                     break

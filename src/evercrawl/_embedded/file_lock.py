@@ -1,4 +1,4 @@
-"""Lets one process at a time write to a SQLite file."""
+"""Lets one process at a time crawl into a SQLite file, or archive it."""
 
 import fcntl
 from pathlib import Path
@@ -7,13 +7,17 @@ from typing import TextIO
 from evercrawl_core.errors import FatalError
 
 
-def lock_file(path: Path) -> TextIO:
+class InUseError(FatalError):
+    pass
+
+
+def lock_file(path: Path, purpose: str = "") -> TextIO:
     """Closing the result ends the lock."""
     try:
-        lock = Path(f"{path.resolve()}.lock").open("w")  # noqa: SIM115
+        lock = Path(f"{path.resolve()}{purpose}.lock").open("w")  # noqa: SIM115
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        raise FatalError(f"{path} is in use by another evercrawl. Wait for it, or use another --db.") from None
+        raise InUseError(f"{path} is in use by another evercrawl. Wait for it, or use another --db.") from None
     except OSError as error:
         raise FatalError(f"Cannot write to {path}: {error.strerror}.") from None
     return lock

@@ -1,10 +1,15 @@
 """One `crawl` command: a run for each of its seeds, remembered until the results have been handed over."""
 
+import math
+import time
+
 from evercrawl._embedded.database import Database
-from evercrawl_core.records import Action, Seed, SeedCommand
+from evercrawl_core.records import Action, Seed, SeedCommand, SeedState
 from evercrawl_core.seeds import seed_id_of
+from evercrawl_core.stores.documents import Document
 from evercrawl_core.urls import digest
 from evercrawl_scheduler.rows import RunRow
+from evercrawl_scheduler.seed_book import due_since
 
 
 class Job:
@@ -12,11 +17,12 @@ class Job:
 
     def __init__(self, database: Database, seed_ids: list[str]) -> None:
         self._database = database
-        self._db = database.store.db
+        self._db = database.file.db
         self._scheduler = database.scheduler
         self._name = digest(*sorted(seed_ids))
         self._db.execute(
-            "CREATE TABLE IF NOT EXISTS jobs (job TEXT, seed_id TEXT, run_id TEXT, PRIMARY KEY (job, seed_id))"
+            "CREATE TABLE IF NOT EXISTS jobs "
+            "(job TEXT, seed_id TEXT, run_id TEXT, site TEXT, PRIMARY KEY (job, seed_id))"
         )
         self._run_ids: dict[str, str] = dict(
             self._db.execute("SELECT seed_id, run_id FROM jobs WHERE job = ?", [self._name])
@@ -40,7 +46,8 @@ class Job:
     def put(self, seed: Seed) -> None:
         self._database.submit(seed)
         row = self._scheduler.seeds.find(seed_id_of(seed))
-        if row and row.seed_id in self._unstarted and not self._scheduler.state.run_of(row):
+        run = row and self._scheduler.state.run_of(row)
+        if row and row.seed_id in self._unstarted and (not run or run.cancelled):
             self._database.submit(SeedCommand(Action.RESUME, row.seed_id))
             self._database.submit(SeedCommand(Action.RUN, row.seed_id))
 
@@ -48,13 +55,35 @@ class Job:
         """Also notes the runs that have opened, and keeps the scheduler to this job's seeds."""
         for seed_id in list(self._unstarted):
             row = self._scheduler.seeds.find(seed_id)
-            if run := row and self._scheduler.state.run_of(row):
+            run = row and self._scheduler.state.run_of(row)
+            if (
+                not row
+                or row.state != SeedState.ACTIVE
+                or not (run or (due_since(row) or math.inf) <= time.time() + row.seed.spread)
+            ):
+                del self._unstarted[seed_id]  # another command has removed, paused or cancelled it
+            elif run and not run.cancelled:
                 del self._unstarted[seed_id]
                 self._run_ids[seed_id] = run.run_id
-                self._db.execute("INSERT INTO jobs VALUES (?, ?, ?)", (self._name, seed_id, run.run_id))
+                self._db.execute("INSERT INTO jobs VALUES (?, ?, ?, ?)", (self._name, seed_id, run.run_id, run.site))
         running = {seed_id for seed_id, run_id in self._run_ids.items() if run_id in self._scheduler.state.runs}
-        self._scheduler.only_seeds = running | set(self._unstarted)
-        return not self._scheduler.only_seeds
+        wanted = running | set(self._unstarted)
+        self._scheduler.is_wanted = wanted.__contains__
+        return not wanted
+
+    def start_over(self) -> None:
+        """Cancels what a killed command left open. Nothing is out, so those runs end at the next turn."""
+        self._db.execute("DELETE FROM jobs WHERE job = ?", [self._name])
+        self._unstarted |= dict.fromkeys(self._run_ids)
+        self._run_ids, self.is_resumed = {}, False
+        for row in filter(None, map(self._scheduler.seeds.find, self._unstarted)):
+            if self._scheduler.state.run_of(row):
+                self._database.submit(SeedCommand(Action.CANCEL, row.seed_id))
+                self._database.submit(SeedCommand(Action.RUN, row.seed_id))
+
+    def stored_runs(self) -> list[Document]:
+        sites = dict(self._db.execute("SELECT run_id, site FROM jobs WHERE job = ?", [self._name]))
+        return [run for run_id in self.run_ids if (run := self._database.store.runs.get(sites[run_id], run_id))]
 
     def forget(self) -> None:
         with self._db:

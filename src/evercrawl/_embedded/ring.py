@@ -21,6 +21,7 @@ from evercrawl_raw_extractor.raw_extractor import RawExtractor
 from evercrawl_url_filter.url_filter import UrlFilter
 
 TURN_SECONDS = 0.04  # a kill repeats the fetching since the last commit
+IDLE_TURN_SECONDS = 0.2
 MAX_SHARE = 0.15  # of the time, for the scheduler's turns: with hundreds of runs they would starve the fetching
 _PARSER_MODULES = ("evercrawl_raw_extractor.reading", "evercrawl_product_extractor.observations")
 
@@ -69,13 +70,14 @@ class Ring:
                         await self.send(Topic.REQUESTS, request)
                     if done:
                         return
-                    await asyncio.sleep(max(TURN_SECONDS, min((time.thread_time() - started) / MAX_SHARE, 1)))
+                    shortest = TURN_SECONDS if self._database.scheduler.state.runs else IDLE_TURN_SECONDS
+                    await asyncio.sleep(max(shortest, min((time.thread_time() - started) / MAX_SHARE, 1)))
                 raise self._failure
             finally:
                 await self._stop()
 
     async def _stored_body(self, digest: str) -> bytes | None:
-        return self._database.store.packed_body(digest)
+        return self._database.store.pages.packed_body(digest)
 
     async def _stop(self) -> None:
         for task in self._tasks:

@@ -37,6 +37,7 @@ class StageWorker:
         self._waiting: deque[Message] = deque()
         self._running: set[asyncio.Task[None]] = set()
         self._one_finished = asyncio.Event()
+        self._in_turn = asyncio.Lock()
         self._held_bytes = 0
         self.held = 0
 
@@ -88,7 +89,7 @@ class StageWorker:
         if ticket:
             structlog.contextvars.bind_contextvars(site=ticket.site, request_id=ticket.request_id)
         try:
-            await persevere(topic, partial(self._handle, message))
+            await self._handle(message)
             log.debug("handled", topic=topic)
             self._breaker.note_success(topic)
         except BadRecordError as error:
@@ -104,9 +105,14 @@ class StageWorker:
         metrics.RECORD_SECONDS.labels(topic).observe(time.monotonic() - started)
 
     async def _handle(self, message: Message) -> None:
-        kinds = self._stage.accepts
-        record: Any = await self._decoder.decode_aside(message.value, *kinds) if kinds else message
-        while self._stage.is_barrier(record) and not self._progress.is_first(message.offset):
-            self._one_finished.clear()
-            await self._one_finished.wait()
-        await self._stage.handle(record)
+        """Records start in their order, and none overtakes a barrier."""
+        topic, kinds = self._claim.topic, self._stage.accepts
+        async with self._in_turn:
+            decode = partial(self._decoder.decode_aside, message.value, *kinds)
+            record: Any = await persevere(topic, decode) if kinds else message
+            if self._stage.is_barrier(record):
+                while not self._progress.is_first(message.offset):
+                    self._one_finished.clear()
+                    await self._one_finished.wait()
+                return await persevere(topic, partial(self._stage.handle, record))
+        return await persevere(topic, partial(self._stage.handle, record))

@@ -125,6 +125,7 @@ def _cluster(addresses: list[tuple[str, int]], settings: Settings) -> Cluster:
         port=addresses[0][1],
         protocol_version=4,
         schema_metadata_enabled=False,  # or each client would read every keyspace's schema, and again at each change
+        prepare_on_all_hosts=False,  # or a frozen node would hold up each new statement
         ssl_context=_tls(settings),
         auth_provider=PlainTextAuthProvider(user, password) if user else None,
         execution_profiles={EXEC_PROFILE_DEFAULT: profile},

@@ -5,7 +5,7 @@ from typing import Any
 
 from evercrawl_core.packing import body_digest
 from evercrawl_core.plain import to_plain
-from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedStatus
+from evercrawl_core.records import Change, Hints, Observation, Page, RunStatus, SeedReceipt, SeedStatus, Ticket
 
 Document = dict[str, Any]
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -18,7 +18,13 @@ def offer_document(observation: Observation) -> Document:
         "offer_id": observation.offer_id,
         "run_id": observation.run_id,
         "fetched_at": rfc3339(observation.fetched_at),
+        "price_evidence": observation.price_evidence,
+        "delisted_at": None,
     }
+
+
+def change_document(change: Change) -> Document:
+    return to_plain(change) | {"at": rfc3339(change.at)}
 
 
 def run_document(run: RunStatus) -> Document:
@@ -42,6 +48,7 @@ def run_document(run: RunStatus) -> Document:
         },
         "waiting": run.waiting,
         "in_flight": run.in_flight,
+        "dropped_at": None,
     }
 
 
@@ -71,6 +78,12 @@ def page_document(page: Page) -> Document:
         "canonical": page.canonical,
         "hints": to_plain(page.hints),
     }
+
+
+def page_of(stored: Document, body: bytes) -> Page:
+    ticket, fetched_at = Ticket(stored["site"], stored["run_id"], "", 0), datetime.fromisoformat(stored["fetched_at"])
+    hints = Hints(**stored["hints"])
+    return Page(ticket, stored["url"], fetched_at, stored["content_type"], body, hints, stored["canonical"])
 
 
 def write_stamp(fetched_at: datetime) -> int:

@@ -1,47 +1,22 @@
-"""The store of one machine: a SQLite file, which the scheduler's rows share so that both commit together."""
+"""The tables of one machine: a SQLite file, which the scheduler's rows share so that both commit together."""
 
 import json
 import sqlite3
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from evercrawl_core.errors import FatalError
-from evercrawl_core.plain import to_plain
-from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedState, SeedStatus, UrlOutcome
-from evercrawl_core.stores import documents
-from evercrawl_core.stores.documents import Document, write_stamp
-from evercrawl_core.stores.store import Cell, OfferCells
-from evercrawl_core.urls import url_key
+from evercrawl_core.stores.documents import Document
+from evercrawl_core.stores.tables import BATCH, TABLES, Key, Row, Table, month_of
 
 APPLICATION_ID = int.from_bytes(b"EvCr")
 FORMAT_VERSION = 1
-PAGE_SECONDS = 30 * 86400
-_SCHEMA = f"""
-PRAGMA journal_mode = WAL;
-BEGIN;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE offers (site TEXT, offer_id TEXT, stamp INTEGER, document TEXT, PRIMARY KEY (site, offer_id));
-CREATE TABLE history (
-    site TEXT, offer_id TEXT, run_id TEXT, stamp INTEGER, document TEXT, PRIMARY KEY (site, offer_id, run_id)
-);
-CREATE INDEX history_by_run ON history (run_id);
-CREATE TABLE runs (run_id TEXT PRIMARY KEY, site TEXT, stamp INTEGER, document TEXT);
-CREATE TABLE seeds (seed_id TEXT, site TEXT, stamp INTEGER, document TEXT, PRIMARY KEY (seed_id, site));
-CREATE TABLE rejections (seed_id TEXT PRIMARY KEY, stamp INTEGER, document TEXT);
-CREATE TABLE pages (run_id TEXT, url_key TEXT, stamp INTEGER, document TEXT, PRIMARY KEY (run_id, url_key));
-CREATE INDEX pages_by_age ON pages (stamp);
-CREATE TABLE outcomes (run_id TEXT, url_key TEXT, stamp INTEGER, document TEXT, PRIMARY KEY (run_id, url_key));
-CREATE INDEX outcomes_by_age ON outcomes (stamp);
-CREATE TABLE bodies (digest TEXT PRIMARY KEY, stamp INTEGER, body BLOB);
-CREATE INDEX bodies_by_age ON bodies (stamp);
-COMMIT;
-"""
 
 
-class SqliteStore:
-    """Writes join the open transaction of `db`; whoever holds the file's lock commits it."""
+class SqliteBackend:
+    """Writes join the open transaction of `db`, until someone commits it. No read stays open between batches."""
 
     def __init__(self, path: Path, *, create: bool) -> None:
         if not create and not path.exists():
@@ -55,99 +30,55 @@ class SqliteStore:
 
     def _check_format(self, create: bool) -> None:
         if not self.db.execute("SELECT 1 FROM sqlite_master").fetchone() and create:
-            self.db.executescript(_SCHEMA)
+            self.db.executescript(
+                f"PRAGMA journal_mode = WAL; BEGIN; PRAGMA application_id = {APPLICATION_ID};"
+                f"PRAGMA user_version = {FORMAT_VERSION}; {''.join(map(_creation, TABLES))} COMMIT;"
+            )
         if self.db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
             raise FatalError(f"{self._path} is not a database of evercrawl.")
         if self.db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
             raise FatalError(f"{self._path} was written by a later release of evercrawl.")
         self.db.execute("PRAGMA synchronous = NORMAL")
 
-    async def put_observation(self, observation: Observation) -> None:
-        cell = Cell(documents.offer_document(observation), write_stamp(observation.fetched_at))
-        for run_id in (observation.run_id, None):
-            await self.put_offer_cell(observation.site, observation.offer_id, run_id, cell)
+    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int, seconds: int = 0) -> None:
+        self._write(_upsert(table), *key, stamp, time.time() + seconds if seconds else None, value)
 
-    async def put_offer_cell(self, site: str, offer_id: str, run_id: str | None, cell: Cell) -> None:
-        if run_id is None:
-            self._put("offers", (site, offer_id), cell.stamp, cell.document)
-        else:
-            self._put("history", (site, offer_id, run_id), cell.stamp, cell.document)
+    async def delete(self, table: Table, key: Key, stamp: int) -> None:
+        self._write(f"DELETE FROM {table.name} WHERE {' AND '.join(table.where(key))} AND stamp <= ?", *key, stamp)
 
-    async def put_run(self, run: RunStatus) -> None:
-        self._put("runs", (run.run_id, run.site), run.version, documents.run_document(run))
+    async def fetch(self, table: Table, key: Key, after: str | None = None) -> list[Row]:
+        return [Row._make(row[-3:]) for row in self._select(table, key, (after,) if after else (), False, BATCH)]
 
-    async def put_seed(self, status: SeedStatus) -> None:
-        if status.state == SeedState.REMOVED:
-            where = "seed_id = ? AND site = ? AND stamp <= ?"
-            self._write(f"DELETE FROM seeds WHERE {where}", status.seed_id, status.site, status.version)
-        else:
-            self._put("seeds", (status.seed_id, status.site), status.version, documents.seed_document(status))
+    def scan(
+        self,
+        table: Table,
+        keys: Iterable[Key] | None = None,
+        *,
+        after: str | None = None,
+        descending: bool = False,
+        batch: int = BATCH,
+    ) -> Iterator[Row]:
+        for key in [()] if keys is None else keys:
+            position: Key = (after,) if after else ()
+            while True:
+                rows = self._select(table, key, position, descending, batch)
+                yield from (Row._make(row[-3:]) for row in rows)
+                if len(rows) < batch or len(key) == len(table.columns):
+                    break
+                position = rows[-1][:-2]
+            after = None
 
-    async def put_receipt(self, receipt: SeedReceipt) -> None:
-        if receipt.rejection is None:
-            self._write("DELETE FROM rejections WHERE seed_id = ? AND stamp <= ?", receipt.seed_id, receipt.sequence)
-        else:
-            self._put("rejections", (receipt.seed_id,), receipt.sequence, documents.rejection_document(receipt))
-
-    async def put_page(self, page: Page) -> None:
-        stamp, document = write_stamp(page.fetched_at), documents.page_document(page)
-        self._write(
-            "INSERT INTO bodies VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET stamp = max(stamp, excluded.stamp)",
-            *(document["digest"], stamp, page.body),
+    def offers_as_found(self, run_id: str) -> Iterator[Document]:
+        """Those of a run, in the order of their pages."""
+        query = (
+            "SELECT history.document FROM run_offers JOIN history USING (offer_id, run_id) "
+            "WHERE run_id = ? AND month = ? ORDER BY run_offers.rowid"
         )
-        self._put("pages", (page.ticket.run_id, url_key(page.url)), stamp, document)
+        return filter(None, (json.loads(text) for (text,) in self.db.execute(query, (run_id, month_of(run_id)))))
 
-    async def put_outcome(self, outcome: UrlOutcome) -> None:
-        self._put("outcomes", (outcome.run_id, url_key(outcome.url)), time.time_ns() // 1000, to_plain(outcome))
-
-    def expire_pages(self) -> None:
-        for table in ("pages", "outcomes", "bodies"):
-            self._write(f"DELETE FROM {table} WHERE stamp < ?", (time.time() - PAGE_SECONDS) * 1e6)
-
-    def offers(self, site: str | None) -> Iterator[Document]:
-        return self._of_site("offers", site, "site, offer_id")
-
-    def history(self, site: str | None) -> Iterator[Document]:
-        return self._of_site("history", site, "site, offer_id, stamp")
-
-    def offers_of_run(self, run_id: str) -> Iterator[Document]:
-        return self._documents("history WHERE run_id = ? ORDER BY rowid", run_id)
-
-    def runs(self, site: str | None) -> Iterator[Document]:
-        return self._of_site("runs", site, "run_id")
-
-    def run(self, run_id: str) -> Document:
-        return next(self._documents("runs WHERE run_id = ?", run_id))
-
-    def seeds(self) -> Iterator[Document]:
-        return self._documents("seeds")
-
-    def rejections(self) -> Iterator[Document]:
-        return self._documents("rejections")
-
-    def pages(self, run_id: str) -> Iterator[Document]:
-        return self._documents("pages WHERE run_id = ?", run_id)
-
-    def page(self, run_id: str, url: str) -> Document | None:
-        return next(self._documents("pages WHERE run_id = ? AND url_key = ?", run_id, url_key(url)), None)
-
-    def outcome(self, run_id: str, url: str) -> Document | None:
-        return next(self._documents("outcomes WHERE run_id = ? AND url_key = ?", run_id, url_key(url)), None)
-
-    def packed_body(self, digest: str) -> bytes | None:
-        return next((body for (body,) in self.db.execute("SELECT body FROM bodies WHERE digest = ?", (digest,))), None)
-
-    def offer_ids(self, site: str) -> Iterator[str]:
-        return (offer_id for (offer_id,) in self.db.execute("SELECT offer_id FROM offers WHERE site = ?", (site,)))
-
-    def offer_cells(self, site: str, offer_id: str, run_ids: Collection[str]) -> OfferCells:
-        where, key = "WHERE site = ? AND offer_id = ?", (site, offer_id)
-        latest = self.db.execute(f"SELECT document, stamp FROM offers {where}", key).fetchone()
-        history = self.db.execute(f"SELECT run_id, document, stamp FROM history {where}", key)
-        return OfferCells(
-            latest and Cell(json.loads(latest[0]), latest[1]),
-            {run_id: Cell(json.loads(text), stamp) for run_id, text, stamp in history},
-        )
+    def delete_expired(self) -> None:
+        for table in TABLES:
+            self._write(f"DELETE FROM {table.name} WHERE expires < ?", time.time())
 
     def commit(self) -> None:
         self.db.commit()
@@ -155,12 +86,9 @@ class SqliteStore:
     def close(self) -> None:
         self.db.close()
 
-    def _put(self, table: str, key: tuple[str, ...], stamp: int, document: Document | None) -> None:
-        self._write(
-            f"INSERT INTO {table} VALUES ({'?, ' * len(key)}?, ?) ON CONFLICT DO UPDATE "
-            "SET stamp = excluded.stamp, document = excluded.document WHERE excluded.stamp >= stamp",
-            *(*key, stamp, json.dumps(document, ensure_ascii=False)),
-        )
+    def _select(self, table: Table, key: Key, after: Key, descending: bool, limit: int) -> list[Key]:
+        query = _query(table, len(key), bool(after), descending)
+        return self.db.execute(query, (*key, *after, time.time(), limit)).fetchall()
 
     def _write(self, statement: str, *values: object) -> None:
         try:
@@ -168,10 +96,32 @@ class SqliteStore:
         except sqlite3.DatabaseError as error:
             raise FatalError(f"Cannot write to {self._path}: {error}.") from error
 
-    def _of_site(self, table: str, site: str | None, order: str) -> Iterator[Document]:
-        if site is None:
-            return self._documents(f"{table} ORDER BY {order}")
-        return self._documents(f"{table} WHERE site = ? ORDER BY {order}", site)
 
-    def _documents(self, source: str, *values: object) -> Iterator[Document]:
-        return filter(None, (json.loads(text) for (text,) in self.db.execute(f"SELECT document FROM {source}", values)))
+def _creation(table: Table) -> str:
+    columns = ", ".join(table.columns)
+    return (
+        f"CREATE TABLE {table.name} ({columns}, stamp INTEGER, expires REAL, {table.value}, PRIMARY KEY ({columns}));"
+        f"CREATE INDEX expiring_{table.name} ON {table.name} (expires) WHERE expires IS NOT NULL;"
+    )
+
+
+@cache
+def _upsert(table: Table) -> str:
+    news = ", ".join(f"{column} = excluded.{column}" for column in ("stamp", "expires", table.value))
+    marks = "?, " * len(table.columns)
+    return (
+        f"INSERT INTO {table.name} VALUES ({marks}?, ?, ?) "
+        f"ON CONFLICT DO UPDATE SET {news} WHERE excluded.stamp >= stamp"
+    )
+
+
+@cache
+def _query(table: Table, given: int, resumes: bool, descending: bool) -> str:
+    """Its rows are the rest of the key, the value and the stamp."""
+    rest = table.columns[given:] or table.columns[-1:]
+    names, beyond = ", ".join(rest), f"{'<' if descending else '>'} ({', '.join('?' * len(rest))})"
+    conditions = [*table.where(("",) * given), *[f"({names}) {beyond}"] * resumes, "coalesce(expires > ?, 1)"]
+    return (
+        f"SELECT {names}, {table.value}, stamp FROM {table.name} WHERE {' AND '.join(conditions)} "
+        f"ORDER BY {names}{' DESC' * descending} LIMIT ?"
+    )

@@ -1,67 +1,35 @@
-"""What the writer and the commands need of a store."""
+"""All that the writer keeps and the commands read, in either database."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from typing import Protocol
+import math
 
-from evercrawl_core.records import Observation, Page, RunStatus, SeedReceipt, SeedStatus, UrlOutcome
-from evercrawl_core.stores.documents import Document
-
-
-@dataclass(frozen=True)
-class Cell:
-    document: Document | None  # None where it was withdrawn
-    stamp: int
-
-
-@dataclass(frozen=True)
-class OfferCells:
-    latest: Cell | None
-    history: dict[str, Cell]  # by run
+from evercrawl_core.settings import Settings
+from evercrawl_core.stores.absences import Absences
+from evercrawl_core.stores.archive_marks import ArchiveMarks
+from evercrawl_core.stores.changes import Changes
+from evercrawl_core.stores.offers import Offers
+from evercrawl_core.stores.pages import Pages
+from evercrawl_core.stores.runs import Runs
+from evercrawl_core.stores.seeds import Seeds
+from evercrawl_core.stores.shelves import Shelves
+from evercrawl_core.stores.tables import Backend
 
 
-class Store(Protocol):
+class Store:
     """Every write is safe to repeat. Every listing is a stream."""
 
-    async def put_observation(self, observation: Observation) -> None: ...
+    def __init__(self, backend: Backend, settings: Settings) -> None:
+        shelves = Shelves(backend)
+        self.sites = shelves.sites
+        self.offers = Offers(backend, shelves, _seconds(settings.history_days or 0))
+        self.absences = Absences(backend)
+        self.changes = Changes(backend, shelves)
+        self.runs = Runs(backend, shelves)
+        self.seeds = Seeds(backend)
+        self.pages = Pages(backend, _seconds(settings.page_days))
+        self.archive_marks = ArchiveMarks(backend)
+        self.commit = backend.commit
+        self.close = backend.close
 
-    async def put_run(self, run: RunStatus) -> None: ...
 
-    async def put_seed(self, status: SeedStatus) -> None: ...
-
-    async def put_receipt(self, receipt: SeedReceipt) -> None: ...
-
-    async def put_page(self, page: Page) -> None: ...
-
-    async def put_outcome(self, outcome: UrlOutcome) -> None: ...
-
-    def offers(self, site: str | None) -> Iterator[Document]: ...
-
-    def history(self, site: str | None) -> Iterator[Document]: ...
-
-    def runs(self, site: str | None) -> Iterator[Document]: ...
-
-    def seeds(self) -> Iterator[Document]: ...
-
-    def rejections(self) -> Iterator[Document]: ...
-
-    def pages(self, run_id: str) -> Iterator[Document]: ...
-
-    def page(self, run_id: str, url: str) -> Document | None: ...
-
-    def outcome(self, run_id: str, url: str) -> Document | None: ...
-
-    def packed_body(self, digest: str) -> bytes | None: ...
-
-    def offer_ids(self, site: str) -> Iterator[str]:
-        """Also of offers that were withdrawn."""
-
-    def offer_cells(self, site: str, offer_id: str, run_ids: Collection[str]) -> OfferCells:
-        """`run_ids` are all of the site's."""
-
-    async def put_offer_cell(self, site: str, offer_id: str, run_id: str | None, cell: Cell) -> None:
-        """Into a run's history, or with no run as the latest."""
-
-    def commit(self) -> None: ...
-
-    def close(self) -> None: ...
+def _seconds(days: float) -> int:
+    return math.ceil(days * 86400)

@@ -43,15 +43,15 @@ def commit_before_the_output():
     from evercrawl_core.kafka.progress import Checkpoint, Progress
 
     Progress.checkpoint = lambda self: Checkpoint(self._last_seen + 1) if self._last_seen >= 0 else None
-    from evercrawl_core.stores.cassandra import CassandraStore
+    from evercrawl_writer.offer_book import OfferBook
 
-    put = CassandraStore.put_observation
+    put = OfferBook.observe
 
     async def slow(self, observation):
         await asyncio.sleep(4)  # as a slow database would
         await put(self, observation)
 
-    CassandraStore.put_observation = slow
+    OfferBook.observe = slow
 
 
 if "parser_worker" in ARGUMENTS and os.environ.get("SABOTAGE_SERVICE") == "product-extractor":

@@ -77,12 +77,13 @@ class _Chromium:
 
 
 class BrowserPool:
-    def __init__(self, executable: str | None, pages: int) -> None:
+    def __init__(self, executable: str | None, pages: int, *, is_optional: bool = False) -> None:
+        """A first start that fails is fatal, unless the browser `is_optional`: then only its pages fail."""
         self._executable = executable
         self._slots = asyncio.Semaphore(pages)
         self._starting = asyncio.Lock()
         self._current: _Chromium | None = None
-        self._has_worked = False
+        self._may_fail = is_optional
 
     async def warm_up(self) -> None:
         await self._chromium()
@@ -126,10 +127,10 @@ class BrowserPool:
                 try:
                     self._current = await _Chromium.start(self._executable)
                 except FatalError as error:
-                    if not self._has_worked:
+                    if not self._may_fail:
                         raise
                     raise FetchError(Outcome.BROWSER_ERROR, str(error)) from None
-                self._has_worked = True
+                self._may_fail = True
                 metrics.BROWSER_STARTS.inc()
             return self._current
 

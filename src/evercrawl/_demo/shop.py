@@ -1,9 +1,11 @@
 """A small shop on loopback, with a product in each kind of markup, a sale, a dead link and a robots.txt."""
 
 import json
+import random
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -60,7 +62,19 @@ def _open_graph(product: _Product) -> str:
     return "".join(f'<meta property="{name}" content="{escape(value)}">' for name, value in tags.items())
 
 
-def _pages() -> dict[str, str]:
+def _as_it_was(product: _Product, days_ago: int) -> _Product:
+    """Each price moves about once a week, and now and then a product sells out."""
+    if not days_ago:
+        return product
+    dice = random.Random(f"{product.sku} {(days_ago + sum(product.sku.encode())) // 6}")
+    price = Decimal(product.price) * dice.choice([92, 96, 100, 100, 105, 110]) / 100
+    was = product.was if product.was and Decimal(product.was) > price else None
+    return product._replace(price=f"{price:.1f}0", was=was, stock="OutOfStock" if dice.random() < 0.12 else "InStock")
+
+
+def demo_pages(days_ago: int = 0) -> dict[str, str]:
+    """By path."""
+
     def page(title: str, body: str, links: list[str]) -> str:
         anchors = "".join(f'<li><a href="{link}">{link}</a>' for link in links)
         return f"<!doctype html><title>{escape(title)}</title><h1>{escape(title)}</h1>{body}<ul>{anchors}</ul>"
@@ -72,21 +86,22 @@ def _pages() -> dict[str, str]:
     for category, products in _CATALOGUE.items():
         paths = [f"/{category}/{product.sku.lower()}" for product in products]
         pages[f"/{category}"] = page(category.title(), "", ["/", *paths])
-        for index, (path, product) in enumerate(zip(paths, products, strict=True)):
+        for index, (path, today) in enumerate(zip(paths, products, strict=True)):
+            product = _as_it_was(today, days_ago)
             markup = _json_ld if product.was else (_json_ld, _microdata, _open_graph)[index]
             pages[path] = page(product.name, f"{markup(product)}<p class=price>€{product.price}</p>", [f"/{category}"])
     return pages
 
 
 @contextmanager
-def demo_shop() -> Iterator[str]:
+def demo_shop(address: str = "127.0.0.1", *, is_blocking: bool = False) -> Iterator[str]:
     """Serves the shop, and gives its URL."""
-    pages = _pages()
+    pages = demo_pages()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             body = pages.get(self.path, "Not found").encode()
-            self.send_response(200 if self.path in pages else 404)
+            self.send_response(403 if is_blocking else 200 if self.path in pages else 404)
             self.send_header("Content-Type", f"text/{'plain' if self.path.endswith('.txt') else 'html'}; charset=utf-8")
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
@@ -95,9 +110,9 @@ def demo_shop() -> Iterator[str]:
         def log_message(self, format: str, *arguments: object) -> None:
             """The crawl's own progress is the thing to watch."""
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer((address, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}/"
+            yield f"http://{address}:{server.server_port}/"
         finally:
             server.shutdown()

@@ -1,0 +1,1 @@
+"""Seeds in and prices out, over HTTP, with a console."""

@@ -1,0 +1,16 @@
+"""All that the API needs of a cluster, or of one machine."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from evercrawl_core.health import Health
+from evercrawl_core.records import Seed, SeedCommand
+from evercrawl_core.stores.store import Store
+
+
+@dataclass(frozen=True)
+class Gateway:
+    store: Callable[[], AbstractContextManager[Store]]  # called in a request's thread
+    submit: Callable[[list[Seed | SeedCommand]], Awaitable[None]]  # done once they are safe
+    health: Health

@@ -1,0 +1,133 @@
+"""The shapes of the answers, for OpenAPI. The rows themselves are the store's documents."""
+
+import dataclasses
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+from evercrawl_api.shop_health import ShopHealth
+from evercrawl_core.records import Offer, RunState, Seed, SeedState
+
+T = TypeVar("T")
+
+
+@dataclass
+class Problem:
+    field: str | None
+    message: str
+
+
+@dataclass
+class Page(Generic[T]):
+    """Follow `next` until it is null. A page may be short, or empty, before that."""
+
+    items: list[T]
+    next: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredOffer(Offer):
+    site: str
+    market: str | None
+    offer_id: str
+    run_id: str
+    fetched_at: datetime
+    price_evidence: str | None
+    delisted_at: datetime | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredSeed(Seed):
+    """Its secrets are hidden."""
+
+    site: str
+    state: SeedState
+    next_run_at: datetime | None
+    last_run_id: str | None
+    fingerprint: str
+
+
+@dataclass
+class RejectedSeed:
+    id: str
+    state: Literal["rejected"]
+    reason: str
+    sent: str
+
+
+@dataclass
+class Run:
+    seed: str
+    seeds: list[str]
+    url: str
+    site: str
+    run_id: str
+    state: RunState
+    reason: str | None
+    causes: list[str]
+    started_at: datetime
+    ended_at: datetime | None
+    dropped_at: datetime | None
+    counts: dict[str, int]
+    dropped_links: dict[str, int]
+    capped: dict[str, int]
+    rules: dict[str, dict[str, int]]
+    waiting: int
+    in_flight: int
+
+
+@dataclass
+class Shop:
+    id: str
+    health: ShopHealth
+    cause: str | None
+    url: str | None = None
+    site: str | None = None
+    schedule: str | None = None
+    timezone: str | None = None
+    is_running: bool = False
+    products: int | None = None
+    last_run_id: str | None = None
+    last_ended_at: str | None = None
+    next_run_at: str | None = None
+
+
+@dataclass
+class Shops(Page[Shop]):
+    totals: dict[ShopHealth, int]
+
+
+@dataclass
+class Schedule:
+    cron: str
+    meaning: str
+    timezone: str
+    next_runs: list[datetime]
+
+
+@dataclass
+class EntryResult:
+    index: int
+    result: Literal["accepted", "valid", "invalid"]
+    id: str | None = None
+    site: str | None = None
+    field: str | None = None
+    message: str | None = None
+
+
+@dataclass
+class Receipt(Problem):
+    """`field` is that of the first invalid entry."""
+
+    accepted: int = 0
+    invalid: int = 0
+    entries: list[EntryResult] = dataclasses.field(default_factory=list)
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    401: {"model": Problem, "description": "The token is missing or wrong"},
+    403: {"model": Problem, "description": "The call came from a page of another origin"},
+    404: {"model": Problem, "description": "There is no such thing"},
+    422: {"model": Problem, "description": "A parameter is wrong"},
+    503: {"model": Problem, "description": "Kafka or the store is down"},
+}

@@ -1,0 +1,132 @@
+import asyncio
+import time
+from collections import Counter
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from fastapi import APIRouter, Query, Request
+from pydantic import AfterValidator
+
+from evercrawl_api.answers import Answer, RefusedError
+from evercrawl_api.gateway import Gateway
+from evercrawl_api.models import EntryResult, Page, Problem, Receipt, RejectedSeed, Schedule, StoredSeed
+from evercrawl_api.paging import page_of, place_in
+from evercrawl_api.parameters import PAGE, AnySite, Cursor, Limit
+from evercrawl_core.cron import clean_schedule, clean_timezone, explain_schedule, next_tick
+from evercrawl_core.records import Seed, SeedCommand
+from evercrawl_core.seeds import COMMANDS, InvalidSeedError, json_entries, parse_entry, seed_id_of
+from evercrawl_core.urls import site_of
+
+MAX_BODY_BYTES = 10 * 2**20
+MAX_ENTRIES = 10_000
+_TEXT, _NUMBER = {"type": "string"}, {"type": "number"}
+_ENTRY = {
+    "type": "object",
+    "description": "A seed, with any field that a listed one has, or an action with a seed's id or url.",
+    "properties": {
+        "url": _TEXT,
+        "id": _TEXT,
+        "scheduler": _TEXT,
+        "timezone": _TEXT,
+        "rate": _NUMBER,
+        "max_pages": _NUMBER,
+    }
+    | {"action": {"enum": COMMANDS}},
+}
+_BODY = {
+    "schema": {"anyOf": [{"type": "array", "items": _ENTRY, "maxItems": MAX_ENTRIES}, _ENTRY]},
+    "example": [{"url": "https://shop.example/", "scheduler": "30 2 * * *"}],
+}
+
+
+def routes(gateway: Gateway) -> APIRouter:
+    router = APIRouter(tags=["seeds"])
+
+    @router.post(
+        "/seeds",
+        status_code=202,
+        response_model=Receipt,
+        responses={
+            400: {"model": Problem, "description": "The body is not JSON"},
+            413: {"model": Problem, "description": f"Over {MAX_BODY_BYTES // 2**20} MiB, or {MAX_ENTRIES} entries"},
+            422: {"model": Receipt, "description": "Some entries are invalid. The others were accepted"},
+        },
+        openapi_extra={"requestBody": {"required": True, "content": {"application/json": _BODY}}},
+    )
+    async def send_seeds(request: Request, dry_run: bool = False) -> Answer:
+        """Takes the same JSON as the seeds topic, and answers once the valid entries are safe."""
+        parsed = await asyncio.to_thread(_parse, await _read(request))
+        if (valid := [one for one in parsed if not isinstance(one, Exception)]) and not dry_run:
+            await gateway.submit(valid)
+        return _receipt(parsed, dry_run=dry_run)
+
+    @router.get("/seeds", response_model=Page[StoredSeed | RejectedSeed])
+    def list_seeds(site: AnySite = None, limit: Limit = PAGE, cursor: Cursor = None) -> Answer:
+        """By id, with those that the topic rejected."""
+        after = place_in(cursor) or ("", "")
+        with gateway.store() as store:
+            seeds = {(seed["id"], seed.get("site", "-")): seed for seed in store.seeds.with_rejected()}
+        places = sorted(place for place in seeds if place > after and site in (None, place[1]))
+        return page_of(((place, seeds[place]) for place in places), limit)
+
+    @router.get("/schedule", response_model=Schedule)
+    def preview_schedule(
+        when: Annotated[str, Query(max_length=200, examples=["every day at 02:30"]), AfterValidator(clean_schedule)],
+        timezone: Annotated[str, Query(max_length=100), AfterValidator(clean_timezone)] = "UTC",
+    ) -> Answer:
+        """A schedule as cron, and its next three runs."""
+        ticks: list[float] = []
+        while len(ticks) < 3 and (tick := next_tick(when, timezone, ticks[-1] if ticks else time.time())):
+            ticks.append(tick)
+        runs = [datetime.fromtimestamp(tick, ZoneInfo(timezone)).isoformat() for tick in ticks]
+        return Answer({"cron": when, "meaning": explain_schedule(when), "timezone": timezone, "next_runs": runs})
+
+    return router
+
+
+async def _read(request: Request) -> bytes:
+    too_large = RefusedError(413, "body", f"is over {MAX_BODY_BYTES // 2**20} MiB, so nothing was accepted. Split it")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    async for part in request.stream():
+        body += part
+        if len(body) > MAX_BODY_BYTES:
+            raise too_large
+    return bytes(body)
+
+
+def _parse(body: bytes) -> list[Seed | SeedCommand | InvalidSeedError]:
+    def parse(entry: object) -> Seed | SeedCommand | InvalidSeedError:
+        try:
+            return parse_entry(entry)
+        except InvalidSeedError as error:
+            return error
+
+    try:
+        entries = json_entries(body)
+    except ValueError as error:
+        raise RefusedError(400, "body", f"is not JSON ({error}), so nothing was accepted") from None
+    if len(entries) > MAX_ENTRIES:
+        raise RefusedError(413, "body", f"holds over {MAX_ENTRIES} entries, so nothing was accepted. Split it")
+    return list(map(parse, entries))
+
+
+def _receipt(parsed: list[Seed | SeedCommand | InvalidSeedError], *, dry_run: bool) -> Answer:
+    fate: Any = "valid" if dry_run else "accepted"
+    entries = [
+        EntryResult(index, "invalid", field=str(one).partition(": ")[0], message=str(one))
+        if isinstance(one, Exception)
+        else EntryResult(
+            index, fate, *((seed_id_of(one), site_of(one.url)) if isinstance(one, Seed) else (one.id, None))
+        )
+        for index, one in enumerate(parsed)
+    ]
+    counts, bad = Counter(entry.result for entry in entries), next((one for one in entries if one.message), None)
+    words = f"{counts[fate]} {fate}, {counts['invalid']} invalid" + (
+        f". Entry {bad.index}, {bad.message}" if bad else ""
+    )
+    receipt = Receipt(bad.field if bad else None, words, counts["accepted"], counts["invalid"], entries)
+    return Answer(asdict(receipt), 422 if bad else 202)

@@ -1,0 +1,64 @@
+import asyncio
+import socket
+import threading
+import time
+from contextlib import nullcontext
+
+from evercrawl_api.gateway import Gateway
+from evercrawl_core.errors import FatalError, UnavailableError
+from evercrawl_core.records import Seed, SeedCommand
+from evercrawl_core.replica import Replica
+from evercrawl_core.settings import Settings
+from evercrawl_core.stores.cassandra import cassandra_store
+from evercrawl_core.stores.store import Store
+from evercrawl_core.topics import Topic
+
+KAFKA_SECONDS = 25
+RECONNECT_SECONDS = 2
+
+
+async def serve(listener: socket.socket, replica: Replica) -> None:
+    from evercrawl_api.server import answer_until  # only now is the extra known to be there
+
+    async def submit(commands: list[Seed | SeedCommand]) -> None:
+        try:
+            async with asyncio.timeout(KAFKA_SECONDS):
+                await asyncio.gather(*[replica.outbox.send(Topic.SEEDS, command) for command in commands])
+        except TimeoutError:
+            raise UnavailableError(
+                f"Kafka did not take the seeds within {KAFKA_SECONDS} s. They may yet arrive; send them again."
+            ) from None
+
+    replica.settings.require("cassandra")
+    connection = _Connection(replica.settings)
+    gateway = Gateway(lambda: nullcontext(connection.store()), submit, replica.health)
+    replica.declare_ready()
+    try:
+        await answer_until(lambda: replica.is_stopping, gateway, listener, replica.settings)
+    finally:
+        connection.close()
+
+
+class _Connection:
+    """Made at the first read, so that seeds are accepted while Cassandra is down."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._store: Store | None = None
+        self._failure, self._rests_until = "", 0.0
+
+    def store(self) -> Store:
+        with self._lock:
+            if self._store is None and time.monotonic() >= self._rests_until:
+                try:
+                    self._store = cassandra_store(self._settings, 1)
+                except FatalError as error:
+                    self._failure, self._rests_until = str(error), time.monotonic() + RECONNECT_SECONDS
+            if self._store is None:
+                raise UnavailableError(self._failure)
+            return self._store
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()

@@ -1,0 +1,1 @@
+"""What `evercrawl demo` shows."""

@@ -1,0 +1,46 @@
+"""The ring without end, and the API beside it."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import aclosing, closing
+from pathlib import Path
+
+from evercrawl._embedded.database import Database
+from evercrawl._embedded.ring import Ring
+from evercrawl._embedded.spool import Spool
+from evercrawl_api.gateway import Gateway
+from evercrawl_api.server import answer_until
+from evercrawl_core.health import Health
+from evercrawl_core.settings import Settings
+from evercrawl_core.stores.sqlite import SqliteBackend
+from evercrawl_core.stores.store import Store
+from evercrawl_fetcher.equipment import Equipment
+from evercrawl_fetcher.rendering.browser_pool import BrowserPool
+
+
+async def serve_file(
+    database: Database, path: Path, listener: socket.socket, settings: Settings, on_ready: Callable[[], None]
+) -> None:
+    """Until SIGTERM or Ctrl-C."""
+    stopping, health, spool = asyncio.Event(), Health(), Spool(path)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    gateway = Gateway(
+        # A connection for each request, since each has a thread.
+        store=lambda: closing(Store(SqliteBackend(path, create=False), settings)),
+        submit=lambda commands: asyncio.to_thread(spool.leave, commands),
+        health=health,
+    )
+    health.keep_beating()
+    health.ready = True
+    answering = asyncio.create_task(answer_until(stopping.is_set, gateway, listener, settings))
+    answering.add_done_callback(lambda _: stopping.set())
+    on_ready()
+    try:
+        async with aclosing(BrowserPool(settings.chromium, settings.browser_pages, is_optional=True)) as browsers:
+            await Ring(database, Equipment.of(settings), browsers).turn_until(stopping.is_set)
+    finally:
+        stopping.set()
+        await answering

@@ -1,0 +1,54 @@
+"""Offers as Arrow tables, with decimal prices, and as Parquet."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from decimal import Decimal
+from itertools import islice
+from typing import Any, BinaryIO
+
+import pyarrow
+import pyarrow.parquet
+
+from evercrawl._output import COLUMNS, Rows
+
+ROW_GROUP = 5000
+_PRICES, _TIMES = ("price", "regular_price"), ("fetched_at", "delisted_at")
+_AMOUNT, _TEXT = pyarrow.decimal128(21, 6), pyarrow.string()
+_TYPES = {
+    **dict.fromkeys(_PRICES, _AMOUNT),
+    **dict.fromkeys(_TIMES, pyarrow.timestamp("ms", "UTC")),
+    **dict.fromkeys(("options", "specifications"), pyarrow.map_(_TEXT, _TEXT)),
+    "unit_price": pyarrow.struct({"price": _AMOUNT, "unit": _TEXT}),
+    "conditional_prices": pyarrow.list_(
+        pyarrow.struct({"kind": _TEXT, "price": _AMOUNT, "label": _TEXT, "instalments": pyarrow.int32()})
+    ),
+    "flags": pyarrow.list_(_TEXT),
+}
+SCHEMA = pyarrow.schema([(column, _TYPES.get(column, _TEXT)) for column in COLUMNS])
+
+
+def tables_of(rows: Rows) -> Iterator[Any]:
+    remaining = map(_typed, rows)
+    while group := list(islice(remaining, ROW_GROUP)):
+        yield pyarrow.Table.from_pylist(group, SCHEMA)
+
+
+def write_tables(tables: Iterable[Any], out: BinaryIO) -> None:
+    # Statistics of every column and row group would stay in memory until the end.
+    with pyarrow.parquet.ParquetWriter(
+        out, SCHEMA, compression="zstd", write_statistics=["site", "price", "fetched_at"], write_page_checksum=True
+    ) as writer:
+        for table in tables:
+            writer.write_table(table)
+
+
+def _typed(row: dict[str, Any]) -> dict[str, Any]:
+    return _with_decimals(row) | {
+        "unit_price": row["unit_price"] and _with_decimals(row["unit_price"]),
+        "conditional_prices": list(map(_with_decimals, row["conditional_prices"])),
+        **{name: row[name] and datetime.fromisoformat(row[name]) for name in _TIMES},
+    }
+
+
+def _with_decimals(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {name: Decimal(fields[name]) for name in _PRICES if fields.get(name)}

@@ -1,0 +1,28 @@
+"""What `evercrawl archive` has done, so that it need not look at every run again."""
+
+from evercrawl_core.stores.cells import Cells, stamp_now
+from evercrawl_core.stores.documents import Document
+from evercrawl_core.stores.tables import SHELVES, Backend
+
+_PROGRESS = ("archive", "progress")
+
+
+class ArchiveMarks:
+    def __init__(self, backend: Backend) -> None:
+        self._cells = Cells(backend, SHELVES)
+
+    def of_site(self, site: str) -> dict[str, Document]:
+        """By run."""
+        return {run_id: cell.document for run_id, cell in self._cells.scan([(f"archived {site}",)]) if cell.document}
+
+    async def put(self, site: str, run_id: str, mark: Document | None) -> None:
+        """With no mark, the run has changed, and is archived again."""
+        await self._cells.put((f"archived {site}", run_id), mark, stamp_now())
+
+    def whole_until(self) -> float | None:
+        """When the last pass that succeeded began, or else the first that was tried."""
+        progress = self._cells.get(_PROGRESS)
+        return float(progress["whole_until"]) if progress else None
+
+    async def put_whole_until(self, moment: float) -> None:
+        await self._cells.put(_PROGRESS, {"whole_until": moment}, stamp_now())

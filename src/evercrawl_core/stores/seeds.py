@@ -1,0 +1,34 @@
+"""Seeds as they are listed, and the rejected ones."""
+
+from collections.abc import Iterator
+
+from evercrawl_core.records import SeedReceipt, SeedState, SeedStatus
+from evercrawl_core.stores.cells import Cells
+from evercrawl_core.stores.documents import Document, rejection_document, seed_document
+from evercrawl_core.stores.tables import REJECTIONS, SEEDS, Backend
+
+REJECTION_SECONDS = 30 * 86400
+
+
+class Seeds:
+    def __init__(self, backend: Backend) -> None:
+        self._seeds = Cells(backend, SEEDS)
+        self._rejections = Cells(backend, REJECTIONS, REJECTION_SECONDS)
+
+    async def put(self, status: SeedStatus) -> None:
+        if status.state == SeedState.REMOVED:
+            await self._seeds.delete((status.seed_id, status.site), status.version)
+        else:
+            await self._seeds.put((status.seed_id, status.site), seed_document(status), status.version)
+
+    async def put_receipt(self, receipt: SeedReceipt) -> None:
+        if receipt.rejection is None:
+            await self._rejections.delete((receipt.seed_id,), receipt.sequence)
+        else:
+            await self._rejections.put((receipt.seed_id,), rejection_document(receipt), receipt.sequence)
+
+    def valid(self) -> Iterator[Document]:
+        return self._seeds.documents()
+
+    def with_rejected(self) -> list[Document]:
+        return [*self.valid(), *self._rejections.documents()]

@@ -1,0 +1,94 @@
+"""The tables that both stores have, and what a database must do with them. `schemas/cql` explains each."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+BUCKETS = 64
+BATCH = 1000
+Key = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    partition: tuple[str, ...]
+    clustering: str | None = None
+    value: str = "document"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those of its key."""
+        return (*self.partition, self.clustering) if self.clustering else self.partition
+
+    def where(self, key: Key) -> list[str]:
+        return [f"{column} = ?" for column in self.columns[: len(key)]]
+
+
+OFFERS = Table("offers", ("site", "bucket"), "offer_id")
+LABELS = Table("labels", ("site", "bucket"), "offer_id", "words")
+HISTORY = Table("history", ("offer_id", "month"), "run_id")
+RUN_OFFERS = Table("run_offers", ("run_id", "bucket"), "offer_id")
+ABSENCES = Table("absences", ("run_id",), "url_key")
+MISSES = Table("misses", ("offer_id",), "run_id")
+CHANGES = Table("changes", ("scope", "minute"), "place")
+RUNS = Table("runs", ("site", "month"), "run_id")
+LAST_RUNS = Table("last_runs", ("seed_id",), "site")
+SEEDS = Table("seeds", ("seed_id",), "site")
+REJECTIONS = Table("rejections", ("seed_id",))
+PAGES = Table("pages", ("run_id", "bucket"), "url_key")
+OUTCOMES = Table("outcomes", ("run_id", "bucket"), "url_key")
+BODIES = Table("bodies", ("digest",), value="body")
+SHELVES = Table("shelves", ("shelf",), "name")
+TABLES = [value for value in list(globals().values()) if isinstance(value, Table)]
+
+
+class Row(NamedTuple):
+    name: str  # the last part of its key
+    value: Any
+    stamp: int
+
+
+class Backend(Protocol):
+    """Of two writes to a row the higher stamp wins, so each is safe to repeat. A key may name a whole partition."""
+
+    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int, seconds: int = 0) -> None:
+        """It expires after `seconds`, or with 0 never."""
+
+    async def delete(self, table: Table, key: Key, stamp: int) -> None:
+        """Unless it was written with a higher stamp."""
+
+    async def fetch(self, table: Table, key: Key, after: str | None = None) -> list[Row]:
+        """At most a `BATCH`, for a service. Like the writes, it raises UnavailableError in an outage."""
+
+    def scan(
+        self,
+        table: Table,
+        keys: Iterable[Key] | None = None,
+        *,
+        after: str | None = None,
+        descending: bool = False,
+        batch: int = BATCH,
+    ) -> Iterator[Row]:
+        """A stream of these keys' rows, or of all. `after` applies to the first key. It raises FatalError."""
+
+    def commit(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def in_bucket(owner: str, name: str) -> Key:
+    return owner, bucket_of(name), name
+
+
+def bucket_of(name: str) -> int:
+    return zlib.crc32(name.encode()) % BUCKETS
+
+
+def buckets(owner: str, first: int = 0) -> Iterator[Key]:
+    return ((owner, number) for number in range(first, BUCKETS))
+
+
+def month_of(run_id: str) -> str:
+    return run_id[:6]
