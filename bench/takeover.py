@@ -1,6 +1,6 @@
 """Times a scheduler that takes over a partition of two million URLs, and one that rebuilds it from an empty disk.
 
-The changelog is written as if three runs had each rewritten every URL, and a fourth had them all queued.
+The changelog is written as if four runs had each rewritten every URL, and the last had them all queued.
 Usage: python bench/takeover.py [URLS]
 """
 
@@ -22,33 +22,36 @@ from evercrawl_core.codec import Decoder, encode
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import Report, Request, Seed, SeedState
 from evercrawl_core.urls import url_key
-from evercrawl_scheduler.rows import Lane, Priority, Row, RunRow, SeedRow, ShapeKind, ShapeRow, UrlRow, UrlState
+from evercrawl_scheduler.rows import Lane, Priority, RunRow, SeedRow, ShapeKind, ShapeRow, UrlRow, UrlState
 from support.command import eventually, json_lines
 from support.modes import Cluster
 
-SITE, RUNS = "shop.example", 4
+SITE = "shop.example"
+RUN_IDS = [f"2027010{day}T000000Z-0123456789ab" for day in range(1, 5)]
 
 
-def rows(count: int) -> Iterator[Row]:
-    seed, run_id = Seed(f"https://{SITE}/", id="shop"), f"20270101T000000Z-{RUNS - 1}"
-    shape = ShapeRow(run_id, SITE, ShapeKind.GIVEN, str(Priority.KNOWN_PRODUCT.value), queued=count)
-    for run in range(RUNS):
-        state = UrlState.QUEUED if run == RUNS - 1 else UrlState.DONE
-        for number in range(count):
-            url = f"https://{SITE}/products/a-name-of-the-usual-length-{number}"
-            key, of_run = url_key(url), f"20270101T000000Z-{run}"
-            yield UrlRow(1, key, url, SITE, of_run, state, Priority.KNOWN_PRODUCT, number, True, shape=shape.id)
-    yield SeedRow(1, "shop", SITE, seed, SeedState.ACTIVE, last_run_id=run_id)
-    yield RunRow(
-        run_id, SITE, seed.url, [1], ["shop"], time.time(), time.time(), [SITE], {SITE: Lane(count)}, admitted=count
+def records(count: int) -> Iterator[tuple[str, bytes]]:
+    seed, (first, *_, last) = Seed(f"https://{SITE}/", id="shop"), RUN_IDS
+    shape = ShapeRow(last, SITE, ShapeKind.GIVEN, str(Priority.KNOWN_PRODUCT.value), queued=count)
+    encoded = []
+    for number in range(count):
+        url = f"https://{SITE}/products/a-name-of-the-usual-length-{number}"
+        row = UrlRow(1, url_key(url), url, SITE, first, UrlState.QUEUED, Priority.KNOWN_PRODUCT, number, True)
+        row.shape, row.offers = shape.id, {row.url_key: 0}
+        encoded.append((row.key, encode(row)))
+    for run_id in RUN_IDS:
+        yield from ((key, value.replace(first.encode(), run_id.encode())) for key, value in encoded)
+    run = RunRow(
+        last, SITE, seed.url, [1], ["shop"], time.time(), time.time(), [SITE], {SITE: Lane(count)}, admitted=count
     )
-    yield shape
+    for small in (SeedRow(1, "shop", SITE, seed, SeedState.ACTIVE, last_run_id=last), run, shape):
+        yield small.key, encode(small)
 
 
 def write_changelog(cluster: Cluster, count: int) -> None:
     producer, topic = Producer(cluster.kafka.producer_config()), cluster.kafka.name("scheduler-changelog")
-    for number, row in enumerate(rows(count)):
-        producer.produce(topic, encode(row), row.key, 0)
+    for number, (key, value) in enumerate(records(count)):
+        producer.produce(topic, value, key, 0)
         if number % 50_000 == 0:
             producer.flush()
     producer.flush()

@@ -60,7 +60,16 @@ def pytest_collection_modifyitems(items):
         if not (is_a_crawl or item.get_closest_marker("servers") or item.get_closest_marker("slow")):
             item.add_marker(pytest.mark.quick)
     # Those with a cluster of their own take longest, and should not be left to the end.
-    items.sort(key=lambda item: ("own_stack" in item.fixturenames, "own_cluster" not in item.fixturenames))
+    items.sort(
+        key=lambda item: (
+            "own_stack" in item.fixturenames,
+            "own_cluster" not in (*item.fixturenames, *_parameters(item)),
+        )
+    )
+
+
+def _parameters(item):
+    return map(str, item.callspec.params.values()) if hasattr(item, "callspec") else ()
 
 
 @pytest.fixture(scope="session")
@@ -110,6 +119,13 @@ def machine(tmp_path):
 @pytest.fixture(params=["machine", pytest.param("cluster", marks=pytest.mark.servers)])
 def mode(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["machine", pytest.param("own_cluster", marks=pytest.mark.servers)])
+def own_mode(request):
+    """For a test that touches the whole store."""
+    mode = request.getfixturevalue(request.param)
+    return mode.start_all(partitions=1) if request.param == "own_cluster" else mode
 
 
 @pytest.fixture

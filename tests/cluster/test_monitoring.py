@@ -37,6 +37,10 @@ def test_the_dashboard_has_data_and_alerts_fire_and_clear(own_cluster, new_shop,
         assert [one["site"] for one in eventually(lambda: prometheus.firing("ShopPricesShifted"))] == [shifting.site]
         eventually(lambda: prometheus.query("min(evercrawl_site_yield_ratio)") == [({}, 0.1)])
 
+        assert prometheus.query("evercrawl_archive_age_seconds") == []
+        cluster("archive", tmp_path / "rules.yaml/not-a-folder", status=1)
+        eventually(lambda: prometheus.firing("ArchiveBehind"))
+
         dashboard = json.loads((MONITORING / "dashboard.json").read_text())
         queries = [target["expr"] for panel in dashboard["panels"] for target in panel["targets"]]
         queries.append(rendered("full", "ScaledObject")["fetcher"]["spec"]["triggers"][0]["metadata"]["query"])

@@ -107,3 +107,15 @@ def test_a_wrong_call_is_refused_before_any_request(machine, new_shop, arguments
     shop = new_shop()
     assert message in machine("crawl", *(text.format(url=shop.url) for text in arguments), status=status).stderr
     assert shop.hits == []
+
+
+def test_fresh_starts_over_instead_of_resuming(machine, new_shop):
+    shop = new_shop().stock(40)
+    with machine.start("crawl", shop.url, "--rate", 5) as killed:
+        eventually(lambda: machine.peek_runs() and len(shop.paths) > 8)
+        killed.kill()
+    shop.set_price(0, "999.00")
+    result = machine("crawl", shop.url, "--rate", 200, "--fresh")
+
+    assert (prices(json_lines(result.stdout)), "Resuming" in result.stderr) == (shop.prices, False)
+    assert ([run["state"] for run in machine.runs()], shop.paths.count("/")) == (["cancelled", "complete"], 2)

@@ -28,6 +28,11 @@ def test_each_format_holds_the_same_offers(mode, new_shop):
     assert (table["007"]["name"], table["007"]["price"]) == ('\'=1+1, "São"', "1299.90")
     typed = pyarrow.parquet.read_table(io.BytesIO(export("--format", "parquet"))).to_pylist()
     assert {row["sku"]: row["price"] for row in typed} == {"007": Decimal("1299.9"), "B": Decimal("0.125")}
+    middle = max(row["fetched_at"] for row in rows)
+    early, late = (mode.export(shop, "--history", option, middle) for option in ("--until", "--since"))
+    assert (sorted(early + late, key=lambda row: row["sku"]), {row["fetched_at"] for row in late}) == (rows, {middle})
+    assert (mode.export(shop, "--until", "1d"), len(mode.export(shop, "--since", "2020-01-31"))) == ([], 2)
+    assert "is not a time" in mode("export", "--since", "01/02/2027", status=2).stderr
     assert run["run_id"] in mode("runs", "--site", shop.site).stdout
 
 

@@ -1,6 +1,8 @@
 """`evercrawl seeds`, in both modes."""
 
 import json
+import re
+import time
 
 import pytest
 
@@ -55,7 +57,7 @@ def test_apply_names_the_invalid_and_applies_the_others(mode, new_shop):
     (mode.folder / "seeds.json").write_text(json.dumps(seeds))
 
     plan = mode("seeds", "apply", "seeds.json", "--dry-run", status=1).stdout.splitlines()
-    assert [line.split()[2] for line in plan[1:]] == ["invalid", "added", "invalid"]
+    assert [line.split()[4] for line in plan[1:]] == ["invalid", "added", "invalid"]
     assert shop.hits == []
 
     result = mode("seeds", "apply", "seeds.json", status=1)
@@ -69,7 +71,7 @@ def test_apply_names_the_invalid_and_applies_the_others(mode, new_shop):
     ("arguments", "status", "message"),
     [
         (["add", "ftp://a.example"], 2, "url: "),
-        (["add", "a.example", "--cron", "every day"], 2, "needs 5 fields"),
+        (["add", "a.example", "--cron", "every so often"], 2, "needs 5 fields"),
         (["add", "a.example", "b.example", "--id", "x"], 2, "several URLs"),
         (["apply", "absent.csv"], 2, "does not exist"),
         (["list"], 1, "evercrawl.db does not exist"),
@@ -82,3 +84,47 @@ def test_a_wrong_call_is_explained(machine, arguments, status, message):
 def test_a_command_for_an_unknown_seed_fails(machine):
     machine("seeds", "add", "a.example")
     assert "No seed has the id or URL 'b.example'" in machine("seeds", "pause", "b.example", status=1).stderr
+
+
+CLEAN = "url,cron,rate,max_pages,id\nhttps://a.example/,30 2 * * *,0.5,1200,Café\nb.example,,2,,\n"
+SEMICOLONS = "URL;Cron;Rate;Max pages;ID\r\nhttps://a.example/;30 2 * * *;0,5;1.200;Café\r\n;;;;\r\nb.example;;2;;\r\n"
+AS_JSON = [
+    {"url": "a.example", "cron": "every day at 2:30", "rate": 0.5, "max_pages": 1200, "id": "Café"},
+    {"url": "b.example", "rate": 2},
+]
+SAVED = {
+    "a German spreadsheet": f"sep=;\r\nOur shops;;;;\r\n{SEMICOLONS}".encode("utf-8-sig"),
+    "Unicode text": SEMICOLONS.replace(";", "\t").encode("utf-16"),
+    "an old Mac": CLEAN.replace("\n", "\r").encode(),
+    "JSON": json.dumps(AS_JSON, indent=2).encode("utf-8-sig"),
+    "JSON Lines": "\r\n\r\n".join(map(json.dumps, AS_JSON)).encode(),
+}
+
+
+def planned(mode, content, status=0):
+    """Each row's place, change and seed."""
+    lines = mode("seeds", "apply", "-", "--dry-run", input=content, status=status).stdout.splitlines()
+    return [re.split(r"  +", line, maxsplit=2) for line in lines[1:]]
+
+
+def test_files_as_people_save_them_give_the_same_seeds(mode):
+    def seeds(content):
+        return [row[1:] for row in planned(mode, content)]
+
+    assert [change for change, _ in seeds(CLEAN)] == ["added", "added"]
+    assert {name: seeds(content) for name, content in SAVED.items()} == dict.fromkeys(SAVED, seeds(CLEAN))
+    assert [row[0] for row in planned(mode, SAVED["JSON"])] == ["line 2, item 1", "line 9, item 2"]
+    assert planned(mode, CLEAN.encode("cp1252"), 1)[0] == [
+        "line 2",
+        "invalid",
+        "id: holds bytes that are not UTF-8; save it as UTF-8",
+    ]
+    assert "is ambiguous" in planned(mode, CLEAN.replace("0.5", "1.500"), 1)[0][2]
+
+
+@pytest.mark.slow
+def test_ten_thousand_seeds_take_seconds(machine):
+    """Nothing runs them."""
+    started, rows = time.monotonic(), (f"shop-{number}.example,@daily\n" for number in range(10_000))
+    assert "10000 applied" in machine("seeds", "apply", "-", input="url,cron\n" + "".join(rows)).stderr
+    assert (len(machine.seeds()), time.monotonic() - started < 60) == (10_000, True)

@@ -32,6 +32,7 @@ WELL = {
     'redis_up{server="redis"}': "1x60",
     "under_replicated_partitions{}": "0x60",
     "cassandra_nodes_down{}": "0x60",
+    "archive_age_seconds{}": "21600+60x60",
     'fetches_total{outcome="fetched"}': "0+10000x60",
     "refetches_total{}": "0+1x60",
     **{
@@ -87,6 +88,7 @@ CASES = {
     "a broker is gone": ({"under_replicated_partitions{}": "200x60"}, ["PartitionsUnderReplicated"]),
     "a node is gone": ({"cassandra_nodes_down{}": "1x60"}, ["CassandraNodeDown"]),
     "one slow fetcher": (dict(list(SLOW_SHOPS.items())[:1]), ["FetcherSlow"]),
+    "the archive fails": ({"archive_age_seconds{}": "90000+60x60"}, ["ArchiveBehind"]),
     "a trap": ({'site_bloom_ratio{site="a"}': "0+1x60"}, ["BloomFilterGrowingFast"]),
     "no requests": ({'fetches_total{outcome="fetched"}': "9x60", "refetches_total{}": "0x60"}, ["NothingRequested"]),
     "0.03% twice": ({"refetches_total{}": "0+3x60"}, ["PagesFetchedTwice"]),

@@ -120,6 +120,17 @@ def test_production_has_no_single_point_of_failure():
     assert not rendered("production", "ScaledObject"), "nothing fights kubectl scale"
 
 
+def test_the_api_has_a_service_and_the_archive_a_cron_job_with_the_others_secrets():
+    assert rendered("production", "Service")["api"]["spec"]["selector"] == {"app": "api"}
+    assert not rendered("production", "Ingress")
+    (rule,) = rendered("full", "Ingress")["api"]["spec"]["rules"]
+    assert rule["http"]["paths"][0]["backend"]["service"]["name"] == "api"
+    job = rendered("full", "CronJob")["archive"]["spec"]
+    (archive,), (init,) = (pod_of(one)["containers"] for one in (job["jobTemplate"], rendered("full", "Job")["init"]))
+    assert (job["concurrencyPolicy"], archive["args"][0], len(archive["args"])) == ("Forbid", "archive", 2)
+    assert all(archive[name] == init[name] for name in ("env", "envFrom", "volumeMounts", "securityContext"))
+
+
 def test_fetchers_reach_no_private_address():
     policy = rendered("production", "NetworkPolicy")["fetchers"]["spec"]
     peers = [peer for rule in policy["egress"] for peer in rule.get("to", [])]

@@ -166,13 +166,15 @@ class Rig(ExitStack):
 
     def _watch_the_store(self, stop):
         store = self.cluster.store
-        counts = {}
+        seen = {}
         while not stop.wait(1):
             with suppress(FatalError):
-                for run in (run for site in self.stored_at for run in store.runs.of_site(site)):
-                    if run["counts"].get("product", 0) > counts.get(run["site"], 0):
-                        counts[run["site"]] = run["counts"]["product"]
-                        self.stored_at[run["site"]].append(time.time())
+                for site, times in self.stored_at.items():
+                    old = seen.get(site)
+                    run = store.runs.get(site, old["run_id"]) if old else next(store.runs.of_site(site), None)
+                    if run and run["counts"].get("product", 0) > (old["counts"]["product"] if old else 0):
+                        seen[site] = run
+                        times.append(time.time())
 
     def _has_moved(self, shop, since):
         stored = self.stored_at[shop.site]

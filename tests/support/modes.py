@@ -3,20 +3,22 @@
 import itertools
 import json
 import os
+import re
 import subprocess
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cached_property
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
 
 from evercrawl._cli.run import RING
-from evercrawl._local_cluster.process import stop_all
-from evercrawl._local_cluster.services import Services
+from evercrawl._local_cluster.process import Process, stop_all
+from evercrawl._local_cluster.services import EVERCRAWL, Services, port_of
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.settings import Settings
 from evercrawl_core.stores.cassandra import cassandra_store
 from evercrawl_core.stores.sqlite import SqliteBackend
 from evercrawl_core.stores.store import Store
+from support.api import Api
 from support.command import Command, eventually, json_lines
 
 ALLOWED = "127.0.0.0/9"  # the rest of loopback stands for private networks
@@ -63,6 +65,18 @@ class OneMachine(Mode):
         with closing(Store(SqliteBackend(self.folder / "evercrawl.db", create=False), Settings())) as store:
             return list(store.runs.of_site(site))
 
+    @contextmanager
+    def serving(self, *command, **variables):
+        (self.folder / "serve.log").unlink(missing_ok=True)
+        variables = self.variables | {"EVERCRAWL_ALLOW_NETWORKS": ALLOWED} | variables
+        self.server = Process("serve", [*EVERCRAWL, *(command or ["serve"]), "--port=0"], self.folder, variables)
+        try:
+            self.server.await_ready(lambda: "Ctrl-C" in self.server.log.read_text())
+            with Api(re.search(r":(\d+)/", self.server.log.read_text())[1]) as api:
+                yield api
+        finally:
+            stop_all([self.server], 20)
+
     def start_due(self):
         self("crawl", "--due", status=None, EVERCRAWL_ALLOW_NETWORKS=ALLOWED)
 
@@ -107,6 +121,15 @@ class Cluster(Mode):
         stop_all(self.services.processes, 15)
         if "store" in vars(self):
             self.store.close()
+
+    @contextmanager
+    def serving(self, **variables):
+        (self.server,) = self.services.start("api", **variables)
+        try:
+            with Api(port_of(self.server)) as api:
+                yield api
+        finally:
+            stop_all([self.server], 20)
 
     def start_all(self, replicas=1, partitions=3, but=(), plus=()):
         self("init", "--partitions", partitions)

@@ -56,12 +56,26 @@ def page(*links, markup=""):
     return f"<!doctype html><html><head>{markup}</head><body>{anchors}</body></html>"
 
 
-def product_markup(sku, price, regular=None, name=None):
-    offer = {"@type": "Offer", "price": price, "priceCurrency": "EUR", "availability": "https://schema.org/InStock"}
+def product_markup(sku, price, regular=None, name=None, stock="InStock"):
+    offer = {"@type": "Offer", "price": price, "priceCurrency": "EUR", "availability": f"https://schema.org/{stock}"}
     if regular:
         offer["priceSpecification"] = {"priceType": "https://schema.org/StrikethroughPrice", "price": regular}
     item = {"@type": "Product", "name": name or f"Product {sku}", "sku": sku, "offers": offer}
-    return f'<script type="application/ld+json">{json.dumps(item, ensure_ascii=False)}</script>'
+    return f'<script type="application/ld+json">{_as_script(item)}</script>'
+
+
+def _as_script(item):
+    return json.dumps(item, ensure_ascii=False).replace("</", "<\\/")
+
+
+def variants_page(name, prices):
+    """`prices` are by SKU."""
+    variants = [
+        {"@type": "Product", "sku": sku, "size": sku, "offers": {"price": price, "priceCurrency": "EUR"}}
+        for sku, price in prices.items()
+    ]
+    group = {"@type": "ProductGroup", "name": name, "hasVariant": variants}
+    return page(markup=f'<script type="application/ld+json">{_as_script(group)}</script>')
 
 
 def product_page(sku, price, *links, **details):

@@ -50,6 +50,10 @@ def fetch_kubernetes():
     return fetch_from_conda_forge("kubernetes-1.34", specs, print) / "bin"
 
 
+def fetch_minio():
+    return fetch_from_conda_forge("minio", ("minio-server",), print) / "bin/minio"
+
+
 def unpack_packages(folder, *packages):
     for name in ("lists", "archives"):
         (folder / name / "partial").mkdir(parents=True, exist_ok=True)

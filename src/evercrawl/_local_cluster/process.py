@@ -11,14 +11,22 @@ from pathlib import Path
 
 from evercrawl_core.errors import FatalError
 
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _PR_SET_TIMERSLACK = 1, 29
 _libc = ctypes.CDLL(None)
 
 
 class Process:
     def __init__(
-        self, name: str, command: Sequence[str | Path], folder: Path, variables: Mapping[str, str] | None = None
+        self,
+        name: str,
+        command: Sequence[str | Path],
+        folder: Path,
+        variables: Mapping[str, str] | None = None,
+        *,
+        timer_slack: float = 0,
     ) -> None:
+        """`timer_slack` is how many seconds its short sleeps may run over."""
+        self._timer_slack = timer_slack
         self.name = name
         self.log = folder / f"{name}.log"
         self._command = command
@@ -36,8 +44,12 @@ class Process:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,  # Ctrl-C reaches only the parent, which stops things in order
-                preexec_fn=lambda: _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
+                preexec_fn=self._prepare_the_child,
             )
+
+    def _prepare_the_child(self) -> None:
+        _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        _libc.prctl(_PR_SET_TIMERSLACK, int(self._timer_slack * 1e9))
 
     @property
     def pid(self) -> int:

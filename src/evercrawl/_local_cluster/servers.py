@@ -170,7 +170,8 @@ class Servers:
             "-Dcassandra.schema_pull_interval_ms=2000",
             *("-cp", f"{jars}/*", "org.apache.cassandra.service.CassandraDaemon"),
         ]
-        return Process(name, command, self._folder)
+        # After each request its workers poll in naps of 10 µs, which is half the CPU of a lightly loaded node.
+        return Process(name, command, self._folder, timer_slack=0.001)
 
     def redis_listener(self, port: int) -> list[str]:
         return ["--port", str(port)]

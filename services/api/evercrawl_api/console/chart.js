@@ -5,7 +5,7 @@ import { clock, money } from "./format.js";
 
 const HEIGHT = 260;
 const MARGIN = { left: 70, right: 14, top: 14, bottom: 30 };
-const MAX_DOTS = 120;
+const DOT_PIXELS = 12;
 
 function ticksAround(low, high) {
   const rough = (high - low || high * 0.2 || 1) / 3;
@@ -33,7 +33,7 @@ function draw(rows, currency, width) {
   const style = span > 2 * 86400e3 ? { month: "short", day: "numeric" } : { timeStyle: span > 600e3 ? "short" : "medium" };
   const shares = !span ? [0] : width > 600 ? [0, 0.25, 0.5, 0.75, 1] : [0, 0.5, 1];
   const digits = Math.max(ticks[1] - ticks[0] < 1 ? 2 : 0, -Math.floor(Math.log10(ticks[1] - ticks[0])));
-  const isDotted = (row, index) => rows.length <= MAX_DOTS || row.price !== rows[index - 1]?.price;
+  const isDotted = (row, index) => rows.length * DOT_PIXELS <= right - left || row.price !== rows[index - 1]?.price;
   return svg(
     "svg.chart",
     { viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": "The price over time" },

@@ -64,7 +64,8 @@ export async function offerPage(view, site, id) {
     offer.delisted_at && notice("bad", `Delisted on ${clock(offer.delisted_at)}. These are its last values.`),
     h("div.tiles", tile("Price", money(offer.price, offer.currency)), tile("Lowest", money(prices[0], offer.currency)), tile("Highest", money(prices.at(-1), offer.currency)), tile("Seen", ago(offer.fetched_at))),
     card("Price history", h("small", "Dashed: the regular price. Shaded: out of stock."), priceChart(rows, offer.currency)),
-    h("div.halves", card("Changes", null, table(STEPS, steps.reverse())), h("div.stack", card("Evidence", null, evidence(offer)), details.some(([, value]) => value) && card("Product", null, facts(details)))),
+    h("div.halves", card("Evidence", null, evidence(offer)), details.some(([, value]) => value) && card("Product", null, facts(details))),
+    card("Changes", null, table(STEPS, steps.reverse())),
     rawPage(offer),
   );
 }

@@ -50,7 +50,7 @@ export async function shopPage(view, site, id) {
   const top = h("div.stack");
   let progress;
   let isSearching = false;
-  let hasNews = false;
+  let hasNews = true; // the run may end between the first two reads
   const onPage = ({ items: [run] }) => {
     const now = JSON.stringify([run?.run_id, run?.state, run?.counts]);
     [hasNews, progress] = [hasNews || (progress && progress !== now), now];
