@@ -78,7 +78,9 @@ def fuzz(api, schema):
         def call(case):
             if case.method == "POST":
                 case.query = {"dry_run": "true"}  # or made-up hosts would be crawled
-            not_a_server_error(None, case.call(base_url=api.url, proxies={"http": None}, max_redirects=0), case)
+            case.call_and_validate(
+                base_url=api.url, checks=[not_a_server_error], proxies={"http": None}, max_redirects=0
+            )
 
         call()
 

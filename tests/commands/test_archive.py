@@ -21,7 +21,7 @@ from support.tools import fetch_minio
 
 def archived_rows(folder):
     query = f"SELECT {', '.join(COLUMNS)} FROM read_parquet(?, hive_partitioning = true)"
-    rows = duckdb.execute(query, [f"{folder}/history/*/*.parquet"]).to_arrow_table().to_pylist()
+    rows = duckdb.sql(query, params=[f"{folder}/history/*/*.parquet"]).to_arrow_table().to_pylist()
     return in_order(row | {name: dict(row[name]) for name in ("options", "specifications")} for row in rows)
 
 

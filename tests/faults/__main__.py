@@ -28,12 +28,15 @@ def run(rig, faults, seconds):
         event = Event(kind)
         rig.beside(partial(accompany, rig, companions, random.Random(dice.random())))
         KINDS[kind](rig, event, dice)
+        rig.replace_the_dead(event)
         rig.settle()
         time.sleep(CALM_SECONDS)
         event.end = time.time()
         rig.events.append(event)
         clock, company = time.strftime("%H:%M:%S", time.gmtime(event.start)), " and ".join(companions)
         say(f"{clock} {kind} {event.target} ({event.end - event.start:.0f} s)" + (company and f", with {company}"))
+        for problem in event.problems:
+            say(f"  {problem}")
     return check(rig, rig.finish())
 
 

@@ -83,8 +83,13 @@ def cut_off(rig, event, dice):
     rig.relay.is_whole.clear()
     rig.probe(event)
     time.sleep(PAST_THE_SESSION + 2)
+    seen = len(replica.log.read_text())
     rig.relay.is_whole.set()
-    time.sleep(6)
+    try:
+        eventually(lambda: "partitions assigned" in replica.log.read_text()[seen:], 60)
+    except AssertionError:
+        event.problems.append(f"{replica.name} did not rejoin its group")
+    time.sleep(3)
     stop(event, replica)
 
 
@@ -111,7 +116,7 @@ def rolling_restart(rig, event, dice):
     event.longest_stall = AFTER_A_CLEAN_STOP
     services = dice.sample(SERVICES, len(SERVICES))
     for group in (services[:4], services[4:]):  # Deployments roll side by side
-        for old in zip(*map(rig.replicas, group), strict=True):
+        for old in zip(*map(rig.replicas, group), strict=False):
             rig.cluster.services.start(*group)
             stop(event, *old)
 

@@ -114,6 +114,13 @@ class Rig(ExitStack):
     def beside(self, work):
         self._chores.append(self._pool.submit(work))
 
+    def replace_the_dead(self, event):
+        """Each fault leaves two replicas of every service."""
+        for service in self.services:
+            if missing := [service] * (2 - len(self.replicas(service))):
+                event.problems.append(f"a replica of the {service} ended by itself")
+                self.cluster.services.start(*missing)
+
     def settle(self, seconds=120):
         """Until every steady shop has been fetched and has had its progress stored again."""
         since = time.time()

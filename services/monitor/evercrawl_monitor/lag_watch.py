@@ -2,21 +2,40 @@
 
 import time
 
-from evercrawl_core.errors import UnavailableError
+from evercrawl_core.errors import BadRecordError
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.kafka.lag import LagMeter
 from evercrawl_core.logs import warn_rarely
+from evercrawl_core.parser_pool import ParserPool
 from evercrawl_core.topics import Topic, spec_of
 from evercrawl_monitor.board import Values
 
+MEASURING_SECONDS = 60
+_meters: dict[str, LagMeter] = {}
 
-def lag_readings(kafka: Kafka, meter: LagMeter) -> dict[str, Values]:
-    """None of them rather than old ones: their absence is an alert of its own."""
-    try:
-        lags = {(lag.service, str(lag.topic)): lag for lag in meter.measure()}
-    except UnavailableError as error:
-        warn_rarely("the lag cannot be measured", cause=str(error))
-        return {}
+
+class LagWatch:
+    """Measures in a child process, since librdkafka's admin client can abort on an assertion when brokers restart."""
+
+    def __init__(self, kafka: Kafka) -> None:
+        self._kafka = kafka
+        self._child = ParserPool(1, seconds=MEASURING_SECONDS)
+
+    async def readings(self) -> dict[str, Values]:
+        """None of them rather than old ones: their absence is an alert of its own."""
+        try:
+            return await self._child.run(_measure, self._kafka)
+        except BadRecordError as error:
+            warn_rarely("the lag cannot be measured", cause=str(error).replace("the parser", "its process"))
+            return {}
+
+    async def aclose(self) -> None:
+        await self._child.aclose()
+
+
+def _measure(kafka: Kafka) -> dict[str, Values]:
+    meter = _meters.get(kafka.namespace) or _meters.setdefault(kafka.namespace, LagMeter(kafka))
+    lags = {(lag.service, str(lag.topic)): lag for lag in meter.measure()}
     own = (topic for name, topic in meter.metadata.topics.items() if name.startswith(kafka.name("")))
     partitions = [partition for topic in own for partition in topic.partitions.values()]
     return {

@@ -1,17 +1,16 @@
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import closing, suppress
+from contextlib import AsyncExitStack, aclosing, closing, suppress
 from importlib.util import find_spec
 
 from prometheus_client import REGISTRY
 
 from evercrawl_core.errors import FatalError
 from evercrawl_core.kafka.installation import CONNECT_SECONDS, reach
-from evercrawl_core.kafka.lag import LagMeter
 from evercrawl_core.replica import Replica
 from evercrawl_core.topics import Topic
 from evercrawl_monitor.board import Board, Values
-from evercrawl_monitor.lag_watch import lag_readings
+from evercrawl_monitor.lag_watch import LagWatch
 from evercrawl_monitor.server_watch import ServerWatch
 
 READING_SECONDS = 3
@@ -36,10 +35,12 @@ async def serve(replica: Replica) -> None:
             board.publish(source, await read())
             await asyncio.sleep(READING_SECONDS)
 
-    with closing(LagMeter(kafka)) as meter, closing(ServerWatch(replica.settings)) as servers:
+    async with AsyncExitStack() as watches:
+        lag = await watches.enter_async_context(aclosing(LagWatch(kafka)))
+        servers = watches.enter_context(closing(ServerWatch(replica.settings)))
         # Each has a task of its own, so that a server that hangs hides nothing else.
         sources: dict[str, Callable[[], Awaitable[dict[str, Values]]]] = {
-            "lag": lambda: asyncio.to_thread(lag_readings, kafka, meter),
+            "lag": lag.readings,
             "redis": lambda: asyncio.to_thread(servers.redis_readings, stream.open_runs()),
             "cassandra": lambda: asyncio.to_thread(servers.cassandra_readings),
             "archive": lambda: asyncio.to_thread(servers.archive_readings),
@@ -53,4 +54,7 @@ async def serve(replica: Replica) -> None:
         following.cancel()
         with suppress(TimeoutError):
             await asyncio.wait_for(stream.stop(), STOP_SECONDS)
-        await asyncio.gather(*readers, *done)
+        for reader in readers:
+            reader.cancel()
+        await asyncio.wait(readers)
+        await asyncio.gather(*done)
