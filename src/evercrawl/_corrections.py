@@ -46,6 +46,7 @@ class Corrections:
         async for absence in store.absences.of_run(run_id):
             for offer_id in absence["offer_ids"]:
                 await store.absences.withdraw_miss(offer_id, run_id)
+        store.commit()
 
         def without_it(_offer_id: str, history: History) -> History:
             return {other: row for other, row in history.items() if other != run_id}

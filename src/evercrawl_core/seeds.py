@@ -18,6 +18,7 @@ from evercrawl_core.urls import (
 
 MAX_SEEDS_AT_ONCE = 100_000
 COMMANDS = (Action.PAUSE, Action.RESUME, Action.RUN, Action.CANCEL, Action.REMOVE)
+_COMMENTS = ("comment", "comments", "description", "name", "note", "notes", "remarks")
 _OTHER_NAMES = {
     "cron": "scheduler",
     "schedule": "scheduler",
@@ -100,7 +101,7 @@ def _named_values(entry: dict[str, Any]) -> dict[str, tuple[str, object]]:
     given: dict[str, tuple[str, object]] = {}
     for key, value in entry.items():
         name = field_name(key)
-        if name.startswith("_") or value is None or (isinstance(value, str) and not value.strip()):
+        if name.startswith("_") or name in _COMMENTS or value is None or (isinstance(value, str) and not value.strip()):
             continue
         if "\ufffd" in str(value):
             raise InvalidSeedError(f"{excerpt(key)[1:-1]}: holds bytes that are not UTF-8; save it as UTF-8")

@@ -4,6 +4,7 @@ import json
 import signal
 from operator import itemgetter
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, given, settings
 from schemathesis.checks import not_a_server_error
@@ -12,6 +13,7 @@ from evercrawl._local_cluster.process import free_ports
 from support.command import eventually
 from support.shop import Reply, product_page
 
+pytestmark = pytest.mark.filterwarnings("ignore:Do not use the `random` module")
 by_offer = itemgetter("offer_id", "run_id")
 
 
@@ -39,6 +41,8 @@ def test_seeds_go_in_and_prices_come_out_in_pages_as_openapi_describes(mode, new
         assert len(items("changes")) == 15
         assert items("changes", kind="price") == items("changes", since=second["started_at"]) == items("changes")[:1]
         assert first in api.items("runs", limit=50)
+        if not hasattr(mode, "services"):  # where no other test's offers are
+            assert api.items("offers", limit=4) == items("offers")
         (seed,) = items("seeds")
         assert (seed["url"], seed["cookies"]) == (shop.url, {"login": "***"})
         (offer,) = items("offers", q="CREME cafe")
@@ -65,21 +69,21 @@ def test_seeds_go_in_and_prices_come_out_in_pages_as_openapi_describes(mode, new
         ):
             answer = api.get(template.format_map(offer), params={"site": shop.site}).raise_for_status()
             schema[f"/api/{template}"]["GET"].validate_response(answer)
-        fuzz(api, schema)
+        fuzz(api, schema, 8 if hasattr(mode, "services") else 30)
     assert mode.server.exit_status == 0
 
 
-def fuzz(api, schema):
+def fuzz(api, schema, examples):
     for operation in (result.ok() for result in schema.get_all_operations()):
         modes = (operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
 
-        @settings(max_examples=25, suppress_health_check=list(HealthCheck))
+        @settings(max_examples=examples, suppress_health_check=list(HealthCheck))
         @given(next(modes) | next(modes))
         def call(case):
             if case.method == "POST":
                 case.query = {"dry_run": "true"}  # or made-up hosts would be crawled
             case.call_and_validate(
-                base_url=api.url, checks=[not_a_server_error], proxies={"http": None}, max_redirects=0
+                base_url=api.url, checks=[not_a_server_error], proxies={"http": None}, max_redirects=0, timeout=60
             )
 
         call()

@@ -95,6 +95,7 @@ AS_JSON = [
 SAVED = {
     "a German spreadsheet": f"sep=;\r\nOur shops;;;;\r\n{SEMICOLONS}".encode("utf-8-sig"),
     "Unicode text": SEMICOLONS.replace(";", "\t").encode("utf-16"),
+    "a column of notes": CLEAN.replace("id\n", "id,Notes\n").replace("Café", "Café,ask Ana").encode(),
     "an old Mac": CLEAN.replace("\n", "\r").encode(),
     "JSON": json.dumps(AS_JSON, indent=2).encode("utf-8-sig"),
     "JSON Lines": "\r\n\r\n".join(map(json.dumps, AS_JSON)).encode(),

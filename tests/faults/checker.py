@@ -112,6 +112,9 @@ def check_monitor(found, rig):
 
 def check_politeness(found, shop, rig):
     times = sorted(hit.time for hit in shop.hits if hit.time < rig.closing_at)
+    for event in (one for one in rig.events if one.woke_at):  # it may have frozen with a request all but sent
+        late = [moment for moment in times if 0 <= moment - event.woke_at < IN_FLIGHT_SECONDS][:1]
+        times = [moment for moment in times if moment not in late]
     if bursts := [first for first, last in zip(times, times[RATE:], strict=False) if last - first < 0.99]:
         found.problems.append(
             f"{shop.site} got more than its rate {len(bursts)} times, first in {during(rig, bursts[0])}"

@@ -40,7 +40,9 @@ def stop(event, *processes):
 def freeze(process, seconds):
     process.send(signal.SIGSTOP)
     time.sleep(seconds)
+    woke_at = time.time()
     process.send(signal.SIGCONT)
+    return woke_at
 
 
 def a_replica(rig, event, dice, service=None):
@@ -60,7 +62,8 @@ def kill_replica(rig, event, dice, service=None):
 def freeze_replica(rig, event, dice):
     replica = a_replica(rig, event, dice)
     rig.probe(event)
-    freeze(replica, PAST_THE_SESSION + dice.random() * 5)
+    woke_at = freeze(replica, PAST_THE_SESSION + dice.random() * 5)
+    event.woke_at = woke_at if event.target == "fetcher" else None
 
 
 def lose_disk(rig, event, dice):

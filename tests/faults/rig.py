@@ -36,6 +36,7 @@ class Event:
     longest_stall: float | None = None  # that it may cause, in seconds; None where any is allowed
     stalls_storing: bool = False  # and then only the fetching is bounded
     disturbs_fetchers: bool = False
+    woke_at: float | None = None  # a frozen fetcher
     is_a_companion: bool = False  # of another fault, whose bounds then hold for both
     problems: list = field(default_factory=list)
 

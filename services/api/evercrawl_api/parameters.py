@@ -12,6 +12,7 @@ from evercrawl_core.seed_fields import clean_site
 from evercrawl_core.stores.store import Store
 
 PAGE, MAX_PAGE = 100, 1000
+SITE_END = "~"
 _Site = Annotated[str, AfterValidator(clean_site)]
 _Moment = Annotated[str, AfterValidator(clean_moment)]
 Site = Annotated[_Site, Path(description="A registrable domain, an IP address or a bare name.")]
@@ -27,4 +28,5 @@ Until = Annotated[_Moment | None, Query(description="Up to this one, and not inc
 def sites_from(store: Store, site: str | None, place: Place | None) -> Iterable[tuple[str, str | None]]:
     """Each site that is left, with where to resume in it."""
     first, after = place or ("", None)
-    return ((one, after if one == first else None) for one in ([site] if site else store.sites()) if one >= first)
+    sites = ((one, after if one == first else None) for one in ([site] if site else store.sites()) if one >= first)
+    return (one for one in sites if one[1] != SITE_END)

@@ -155,7 +155,7 @@ class Backlog:
     def _count(self, run: RunRow, row: UrlRow, change: int) -> None:
         lane = run.lanes.get(row.host) or run.lanes.setdefault(row.host, Lane())
         lane.count(row.state, change)
-        if row.state in (UrlState.QUEUED, UrlState.RELEASED):
+        if row.state in (UrlState.QUEUED, UrlState.RELEASED, UrlState.UNJUDGED):
             shape = self._state.shapes[run.run_id][row.shape]
             setattr(shape, row.state, getattr(shape, row.state) + change)
             self._state.save(shape)

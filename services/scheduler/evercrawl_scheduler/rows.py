@@ -132,6 +132,7 @@ class ShapeRow:
     products: int = 0
     spent: int = 0
     trust: int = 0
+    unjudged: int = 0
 
     @property
     def id(self) -> str:

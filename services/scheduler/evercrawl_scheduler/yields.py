@@ -13,6 +13,7 @@ MAX_SHAPES = 300  # of a run. Later ones lose their names, and share one allowan
 MAX_FACETS = 15
 MIN_TRIAL = 3  # pages, before a shape counts as barren
 FEW = 4  # requests that any shape may have out
+MAX_IN_DOUBT = 16  # pages of a likely trap with no verdict yet, or it would grow while the extractors are behind
 # Only pages that link something new can make a space endless, so those that do not cost a tenth as much.
 BREEDER_COST, LEAF_COST = 10, 1
 _ALLOWANCES = {
@@ -43,7 +44,10 @@ def room_of(shape: ShapeRow) -> int:
     """How many more of its URLs may go out now."""
     if shape.kind == ShapeKind.GIVEN:
         return shape.queued
-    return 0 if is_parked(shape) else max(min(shape.queued, FEW + shape.trust - shape.released), 0)
+    room = FEW + shape.trust - shape.released
+    if is_doubtful(shape):
+        room = min(room, MAX_IN_DOUBT - shape.released - shape.unjudged)
+    return 0 if is_parked(shape) else max(min(shape.queued, room), 0)
 
 
 def _is_spent(shape: ShapeRow) -> bool:

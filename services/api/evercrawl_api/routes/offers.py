@@ -8,7 +8,7 @@ from evercrawl_api.answers import Answer, RefusedError
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredOffer
 from evercrawl_api.paging import Entries, page_of, place_in
-from evercrawl_api.parameters import PAGE, AnySite, Cursor, Id, Limit, Site, Words, sites_from
+from evercrawl_api.parameters import PAGE, SITE_END, AnySite, Cursor, Id, Limit, Site, Words, sites_from
 from evercrawl_core.packing import html_text, unpack
 from evercrawl_core.stores.documents import Document
 from evercrawl_core.stores.offers import searchable
@@ -25,8 +25,14 @@ def routes(gateway: Gateway) -> APIRouter:
         """The latest observation of each offer. `q` searches names, brands, codes and options."""
         words = searchable(q).split()
         with gateway.store() as store:
-            sites = sites_from(store, site, place_in(cursor))
-            return page_of((entry for one in sites for entry in _search(store, *one, words, limit)), limit)
+
+            def entries() -> Entries:
+                for name, after in sites_from(store, site, place_in(cursor)):
+                    yield from _search(store, name, after, words, limit)
+                    if site is None:  # even an empty site takes time
+                        yield (name, SITE_END), None
+
+            return page_of(entries(), limit)
 
     @router.get("/offers/{site}/{offer_id}", response_model=StoredOffer)
     def get_offer(site: Site, offer_id: Id) -> Answer:
