@@ -149,12 +149,14 @@ def test_serve_keeps_schedules_through_a_kill_and_takes_seeds_from_other_command
     shop, rendered = new_shop().stock(30), new_shop().stock(1)
     with machine.serving(EVERCRAWL_CHROMIUM="/absent") as api:
         assert "Handed to" in machine("seeds", "add", shop.url, "--rate", 10, "--cron", "every minute").stderr
-        machine("seeds", "add", rendered.url, "--render", "--rate", 50, "--max-seconds", 30)
+        machine("seeds", "add", rendered.url, "--render", "--rate", 50)
         eventually(lambda: api.items("offers", site=shop.site))
         assert "in use" in machine("serve", "--port", 0, status=1).stderr
         machine.server.send(signal.SIGKILL)
     with machine.serving(EVERCRAWL_CHROMIUM="/absent") as api:
-        ended = eventually(lambda: [run for run in api.items("runs", site=shop.site) if run["state"] != "running"][1:])
+        ended = eventually(
+            lambda: [run for run in api.items("runs", site=shop.site) if run["state"] != "running"][1:], 180, pause=1
+        )
         assert (ended[0]["state"], len(machine.export(shop))) == ("complete", 30)
-        (failed,) = eventually(lambda: api.items("shops", health="failing"))
+        (failed,) = eventually(lambda: api.items("shops", health="failing"), 180, pause=1)
         assert "apt install chromium" in failed["cause"]

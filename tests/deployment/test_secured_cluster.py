@@ -28,7 +28,7 @@ def secured(own_stack, programs, tmp_path):
 def secrets_of(servers):
     """As the operators make them, and the two that a user makes."""
     credentials = {
-        "EVERCRAWL_API_TOKEN": PASSWORD,
+        "EVERCRAWL_API_TOKEN": "sesame",
         "EVERCRAWL_REDIS_PASSWORD": PASSWORD,
         "EVERCRAWL_CONFIG_REDIS_PASSWORD": PASSWORD,
         "EVERCRAWL_REDIS_CA": "/etc/evercrawl/ca.crt",
@@ -81,7 +81,7 @@ def test_a_crawl_completes_and_a_wrong_password_gives_one_plain_message(secured,
         user("seeds", "add", in_a_browser.url, "--rate", 200, "--render")
         eventually(lambda: [run["state"] for run in user.runs()] == ["complete"] * 2, 120, pause=3)
         assert prices(user.export()) == shop.prices | in_a_browser.prices
-        metrics = f"http://127.0.200.{len(pods)}:8080/metrics"
+        metrics = f"http://127.0.200.{list(Service).index(Service.MONITOR) + 1}:8080/metrics"
         eventually(lambda: "evercrawl_sites 2.0" in httpx.get(metrics, trust_env=False).text, pause=1)
         bloom = redis.Redis.from_url(secured.variables["EVERCRAWL_REDIS"], password=PASSWORD, ssl_cert_reqs="none")
         assert len(bloom.keys("evercrawl:bloom:*")) == 2
