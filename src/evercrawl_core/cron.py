@@ -19,6 +19,7 @@ _NICKNAMES = {
 }
 
 
+@lru_cache(maxsize=1000)
 def clean_schedule(text: str) -> str:
     """Raises ValueError, with the cause, for a schedule that is malformed or never falls due."""
     fields = (
@@ -54,6 +55,11 @@ def _zones() -> dict[str, str]:
 
 
 def next_tick(schedule: str, timezone: str, after: float) -> float | None:
+    return _tick_after_minute(schedule, timezone, after // 60 * 60)
+
+
+@lru_cache(maxsize=1000)
+def _tick_after_minute(schedule: str, timezone: str, after: float) -> float | None:
     ticks = (tick.timestamp() for tick in CronSim(schedule, datetime.fromtimestamp(after, ZoneInfo(timezone))))
     # In the hour that autumn repeats, cronsim's first answer can lie in the past.
     return next((tick for tick in ticks if tick > after), None)

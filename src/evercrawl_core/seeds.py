@@ -92,6 +92,8 @@ def excerpt(value: object, length: int = 80) -> str:
 
 
 def field_name(key: str) -> str:
+    if key in FIELDS:
+        return key
     name = re.sub(r"[\s-]+", "_", key.strip().lower())
     return _OTHER_NAMES.get(name, name)
 
@@ -103,11 +105,12 @@ def _named_values(entry: dict[str, Any]) -> dict[str, tuple[str, object]]:
         name = field_name(key)
         if name.startswith("_") or name in _COMMENTS or value is None or (isinstance(value, str) and not value.strip()):
             continue
+        written = key if key in FIELDS else excerpt(key)[1:-1]
         if "\ufffd" in str(value):
-            raise InvalidSeedError(f"{excerpt(key)[1:-1]}: holds bytes that are not UTF-8; save it as UTF-8")
+            raise InvalidSeedError(f"{written}: holds bytes that are not UTF-8; save it as UTF-8")
         if name in given and given[name][1] != value:
-            raise InvalidSeedError(f"{excerpt(key)[1:-1]}: differs from {given[name][0]}, another name for it")
-        given[name] = (excerpt(key)[1:-1], value)
+            raise InvalidSeedError(f"{written}: differs from {given[name][0]}, another name for it")
+        given[name] = (written, value)
     return given
 
 
