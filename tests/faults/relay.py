@@ -46,8 +46,9 @@ class Relay:
                 except OSError:
                     client.close()
                     continue
+                for end in (client, server):  # before any pump can close one, which would end this loop
+                    end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 for source, sink in ((client, server), (server, client)):
-                    sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     threading.Thread(target=self._pump, args=(source, sink), daemon=True).start()
 
     def _pump(self, source, sink):

@@ -4,8 +4,6 @@ The consumer lives on a thread of its own, so that a rebalance can wait for work
 """
 
 import asyncio
-import math
-import threading
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, Protocol, TypeVar
@@ -29,7 +27,6 @@ POLL_SECONDS, IDLE_POLL_SECONDS = 0.1, 0.25  # a record ends the wait; a worker 
 CONFIRM_SECONDS = 3
 GRACE_SECONDS = 3.0
 LAST_COMMIT_SECONDS = 5
-REJOIN_SECONDS = 20
 BATCH_RECORDS = 250
 BATCH_BYTES = 2 * 2**20
 _REBALANCING = (KafkaError.ILLEGAL_GENERATION, KafkaError.REBALANCE_IN_PROGRESS)
@@ -83,8 +80,8 @@ class ConsumerLoop:
         self._commit_seconds = FETCHER_COMMIT_SECONDS if is_fetching else COMMIT_SECONDS
         self._on_join = on_join
         self._loop = asyncio.get_running_loop()
-        self._config = kafka.consumer_config(group)
-        self._lost_at = math.inf  # until it has joined again
+        callbacks = {"on_commit": self._on_commit, "error_cb": log_client_error}
+        self._consumer = Consumer(kafka.consumer_config(group) | callbacks)
         self._claims: dict[Place, Claim] = {}
         self._workers: dict[Place, Worker] = {}
         self._paused: set[Place] = set()
@@ -105,45 +102,21 @@ class ConsumerLoop:
         self._stopping = True
 
     def _consume(self) -> None:
-        self._consumer = self._subscribe()
+        self._consumer.subscribe(
+            list(self._topics),
+            on_assign=lambda _, partitions: self._take(partitions),
+            on_revoke=lambda _, partitions: self._give_up(_places(partitions), still_ours=True),
+            on_lost=lambda _, partitions: self._give_up(_places(partitions), still_ours=False),
+        )
         try:
             while not self._stopping:
                 self._poll()
                 batch, self._batch = self._batch, []
                 self._pause_the_full(self._on_loop(self._dispatch(batch)))
                 self._commit_if_due()
-                self._replace_if_wedged()
         finally:
             self._give_up(list(self._claims), still_ours=True)
             self._consumer.close()
-
-    def _subscribe(self) -> Consumer:
-        def if_current(callback: Callable[..., None]) -> Callable[..., None]:
-            return lambda *arguments: callback(*arguments) if consumer is self._consumer else None
-
-        consumer = Consumer(self._config | {"on_commit": if_current(self._on_commit), "error_cb": log_client_error})
-        consumer.subscribe(
-            list(self._topics),
-            on_assign=if_current(lambda _, partitions: self._take(partitions)),
-            on_revoke=if_current(lambda _, partitions: self._give_up(_places(partitions), still_ours=True)),
-            on_lost=if_current(lambda _, partitions: self._lose(_places(partitions))),
-        )
-        return consumer
-
-    def _replace_if_wedged(self) -> None:
-        """After a cut in the network, librdkafka may never rejoin, answer a commit, or close."""
-        now = time.monotonic()
-        is_unanswered = self._committing and now - self._commit_sent_at > 2 * REJOIN_SECONDS
-        if is_unanswered or now - self._lost_at > REJOIN_SECONDS:
-            log.warning("replacing Kafka's consumer", awaits_a_commit=bool(self._committing))
-            self._give_up(list(self._claims), still_ours=False)
-            old, self._consumer = self._consumer, self._subscribe()
-            self._lost_at, self._committing = math.inf, {}
-            threading.Thread(target=old.close, daemon=True).start()
-
-    def _lose(self, places: list[Place]) -> None:
-        self._lost_at = time.monotonic()
-        self._give_up(places, still_ours=False)
 
     def _on_loop(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
@@ -192,7 +165,6 @@ class ConsumerLoop:
     def _take(self, partitions: list[TopicPartition]) -> None:
         if self._stopping:
             return  # closing the consumer serves a rebalance that was under way
-        self._lost_at = math.inf
         claims = {place: Claim(self._topics[place[0]], place[1], None, self.stop) for place in _places(partitions)}
         for place, checkpoint in self._read_checkpoints(partitions).items():
             claims[place].inherited = checkpoint
