@@ -7,7 +7,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from evercrawl_core.open_files import raise_open_file_limit
+from evercrawl_core.process_limits import raise_process_limits
 from support.command import Command
 from support.shop import Reply, Shop, page
 
@@ -33,6 +33,6 @@ def pages_a_second(hanging: int) -> float:
 
 
 if __name__ == "__main__":
-    raise_open_file_limit()
+    raise_process_limits()
     alone, beside = pages_a_second(0), pages_a_second(HANGING)
     print(f"{alone:.0f} pages a second alone, and {beside:.0f} beside {HANGING} hosts that hang: {beside / alone:.2f}")

@@ -74,7 +74,7 @@ CREATE TABLE IF NOT EXISTS outcomes (
 CREATE TABLE IF NOT EXISTS bodies (
     digest text PRIMARY KEY, body blob
 ) WITH compression = {'enabled': false}
-  AND comment = 'Raw pages as zstd. Equal bodies share a row, and each use renews it';
+  AND comment = 'Raw pages as zstd or gzip. Equal bodies share a row, and each use renews it';
 
 CREATE TABLE IF NOT EXISTS shelves (
     shelf text, name text, document text,

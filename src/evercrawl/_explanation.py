@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from evercrawl_core.html_page import HtmlPage
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import html_text, unpack
+from evercrawl_core.packing import unpack
 from evercrawl_core.records import Discovery, Report, Seed, Ticket
 from evercrawl_core.seed_parts import link_rules_of
 from evercrawl_core.stores.documents import Document, page_of
@@ -60,7 +61,8 @@ def explain_url(store: Store, url: str) -> Explanation:
 
 def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> None:
     run_id, page = stored["run_id"], page_of(stored, body)
-    found.url, found.reading = page.url, read_page(html_text(unpack(body), page.content_type), page.url, page.hints)
+    html = HtmlPage(unpack(body), page.content_type)
+    found.url, found.reading = page.url, read_page(html, page.url, page.hints)
     found.steps.append(f"Run {run_id} fetched it at {stored['fetched_at']}.")
     for offer_id in offer_ids(found.reading.offers, page, found.reading.places):
         cell = next(store.offers.in_run(run_id, [offer_id]), None)

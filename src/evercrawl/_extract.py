@@ -11,7 +11,7 @@ def extract(
     `rules` and `currency` are those of a seed. Only a wrong one of these raises, with ValueError.
     """
     # Imported here, so that the command line starts without the parsers.
-    from evercrawl_core.packing import html_text
+    from evercrawl_core.html_page import HtmlPage
     from evercrawl_core.seeds import parse_seed
     from evercrawl_product_extractor.extraction import read_page
 
@@ -19,4 +19,4 @@ def extract(
     if rules or currency:
         seed = parse_seed({"url": "shop.example", "rules": dict(rules or {}), "currency": currency})
         hints = Hints(seed.currency, seed.rules)
-    return read_page(html if isinstance(html, str) else html_text(html), url, hints).offers
+    return read_page(HtmlPage(html), url, hints).offers

@@ -4,6 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
+from evercrawl_core.html_page import HtmlPage
+
 MAX_PAGE_CHARACTERS = 500_000
 MAX_TEXT = 1500
 _ASKS = re.compile(
@@ -34,15 +36,15 @@ _SELLS = re.compile(r"[$€£¥￥₹]\s?\d|\d\s?[€元]")
 _PRODUCT_MARKUP = re.compile(r"schema\.org/Product|\"@type\"\s*:\s*\"Product")
 
 
-def challenge_in(html: str, tree: LexborHTMLParser) -> str | None:
-    """The words or the mark that make it one. `tree` is left as it is."""
+def challenge_in(page: HtmlPage) -> str | None:
+    """The words or the mark that make it one. The page's tree is left as it is."""
+    html, headings = page.text, page.headlines
     if len(html) > MAX_PAGE_CHARACTERS:
         return None
-    headings = [" ".join(node.text().lower().split())[:200] for node in tree.css("title, h1")[:3]]
     headline = next(filter(None, map(_ASKS.search, headings)), None)
-    if (not headline and len(tree.tags("a")) > 30) or _PRODUCT_MARKUP.search(html):
+    if (not headline and len(page.tags["a"]) > 30) or _PRODUCT_MARKUP.search(html):
         return None
-    text = _text_outside_forms(tree)
+    text = _text_outside_forms(page.tree)
     if _SELLS.search(text) and (not headline or len(headline[0]) * 2 < len(headline.string) - 20):
         return None
     if headline:

@@ -7,6 +7,7 @@ import signal
 import sys
 
 from evercrawl_core.errors import BadRecordError
+from evercrawl_core.process_limits import raise_process_limits
 
 ORPHAN_SECONDS = 300
 
@@ -23,6 +24,7 @@ def main() -> None:
 
     for module in sys.argv[1:]:
         importlib.import_module(module)
+    raise_process_limits()
     answer(None)
     while (length := int.from_bytes(calls.read(4))) and len(call := calls.read(length)) == length:
         function, argument = pickle.loads(call)

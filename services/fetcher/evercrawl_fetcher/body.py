@@ -8,7 +8,7 @@ import httpx
 import urllib3
 
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import MAX_PACKED_BYTES, pack
+from evercrawl_core.packing import MAX_PACKED_BYTES, kept_as_packed, pack
 from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
 
@@ -49,11 +49,13 @@ class BodyReader:
             raise FetchError(Outcome.TOO_SLOW, f"the body stalls or never ends, after {size} bytes") from None
         return b"".join(chunks)
 
-    async def pack(self, answer: Answer, limit: int) -> bytes:
+    async def pack(self, answer: Answer, limit: int, *, may_keep_gzip: bool) -> bytes:
         """Kafka's client applies its size limit before its own compression, so bodies are compressed here."""
         encoding = answer.headers.get("content-encoding", "")
         if len(answer.raw) > limit:
             raise _too_large(limit)
+        if may_keep_gzip and encoding == "gzip" and (kept := kept_as_packed(answer.raw)):
+            return kept
         if len(answer.raw) < SMALL_BYTES and len(body := inflate(answer.raw, encoding, LARGE_BYTES)) < LARGE_BYTES:
             return pack(body)
         async with self._inflating:

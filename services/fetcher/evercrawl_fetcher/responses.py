@@ -47,7 +47,7 @@ async def response_to(request: Request, url: str, answer: Answer, robots: Robots
     elif _is_never_html(answer.headers):
         raise FetchError(Outcome.NOT_HTML, content_type)
     else:
-        body = await bodies.pack(answer, _limit(request))
+        body = await bodies.pack(answer, _limit(request), may_keep_gzip=is_page and not request.render)
         stored = copy_of(url, answer, content_type, body) if is_page and not request.render else None
     report = Report(
         request.ticket,

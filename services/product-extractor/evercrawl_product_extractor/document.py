@@ -1,31 +1,23 @@
 """A parsed page, with the parts that several sources look at."""
 
 import re
-from collections import defaultdict
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote
 
-from selectolax.lexbor import LexborNode
-
-from evercrawl_core.html_tree import parse_html
+from evercrawl_core.html_page import HtmlPage
 from evercrawl_core.urls import absolute_url, is_web_url
 from evercrawl_product_extractor.values import clean_text
 
 SHORT_SCRIPT = 10_000  # characters. One that is cheap to search for a platform that the address does not suggest
-# One walk finds them all: each further query would cost as much again.
-_INDEXED = "script,meta,link,title,h1,input,select,form,table,dl,template,style,svg,noscript,textarea,iframe,img,button"
 _SCRIPT = re.compile(r"\.(?:php|aspx?|jsp|cgi|cfm)$|^$")
 _PRODUCT_ID = re.compile(r"p?id|p|(?:products?|prod|item|goods)(?:_?id)?|id_product")
 
 
 class Document:
-    def __init__(self, html: str, url: str) -> None:
-        self.html = html
+    def __init__(self, html: HtmlPage, url: str) -> None:
+        self.html = html.text
         self.url = web_url(url, None) or "http://unknown.invalid/"
-        self.tree = parse_html(html)
-        self.tags: defaultdict[str | None, list[LexborNode]] = defaultdict(list)
-        for node in self.tree.css(_INDEXED):
-            self.tags[node.tag].append(node)
+        self.tree, self.tags = html.tree, html.tags
 
     @cached_property
     def meta(self) -> dict[str, str]:

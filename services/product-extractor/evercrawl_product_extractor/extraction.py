@@ -1,7 +1,7 @@
 """A page's offers, as a pure function of its URL and its text: gather what each source says, then decide."""
 
 from evercrawl_core.challenges import challenge_in
-from evercrawl_core.html_tree import TooDeepError
+from evercrawl_core.html_page import HtmlPage, TooDeepError
 from evercrawl_core.records import Hints, Offer
 from evercrawl_product_extractor import page_kind
 from evercrawl_product_extractor.currency_decision import settle_currency
@@ -29,13 +29,13 @@ MAX_SPECIFIED_VARIANTS = 200  # beyond them, repeating a product's specification
 _LABELLED = ("sku", "gtin", "mpn", "brand", "seller", "condition")
 
 
-def read_page(html: str, url: str, hints: Hints | None = None) -> Reading:
+def read_page(html: HtmlPage, url: str, hints: Hints | None = None) -> Reading:
     hints, reading = hints or Hints(), Reading()
     try:
         document = Document(html, url)
     except TooDeepError as error:
         return Reading(no_offer_reason=str(error))
-    if challenge := challenge_in(html, document.tree):
+    if challenge := challenge_in(html):
         return Reading(no_offer_reason=f"it is a challenge page: {challenge!r}")
     sources = read_sources(document, reading.rejections)
     layout = Layout(document)
@@ -52,7 +52,7 @@ def read_page(html: str, url: str, hints: Hints | None = None) -> Reading:
             or price_box_products(document)
         )
     variants = merged_variants(own)
-    matches = match_rules(html, hints.rules, sources.currency or hints.currency, reading)
+    matches = match_rules(html.text, hints.rules, sources.currency or hints.currency, reading)
     stock = shown_stock(box)
 
     reason = soft_404(document, name, variants)

@@ -7,7 +7,8 @@ from evercrawl_core.currencies import CURRENCIES
 from evercrawl_product_extractor.values import clean_text
 
 MAX_AMOUNT = Decimal(10) ** 15
-NUMBER = r"\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d{1,2}(?!\d)|(?<=['’]\d{3})[.,]\d{3}(?!\d))?|\d+(?:[.,]\d+)*"
+AFTER_A_DIGIT = r"(?:\d{0,2}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d{1,2}(?!\d)|(?<=['’]\d{3})[.,]\d{3}(?!\d))?|\d*(?:[.,]\d+)*)"
+NUMBER = rf"\d{AFTER_A_DIGIT}"
 _DOLLARS = (
     "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BBD BSD BZD BMD BND FJD GYD JMD KYD LRD NAD SBD SRD TTD XCD"
 )

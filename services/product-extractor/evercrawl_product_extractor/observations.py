@@ -1,15 +1,19 @@
 """A page's offers as records, and the verdict on it. It runs in a parser's process."""
 
-from evercrawl_core.packing import html_text, unpack
+from evercrawl_core.html_page import HtmlPage
+from evercrawl_core.packing import unpack
 from evercrawl_core.records import Observation, Page, Verdict
 from evercrawl_core.urls import digest
 from evercrawl_product_extractor.extraction import read_page
 from evercrawl_product_extractor.findings import Evidence
 from evercrawl_product_extractor.offer_ids import offer_ids
 
+Observed = tuple[list[Observation], Verdict]
 
-def observe(page: Page) -> tuple[list[Observation], Verdict]:
-    reading = read_page(html_text(unpack(page.body), page.content_type), page.url, page.hints)
+
+def observe(page: Page, html: HtmlPage | None = None) -> Observed:
+    """`html` spares it the parsing, and is left changed."""
+    reading = read_page(html or HtmlPage(unpack(page.body), page.content_type), page.url, page.hints)
     ids = offer_ids(reading.offers, page, reading.places)
     observations = [
         Observation(

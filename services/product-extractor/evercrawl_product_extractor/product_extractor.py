@@ -1,25 +1,27 @@
 """Publishes each page's offers, and then a verdict on the page, whether it had any or not."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from evercrawl_core import metrics
-from evercrawl_core.parser_pool import ParserPool
 from evercrawl_core.records import Page, Ticket, Verdict
 from evercrawl_core.stage import Outbox, Stage
 from evercrawl_core.topics import Topic
-from evercrawl_product_extractor.observations import observe
+from evercrawl_product_extractor.observations import Observed
+
+Observe = Callable[[Page], Awaitable[Observed]]  # `observe`, in a parser's process
 
 
 class ProductExtractor:
-    def __init__(self, outbox: Outbox, parsers: ParserPool) -> None:
+    def __init__(self, outbox: Outbox, observe: Observe) -> None:
         self._outbox = outbox
-        self._parsers = parsers
+        self._observe = observe
 
     def stage(self) -> Stage:
         return Stage(self._handle, (Page,), concurrency=32, on_bad=self._on_bad)
 
     async def _handle(self, page: Page) -> None:
-        observations, verdict = await self._parsers.run(observe, page)
+        observations, verdict = await self._observe(page)
         await asyncio.gather(*(self._outbox.send(Topic.PRODUCTS, observation) for observation in observations))
         # Only now: the verdict lets the run end, and its end must come after all of its offers.
         await self._outbox.send(Topic.FRONTIER, verdict)

@@ -1,11 +1,14 @@
 from contextlib import aclosing
+from functools import partial
 
 from evercrawl_core.parser_pool import ParserPool
 from evercrawl_core.replica import Replica
 from evercrawl_core.topics import Topic
+from evercrawl_product_extractor.observations import observe
 from evercrawl_product_extractor.product_extractor import ProductExtractor
 
 
 async def serve(replica: Replica) -> None:
     async with aclosing(ParserPool(1)) as parsers:
-        await replica.consume({Topic.PAGES: replica.running(ProductExtractor(replica.outbox, parsers).stage())})
+        stage = ProductExtractor(replica.outbox, partial(parsers.run, observe)).stage()
+        await replica.consume({Topic.PAGES: replica.running(stage)})

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from evercrawl_core.html_page import HtmlPage
 from evercrawl_core.selectors import parse_page, select
 from evercrawl_product_extractor import values
 from evercrawl_product_extractor.document import Document
@@ -88,7 +89,7 @@ def _read(field: str, selected: Any, text: str, currency: str | None) -> tuple[A
         if is_element and is_shown and selected.root.tag != "script"
         else escape(text)
     )
-    layout = Layout(Document(f'<div class="price">{inside}</div>', ""))
+    layout = Layout(Document(HtmlPage(f'<div class="price">{inside}</div>'), ""))
     everywhere = range(len(layout.pieces))
     amounts = find_amounts(layout, everywhere, currency) or find_bare_amounts(layout, everywhere, currency)
     if not amounts:

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
+from evercrawl_core.html_page import HtmlPage
 from evercrawl_core.urls import (
     MAX_URL_LENGTH,
     absolute_url,
@@ -14,11 +16,12 @@ from evercrawl_core.urls import (
     fetchable_url,
     host_of,
     is_web_url,
+    origin_of,
 )
 
 # So that a report stays one record. A sitemap's URLs always compress, since the sitemap itself did.
 MAX_LINK_BYTES, MAX_LISTED_BYTES = 8 * 2**20, 15 * 2**20
-_LINKS = "a[href], area[href], link[href][rel~=next i], frame[src], iframe[src], meta[http-equiv=refresh i]"
+MAX_REMEMBERED, MAX_REMEMBERED_LENGTH = 30_000, 300
 _REFRESH = re.compile(r"""url\s*=\s*["']?([^"']+)""", re.IGNORECASE)
 _DEED = re.compile(
     r"\W*(?:add to (?:cart|bag|basket|wish ?list)|adicionar ao carrinho|añadir (?:al carrito|a la cesta)"
@@ -34,24 +37,24 @@ class Links:
     dropped: dict[str, int]
 
 
-def find_links(tree: LexborHTMLParser, url: str) -> Links:
+def find_links(page: HtmlPage, url: str) -> Links:
     written: dict[str, LexborNode | None] = {}  # with its element, where it has only one
-    for node in tree.css(_LINKS):
-        attributes = node.attrs
-        link = attributes.get("href") or attributes.get("src") or _refresh_target(attributes.get("content"))
-        written[link] = None if link in written else node
+    for link, node in _written_links(page):
+        if link is not None:
+            written[link] = None if link in written else node
     deeds = {link for link, node in written.items() if node and ("?" in link or len(link) < 30) and _is_a_deed(node)}
-    links = resolve((link for link in written if link not in deeds), _base_of(tree, url), url, MAX_LINK_BYTES)
+    links = resolve((link for link in written if link not in deeds), _base_of(page, url), url, MAX_LINK_BYTES)
     return Links(links.urls, links.dropped | ({"action": len(deeds)} if deeds else {}))
 
 
 def resolve(written: Iterable[str], base: str, own: str, room: int) -> Links:
     urls: dict[str, None] = {}
     dropped: Counter[str] = Counter()
+    origin = origin_of(base)
     for link in written:
-        try:
-            target = absolute_url(link, base)
-        except ValueError:
+        is_rooted = link.startswith(("/", "https://", "http://")) and len(link) <= MAX_REMEMBERED_LENGTH
+        target = _remembered_target(link, origin) if is_rooted else _target(link, base)
+        if target is None:
             dropped["invalid"] += 1
             continue
         if target in urls or target == own or not is_web_url(target):
@@ -65,9 +68,10 @@ def resolve(written: Iterable[str], base: str, own: str, room: int) -> Links:
     return Links(list(urls), dict(dropped))
 
 
-def canonical_of(tree: LexborHTMLParser, url: str) -> str | None:
-    node = tree.head and tree.head.css_first("link[rel=canonical i][href]")
-    target = fetchable_url(node.attrs.get("href") or "", _base_of(tree, url)) if node else None
+def canonical_of(page: HtmlPage, url: str) -> str | None:
+    links = (node for node in page.tags["link"] if (node.attrs.get("rel") or "").lower() == "canonical")
+    node = next((node for node in links if "href" in node.attrs and node.parent and node.parent.tag == "head"), None)
+    target = fetchable_url(node.attrs.get("href") or "", _base_of(page, url)) if node else None
     return target if target and host_of(target) == host_of(url) else None
 
 
@@ -78,9 +82,27 @@ def fingerprint_of(links: list[str], url: str) -> str:
     return digest(*sorted(path for path in paths if path.rstrip("0123456789/") != own))[:12]
 
 
-def _refresh_target(content: str | None) -> str:
-    found = _REFRESH.search(content or "")
-    return found[1] if found else ""
+def _written_links(page: HtmlPage) -> Iterator[tuple[str | None, LexborNode]]:
+    for node in page.tags["meta"]:
+        if (node.attrs.get("http-equiv") or "").lower() == "refresh":
+            found = _REFRESH.search(node.attrs.get("content") or "")
+            yield found[1] if found else None, node
+    nexts = [node for node in page.tags["link"] if "next" in (node.attrs.get("rel") or "").lower().split()]
+    for node in (*nexts, *page.tags["a"], *page.tags["area"]):
+        yield node.attrs.get("href"), node
+    for node in (*page.tags["frame"], *page.tags["iframe"]):
+        yield node.attrs.get("src"), node
+
+
+def _target(link: str, base: str) -> str | None:
+    try:
+        return absolute_url(link, base)
+    except ValueError:
+        return None
+
+
+# Most of a page's links are its shop's menu, and lead to the same place from each of its pages.
+_remembered_target = lru_cache(MAX_REMEMBERED)(_target)
 
 
 def _is_a_deed(node: LexborNode) -> bool:
@@ -92,6 +114,6 @@ def _is_a_deed(node: LexborNode) -> bool:
     return bool(words and len(words) < 80 and _DEED.fullmatch(words.lower()))
 
 
-def _base_of(tree: LexborHTMLParser, url: str) -> str:
-    node = next((node for node in tree.tags("base") if "href" in node.attrs), None)
+def _base_of(page: HtmlPage, url: str) -> str:
+    node = next((node for node in page.tags["base"] if "href" in node.attrs), None)
     return (node and fetchable_url(node.attrs.get("href") or "", url)) or url

@@ -5,20 +5,20 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.parser_pool import ParserPool
-from evercrawl_core.records import Discovery, Page, Report, Response, Ticket, UrlKind
+from evercrawl_core.records import Discovery, Report, Response, Ticket, UrlKind
 from evercrawl_core.stage import Outbox, Stage
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, origin_of
-from evercrawl_raw_extractor.reading import read_response
+from evercrawl_raw_extractor.reading import page_in
 
+Read = Callable[[Response], Awaitable[tuple[Report, str | None]]]  # `read_response`, in a parser's process
 StoredBodies = Callable[[str], Awaitable[bytes | None]]  # by digest
 
 
 class RawExtractor:
-    def __init__(self, outbox: Outbox, parsers: ParserPool, stored_bodies: StoredBodies) -> None:
+    def __init__(self, outbox: Outbox, read: Read, stored_bodies: StoredBodies) -> None:
         self._outbox = outbox
-        self._parsers = parsers
+        self._read = read
         self._stored_bodies = stored_bodies
 
     def stage(self) -> Stage:
@@ -28,7 +28,7 @@ class RawExtractor:
         response = await self._with_its_body(response)
         report, canonical = response.report, None
         if report.outcome == Outcome.FETCHED or response.body:
-            report, canonical = await self._parsers.run(read_response, response)
+            report, canonical = await self._read(response)
         if report.outcome not in (Outcome.FETCHED, Outcome.SITEMAP):
             await self._outbox.send(Topic.LINKS, Discovery(report, "", []))
             return
@@ -42,10 +42,7 @@ class RawExtractor:
             )
         ]
         if report.outcome == Outcome.FETCHED:
-            page = Page(
-                report.ticket, response.url, response.fetched_at, response.content_type, response.body, hints, canonical
-            )
-            sent.append(self._outbox.send(Topic.PAGES, page))
+            sent.append(self._outbox.send(Topic.PAGES, page_in(response, canonical)))
         await asyncio.gather(*sent)
 
     async def _with_its_body(self, response: Response) -> Response:

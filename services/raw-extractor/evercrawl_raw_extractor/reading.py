@@ -4,48 +4,73 @@ from dataclasses import replace
 
 from evercrawl_core.actions import is_sign_in
 from evercrawl_core.challenges import challenge_in
-from evercrawl_core.html_tree import TooDeepError, parse_html
+from evercrawl_core.html_page import HtmlPage, TooDeepError
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import MAX_SITEMAP_BYTES, html_text, pack_links, unpack
-from evercrawl_core.records import Report, Response, UrlKind
+from evercrawl_core.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, GzipError, pack_links, unpack
+from evercrawl_core.records import Page, Report, Response, UrlKind
 from evercrawl_core.urls import authority_of, site_of
 from evercrawl_raw_extractor.content_kind import is_html
 from evercrawl_raw_extractor.links import MAX_LISTED_BYTES, canonical_of, find_links, fingerprint_of, resolve
 from evercrawl_raw_extractor.sign_in import is_sign_in_form
 from evercrawl_raw_extractor.sitemaps import HEAD, SitemapError, listed_urls, sitemap_text
 
+_PAGE_KINDS = (UrlKind.PAGE, UrlKind.SEED)
+
 
 def read_response(response: Response) -> tuple[Report, str | None]:
     """The report, and a page's canonical link."""
-    report, body = response.report, unpack(response.body, MAX_SITEMAP_BYTES)
-    is_fetched = report.outcome == Outcome.FETCHED
-    if is_fetched and response.kind != UrlKind.PAGE and b"<html" not in body[:HEAD].lower():
-        try:
-            if listing := _read_sitemap(response, body):
-                return listing, None
-        except SitemapError as error:
-            return Report(report.ticket, error.outcome, str(error)), None
-    text = html_text(body, response.content_type)
-    if not is_html(response.content_type, text):
-        return _ended(response, Outcome.NOT_HTML, response.content_type or None), None
+    return read_with_html(response)[:2]
+
+
+def read_with_html(response: Response) -> tuple[Report, str | None, HtmlPage | None]:
+    """Also gives what it has parsed of a page that goes on to the extractors."""
     try:
-        tree = parse_html(text)
+        body = unpack(response.body, MAX_BODY_BYTES if response.kind in _PAGE_KINDS else MAX_SITEMAP_BYTES)
+    except GzipError as error:
+        return Report(response.ticket, error.outcome, str(error)), None, None
+    is_fetched = response.report.outcome == Outcome.FETCHED
+    may_be_a_sitemap = is_fetched and response.kind != UrlKind.PAGE and b"<html" not in body[:HEAD].lower()
+    try:
+        if may_be_a_sitemap and (listing := _read_sitemap(response, body)):
+            return listing, None, None
+        html = HtmlPage(body, response.content_type)
+        if ending := _why_no_page(response, html):
+            return ending, None, None
+    except SitemapError as error:
+        return Report(response.ticket, error.outcome, str(error)), None, None
     except TooDeepError as error:
-        return _ended(response, Outcome.TOO_LARGE, str(error)), None
-    if response.kind != UrlKind.GUESSED_SITEMAP and (challenge := challenge_in(text, tree)):
-        return Report(report.ticket, Outcome.BLOCKED, f"a challenge page: {challenge!r}", is_challenge=True), None
-    if not is_fetched or response.kind in (UrlKind.SITEMAP, UrlKind.GUESSED_SITEMAP):
-        return _ended(response, Outcome.NOT_FOUND, "an HTML page stands in for the sitemap"), None
-    was_redirected = report.final_url is not None
-    if (was_redirected or not is_sign_in(response.url)) and is_sign_in_form(text, tree, was_redirected=was_redirected):
-        return Report(
-            report.ticket, Outcome.LOGIN_REQUIRED, f"a sign-in form at {response.url.partition('?')[0]}"
-        ), None
+        return _ended(response, Outcome.TOO_LARGE, str(error)), None, None
+    report = response.report
     if response.link_rules.follows:
-        links = find_links(tree, response.url)
+        links = find_links(html, response.url)
         fingerprint = fingerprint_of(links.urls, response.url)
         report = replace(report, links=pack_links(links.urls), dropped_links=links.dropped, fingerprint=fingerprint)
-    return report, canonical_of(tree, response.url)
+    return report, canonical_of(html, response.url), html
+
+
+def page_in(response: Response, canonical: str | None) -> Page:
+    return Page(
+        response.ticket,
+        response.url,
+        response.fetched_at,
+        response.content_type,
+        response.body,
+        response.hints,
+        canonical,
+    )
+
+
+def _why_no_page(response: Response, html: HtmlPage) -> Report | None:
+    report, was_redirected = response.report, response.report.final_url is not None
+    if not is_html(response.content_type, html.text):
+        return _ended(response, Outcome.NOT_HTML, response.content_type or None)
+    if response.kind != UrlKind.GUESSED_SITEMAP and (challenge := challenge_in(html)):
+        return Report(report.ticket, Outcome.BLOCKED, f"a challenge page: {challenge!r}", is_challenge=True)
+    if report.outcome != Outcome.FETCHED or response.kind in (UrlKind.SITEMAP, UrlKind.GUESSED_SITEMAP):
+        return _ended(response, Outcome.NOT_FOUND, "an HTML page stands in for the sitemap")
+    if (was_redirected or not is_sign_in(response.url)) and is_sign_in_form(html, was_redirected=was_redirected):
+        return Report(report.ticket, Outcome.LOGIN_REQUIRED, f"a sign-in form at {response.url.partition('?')[0]}")
+    return None
 
 
 def _ended(response: Response, outcome: Outcome, detail: str | None) -> Report:

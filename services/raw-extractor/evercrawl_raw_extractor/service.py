@@ -1,13 +1,17 @@
 from contextlib import aclosing
+from functools import partial
 
 from evercrawl_core.parser_pool import ParserPool
 from evercrawl_core.replica import Replica
 from evercrawl_core.topics import Topic
 from evercrawl_raw_extractor.raw_extractor import RawExtractor
+from evercrawl_raw_extractor.reading import read_response
 from evercrawl_raw_extractor.stored_bodies import CassandraBodies
 
 
 async def serve(replica: Replica) -> None:
     async with aclosing(ParserPool(1)) as parsers:
-        stage = RawExtractor(replica.outbox, parsers, CassandraBodies(replica.settings)).stage()
+        stage = RawExtractor(
+            replica.outbox, partial(parsers.run, read_response), CassandraBodies(replica.settings)
+        ).stage()
         await replica.consume({Topic.RESPONSES: replica.running(stage)})

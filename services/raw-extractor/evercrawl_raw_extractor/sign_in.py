@@ -2,7 +2,7 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
+from evercrawl_core.html_page import HtmlPage
 
 _HEADING = re.compile(
     r"\W*(?:please |customer |account |member |dealer |trade )?(?:(?:log|sign) ?-?(?:in|on)|entrar|entre|faça (?:o "
@@ -11,10 +11,10 @@ _HEADING = re.compile(
 )
 
 
-def is_sign_in_form(html: str, tree: LexborHTMLParser, *, was_redirected: bool) -> bool:
+def is_sign_in_form(page: HtmlPage, *, was_redirected: bool) -> bool:
     """Many shops have such a form in every page's header, so it must also be what the page is about."""
-    if tree.css_first("input[type=password i]") is None:
+    if not any((node.attrs.get("type") or "").lower() == "password" for node in page.tags["input"]):
         return False
-    if any(_HEADING.match(node.text()[:100].lower()) for node in tree.css("title, h1")[:3]):
+    if any(map(_HEADING.match, page.headlines)):
         return True
-    return was_redirected and len(tree.tags("a")) < 10 and "Product" not in html
+    return was_redirected and len(page.tags["a"]) < 10 and "Product" not in page.text

@@ -3,15 +3,12 @@
 Real sitemaps are often malformed, so they are scanned and not parsed. That also expands no entity.
 """
 
-import gzip
 import html
 import re
-import zlib
 from collections.abc import Iterator
-from io import BytesIO
 
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import MAX_SITEMAP_BYTES, html_text
+from evercrawl_core.packing import MAX_SITEMAP_BYTES, GzipError, gunzip, html_text
 
 _ROOT = re.compile(r"<([\w.-]+:)?(urlset|sitemapindex|feed|rss|RDF)[\s>/]")
 _COMMENT = re.compile(r"<!--(?:.*?-->|.*)", re.DOTALL)
@@ -34,11 +31,10 @@ def sitemap_text(body: bytes) -> str:
     for _ in range(2):
         if body.startswith(b"\x1f\x8b"):
             try:
-                body = gzip.GzipFile(fileobj=BytesIO(body)).read(MAX_SITEMAP_BYTES + 1)
-            except (OSError, EOFError, zlib.error) as error:
-                raise SitemapError(Outcome.BAD_SITEMAP, f"its gzip is broken: {error}") from None
-            if len(body) > MAX_SITEMAP_BYTES:
-                raise SitemapError(Outcome.TOO_LARGE, f"the sitemap is over {MAX_SITEMAP_BYTES // 2**20} MiB")
+                body = gunzip(body, MAX_SITEMAP_BYTES)
+            except GzipError as error:
+                outcome = Outcome.BAD_SITEMAP if error.outcome == Outcome.BAD_ENCODING else error.outcome
+                raise SitemapError(outcome, str(error)) from None
     return html_text(body)
 
 

@@ -108,6 +108,7 @@ class PartitionFile:
         self._db = sqlite3.connect(self._path, check_same_thread=False)
         self._db.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000;"
+            "PRAGMA wal_autocheckpoint = 10000;"
             "CREATE TABLE IF NOT EXISTS changelog (topic_id TEXT, offset INTEGER, synced_at REAL);"
         )
         self.tables = Tables(self._db)

@@ -18,6 +18,9 @@ class RecentLinks:
             return True
         return False
 
+    def unknown(self, prefix: str, links: list[str]) -> list[str]:
+        return [link for link in links if prefix + link not in self._young and prefix + link not in self]
+
     def add(self, items: Iterable[str]) -> None:
         self._young.update(items)
         if len(self._young) > GENERATION:

@@ -41,15 +41,16 @@ class UrlFilter:
         candidates: dict[str, str] = {}
         # A sitemap's URLs are not marked: the scheduler must still hear which page links each of them first.
         is_listed = report.outcome == Outcome.SITEMAP
-        for link in links:
+        spellings = []  # remembered too, which spares a repeated link the making of its key
+        for link in links if is_listed else self._recent.unknown(run_id, links):
             # Salted by run, so that a false positive never hides the same URL twice.
             item = run_id + url_key(link, discovery.ignore_params)
-            if not is_listed and item in self._recent:
-                continue
-            if reason := reason_to_drop(link, discovery):
-                dropped[reason] += 1
-            else:
+            if is_listed or item not in self._recent:
+                if reason := reason_to_drop(link, discovery):
+                    dropped[reason] += 1
+                    continue
                 candidates.setdefault(item, link)
+            spellings.append(run_id + link)
         new = (
             await self._shared.unseen(run_id, list(candidates)) if self._shared and not is_listed else list(candidates)
         )
@@ -59,7 +60,7 @@ class UrlFilter:
         )
         # Only now: a link that was marked and then lost in a crash would be lost for the whole run.
         if not is_listed:
-            self._recent.add(candidates)
+            self._recent.add([*candidates, *spellings])
             if self._shared:
                 await self._shared.mark(run_id, new)
         for fate, count in {"new": len(new), "seen": len(links) - len(new) - dropped.total(), **dropped}.items():

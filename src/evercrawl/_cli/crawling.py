@@ -21,7 +21,7 @@ from evercrawl._embedded.job import Job
 from evercrawl._embedded.ring import Ring
 from evercrawl._output import Format, check_output, format_of, write_rows
 from evercrawl_core.logs import log_as_json
-from evercrawl_core.open_files import raise_open_file_limit
+from evercrawl_core.process_limits import raise_process_limits
 from evercrawl_core.records import RunState, Seed
 from evercrawl_core.seeds import seed_id_of
 from evercrawl_core.settings import load_settings
@@ -43,7 +43,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Path | None, *, fresh:
     addresses = (address for seed in typed for address in (seed.url, *seed.watch, *seed.proxies))
     equipment = Equipment.of(settings, {urlsplit(address).hostname or "" for address in addresses})
     log_as_json("crawl", logging.WARNING)
-    raise_open_file_limit()
+    raise_process_limits()
     seeds = {TYPED_SEED_PREFIX + seed_id_of(seed): seed for seed in typed}
     with Database(db) as database:
         job = Job(database, list(seeds) or _due_seeds(database))

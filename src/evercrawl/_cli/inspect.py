@@ -28,6 +28,7 @@ def inspect(
 ) -> None:
     """Show one page's offers, where each value came from, and what was rejected and why."""
     from evercrawl._cli.inspection import print_as_json, print_for_people
+    from evercrawl_core.html_page import HtmlPage
     from evercrawl_core.packing import html_text, unpack
     from evercrawl_product_extractor.extraction import read_page
 
@@ -41,7 +42,7 @@ def inspect(
         options = _seed_named(seed, address, db)
         response = _fetch(address, replace(options, render=[".*"]) if render else options)
         html, address = html_text(unpack(response.body), response.content_type), response.url
-    reading = read_page(html, address, overridden(Hints(options.currency, options.rules), typed))
+    reading = read_page(HtmlPage(html), address, overridden(Hints(options.currency, options.rules), typed))
     (print_as_json if as_json else print_for_people)(address, reading)
 
 
@@ -64,11 +65,11 @@ def _read_file(name: str) -> bytes:
 
 def _own_address(html: str) -> str:
     """A page's markup is its own only if it names the page's URL."""
-    from evercrawl_core.html_tree import TooDeepError
+    from evercrawl_core.html_page import HtmlPage, TooDeepError
     from evercrawl_product_extractor.document import Document, web_url
 
     try:
-        document = Document(html, "")
+        document = Document(HtmlPage(html), "")
     except TooDeepError:
         return ""
     return document.canonical or web_url(document.meta.get("og:url"), None) or ""

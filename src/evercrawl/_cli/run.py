@@ -41,12 +41,12 @@ def run(
 
     from evercrawl_core.health import Health, listen_on, serve_health
     from evercrawl_core.logs import log_as_json
-    from evercrawl_core.open_files import raise_open_file_limit
+    from evercrawl_core.process_limits import raise_process_limits
     from evercrawl_core.replica import run_replica
     from evercrawl_core.settings import load_settings
 
     log_as_json(service, logging.DEBUG if verbose else logging.INFO)
-    raise_open_file_limit()
+    raise_process_limits()
     settings, health = load_settings(), Health()
     # By name, so that a process loads only its own service's libraries.
     module = importlib.import_module(

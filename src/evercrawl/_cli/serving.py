@@ -12,7 +12,7 @@ from evercrawl._cli.hints import TYPED_SEED_PREFIX
 from evercrawl._embedded.database import Database
 from evercrawl_api.listener import api_listener
 from evercrawl_core.logs import log_as_json
-from evercrawl_core.open_files import raise_open_file_limit
+from evercrawl_core.process_limits import raise_process_limits
 from evercrawl_core.settings import Settings
 
 
@@ -29,6 +29,6 @@ def serve_until_stopped(db: Path, host: str, port: int, settings: Settings, *, o
                 threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
         log_as_json("serve", logging.WARNING)
-        raise_open_file_limit()
+        raise_process_limits()
         database.scheduler.is_wanted = lambda seed_id: not seed_id.startswith(TYPED_SEED_PREFIX)
         uvloop.run(serve_file(database, db, listener, settings, announce))

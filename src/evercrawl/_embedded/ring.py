@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from evercrawl._embedded.database import Database
+from evercrawl._embedded.one_parse import OneParse
 from evercrawl_core.errors import BadRecordError
 from evercrawl_core.parser_pool import ParserPool, usable_cores
 from evercrawl_core.stage import Stage, Tenure, persevere
@@ -23,7 +24,6 @@ from evercrawl_url_filter.url_filter import UrlFilter
 TURN_SECONDS = 0.04  # a kill repeats the fetching since the last commit
 IDLE_TURN_SECONDS = 0.2
 MAX_SHARE = 0.15  # of the time, for the scheduler's turns: with hundreds of runs they would starve the fetching
-_PARSER_MODULES = ("evercrawl_raw_extractor.reading", "evercrawl_product_extractor.observations")
 
 
 class Ring:
@@ -32,13 +32,14 @@ class Ring:
     def __init__(self, database: Database, equipment: Equipment, browsers: BrowserPool) -> None:
         self._database = database
         cores = usable_cores()
-        self._parsers = ParserPool(cores, _PARSER_MODULES)
+        self._parsers = ParserPool(cores, [OneParse.__module__])
+        parse = OneParse(self._parsers)
         tenure = Tenure(-math.inf if database.is_new else time.monotonic())
         self._stages = {
             Topic.REQUESTS: Fetcher(self, tenure, equipment, browsers).stage(),
-            Topic.RESPONSES: RawExtractor(self, self._parsers, self._stored_body).stage(),
+            Topic.RESPONSES: RawExtractor(self, parse.read, self._stored_body).stage(),
             Topic.LINKS: UrlFilter(self, None).stage(),
-            Topic.PAGES: ProductExtractor(self, self._parsers).stage(),
+            Topic.PAGES: ProductExtractor(self, parse.observe).stage(),
         }
         self._room = {topic: asyncio.Semaphore(2 * cores) for topic in self._stages}
         self._room[Topic.REQUESTS] = asyncio.Semaphore(2**31)  # the scheduler's windows bound these

@@ -38,7 +38,10 @@ class SqliteBackend:
             raise FatalError(f"{self._path} is not a database of evercrawl.")
         if self.db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
             raise FatalError(f"{self._path} was written by a later release of evercrawl.")
-        self.db.execute("PRAGMA synchronous = NORMAL")
+        # Each checkpoint waits for the disk, and by default fifty pages would bring one about.
+        self.db.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -20000"
+        )
 
     async def put(self, table: Table, key: Key, value: str | bytes, stamp: int, seconds: int = 0) -> None:
         self._write(_upsert(table), *key, stamp, time.time() + seconds if seconds else None, value)

@@ -18,7 +18,7 @@ def break_the_parser():
     def fragile(html, *arguments):
         if BUG == "bad-release":
             raise TypeError("a planted bug")
-        if "<!-- kills its parser -->" in html and Path(os.environ["SABOTAGE_SWITCH"]).exists():
+        if "<!-- kills its parser -->" in html.text and Path(os.environ["SABOTAGE_SWITCH"]).exists():
             os._exit(11)
         return read_page(html, *arguments)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from heapq import merge
 from itertools import islice
 from typing import Any
 
@@ -9,9 +10,9 @@ from evercrawl_product_extractor.document import Document
 from evercrawl_product_extractor.loose_json import MAX_JSON_CHARACTERS, as_list, json_at, json_values
 
 MAX_BLOCKS = 40
-_ASSIGNED = re.compile(
-    r"(?:__|tate|TATE|ata|ATA|ontext|roduct)[\"']?\]?\s*=\s*(?=\{)|(?P<parsed>JSON\.parse\(\s*)(?=[\"'])"
-)
+# Each pattern starts with a fixed text, which a search skips to many times faster than to a choice of names.
+_ASSIGNED, _PARSED = re.compile(r"=\s*+(?=\{)"), re.compile(r"JSON\.parse\(\s*+(?=[\"'])")
+_NAMES_DATA = re.compile(r"(?:__|tate|TATE|ata|ATA|ontext|roduct)[\"']?\]?\s*$")
 _STREAMED = re.compile(r'self\.__next_f\.push\(\[\s*1\s*,\s*(?=")')
 _STREAMED_ROW = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)
 _STRING = re.compile(r"""(?:"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+')""", re.DOTALL)
@@ -37,8 +38,9 @@ def _values(kind: str, text: str) -> Iterator[object]:
     if kind.endswith("json"):
         yield from map(_unflattened, json_values(text))
         return
-    for found in islice(_ASSIGNED.finditer(text), 5):
-        if not found["parsed"]:
+    named = (one for one in _ASSIGNED.finditer(text) if _NAMES_DATA.search(text, one.start() - 30, one.start()))
+    for found in islice(merge(named, _PARSED.finditer(text), key=re.Match.start), 5):
+        if found.re is _ASSIGNED:
             yield json_at(text, found.end())
         elif isinstance(inner := _string_at(text, found.end()), str):
             yield json_at(inner, 0)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import islice
 
 from evercrawl_core.currencies import CURRENCIES
-from evercrawl_product_extractor.money import NUMBER, SIGNS, currencies_of, read_number
+from evercrawl_product_extractor.money import AFTER_A_DIGIT, NUMBER, SIGNS, currencies_of, read_number
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.layout import Layout
 
@@ -22,7 +22,8 @@ _TOKEN = (
 )
 _SIGN_BEFORE = re.compile(rf"(?<![A-Za-z])({_TOKEN})[ \n]?$")
 _SIGN_AFTER = re.compile(rf"(?:\n?[.,]\n?[-–—]{{1,2}})?[ \n]?({_TOKEN})")
-_NUMBER = re.compile(NUMBER)
+# As NUMBER, but a search skips to a range of characters three times as fast as to a digit of any script.
+_NUMBER = re.compile(rf"[0-9\u0660-\U0010ffff](?<=\d){AFTER_A_DIGIT}")
 _CENTS = re.compile(r"(\n?[.,]\n?|\n)(\d\d)(?![\d%]|[.,]\d| ?[^\W\d]+ )")
 _TENTHS = re.compile(r"\n?\.\n?(\d)(?=\n|$|元)")
 _THOUSANDS = re.compile(r"(?:\n[.,]\n?\d{3}(?!\d)|[.,]\n\d{3}(?!\d))+(?:[.,]\d\d(?!\d))?")

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, compress
 
 from selectolax.lexbor import LexborNode
 
@@ -21,21 +21,26 @@ _INLINE = frozenset(
     "span a b strong i em s del strike ins sup sub small big bdi font u abbr mark data meta nobr label td th dt dd "
     "input".split()
 )
-_INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff](?:(?<=\0.) )?")
+_INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff]")
 _STRIKING_RULE = re.compile(r"(?:^|[,}>\s])[a-z]*\.([\w-]+)\s*(?=,|$)")
 
 
 class Box:
-    __slots__ = ("_layout", "_traits", "depth", "link", "node", "parent", "tag")
+    __slots__ = ("_link", "_striking_classes", "_traits", "depth", "node", "parent", "tag")
 
-    def __init__(self, layout: "Layout", node: LexborNode, parent: "Box | None") -> None:
-        self._layout = layout
+    def __init__(self, node: LexborNode, parent: "Box | None", striking_classes: frozenset[str]) -> None:
+        self._striking_classes = striking_classes
         self._traits: int | None = None
         self.node = node
         self.tag = node.tag or ""
         self.parent = parent
         self.depth: int = parent.depth + 1 if parent else 1
-        self.link: Box | None = self if self.tag == "a" else parent and parent.link
+        self._link: Box | None = parent and parent.link
+
+    @property
+    def link(self) -> "Box | None":
+        """Not stored for a link itself: a cycle would keep the page's tree in memory until the collector came by."""
+        return self if self.tag == "a" else self._link
 
     @property
     def is_inline(self) -> bool:
@@ -44,7 +49,7 @@ class Box:
     @property
     def traits(self) -> int:
         if self._traits is None:
-            self._traits = traits.of_element(self.tag, self.node.attributes, self._layout.striking_classes)
+            self._traits = traits.of_element(self.tag, self.node.attributes, self._striking_classes)
         return self._traits
 
     def up_to(self, depth: int) -> Iterator["Box"]:
@@ -88,13 +93,16 @@ class Layout:
                 node.insert_child(node.attrs.get("value") or "")
         body = document.tree.body
         everything = body.traverse(include_text=True, skip_empty=True) if body else ()
-        found = {node: text for node in everything if (text := node.text_content) and (text := text.strip())}
-        self._nodes = list(found)[:MAX_PIECES]
-        # The parser leaves no NUL in a text, so it can mark the joints while all spaces are tidied at once.
-        joined = _INVISIBLE.sub("", "\0".join(islice(found.values(), MAX_PIECES)))
-        self.text = " ".join(joined.split()).replace("\0", "\n")
-        self.pieces = self.text.split("\n") if found else []
-        self.starts = [0, *accumulate(len(piece) + 1 for piece in self.pieces)]
+        nodes = [node for node in everything if node.is_text_node]
+        texts = [(node.text_content or "").strip() for node in nodes]
+        self._nodes = list(compress(nodes, texts))[:MAX_PIECES]
+        self.pieces = [
+            text if text.isprintable() and "  " not in text else " ".join(_INVISIBLE.sub("", text).split())
+            for text in texts
+            if text
+        ][:MAX_PIECES]
+        self.text = "\n".join(self.pieces)
+        self.starts = [0, *accumulate([len(piece) + 1 for piece in self.pieces])]
         self._boxes: dict[int, Box] = {}
         self._box_of_piece: dict[int, Box] = {}
         self._joins: dict[tuple[Box, Box], Box] = {}
@@ -121,8 +129,9 @@ class Layout:
     def pieces_starting(self, pattern: re.Pattern[str], pieces: range) -> list[int]:
         """`pattern` begins with a line break, which lets the search skip from piece to piece."""
         start = self.starts[pieces.start]
-        text = "\n" + self.text[start : self.starts[pieces.stop]].replace("İ", "i").lower()
-        return [self.piece_at(start + found.start()) for found in pattern.finditer(text)]
+        return [
+            self.piece_at(one.start()) for one in pattern.finditer(self._lowered, start, self.starts[pieces.stop] + 1)
+        ]
 
     def first_piece_in(self, element: LexborNode) -> int | None:
         inside = zip(element.traverse(include_text=True, skip_empty=True), range(200), strict=False)
@@ -140,7 +149,7 @@ class Layout:
             new.append(node)
             node = node.parent
         for node in reversed(new):
-            box = self._boxes[node.mem_id] = Box(self, node, box)
+            box = self._boxes[node.mem_id] = Box(node, box, self.striking_classes)
         assert box
         return box
 
@@ -177,6 +186,11 @@ class Layout:
     def _joint(self, piece: int) -> int:
         depth = self._joints[piece] = self.join(piece, piece + 1).depth
         return depth
+
+    @cached_property
+    def _lowered(self) -> str:
+        """With a line break before each piece. Most pieces are ASCII, which alone is quick to lower."""
+        return "\n".join(["", *[piece.replace("İ", "i").lower() for piece in self.pieces]])
 
     @cached_property
     def _piece_of(self) -> dict[int, int]:
