@@ -1,0 +1,1 @@
+"""evercrawl and its peers on the same loopback shops."""
