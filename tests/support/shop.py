@@ -98,7 +98,7 @@ class Shop:
     `otherwise` gets the hits on other paths, and gives the same, or None for a 404.
     """
 
-    def __init__(self, routes=None, *, address=None, delay=0, tls=None, otherwise=lambda hit: None):
+    def __init__(self, routes=None, *, address=None, port=0, delay=0, tls=None, otherwise=lambda hit: None):
         self.otherwise = otherwise
         self.routes = dict(routes or {})
         self.prices = {}
@@ -108,7 +108,7 @@ class Shop:
         self.site = address or next(_addresses)
         self._tls = tls
         self._closed = threading.Event()
-        self._listener = socket.create_server((self.site, 0), backlog=128)
+        self._listener = socket.create_server((self.site, port), backlog=128)
         # The kernel stamps each arrival, so a busy test process cannot blur the pace.
         self._listener.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMPNS, 1)
         self.port = self._listener.getsockname()[1]

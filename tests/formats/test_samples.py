@@ -1,0 +1,107 @@
+"""Today's code opens whole what each format version stored."""
+
+import base64
+import gzip
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from evercrawl_core.bundled import SCHEMAS
+from evercrawl_core.codec import HEADER_BYTES, Decoder, encode
+from evercrawl_core.settings import Settings
+from evercrawl_core.stores.cassandra_session import connect
+from formats.sample import INTERRUPTED, KINDS, PORT, SCHEDULED, fields_as_json, record_names
+from support.command import json_lines, prices
+
+SAMPLES = sorted(Path(__file__).parent.glob("v[0-9]*"), key=lambda folder: int(folder.name[1:]))
+
+
+@pytest.fixture(params=SAMPLES, ids=lambda folder: folder.name)
+def sample(request, tmp_path):
+    (tmp_path / "evercrawl.db").write_bytes(gzip.decompress((request.param / "sqlite.db.gz").read_bytes()))
+    return request.param
+
+
+def stored_records(sample):
+    for line in json_lines((sample / "records.jsonl").read_text()):
+        data = base64.b64decode(line["avro"])
+        yield line, data, Decoder().decode(data, KINDS[line["record"]])
+
+
+def narrowed(today, then):
+    """Without the fields that were added since."""
+    if isinstance(today, dict) and isinstance(then, dict):
+        return {name: narrowed(today[name], value) for name, value in then.items()}
+    if isinstance(today, list) and isinstance(then, list):
+        return [narrowed(*pair) for pair in zip(today, then, strict=True)]
+    return today
+
+
+def assert_the_same_answers(mode, sample):
+    def in_order(rows):
+        return sorted(rows, key=lambda row: [str(row.get(name)) for name in ("id", "offer_id", "run_id", "url")])
+
+    for answer in json_lines((sample / "answers.jsonl").read_text()):
+        printed = mode(*answer["command"].split()).stdout
+        if "text" in answer:
+            assert printed == answer["text"]
+        else:
+            then = in_order(answer["rows"])
+            assert then and narrowed(in_order(json_lines(printed)), then) == then
+
+
+def statements(folder):
+    text = "".join(file.read_text() for file in sorted(folder.glob("*.cql")))
+    return list(filter(str.strip, re.sub(r"(?m)^--.*\n", "", text).split(";")))
+
+
+def test_each_record_reads_as_it_was_written(sample):
+    for line, _, record in stored_records(sample):
+        assert narrowed(fields_as_json(record), line["fields"]) == line["fields"]
+
+
+def test_the_newest_sample_has_the_formats_of_today():
+    found = list(stored_records(SAMPLES[-1]))
+    assert [line["record"] for line, _, _ in found] == record_names()
+    assert all(encode(record)[:HEADER_BYTES] == data[:HEADER_BYTES] for _, data, record in found)
+    assert statements(SAMPLES[-1] / "cql") == statements(SCHEMAS / "cql")
+
+
+def test_the_sqlite_file_gives_the_same_answers(sample, machine):
+    assert_the_same_answers(machine, sample)
+
+
+def test_its_killed_crawl_resumes_and_its_seed_goes_on(sample, machine, new_shop):
+    interrupted, scheduled = (new_shop(address=site, port=PORT).stock(3) for site in (INTERRUPTED, SCHEDULED))
+    (run,) = machine.crawl(interrupted)
+    assert (run["state"], interrupted.paths) == ("complete", ["/p/2"])
+    assert prices(machine.export(interrupted)) == interrupted.prices
+
+    earlier = machine.rows("changes", "--json", "--site", SCHEDULED)
+    del scheduled.routes["/p/2"]
+    machine("seeds", "run", scheduled.url)
+    machine.start_due()
+    news = [change for change in machine.rows("changes", "--json", "--site", SCHEDULED) if change not in earlier]
+    assert sorted((change["kind"], change["sku"][-1]) for change in news) == [("delisted", "2"), ("price", "0")]
+
+
+def test_its_rows_in_its_cassandra_tables_give_the_same_answers_after_init(sample, own_cluster, tmp_path):
+    session = connect(Settings(cassandra=own_cluster.variables["EVERCRAWL_CASSANDRA"]), 60)
+    with session.cluster, closing(sqlite3.connect(tmp_path / "evercrawl.db")) as db:
+        replication = {"class": "SimpleStrategy", "replication_factor": 1}
+        session.execute(f"CREATE KEYSPACE {own_cluster.namespace} WITH replication = %s", [replication], timeout=60)
+        session.execute(f"USE {own_cluster.namespace}")
+        for statement in statements(sample / "cql"):
+            session.execute(statement, timeout=60)
+        for table in re.findall(r"CREATE TABLE IF NOT EXISTS (\w+)", "".join(statements(sample / "cql"))):
+            columns = [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
+            names = ", ".join(name for name in columns if name not in ("stamp", "expires"))
+            marks = ", ".join("?" * (len(columns) - 2))
+            insert = session.prepare(f"INSERT INTO {table} ({names}) VALUES ({marks}) USING TIMESTAMP ?")
+            for row in db.execute(f"SELECT {names}, stamp FROM {table}"):
+                session.execute(insert, row)
+    own_cluster("init", "--partitions", 1)
+    assert_the_same_answers(own_cluster, sample)
