@@ -112,6 +112,32 @@ def test_bodies_are_inflated_decoded_and_stored_as_sent(mode, new_shop):
     assert "no stored page" in mode("pages", "get", run["run_id"], shop.url + "other", status=1).stderr
 
 
+def test_a_gzip_that_looks_whole_at_its_ends_is_still_checked(mode, new_shop):
+    whole = gzip.compress(product_page("A", "1").encode() + random.Random(1).randbytes(2000).hex().encode())
+    bodies = {
+        "/lying": gzip.compress(b" " * 40 * 2**20)[:-4] + (10**6).to_bytes(4, "little"),
+        "/corrupt": whole[:1000] + bytes(20) + whole[1020:],
+    }
+    shop = new_shop(
+        with_index({path: Reply(body, headers={"Content-Encoding": "gzip"}) for path, body in bodies.items()})
+    )
+    (run,) = mode.crawl(shop)
+
+    assert (run["state"], run["counts"]) == ("partial", dict(no_product=1, too_large=1, bad_encoding=1))
+    assert mode.export(shop) == []
+
+
+def test_a_body_that_is_gzipped_anew_is_stored_once(mode, new_shop):
+    body = product_page("A", "1").encode() + b" " * 1000
+    replies = (Reply(gzip.compress(body, mtime=moment), headers={"Content-Encoding": "gzip"}) for moment in (1, 2))
+    shop = new_shop({"/": in_turn(*replies)})
+    runs = mode.crawl(shop) + mode.crawl(shop)
+
+    (first,), (second,) = (mode.rows("pages", "list", run["run_id"]) for run in runs)
+    assert first["digest"] == second["digest"]
+    assert mode("pages", "get", runs[1]["run_id"], shop.url, text=False).stdout == body
+
+
 def test_a_page_budget_ends_the_run_partial_and_known_products_go_first_next_time(mode, new_shop):
     shop = new_shop().stock(20)
     (first,) = mode.crawl(shop, max_pages=7)
