@@ -21,7 +21,7 @@ from price_parser import Price
 from selectolax.lexbor import LexborHTMLParser
 
 import evercrawl
-from evercrawl._cli.common import print_table
+from evercrawl._cli.printing import print_table
 
 Label = dict[str, Any]
 MARKUP_ATTRIBUTES = ("itemscope", "itemtype", "itemprop", "itemid", "itemref", "typeof", "property", "vocab", "content")

@@ -10,7 +10,7 @@ import pytest
 from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions
 from prometheus_client.parser import text_string_to_metric_families
 
-from evercrawl._cli.run import RING
+from evercrawl._cli.verbs.run import RING
 from evercrawl._local_cluster.services import port_of
 from evercrawl_core.codec import MARKER, Decoder, Schema, current_schema, encode
 from evercrawl_core.records import DeadLetter, PublishedSchema, Request, Seed

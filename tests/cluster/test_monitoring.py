@@ -4,7 +4,7 @@ import json
 import signal
 import time
 
-from evercrawl._cli.run import RING
+from evercrawl._cli.verbs.run import RING
 from evercrawl._local_cluster.process import stop_all
 from support.command import eventually, json_lines
 from support.manifests import rendered

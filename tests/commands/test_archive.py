@@ -12,8 +12,8 @@ import duckdb
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from evercrawl._files.output import COLUMNS
 from evercrawl._local_cluster.process import Process, free_ports, stop_all
-from evercrawl._output import COLUMNS
 from support.command import eventually
 from support.shop import Reply, product_page, variants_page, with_index
 from support.tools import fetch_minio

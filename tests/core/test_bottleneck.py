@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from evercrawl._bottleneck import find_bottleneck
+from evercrawl._diagnosis.bottleneck import find_bottleneck
 from evercrawl_core.kafka.lag import INPUTS, Lag
 
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evercrawl
-from evercrawl._cli.run import Service
+from evercrawl._cli.verbs.run import Service
 from evercrawl_core import records
 from evercrawl_core.bundled import TOPICS
 from evercrawl_core.codec import Decoder, encode, schema_versions

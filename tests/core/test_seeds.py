@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evercrawl._seed_files import read_seed_file
+from evercrawl._files.seed_files import read_seed_file
 from evercrawl_core.codec import Decoder, encode
 from evercrawl_core.errors import FatalError
 from evercrawl_core.plain import to_plain

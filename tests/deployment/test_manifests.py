@@ -11,7 +11,7 @@ import pytest
 import trustme
 import yaml
 
-from evercrawl._cli.run import Service
+from evercrawl._cli.verbs.run import Service
 from evercrawl._local_cluster.process import Process, free_ports, stop_all
 from evercrawl_core.settings import Settings
 from evercrawl_core.topics import Topic, spec_of

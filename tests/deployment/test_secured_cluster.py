@@ -10,7 +10,7 @@ import pytest
 import redis
 import trustme
 
-from evercrawl._cli.run import Service
+from evercrawl._cli.verbs.run import Service
 from evercrawl._local_cluster.process import Process, stop_all
 from evercrawl._local_cluster.services import EVERCRAWL
 from support.command import Command, eventually, json_lines, prices

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from evercrawl._cli.common import print_table, say
+from evercrawl._cli.printing import print_table, say
 from evercrawl._local_cluster.downloads import fetch_programs
 from evercrawl_core.logs import silence_drivers
 from faults.checker import check

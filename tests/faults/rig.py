@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 
-from evercrawl._cli.run import RING
+from evercrawl._cli.verbs.run import RING
 from evercrawl._local_cluster.process import free_ports
 from evercrawl._local_cluster.services import port_of
 from evercrawl_core.errors import FatalError

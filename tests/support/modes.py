@@ -10,7 +10,7 @@ from functools import cached_property
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
 
-from evercrawl._cli.run import RING
+from evercrawl._cli.verbs.run import RING
 from evercrawl._local_cluster.process import Process, stop_all
 from evercrawl._local_cluster.services import EVERCRAWL, Services, port_of
 from evercrawl_core.kafka.clients import Kafka

@@ -12,7 +12,12 @@ from pathlib import Path
 
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(
-    ["evercrawl._cli.crawling", "evercrawl._explanation", "evercrawl._seed_files", "evercrawl_core.stores.cassandra"]
+    [
+        "evercrawl._cli.crawl_report",
+        "evercrawl._diagnosis.explanation",
+        "evercrawl._files.seed_files",
+        "evercrawl_core.stores.cassandra",
+    ]
 )
 
 

@@ -10,7 +10,7 @@ import pyarrow
 import pyarrow.parquet
 
 from evercrawl._archive.destination import ArchiveError, Destination, place_of
-from evercrawl._parquet import ROW_GROUP, tables_of, write_tables
+from evercrawl._files.parquet import ROW_GROUP, tables_of, write_tables
 from evercrawl_core.stores.documents import Document
 from evercrawl_core.stores.store import Store
 

@@ -1,4 +1,4 @@
-"""The `evercrawl` command: a module a verb. Verbs import their machinery late, so that `--help` is quick."""
+"""The `evercrawl` command. The modules beside `verbs/` hold what verbs share."""
 
 import os
 import sqlite3
@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli import (
+from evercrawl._cli.verbs import (
     archive,
     changes,
     cluster,

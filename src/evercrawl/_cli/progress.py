@@ -4,7 +4,7 @@ import sys
 import time
 from typing import Self
 
-from evercrawl._cli.common import printable, say
+from evercrawl._cli.printing import printable, say
 from evercrawl_core.outcomes import HARMLESS, Outcome
 from evercrawl_core.records import RunStatus
 

@@ -6,8 +6,8 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from evercrawl._cli.common import cluster_settings, open_store
-from evercrawl._corrections import Corrections
+from evercrawl._cli.store_choice import cluster_settings, open_store
+from evercrawl._corrections.rewriting import Corrections
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.kafka.installation import check_installation

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evercrawl._cli.common import print_table, url_argument
-from evercrawl._cli.run import Service
+from evercrawl._cli.options import url_argument
+from evercrawl._cli.printing import print_table
+from evercrawl._cli.verbs.run import Service
 from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:

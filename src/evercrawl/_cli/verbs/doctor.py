@@ -2,13 +2,14 @@ from dataclasses import asdict, astuple
 
 import typer
 
-from evercrawl._cli.common import AsJson, print_table
-from evercrawl._output import Format, write_rows
+from evercrawl._cli.options import AsJson
+from evercrawl._cli.printing import print_table
+from evercrawl._files.output import Format, write_rows
 
 
 def doctor(as_json: AsJson = False) -> None:
     """Check a cluster's servers, topics, schemas and size limits. The status is 1 if a check fails."""
-    from evercrawl._checkup import check_up
+    from evercrawl._diagnosis.checkup import check_up
     from evercrawl_core.logs import silence_drivers
     from evercrawl_core.settings import load_settings
 

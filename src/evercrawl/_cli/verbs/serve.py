@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli.common import DEFAULT_DB
+from evercrawl._cli.options import DEFAULT_DB
 
 
 def serve(
@@ -15,7 +15,7 @@ def serve(
     opens: Annotated[bool, typer.Option("--open", help="Open the console in a browser.")] = False,
 ) -> None:
     """Run schedules, the API and the console on this machine, until Ctrl-C."""
-    from evercrawl._cli.serving import serve_until_stopped
+    from evercrawl._cli.console_server import serve_until_stopped
     from evercrawl_core.settings import load_settings
 
     serve_until_stopped(db, host, port, load_settings(), opens=opens)

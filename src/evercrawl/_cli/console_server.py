@@ -7,8 +7,8 @@ from pathlib import Path
 
 import uvloop
 
-from evercrawl._cli.common import say
 from evercrawl._cli.hints import TYPED_SEED_PREFIX
+from evercrawl._cli.printing import say
 from evercrawl._embedded.database import Database
 from evercrawl_api.listener import api_listener
 from evercrawl_core.logs import log_as_json

@@ -14,7 +14,7 @@ def demo(
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The console's. Default: a free one.")] = 0,
 ) -> None:
     """Crawl a bundled shop on loopback, and show its prices."""
-    from evercrawl._cli.crawling import crawl_and_report
+    from evercrawl._cli.crawl_report import crawl_and_report
     from evercrawl._demo.shop import demo_shop
 
     with demo_shop() as url, tempfile.TemporaryDirectory() as folder:
@@ -27,7 +27,7 @@ def demo(
 def _serve(url: str, db: Path, port: int, *, opens: bool) -> None:
     import asyncio
 
-    from evercrawl._cli.serving import serve_until_stopped
+    from evercrawl._cli.console_server import serve_until_stopped
     from evercrawl._demo.history import write_history
     from evercrawl._demo.shop import demo_shop
     from evercrawl._embedded.database import Database

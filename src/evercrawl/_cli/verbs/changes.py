@@ -4,19 +4,10 @@ from typing import Annotated, Any
 
 import typer
 
-from evercrawl._cli.common import (
-    AsJson,
-    Db,
-    Since,
-    Site,
-    Until,
-    open_store,
-    print_table,
-    say,
-    site_argument,
-    span_arguments,
-)
-from evercrawl._output import Format, write_rows
+from evercrawl._cli.options import AsJson, Db, Since, Site, Until, site_argument, span_arguments
+from evercrawl._cli.printing import print_table, say
+from evercrawl._cli.store_choice import open_store
+from evercrawl._files.output import Format, write_rows
 from evercrawl_core.records import ChangeKind
 
 TABLE_ROWS = 200

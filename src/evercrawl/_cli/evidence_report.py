@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from evercrawl._cli.common import print_table, printable
+from evercrawl._cli.printing import print_table, printable
 from evercrawl_core.plain import to_plain
 from evercrawl_product_extractor.findings import Evidence, Reading
 

@@ -3,12 +3,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evercrawl._cli.common import AsJson, Db, Site, counts_in_words, open_store, print_table, say, site_argument
-from evercrawl._output import Format, write_rows
+from evercrawl._cli.options import AsJson, Db, Site, site_argument
+from evercrawl._cli.printing import counts_in_words, print_table, say
+from evercrawl._cli.store_choice import open_store
+from evercrawl._files.output import Format, write_rows
 from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:
-    from evercrawl._corrections import Corrections
+    from evercrawl._corrections.rewriting import Corrections
     from evercrawl_core.stores.store import Store
 
 app = typer.Typer(name="runs")
@@ -38,7 +40,7 @@ def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db:
 @app.command()
 def drop(context: typer.Context, run: Annotated[str, typer.Argument(metavar="RUN")], db: Db = None) -> None:
     """Take a bad run's observations back. Each offer returns to its last price from another run."""
-    from evercrawl._cli.correcting import correct
+    from evercrawl._cli.correction_run import correct
 
     correct(db or context.obj, partial(_drop, run))
 

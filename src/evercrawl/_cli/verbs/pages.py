@@ -3,8 +3,9 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli.common import Db, open_store, url_argument
-from evercrawl._output import Format, write_rows
+from evercrawl._cli.options import Db, url_argument
+from evercrawl._cli.store_choice import open_store
+from evercrawl._files.output import Format, write_rows
 from evercrawl_core.errors import FatalError
 
 app = typer.Typer(name="pages", help="Read the raw pages that a run stored.", no_args_is_help=True)

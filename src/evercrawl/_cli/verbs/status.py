@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evercrawl._cli.common import print_table
+from evercrawl._cli.printing import print_table
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ SAMPLE_SECONDS = 5  # services commit every two
 
 def status(as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False) -> None:
     """Watch a cluster for five seconds, name its bottleneck, and say whether more replicas would help."""
-    from evercrawl._bottleneck import find_bottleneck
+    from evercrawl._diagnosis.bottleneck import find_bottleneck
     from evercrawl_core.kafka.clients import Kafka
     from evercrawl_core.kafka.installation import check_installation
     from evercrawl_core.kafka.lag import LagMeter

@@ -94,7 +94,7 @@ def _cell(value: object) -> str:
 
 
 def _write_parquet(rows: Rows, out: BinaryIO) -> None:
-    from evercrawl._parquet import tables_of, write_tables
+    from evercrawl._files.parquet import tables_of, write_tables
 
     write_tables(tables_of(rows), out)
 

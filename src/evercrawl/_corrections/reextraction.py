@@ -13,7 +13,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from evercrawl._corrections import Corrections, History, age_of
+from evercrawl._corrections.rewriting import Corrections, History, age_of
 from evercrawl_core.errors import BadRecordError
 from evercrawl_core.parser_pool import ParserPool
 from evercrawl_core.records import Hints

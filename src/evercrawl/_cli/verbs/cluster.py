@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli.common import say
-from evercrawl._cli.run import RING, Service
+from evercrawl._cli.printing import say
+from evercrawl._cli.verbs.run import RING, Service
 from evercrawl._local_cluster.process import Process
 from evercrawl_core.errors import FatalError
 

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli.common import Db, Since, Site, Until, open_store, site_argument, span_arguments
-from evercrawl._output import Format, check_output, format_of, write_rows
+from evercrawl._cli.options import Db, Since, Site, Until, site_argument, span_arguments
+from evercrawl._cli.store_choice import open_store
+from evercrawl._files.output import Format, check_output, format_of, write_rows
 
 
 def export(

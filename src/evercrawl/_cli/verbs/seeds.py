@@ -1,20 +1,22 @@
 import sys
-import time
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from evercrawl._cli.common import DEFAULT_DB, AsJson, Db, cluster_settings, open_store, print_table, say
+from evercrawl._cli.options import DEFAULT_DB, AsJson, Db
+from evercrawl._cli.printing import print_table, say
+from evercrawl._cli.seed_delivery import submit
+from evercrawl._cli.seed_names import resolve_names
 from evercrawl._cli.seed_options import Watch, seeds_from, with_seed_options
-from evercrawl._output import Format, write_rows
+from evercrawl._cli.store_choice import cluster_settings, open_store
+from evercrawl._files.output import Format, write_rows
 from evercrawl_core.errors import FatalError
 from evercrawl_core.records import Action, Seed, SeedCommand
 
 app = typer.Typer(name="seeds", help="Add, list and steer the shops to watch.", no_args_is_help=True)
 Names = Annotated[list[str], typer.Argument(metavar="SEED...", help="Ids or URLs.")]
-LISTING_DELAY_SECONDS = 5  # a cluster lists a new seed a moment after it has taken it
 
 
 @app.command()
@@ -41,7 +43,7 @@ def add(
     seeds = seeds_from(urls, fields | own, watch=watch)
     if seed_id and len(seeds) > 1:
         raise typer.BadParameter("it names one seed, and there are several URLs", param_hint="--id")
-    _submit([*seeds], db)
+    submit([*seeds], db)
     print(*map(seed_id_of, seeds), sep="\n")
 
 
@@ -55,7 +57,7 @@ def apply(
 
     Invalid ones are named, and the others applied. Seeds that the file lacks stay.
     """
-    from evercrawl._seed_files import MAX_FILE_BYTES, read_seed_file
+    from evercrawl._files.seed_files import MAX_FILE_BYTES, read_seed_file
 
     with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as source:
         entries = read_seed_file(source.read(MAX_FILE_BYTES + 1))
@@ -66,7 +68,7 @@ def apply(
         stored = {seed["id"]: seed for seed in _stored_seeds(db)} if _has_store(db) else {}
         print_table(("WHERE", "CHANGE", "SEED"), [(entry.place, *_change(entry.command, stored)) for entry in entries])
     else:
-        _submit(valid, db)
+        submit(valid, db)
         for entry in entries:
             if isinstance(entry.command, Exception):
                 say(f"{file}, {entry.place}: {entry.command}")
@@ -88,7 +90,7 @@ def copy(source: Annotated[str, typer.Option("--from", metavar="NAMESPACE", help
     if source == kafka.namespace:
         raise typer.BadParameter("it is this installation's own EVERCRAWL_NAMESPACE", param_hint="--from")
     commands = list(seeds_of(replace(kafka, namespace=source)))
-    _submit(commands, None)
+    submit(commands, None)
     say(f"{sum(isinstance(command, Seed) for command in commands)} copied.")
 
 
@@ -105,7 +107,7 @@ def list_seeds(as_json: AsJson = False, db: Db = None) -> None:
 
 def _command(action: Action, help: str) -> None:
     def verb(names: Names, db: Db = None) -> None:
-        _submit([SeedCommand(action, seed_id) for seed_id in _resolve(names, db)], db)
+        submit([SeedCommand(action, seed_id) for seed_id in resolve_names(names, db)], db)
 
     app.command(action, help=help)(verb)
 
@@ -117,35 +119,6 @@ _command(Action.CANCEL, "End the open run. The schedule stays.")
 _command(Action.REMOVE, "Forget a seed or a rejection, and end its run. Its prices stay.")
 
 
-def _submit(commands: list[Seed | SeedCommand], db: Path | None) -> None:
-    if settings := cluster_settings(db):
-        from evercrawl_core.codec import encode
-        from evercrawl_core.kafka.clients import Kafka
-        from evercrawl_core.kafka.installation import check_installation, produce_and_wait
-        from evercrawl_core.topics import Topic
-
-        check_installation(Kafka.of(settings))
-        produce_and_wait(Kafka.of(settings), Topic.SEEDS, ((None, encode(command)) for command in commands))
-        return
-    import asyncio
-
-    from evercrawl._embedded.database import Database
-    from evercrawl._embedded.file_lock import InUseError
-    from evercrawl._embedded.spool import Spool
-
-    try:
-        with Database(db or DEFAULT_DB) as database:
-            for command in commands:
-                database.submit(command)
-            asyncio.run(database.commit())
-    except InUseError:
-        Spool(db or DEFAULT_DB).leave(commands)
-        say(f"Handed to the evercrawl that is using {db or DEFAULT_DB}.")
-        return
-    if any(isinstance(command, Seed) or command.action == Action.RUN for command in commands):
-        say(f"Saved in {db or DEFAULT_DB}. `evercrawl serve` runs the seeds, or `evercrawl crawl --due` once.")
-
-
 def _has_store(db: Path | None) -> bool:
     return bool(cluster_settings(db)) or (db or DEFAULT_DB).exists()
 
@@ -153,48 +126,6 @@ def _has_store(db: Path | None) -> bool:
 def _stored_seeds(db: Path | None) -> list[dict[str, Any]]:
     with open_store(db) as store:
         return list(store.seeds.valid())
-
-
-def _resolve(names: list[str], db: Path | None) -> list[str]:
-    is_cluster = bool(cluster_settings(db))
-    try:
-        with open_store(db) as store:
-            deadline = time.monotonic() + LISTING_DELAY_SECONDS * is_cluster
-            while True:
-                known = store.seeds.with_rejected()
-                found = {name: _ids_named(name, known) for name in names}
-                if all(found.values()) or time.monotonic() >= deadline:
-                    break
-                time.sleep(0.3)
-    except FatalError as error:
-        if not is_cluster:
-            raise
-        say(f"{error} Sending the command unchecked.")
-        return [seed_id for name in names for seed_id in _possible_ids(name)]
-    if missing := [name for name, ids in found.items() if not ids]:
-        raise FatalError(f"No seed has the id or URL {missing[0]!r}. `evercrawl seeds list` shows them all.")
-    return [seed_id for ids in found.values() for seed_id in ids]
-
-
-def _ids_named(name: str, known: list[dict[str, Any]]) -> set[str]:
-    ids, url = _possible_ids(name), _as_url(name)
-    by_url = {seed["id"] for seed in known if seed["id"] in ids or (url and seed.get("url") == url)}
-    return {name} if name in by_url else by_url
-
-
-def _possible_ids(name: str) -> list[str]:
-    from evercrawl_core.seeds import seed_id_of
-
-    url = _as_url(name)
-    return [name[:200], seed_id_of(Seed(url))] if url else [name[:200]]
-
-
-def _as_url(name: str) -> str | None:
-    from evercrawl_core.seed_fields import clean_url
-
-    with suppress(ValueError):
-        return clean_url(name)
-    return None
 
 
 def _change(command: Seed | SeedCommand | Exception, stored: dict[str, dict[str, Any]]) -> tuple[str, str]:

@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli.common import DEFAULT_DB, Db, cluster_settings, open_store, say
+from evercrawl._cli.options import DEFAULT_DB, Db
+from evercrawl._cli.printing import say
+from evercrawl._cli.store_choice import cluster_settings, open_store
 from evercrawl_core.errors import FatalError, UnavailableError
 
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import pyarrow
 import pyarrow.parquet
 
-from evercrawl._output import COLUMNS, Rows
+from evercrawl._files.output import COLUMNS, Rows
 
 ROW_GROUP = 5000
 _PRICES, _TIMES = ("price", "regular_price"), ("fetched_at", "delisted_at")

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evercrawl._cli.common import Db, Site, say, site_argument
 from evercrawl._cli.hints import Currency, Rules, typed_hints
+from evercrawl._cli.options import Db, Site, site_argument
+from evercrawl._cli.printing import say
 from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:
-    from evercrawl._corrections import Corrections
+    from evercrawl._corrections.rewriting import Corrections
     from evercrawl_core.records import Hints
     from evercrawl_core.stores.store import Store
 
@@ -27,7 +28,7 @@ def reextract(
 
     Nothing is fetched. It is safe to kill and to repeat.
     """
-    from evercrawl._cli.correcting import correct
+    from evercrawl._cli.correction_run import correct
 
     wanted, typed = site_argument(site), typed_hints(rule, currency)
     if (rule or currency) and not (site or run):
@@ -39,7 +40,7 @@ async def _read_again(
     site: str | None, run_id: str | None, typed: "Hints", dry_run: bool, store: "Store", corrections: "Corrections"
 ) -> None:
     from evercrawl._cli.hints import SeedHints
-    from evercrawl._reextraction import Reextraction
+    from evercrawl._corrections.reextraction import Reextraction
     from evercrawl_core.parser_pool import ParserPool, usable_cores
 
     by_site: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)

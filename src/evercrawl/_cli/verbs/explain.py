@@ -2,13 +2,15 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli.common import Db, open_store, printable, url_argument
+from evercrawl._cli.options import Db, url_argument
+from evercrawl._cli.printing import printable
+from evercrawl._cli.store_choice import open_store
 
 
 def explain(url: Annotated[str, typer.Argument(metavar="URL")], db: Db = None) -> None:
     """Say why a page is missing, or where its price came from. Nothing is fetched."""
-    from evercrawl._cli.inspection import print_for_people
-    from evercrawl._explanation import explain_url
+    from evercrawl._cli.evidence_report import print_for_people
+    from evercrawl._diagnosis.explanation import explain_url
 
     wanted = url_argument(url, "URL")
     with open_store(db) as store:

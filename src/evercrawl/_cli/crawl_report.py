@@ -13,13 +13,13 @@ from urllib.parse import urlsplit
 import typer
 import uvloop
 
-from evercrawl._cli.common import counts_in_words, print_table, say
 from evercrawl._cli.hints import TYPED_SEED_PREFIX
+from evercrawl._cli.printing import counts_in_words, print_table, say
 from evercrawl._cli.progress import ProgressDisplay
 from evercrawl._embedded.database import Database
 from evercrawl._embedded.job import Job
 from evercrawl._embedded.ring import Ring
-from evercrawl._output import Format, check_output, format_of, write_rows
+from evercrawl._files.output import Format, check_output, format_of, write_rows
 from evercrawl_core.logs import log_as_json
 from evercrawl_core.process_limits import raise_process_limits
 from evercrawl_core.records import RunState, Seed

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evercrawl._cli.common import DEFAULT_DB
+from evercrawl._cli.options import DEFAULT_DB
 from evercrawl._cli.seed_options import Watch, seeds_from, with_seed_options
 
 
@@ -25,7 +25,7 @@ def crawl(
 
     The same command resumes a crawl that was killed, and starts a new run after one that finished.
     """
-    from evercrawl._cli.crawling import crawl_and_report
+    from evercrawl._cli.crawl_report import crawl_and_report
 
     if bool(urls) == due:
         raise typer.BadParameter("give either URLs or --due")

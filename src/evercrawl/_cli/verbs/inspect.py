@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evercrawl._cli.common import Db, open_store, url_argument
 from evercrawl._cli.hints import Currency, Rules, overridden, typed_hints
+from evercrawl._cli.options import Db, url_argument
+from evercrawl._cli.store_choice import open_store
 from evercrawl_core.errors import FatalError
 from evercrawl_core.records import Hints, Seed
 
@@ -27,7 +28,7 @@ def inspect(
     db: Db = None,
 ) -> None:
     """Show one page's offers, where each value came from, and what was rejected and why."""
-    from evercrawl._cli.inspection import print_as_json, print_for_people
+    from evercrawl._cli.evidence_report import print_as_json, print_for_people
     from evercrawl_core.html_page import HtmlPage
     from evercrawl_core.packing import html_text, unpack
     from evercrawl_product_extractor.extraction import read_page
@@ -92,7 +93,7 @@ def _fetch(url: str, seed: Seed) -> "Response":
 
 def _seed_named(name: str | None, address: str, db: Path | None) -> Seed:
     """A stored seed is listed without its secrets, so only a file supplies cookies, headers and proxies."""
-    from evercrawl._seed_files import MAX_FILE_BYTES, read_seed_file
+    from evercrawl._files.seed_files import MAX_FILE_BYTES, read_seed_file
     from evercrawl_core.urls import host_of
 
     if name is None:

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from evercrawl._cli.common import say
+from evercrawl._cli.printing import say
 
 WAIT_SECONDS = 60
 

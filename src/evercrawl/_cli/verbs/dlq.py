@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evercrawl._cli.common import AsJson, print_table, say
-from evercrawl._output import Format, write_rows
+from evercrawl._cli.options import AsJson
+from evercrawl._cli.printing import print_table, say
+from evercrawl._files.output import Format, write_rows
 from evercrawl_core import records
 from evercrawl_core.errors import BadRecordError
 

@@ -1,0 +1,37 @@
+"""Hands seeds and commands to the cluster, to the file, or to the process that holds the file."""
+
+from pathlib import Path
+
+from evercrawl._cli.options import DEFAULT_DB
+from evercrawl._cli.printing import say
+from evercrawl._cli.store_choice import cluster_settings
+from evercrawl_core.records import Action, Seed, SeedCommand
+
+
+def submit(commands: list[Seed | SeedCommand], db: Path | None) -> None:
+    if settings := cluster_settings(db):
+        from evercrawl_core.codec import encode
+        from evercrawl_core.kafka.clients import Kafka
+        from evercrawl_core.kafka.installation import check_installation, produce_and_wait
+        from evercrawl_core.topics import Topic
+
+        check_installation(Kafka.of(settings))
+        produce_and_wait(Kafka.of(settings), Topic.SEEDS, ((None, encode(command)) for command in commands))
+        return
+    import asyncio
+
+    from evercrawl._embedded.database import Database
+    from evercrawl._embedded.file_lock import InUseError
+    from evercrawl._embedded.spool import Spool
+
+    try:
+        with Database(db or DEFAULT_DB) as database:
+            for command in commands:
+                database.submit(command)
+            asyncio.run(database.commit())
+    except InUseError:
+        Spool(db or DEFAULT_DB).leave(commands)
+        say(f"Handed to the evercrawl that is using {db or DEFAULT_DB}.")
+        return
+    if any(isinstance(command, Seed) or command.action == Action.RUN for command in commands):
+        say(f"Saved in {db or DEFAULT_DB}. `evercrawl serve` runs the seeds, or `evercrawl crawl --due` once.")

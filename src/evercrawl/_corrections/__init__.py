@@ -1,0 +1,1 @@
+"""What `reextract` and `runs drop` do to stored prices."""
