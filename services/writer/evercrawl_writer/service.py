@@ -6,8 +6,10 @@ from evercrawl_core.stores.cassandra import cassandra_store
 from evercrawl_core.topics import Topic
 from evercrawl_writer.writer import writer_stage
 
+GATHER_SECONDS = 0.2  # records that start together share their calls to Cassandra
+
 
 async def serve(replica: Replica) -> None:
     with closing(cassandra_store(replica.settings)) as store:
         workers = replica.running(writer_stage(store, partial(replica.outbox.send, Topic.PRICE_CHANGES)))
-        await replica.consume(dict.fromkeys((Topic.PRODUCTS, Topic.STATUS, Topic.PAGES), workers))
+        await replica.consume(dict.fromkeys((Topic.PRODUCTS, Topic.STATUS, Topic.PAGES), workers), GATHER_SECONDS)

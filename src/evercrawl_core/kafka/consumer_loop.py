@@ -70,7 +70,12 @@ class Worker(Protocol):
 
 class ConsumerLoop:
     def __init__(
-        self, kafka: Kafka, group: str, hire: Mapping[Topic, Callable[[Claim], Worker]], on_join: Callable[[], None]
+        self,
+        kafka: Kafka,
+        group: str,
+        hire: Mapping[Topic, Callable[[Claim], Worker]],
+        on_join: Callable[[], None],
+        gather_seconds: float = 0,
     ) -> None:
         self._topics = {kafka.name(topic): topic for topic in hire}
         self._hire = hire
@@ -79,6 +84,7 @@ class ConsumerLoop:
         is_fetching = hire.keys() & FETCHED_TOPICS
         self._commit_seconds = FETCHER_COMMIT_SECONDS if is_fetching else COMMIT_SECONDS
         self._on_join = on_join
+        self._gather_seconds = gather_seconds
         self._loop = asyncio.get_running_loop()
         callbacks = {"on_commit": self._on_commit, "error_cb": log_client_error}
         self._consumer = Consumer(kafka.consumer_config(group) | callbacks)
@@ -110,10 +116,12 @@ class ConsumerLoop:
         )
         try:
             while not self._stopping:
-                self._poll()
+                has_more = self._poll()
                 batch, self._batch = self._batch, []
                 self._pause_the_full(self._on_loop(self._dispatch(batch)))
                 self._commit_if_due()
+                if batch and not has_more and not self._paused:
+                    time.sleep(self._gather_seconds)
         finally:
             self._give_up(list(self._claims), still_ours=True)
             self._consumer.close()
@@ -121,12 +129,13 @@ class ConsumerLoop:
     def _on_loop(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    def _poll(self) -> None:
+    def _poll(self) -> bool:
+        """Whether it filled the batch."""
         timeout, size = POLL_SECONDS if self._paused else IDLE_POLL_SECONDS, 0
         while len(self._batch) < BATCH_RECORDS and size < BATCH_BYTES:
             polled = self._consumer.poll(timeout)
             if polled is None:
-                return
+                return False
             timeout = 0
             place, error = (polled.topic() or "", polled.partition() or 0), polled.error()
             if error is None:
@@ -141,6 +150,7 @@ class ConsumerLoop:
                 raise FatalError(f"Kafka's consumer failed: {error.str()}.")
             else:
                 log_client_error(error)
+        return True
 
     async def _dispatch(self, batch: list[tuple[Place, Message | None]]) -> dict[Place, float]:
         for place, message in batch:

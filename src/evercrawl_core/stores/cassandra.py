@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from cassandra import InvalidRequest
+from cassandra.query import BatchStatement, BatchType
 
 from evercrawl_core import metrics
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
@@ -13,6 +14,7 @@ from evercrawl_core.settings import Settings
 from evercrawl_core.stores.cassandra_session import DRIVER_ERRORS, connect, keyspace_of
 from evercrawl_core.stores.store import Store
 from evercrawl_core.stores.tables import BATCH, SHELVES, Key, Row, Table
+from evercrawl_core.stores.write_batches import WriteBatches
 
 CONNECT_SECONDS = 8
 MAX_CALLS = 128
@@ -30,6 +32,7 @@ class CassandraBackend:
         self._session = connect(settings, seconds)
         self._keyspace = keyspace_of(settings)
         self._slots = asyncio.Semaphore(MAX_CALLS)
+        self._batches = WriteBatches(self._send_writes)
         self._preparing = asyncio.Lock()
         self._prepared: dict[str, Any] = {}
         try:
@@ -47,15 +50,16 @@ class CassandraBackend:
     async def put(self, table: Table, key: Key, value: str | bytes, stamp: int, seconds: int = 0) -> None:
         columns, marks = ", ".join((*table.columns, table.value)), "?, " * len(key)
         text = f"INSERT INTO {self._keyspace}.{table.name} ({columns}) VALUES ({marks}?) USING TIMESTAMP ? AND TTL ?"
-        await self._call(text, (*_checked(key), value, stamp, seconds))
+        statement = await self._bound(text, (*_checked(key), value, stamp, seconds))
+        await self._batches.write(statement, sum(map(len, statement.values)))
 
     async def delete(self, table: Table, key: Key, stamp: int) -> None:
         text = f"DELETE FROM {self._keyspace}.{table.name} USING TIMESTAMP ? WHERE {' AND '.join(table.where(key))}"
-        await self._call(text, (stamp, *_checked(key)))
+        await self._call(await self._bound(text, (stamp, *_checked(key))))
 
     async def fetch(self, table: Table, key: Key, after: str | None = None) -> list[Row]:
         text, values = f"{self._select(table, key, after)} LIMIT {BATCH}", (*_checked(key), *filter(None, [after]))
-        return list(map(Row._make, await self._call(text, values)))
+        return list(map(Row._make, await self._call(await self._bound(text, values))))
 
     def scan(
         self,
@@ -101,7 +105,19 @@ class CassandraBackend:
             self._prepared[text] = statement
         return self._prepared[text]
 
-    async def _call(self, text: str, values: tuple[object, ...]) -> Any:
+    async def _bound(self, text: str, values: tuple[object, ...]) -> Any:
+        return (self._prepared.get(text) or await self._prepare_aside(text)).bind(values)
+
+    async def _send_writes(self, writes: list[Any]) -> None:
+        statement = writes[0]
+        if len(writes) > 1:
+            statement = BatchStatement(BatchType.UNLOGGED)
+            statement.is_idempotent = True
+            for write in writes:
+                statement.add(write)
+        await self._call(statement)
+
+    async def _call(self, statement: Any) -> Any:
         loop = asyncio.get_running_loop()
         done: asyncio.Future[Any] = loop.create_future()
 
@@ -111,8 +127,7 @@ class CassandraBackend:
 
         async with self._slots:
             with metrics.calling(metrics.Dependency.CASSANDRA):
-                statement = self._prepared.get(text) or await self._prepare_aside(text)
-                self._session.execute_async(statement, values).add_callbacks(settle, settle)
+                self._session.execute_async(statement).add_callbacks(settle, settle)
                 if isinstance(result := await done, Exception):
                     raise UnavailableError(f"{self._where}: {result}") from result
         return result
@@ -120,7 +135,8 @@ class CassandraBackend:
     async def _prepare_aside(self, text: str) -> Any:
         try:
             async with self._preparing:
-                return self._prepared.get(text) or await asyncio.to_thread(self._prepare, text)
+                with metrics.calling(metrics.Dependency.CASSANDRA):
+                    return self._prepared.get(text) or await asyncio.to_thread(self._prepare, text)
         except DRIVER_ERRORS as error:
             raise UnavailableError(f"{self._where}: {error}") from error
 
