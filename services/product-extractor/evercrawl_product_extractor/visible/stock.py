@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from evercrawl_core.records import Availability
 from evercrawl_product_extractor.visible import traits
@@ -74,12 +75,8 @@ def find_buttons(layout: Layout, surroundings: Surroundings, pieces: range) -> l
 
 def stated_stock(layout: Layout, surroundings: Surroundings, pieces: list[int]) -> list[tuple[Availability, int]]:
     """Each statement with its piece, in the order of `pieces`."""
-    short = ((piece, layout.pieces[piece].lower()) for piece in pieces if len(layout.pieces[piece]) <= MAX_STATEMENT)
-    found = [
-        (Availability(match.lastgroup or ""), piece)
-        for piece, text in short
-        if (match := _STATEMENT.search(text)) and not _OF_SOMETHING_ELSE.search(_up_to_a_stop(text, match.end()))
-    ]
+    short = (piece for piece in pieces if len(layout.pieces[piece]) <= MAX_STATEMENT)
+    found = [(stock, piece) for piece in short if (stock := _statement_in(layout.pieces[piece]))]
     return [
         (stock, piece)
         for stock, piece in found[:MAX_LOOKS]
@@ -88,8 +85,13 @@ def stated_stock(layout: Layout, surroundings: Surroundings, pieces: list[int]) 
     ]
 
 
-def _up_to_a_stop(text: str, start: int) -> str:
-    return text[:start] + text[start:].partition(". ")[0]
+@lru_cache(10_000)  # most texts around a price are its shop's template
+def _statement_in(piece: str) -> Availability | None:
+    text = piece.lower()
+    match = _STATEMENT.search(text)
+    if match is None or _OF_SOMETHING_ELSE.search(text[: match.end()] + text[match.end() :].partition(". ")[0]):
+        return None
+    return Availability(match.lastgroup or "")
 
 
 def _is_of_an_option(layout: Layout, piece: int) -> bool:
