@@ -25,6 +25,7 @@ import httpx
 from cassandra.concurrent import execute_concurrent
 from cassandra.query import BatchStatement, BatchType
 from playwright.sync_api import sync_playwright
+from speed.meters import peak_megabytes
 
 from evercrawl._embedded.database import Database
 from evercrawl._local_cluster.downloads import fetch_programs
@@ -163,8 +164,7 @@ def measure_exports(mode: Mode) -> None:
         export = mode.start("export", "-o", output, stdout=subprocess.DEVNULL, stderr=None)
         peak = 0
         while export.poll() is None:  # the kernel's own figure for a child includes the memory of its parent
-            status = Path(f"/proc/{export.pid}/status").read_text()
-            peak = int(status.split("VmHWM:")[1].split()[0]) // 1024 if "VmHWM:" in status else peak
+            peak = max(peak, peak_megabytes(export.pid))
             time.sleep(0.1)
         assert export.returncode == 0
         if format == "jsonl":

@@ -14,6 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from confluent_kafka import Producer
+from speed.meters import peak_megabytes
 
 from evercrawl._local_cluster.downloads import fetch_programs
 from evercrawl._local_cluster.process import Process
@@ -57,10 +58,6 @@ def write_changelog(cluster: Cluster, count: int) -> None:
     producer.flush()
 
 
-def peak_megabytes(process: Process) -> int:
-    return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
-
-
 def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as folder, Servers(fetch_programs(print), Path(folder), 1) as servers:
         cluster = Cluster(servers, Path(folder))
@@ -81,7 +78,7 @@ def main(count: int) -> None:
             eventually(lambda: len(cluster.read("requests")) > len(released), 600)
             print(
                 f"After kill -9: next request after {time.time() - started:.0f} s; peak memory "
-                f"{peak_megabytes(heir)} MB"
+                f"{peak_megabytes(heir.pid)} MB"
             )
 
 

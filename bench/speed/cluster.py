@@ -54,6 +54,8 @@ def against_scrapy_redis() -> Iterator[str]:
             logs = cluster.folder.glob(f"kafka-1/{cluster.kafka.name(topic)}-[0-9]/*.log")
             size = sum(log.stat().st_size for log in logs) / (first.served + shops.served)
             yield f"  {topic:20}{size / 1e3:6.2f} kB a page"
+        history = len(cluster("export", "--history").stdout.encode()) / (first.served + shops.served)
+        yield f"  {'history, as JSON':20}{history / 1e3:6.2f} kB a page"
         redis = servers.redis[0]
         start = cpu_seconds(redis.pid)
         peer, pages = scrapy(REDIS_URL=cluster.variables["EVERCRAWL_REDIS"])

@@ -46,7 +46,7 @@ def against_scrapy() -> Iterator[str]:
 def growth() -> Iterator[str]:
     """The cost of starting is left out, as it would flatter the larger crawl."""
     start, _ = crawl(1, Catalogue(1, is_light=True))
-    for what, rate, sizes in (("URLs", FULL_SPEED, [(1, 4000), (1, 40_000)]), ("hosts", 1, [(200, 15), (2000, 15)])):
+    for what, rate, sizes in (("URLs", FULL_SPEED, [(1, 2000), (1, 20_000)]), ("hosts", 1, [(200, 8), (2000, 8)])):
         crawls = [crawl(count, Catalogue(products, is_light=True), rate) for count, products in sizes]
         small, large = ((cost.cpu - start.cpu) / pages * 1e3 for cost, pages in crawls)
         yield (
