@@ -1,6 +1,7 @@
 """What a link looks like, and how it relates to the page that holds it."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -30,8 +31,8 @@ class Spelling:
         return cls(address, parameters, digest(address, *parameters))
 
     def extends(self, other: "Spelling") -> bool:
-        """Its path has all segments of the other's, and more."""
-        ours, theirs = (set(filter(None, one.address.split("/")[3:])) for one in (self, other))
+        """Its path has all segments of the other's, and more, which may repeat them."""
+        ours, theirs = (Counter(filter(None, one.address.split("/")[3:])) for one in (self, other))
         return bool(theirs) and theirs < ours
 
     @property
