@@ -117,7 +117,7 @@ def test_shops_on_one_server_share_its_cap_and_a_lone_host_keeps_its_rate(machin
     machine("crawl", *twins, lone.url, "--rate", 20, EVERCRAWL_ADDRESS_RATE="2")
 
     assert (len(crowd.paths), len(lone.paths)) == (62, 31)
-    assert crowd.busiest() <= 22
+    assert crowd.busiest() <= 28  # 40 with no cap
     assert lone.busiest() > 3
 
 

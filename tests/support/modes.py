@@ -5,7 +5,7 @@ import json
 import os
 import re
 import subprocess
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
@@ -16,7 +16,7 @@ from evercrawl._local_cluster.services import EVERCRAWL, Services, port_of
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.settings import Settings
 from evercrawl_core.stores.cassandra import cassandra_store
-from evercrawl_core.stores.sqlite import SqliteBackend
+from evercrawl_core.stores.sqlite import EmptyFileError, SqliteBackend
 from evercrawl_core.stores.store import Store
 from support.api import Api
 from support.command import Command, eventually, json_lines
@@ -60,10 +60,11 @@ class Mode(Command):
 
 class OneMachine(Mode):
     def stored_runs(self, site):
-        if not (self.folder / "evercrawl.db").exists():
-            return []
-        with closing(Store(SqliteBackend(self.folder / "evercrawl.db", create=False), Settings())) as store:
-            return list(store.runs.of_site(site))
+        file = self.folder / "evercrawl.db"
+        if file.exists():
+            with suppress(EmptyFileError), closing(Store(SqliteBackend(file, create=False), Settings())) as store:
+                return list(store.runs.of_site(site))
+        return []
 
     @contextmanager
     def serving(self, *command, **variables):

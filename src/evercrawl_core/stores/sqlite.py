@@ -15,6 +15,10 @@ APPLICATION_ID = int.from_bytes(b"EvCr")
 FORMAT_VERSION = 1
 
 
+class EmptyFileError(FatalError):
+    """Its writer may be making the tables at this moment."""
+
+
 class SqliteBackend:
     """Writes join the open transaction of `db`, until someone commits it. No read stays open between batches."""
 
@@ -29,7 +33,9 @@ class SqliteBackend:
             raise FatalError(f"{path} cannot be opened as a database of evercrawl: {error}.") from None
 
     def _check_format(self, create: bool) -> None:
-        if not self.db.execute("SELECT 1 FROM sqlite_master").fetchone() and create:
+        if not self.db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            if not create:
+                raise EmptyFileError(f"{self._path} holds nothing yet.")
             self.db.executescript(
                 f"PRAGMA journal_mode = WAL; BEGIN; PRAGMA application_id = {APPLICATION_ID};"
                 f"PRAGMA user_version = {FORMAT_VERSION}; {''.join(map(_creation, TABLES))} COMMIT;"
