@@ -9,6 +9,7 @@ from evercrawl_product_extractor.product_extractor import ProductExtractor
 
 
 async def serve(replica: Replica) -> None:
-    async with aclosing(ParserPool(1)) as parsers:
+    async with aclosing(ParserPool(1, [observe.__module__])) as parsers:
+        await parsers.warm_up()  # before it joins, or its partitions would wait for that
         stage = ProductExtractor(replica.outbox, partial(parsers.run, observe)).stage()
         await replica.consume({Topic.PAGES: replica.running(stage)})

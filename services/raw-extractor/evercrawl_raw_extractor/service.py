@@ -10,7 +10,8 @@ from evercrawl_raw_extractor.stored_bodies import CassandraBodies
 
 
 async def serve(replica: Replica) -> None:
-    async with aclosing(ParserPool(1)) as parsers:
+    async with aclosing(ParserPool(1, [read_response.__module__])) as parsers:
+        await parsers.warm_up()  # before it joins, or its partitions would wait for that
         stage = RawExtractor(
             replica.outbox, partial(parsers.run, read_response), CassandraBodies(replica.settings)
         ).stage()
