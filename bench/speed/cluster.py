@@ -68,7 +68,8 @@ def against_scrapy_redis() -> Iterator[str]:
 
 
 def three_fetchers() -> Iterator[str]:
-    with started(partitions=6) as cluster, Shops(120, Catalogue(1000, is_light=True, delay=1)) as shops:
+    catalogue = Catalogue(200, is_light=True, delay=1, per_listing=200)
+    with started(partitions=6) as cluster, Shops(60, catalogue) as shops:
 
         def pages_a_second() -> float:
             time.sleep(WINDOW_SECONDS)
@@ -82,6 +83,7 @@ def three_fetchers() -> Iterator[str]:
         one = pages_a_second()
         cluster.services.start("fetcher", "fetcher")
         three = pages_a_second()
+    assert one < 1.1 * FETCHES_AT_ONCE / catalogue.delay, f"{one} pages a second: the cap did not hold"
     yield f"Three fetchers: {three:.1f} pages a second, and one {one:.1f}: {three / one:.2f} times"
 
 

@@ -13,7 +13,7 @@ from support.command import json_lines
 EVERCRAWL = Path(sys.executable).with_name("evercrawl")
 
 
-SHOPS, PRODUCTS = 4, 1000
+SHOPS, PRODUCTS = 4, 500
 FULL_SPEED = 10_000
 
 
