@@ -38,7 +38,13 @@ services:
     volumes: ["kafka:/var/lib/kafka/data"]
   cassandra:
     image: cassandra:5.0
-    environment: {MAX_HEAP_SIZE: 1G, HEAP_NEWSIZE: 256M}
+    environment:
+      MAX_HEAP_SIZE: 1G
+      HEAP_NEWSIZE: 256M
+      JVM_EXTRA_OPTS: >-  # or a kill would lose the last writes that it acknowledged
+        -Dcassandra.config.allow_system_properties=true
+        -Dcassandra.settings.commitlog_sync=batch
+        -Dcassandra.settings.commitlog_sync_period=0ms
     volumes: ["cassandra:/var/lib/cassandra"]
   redis:
     image: redis:8

@@ -13,6 +13,7 @@ import yaml
 
 from evercrawl._cli.verbs.run import Service
 from evercrawl._local_cluster.process import Process, free_ports, stop_all
+from evercrawl._local_cluster.servers import DURABLE_WRITES
 from evercrawl_core.settings import Settings
 from evercrawl_core.topics import Topic, spec_of
 from support.command import eventually
@@ -118,6 +119,15 @@ def test_production_has_no_single_point_of_failure():
         assert (spread["topologyKey"], spread["whenUnsatisfiable"]) == ("kubernetes.io/hostname", "DoNotSchedule")
     assert [pod_of(workloads[name])["containers"][0]["image"] for name in ("redis", "config-redis")] == ["redis:8"] * 2
     assert not rendered("production", "ScaledObject"), "nothing fights kubectl scale"
+
+
+def test_each_bundled_cassandra_has_the_options_that_were_tested_with_a_kill():
+    compose = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["cassandra"]["environment"]
+    (container,) = pod_of(rendered("dev", "StatefulSet")["cassandra"])["containers"]
+    dev = {one["name"]: one["value"] for one in container["env"]}
+    production = json.loads(rendered("production", "Secret")["cassandra-config"]["stringData"]["config"])
+    assert compose["JVM_EXTRA_OPTS"].split() == dev["JVM_EXTRA_OPTS"].split() == list(DURABLE_WRITES)
+    assert set(production["jvm-server-options"]["additional-jvm-opts"]) >= set(DURABLE_WRITES)
 
 
 def test_the_api_has_a_service_and_the_archive_a_cron_job_with_the_others_secrets():

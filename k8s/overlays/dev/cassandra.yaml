@@ -31,6 +31,11 @@ spec:
           env:
             - {name: MAX_HEAP_SIZE, value: 1G}
             - {name: HEAP_NEWSIZE, value: 256M}
+            - name: JVM_EXTRA_OPTS  # or a kill would lose the last writes that it acknowledged
+              value: >-
+                -Dcassandra.config.allow_system_properties=true
+                -Dcassandra.settings.commitlog_sync=batch
+                -Dcassandra.settings.commitlog_sync_period=0ms
           resources:
             requests: {cpu: 200m, memory: 1536Mi}
             limits: {memory: 2560Mi}

@@ -19,6 +19,7 @@ spec:
   configSecret: cassandra-config
 ---
 # Logins are stored three times too, or they would depend on one node.
+# With the default commitlog_sync, nodes that die together lose the last writes that they acknowledged.
 apiVersion: v1
 kind: Secret
 metadata:
@@ -31,6 +32,9 @@ stringData:
         "initial_heap_size": "3G",
         "max_heap_size": "3G",
         "additional-jvm-opts": [
+          "-Dcassandra.config.allow_system_properties=true",
+          "-Dcassandra.settings.commitlog_sync=batch",
+          "-Dcassandra.settings.commitlog_sync_period=0ms",
           "-Dcassandra.system_distributed_replication_dc_names=dc1",
           "-Dcassandra.system_distributed_replication_per_dc=3"
         ]

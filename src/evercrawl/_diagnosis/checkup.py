@@ -99,8 +99,10 @@ def _cassandra(settings: Settings) -> Findings:
         query = "SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = %s"
         (replication,) = session.execute(query, [keyspace_of(settings).strip('"')]).one()
         yield _copies(max(int(value) for value in replication.values() if value.isdigit()))
-        limit = session.execute("SELECT value FROM system_views.settings WHERE name = 'max_mutation_size'").one()
-        if limit and (size := re.fullmatch(r"(\d+)(\w?i?B)", limit[0] or "")):
+        found = dict(session.execute("SELECT name, value FROM system_views.settings").all())
+        if found.get("commitlog_sync") == "periodic":
+            yield "warning", "commitlog_sync is periodic: nodes that die together lose their last writes. Set batch"
+        if size := re.fullmatch(r"(\d+)(\w?i?B)", found.get("max_mutation_size") or ""):
             is_enough = int(size[1]) * _UNITS[size[2]] > MAX_PACKED_BYTES
             yield "ok" if is_enough else "failed", f"max_mutation_size is {size[0]}, and a page takes up to 8 MiB"
     finally:

@@ -16,6 +16,12 @@ CASSANDRA_OPENS = (
     *("jdk.internal.misc", "jdk.internal.ref", "sun.nio.ch", "java.io", "java.nio", "java.lang"),
     *("java.lang.reflect", "java.util", "java.util.concurrent", "java.util.concurrent.atomic"),
 )
+# By default Cassandra acknowledges a write before its log could replay it. The manifests pass the same options.
+DURABLE_WRITES = (
+    "-Dcassandra.config.allow_system_properties=true",
+    "-Dcassandra.settings.commitlog_sync=batch",
+    "-Dcassandra.settings.commitlog_sync_period=0ms",
+)
 CASSANDRA_LOGBACK = """<configuration>
 <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
 <encoder><pattern>%date %level %logger{0} %msg%n</pattern></encoder></appender>
@@ -131,8 +137,8 @@ class Servers:
         return {
             "partitioner": "org.apache.cassandra.dht.Murmur3Partitioner",
             "endpoint_snitch": "SimpleSnitch",
-            "commitlog_sync": "periodic",
-            "commitlog_sync_period": "1000ms",
+            "commitlog_sync": "periodic",  # as in the official image, for DURABLE_WRITES to override
+            "commitlog_sync_period": "10000ms",
             "seed_provider": [
                 {"class_name": "org.apache.cassandra.locator.SimpleSeedProvider", "parameters": [{"seeds": seeds}]}
             ],
@@ -156,6 +162,7 @@ class Servers:
             *("-Xmx1g", "-Xms512m", "-XX:MetaspaceSize=128m"),
             f"-javaagent:{next(jars.glob('jamm-*.jar'))}",
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in CASSANDRA_OPENS),
+            *DURABLE_WRITES,
             f"-Dcassandra.config={file.as_uri()}",
             f"-Dcassandra.storagedir={self._folder / name}",
             f"-Dlogback.configurationFile={logback}",
