@@ -11,5 +11,10 @@ class FetchError(Exception):
         self.retry_after = retry_after
 
 
+class GivingUpError(FetchError):
+    def __init__(self) -> None:
+        super().__init__(Outcome.NOT_NOW, "the fetcher is giving up the partition")
+
+
 def not_now(why: str, retry_after: float | None = None) -> FetchError:
     return FetchError(Outcome.NOT_NOW, why, retry_after)

@@ -1,4 +1,4 @@
-"""Gives each request one response, whatever becomes of it."""
+"""Gives each request one response, whatever becomes of it, or leaves it to the next fetcher."""
 
 import asyncio
 import time
@@ -15,7 +15,7 @@ from evercrawl_core.stage import Outbox, Stage, Tenure
 from evercrawl_core.topics import Topic
 from evercrawl_fetcher.conditional import conditions
 from evercrawl_fetcher.equipment import Equipment
-from evercrawl_fetcher.failure import FetchError, not_now
+from evercrawl_fetcher.failure import FetchError, GivingUpError, not_now
 from evercrawl_fetcher.host import IDLE_SECONDS, Hosts
 from evercrawl_fetcher.pace import Terms
 from evercrawl_fetcher.permits import Permit, Permits
@@ -27,6 +27,7 @@ from evercrawl_fetcher.robots_cache import RobotsCache
 from evercrawl_fetcher.sessions import Session, Sessions
 
 MAX_HELD = 20_000  # they mostly wait for their host's turn
+MAX_LEFT = 1000  # to the next fetcher; a commit can name little more than these as unfinished
 MAX_SAME_HOP = 2
 
 
@@ -42,6 +43,7 @@ class Fetcher:
         self._robots = RobotsCache(self._hosts)
         self._sessions = Sessions()
         self._permits = Permits()
+        self._left = 0
         self._renderer = browsers and Renderer(browsers, self._hosts, self._robots, equipment.agent)
         self._tidying = asyncio.create_task(self._tidy())
 
@@ -59,11 +61,22 @@ class Fetcher:
             try:
                 response = await self._answer(request, turn)
             except FetchError as error:
+                if isinstance(error, GivingUpError) and await self._may_leave(request):
+                    raise asyncio.CancelledError from None  # which keeps it uncommitted
                 response = failed(request, error)
                 if error.outcome in RETRIED:
                     log.info("fetch failed", outcome=error.outcome, cause=error.detail)
             metrics.FETCHES.labels(response.report.outcome).inc()
             await self._outbox.send(Topic.RESPONSES, response)
+
+    async def _may_leave(self, request: Request) -> bool:
+        """The next fetcher reads it sooner than the ring could bring it back, but would not know of a Retry-After."""
+        self._left += 1
+        if self._left > MAX_LEFT:
+            return False
+        pace = self._hosts.of(request.url).pace
+        await pace.until_quiet()
+        return not pace.is_held
 
     async def _answer(self, request: Request, turn: AsyncExitStack) -> Response:
         session, permit = self._sessions.of(request), self._permits.of(request.ticket.run_id)

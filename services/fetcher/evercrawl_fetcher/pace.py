@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from evercrawl_core.stage import Tenure
-from evercrawl_fetcher.failure import FetchError, not_now
+from evercrawl_fetcher.failure import FetchError, GivingUpError, not_now
 from evercrawl_fetcher.permits import Permit
 
 MAX_CONCURRENCY, FEW = 32, 2
@@ -33,6 +33,7 @@ class Pace:
         self._waiting: list[tuple[int, int, asyncio.Future[float], Terms]] = []  # a heap
         self._arrivals = itertools.count()
         self._active = 0
+        self._turn_ended = asyncio.Event()
         # The last owner may have sent a request just before this tenure began.
         self._last_start = self._last_send = tenure.since
         self._sending = asyncio.Lock()
@@ -56,6 +57,7 @@ class Pace:
         finally:
             if granted.done() and not granted.cancelled() and not granted.exception():
                 self._active -= 1
+                self._turn_ended.set()
                 self._grant()
 
     async def before_send(self, terms: Terms) -> None:
@@ -74,6 +76,11 @@ class Pace:
     def after_send(self) -> None:
         self._last_send = max(self._last_send, time.monotonic() - TIMER_SLACK)
 
+    async def until_quiet(self) -> None:
+        while self._active:
+            self._turn_ended.clear()
+            await self._turn_ended.wait()
+
     def hold(self, seconds: float) -> None:
         self._hold_until = max(self._hold_until, time.monotonic() + seconds)
         self.turn_away_waiting()
@@ -90,7 +97,7 @@ class Pace:
             return not_now("the scheduler has withdrawn it")
         if (left := self._hold_until - time.monotonic()) > 0:
             return not_now("the host is on hold", left)
-        return not_now("the fetcher is giving up the partition") if self._tenure.is_ending else None
+        return GivingUpError() if self._tenure.is_ending else None
 
     def _check(self, terms: Terms) -> None:
         if refusal := self._refusal(terms):
