@@ -1,4 +1,5 @@
 import json
+from contextlib import closing
 
 from evercrawl_core.codec import encode
 from evercrawl_core.records import Access, Request, Ticket, UrlKind
@@ -33,6 +34,15 @@ def test_a_page_that_kills_its_parser_is_set_aside_and_a_bad_release_sets_none_a
     assert cluster.rows("dlq", "list", "--json") == []
     assert cluster.rows("dlq", "list", "--json", "--all")[0]["replayed_at"]
     shop.close()
+
+
+def test_a_bad_release_sets_no_page_aside_though_they_come_one_by_one(own_cluster):
+    cluster = own_cluster.start_all(partitions=1, but=["product-extractor"])
+    (bad,) = cluster.services.start("product-extractor", SABOTAGE="bad-release", PYTHONPATH=SABOTAGE)
+    with closing(TruthfulShop(50)) as shop:
+        cluster.send_seeds({"url": shop.url, "rate": 3})
+        assert bad.wait(60) == 1
+    assert cluster.rows("dlq", "list", "--json") == []
 
 
 def test_a_letter_is_shown_without_secrets_and_can_be_replayed_with_mended_bytes(cluster, new_shop, tmp_path):

@@ -245,8 +245,10 @@ def bad_release(rig, event, dice):
     time.sleep(3)
     before = len(rig.cluster.read("dead-letters"))
     bad = rig.cluster.services.spawn("product-extractor", SABOTAGE="bad-release")
-    if bad.wait(60) != 1 or len(rig.cluster.read("dead-letters")) > before:
-        event.problems.append("the bad release did not stop, or set pages aside")
+    if (status := bad.wait(60)) != 1:
+        event.problems.append(f"the bad release ended with status {status}")
+    if set_aside := len(rig.cluster.read("dead-letters")) - before:
+        event.problems.append(f"the bad release set {set_aside} pages aside")
     rig.cluster.services.start(*["product-extractor"] * len(good))
 
 

@@ -1,12 +1,12 @@
 """Tells a bad release from bad records, so that it stops instead of emptying a topic into the dead letters."""
 
+import asyncio
 from collections import Counter
 
 from evercrawl_core.errors import FatalError
 from evercrawl_core.topics import Topic
 
-# A failed record waits so long for those beside it to fail too, before it is set aside and committed.
-PROBATION_SECONDS = 1.0
+PROBATION_SECONDS = 3.0
 FORGIVEN_BY_A_SUCCESS = 5
 
 
@@ -22,9 +22,17 @@ class Breaker:
     def note_failure(self, topic: Topic, reason: str) -> None:
         """Only for a record that one of the services made: anyone's garbage says nothing of this release."""
         self._failures[topic] += 1
-        self.check(topic, reason)
+        self._check(topic, reason)
 
-    def check(self, topic: Topic, reason: str) -> None:
+    async def probation(self, topic: Topic, reason: str) -> None:
+        """A failed record is not set aside while failures mount, as they do slowly where pages only trickle in."""
+        earlier = 0
+        while self._limit and self._failures[topic] > earlier:
+            earlier = self._failures[topic]
+            await asyncio.sleep(PROBATION_SECONDS)
+            self._check(topic, reason)
+
+    def _check(self, topic: Topic, reason: str) -> None:
         if 0 < self._limit <= self._failures[topic]:
             raise FatalError(
                 f"The {self._service} fails on nearly every record of {topic}, so it stops and leaves them there: "

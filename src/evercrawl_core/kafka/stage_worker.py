@@ -11,7 +11,7 @@ import structlog
 from evercrawl_core import metrics
 from evercrawl_core.codec import Decoder
 from evercrawl_core.errors import BadRecordError, UnreadableRecordError
-from evercrawl_core.kafka.breaker import PROBATION_SECONDS, Breaker
+from evercrawl_core.kafka.breaker import Breaker
 from evercrawl_core.kafka.consumer_loop import Claim
 from evercrawl_core.kafka.dead_letters import dead_letter
 from evercrawl_core.kafka.message import Message
@@ -95,8 +95,7 @@ class StageWorker:
         except BadRecordError as error:
             if ticket or not isinstance(error, UnreadableRecordError):
                 self._breaker.note_failure(topic, str(error))
-                await asyncio.sleep(PROBATION_SECONDS)
-                self._breaker.check(topic, str(error))
+                await self._breaker.probation(topic, str(error))
             letter = dead_letter(self._service, self._claim, message, str(error))
             await self._outbox.send(Topic.DEAD_LETTERS, letter)
             if ticket and self._stage.on_bad:
