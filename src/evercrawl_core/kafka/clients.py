@@ -70,7 +70,7 @@ class Kafka:
             "isolation.level": "read_committed",
             "partition.assignment.strategy": "cooperative-sticky",
             "session.timeout.ms": SESSION_SECONDS * 1000,
-            "heartbeat.interval.ms": 1000,
+            "heartbeat.interval.ms": 400,  # a member hears of a rebalance no sooner, and a rollout brings many
             "fetch.wait.max.ms": 500,
             "fetch.queue.backoff.ms": 50,
             "queued.max.messages.kbytes": 16 * 1024,
