@@ -16,8 +16,31 @@ from evercrawl_core.parser_pool import ParserPool
 def test_a_page_that_breaks_its_parser_costs_only_that_page(function, argument, reason):
     async def scenario():
         async with aclosing(ParserPool(1, seconds=1)) as pool:
-            return await asyncio.gather(pool.run(function, argument), pool.run(len, "abc"), return_exceptions=True)
+            calls = (pool.run(len, "ab"), pool.run(function, argument), pool.run(len, "abc"))
+            return await asyncio.gather(*calls, return_exceptions=True)
 
-    failure, after = asyncio.run(scenario())
+    before, failure, after = asyncio.run(scenario())
     assert isinstance(failure, BadRecordError)
-    assert (reason in str(failure), after) == (True, 3)
+    assert (before, reason in str(failure), after) == (2, True, 3)
+
+
+def test_each_caller_gets_its_own_answer_though_others_give_up():
+    async def scenario():
+        async with aclosing(ParserPool(2)) as pool:
+            tasks = [asyncio.create_task(pool.run(str, number)) for number in range(50)]
+            await asyncio.sleep(0.01)  # some are with a worker, and the others wait
+            for task in tasks[::3]:
+                task.cancel()
+            return await asyncio.gather(*tasks, return_exceptions=True)
+
+    answers = asyncio.run(scenario())
+    assert [answers[number] for number in range(50) if number % 3] == [str(n) for n in range(50) if n % 3]
+
+
+def test_few_calls_are_spread_over_the_workers():
+    async def scenario():
+        async with aclosing(ParserPool(2)) as pool:
+            await pool.warm_up()
+            return await asyncio.gather(*(pool.run(os.readlink, "/proc/self") for _ in range(2)))
+
+    assert len(set(asyncio.run(scenario()))) == 2

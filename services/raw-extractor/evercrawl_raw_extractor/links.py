@@ -57,7 +57,7 @@ def resolve(written: Iterable[str], base: str, own: str, room: int) -> Links:
         if target is None:
             dropped["invalid"] += 1
             continue
-        if target in urls or target == own or not is_web_url(target):
+        if not target or target in urls or target == own:
             continue
         if len(target) > MAX_URL_LENGTH:
             dropped["too_long"] += 1
@@ -95,10 +95,12 @@ def _written_links(page: HtmlPage) -> Iterator[tuple[str | None, LexborNode]]:
 
 
 def _target(link: str, base: str) -> str | None:
+    """None for a broken link, and empty for one that leads off the web."""
     try:
-        return absolute_url(link, base)
+        url = absolute_url(link, base)
     except ValueError:
         return None
+    return url if is_web_url(url) else ""
 
 
 # Most of a page's links are its shop's menu, and lead to the same place from each of its pages.

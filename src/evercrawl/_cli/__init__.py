@@ -1,5 +1,6 @@
 """The `evercrawl` command. The modules beside `verbs/` hold what verbs share."""
 
+import gc
 import os
 import sqlite3
 import sys
@@ -68,6 +69,7 @@ def _options(
 
 
 def main() -> None:
+    gc.freeze()  # or leaving would walk all that was imported, which is a tenth of a short command
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # a locale may lack a shop's letters
     try:
         app(prog_name="evercrawl")

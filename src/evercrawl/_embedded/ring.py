@@ -11,7 +11,7 @@ from typing import Any
 from evercrawl._embedded.database import Database
 from evercrawl._embedded.one_parse import OneParse
 from evercrawl_core.errors import BadRecordError
-from evercrawl_core.parser_pool import ParserPool, usable_cores
+from evercrawl_core.parser_pool import BATCH_CALLS, ParserPool, usable_cores
 from evercrawl_core.stage import Stage, Tenure, persevere
 from evercrawl_core.topics import Topic
 from evercrawl_fetcher.equipment import Equipment
@@ -41,7 +41,7 @@ class Ring:
             Topic.LINKS: UrlFilter(self, None).stage(),
             Topic.PAGES: ProductExtractor(self, parse.observe).stage(),
         }
-        self._room = {topic: asyncio.Semaphore(2 * cores) for topic in self._stages}
+        self._room = {topic: asyncio.Semaphore(2 * cores * BATCH_CALLS) for topic in self._stages}
         self._room[Topic.REQUESTS] = asyncio.Semaphore(2**31)  # the scheduler's windows bound these
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: BaseException | None = None

@@ -3,14 +3,16 @@ import signal
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from evercrawl._cli.printing import say
 from evercrawl._cli.verbs.run import RING, Service
-from evercrawl._local_cluster.process import Process
 from evercrawl_core.errors import FatalError
+
+if TYPE_CHECKING:
+    from evercrawl._local_cluster.process import Process
 
 
 def cluster(
@@ -64,7 +66,7 @@ def _variables(servers: dict[str, str]) -> dict[str, str]:
     return servers | {"EVERCRAWL_NAMESPACE": settings.namespace, "EVERCRAWL_ALLOW_NETWORKS": networks}
 
 
-def _watch(processes: list[Process]) -> None:
+def _watch(processes: list["Process"]) -> None:
     """A part that dies stays dead, so that its absence can be tried out."""
     while processes:
         time.sleep(0.5)
