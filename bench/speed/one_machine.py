@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 from speed.meters import Cost, measure
@@ -34,7 +35,12 @@ def scrapy(**variables: str) -> tuple[Cost, int]:
 
 
 def against_scrapy() -> Iterator[str]:
-    (ours, our_pages), (theirs, their_pages) = crawl(SHOPS, Catalogue(PRODUCTS)), scrapy()
+    """A shared machine's speed drifts. So our short crawl runs twice before Scrapy's long one, and twice after."""
+    crawls = [crawl(SHOPS, Catalogue(PRODUCTS)) for _ in range(2)]
+    theirs, their_pages = scrapy()
+    crawls += [crawl(SHOPS, Catalogue(PRODUCTS)) for _ in range(2)]
+    costs, our_pages = [cost for cost, _ in crawls], round(mean(pages for _, pages in crawls))
+    ours = Cost(mean(one.cpu for one in costs), mean(one.wall for one in costs), max(one.peak for one in costs))
     our_rate, their_rate = our_pages / ours.cpu, their_pages / theirs.cpu
     yield f"crawl: {our_rate:.0f} pages a CPU-second, and Scrapy {their_rate:.1f}: {our_rate / their_rate:.2f} times"
     yield (

@@ -38,11 +38,12 @@ _PRODUCT_MARKUP = re.compile(r"schema\.org/Product|\"@type\"\s*:\s*\"Product")
 
 def challenge_in(page: HtmlPage) -> str | None:
     """The words or the mark that make it one. The page's tree is left as it is."""
-    html, headings = page.text, page.headlines
-    if len(html) > MAX_PAGE_CHARACTERS:
-        return None
+    headings = page.headlines
     headline = next(filter(None, map(_ASKS.search, headings)), None)
-    if (not headline and len(page.tags["a"]) > 30) or _PRODUCT_MARKUP.search(html):
+    if not headline and len(page.tags["a"]) > 30:
+        return None
+    html = page.text
+    if len(html) > MAX_PAGE_CHARACTERS or _PRODUCT_MARKUP.search(html):
         return None
     text = _text_outside_forms(page.tree)
     if _SELLS.search(text) and (not headline or len(headline[0]) * 2 < len(headline.string) - 20):

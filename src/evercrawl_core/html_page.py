@@ -6,7 +6,7 @@ from collections import Counter
 from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, html_to_unicode
 
 # One walk finds them all: each further query would cost as much again.
 _INDEXED = {
@@ -35,14 +35,21 @@ class TooDeepError(ValueError):
 
 class HtmlPage:
     def __init__(self, html: bytes | str, content_type: str = "") -> None:
-        encoding, self.text = (None, html) if isinstance(html, str) else html_to_unicode(content_type, html)
-        # The parser takes UTF-8, which most pages are already.
-        self._utf8 = html if isinstance(html, bytes) and encoding == "utf-8" and "\ufffd" not in self.text else b""
+        self._html = html
+        self._content_type = content_type
+
+    @cached_property
+    def text(self) -> str:
+        """Most pages are read from their tree alone, and never decoded."""
+        return self._html if isinstance(self._html, str) else html_to_unicode(self._content_type, self._html)[1]
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
         """Raises TooDeepError."""
-        encoded = self._utf8.removeprefix(BOM_UTF8) or self.text.encode(errors="replace")
+        if isinstance(self._html, bytes) and html_encoding(self._content_type, self._html) == "utf-8":
+            encoded = self._html.removeprefix(BOM_UTF8)  # its nodes give broken bytes as a browser shows them
+        else:
+            encoded = self.text.encode(errors="replace")
         if len(encoded) - len(encoded.replace(b"<", b"")) > UNCHECKED_TAGS:  # `count` takes three times as long
             _check_depth(encoded)
         # With its events, each option of a select would revisit all the others.

@@ -95,20 +95,22 @@ def test_bodies_are_inflated_decoded_and_stored_as_sent(mode, new_shop):
         "/br": product_page("br", "2").encode(),
         "/latin": product_page("latin", "3", name="Pão").encode("latin-1"),
         "/marked": product_page("marked", "4", name="Pão").encode("utf-8-sig"),
+        "/broken": product_page("broken", "6", name="Pão de mel").encode().replace(b"\xa3", b""),
         "/big": product_page("big", "5").encode() + noise,
     }
     latin = {"Content-Type": "text/html; charset=ISO-8859-1"}
     routes = {path: Reply(body, headers=latin) for path, body in bodies.items()}
     routes["/gzip"] = Reply(gzip.compress(bodies["/gzip"]), headers={"Content-Encoding": "gzip"})
+    routes["/broken"] = Reply(bodies["/broken"])
     routes["/br"] = Reply(brotli.compress(bodies["/br"]), headers={"Content-Encoding": "br"})
     shop = new_shop(with_index(routes))
     (run,) = mode.crawl(shop)
 
     names = {offer["sku"]: offer["name"] for offer in mode.export(shop)}
-    assert (len(names), names["latin"], names["marked"]) == (5, "Pão", "Pão")
+    assert (len(names), names["latin"], names["marked"], names["broken"]) == (6, "Pão", "Pão", "P\ufffdo de mel")
     for path in ("/gzip", "/marked", "/big"):
         assert mode("pages", "get", run["run_id"], shop.url + path[1:], text=False).stdout == bodies[path]
-    assert len(mode.rows("pages", "list", run["run_id"])) == 6
+    assert len(mode.rows("pages", "list", run["run_id"])) == 7
     assert "no stored page" in mode("pages", "get", run["run_id"], shop.url + "other", status=1).stderr
 
 

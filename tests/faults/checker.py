@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import pairwise
 
 from evercrawl_core.codec import Decoder
@@ -16,6 +16,16 @@ IN_FLIGHT_SECONDS = 0.5
 # What a fetcher may have fetched and not committed: four seconds' worth of open requests, and a slow commit.
 MAX_REFETCHED = 8 * RATE
 STATUS_SECONDS = 4  # a run's progress is published about every 3 s, and read each second
+
+
+@dataclass(order=True)
+class Gap:
+    seconds: float
+    start: float
+    site: str
+
+    def __str__(self):
+        return f"{self.seconds:.1f} s at {self.site} from {datetime.fromtimestamp(self.start, UTC):%H:%M:%S}"
 
 
 @dataclass
@@ -139,12 +149,13 @@ def check_cost(found, event, rig):
     cost, name = found.costs[event.kind], f"{event.kind} ({event.target})"
     cost.faults += 1
     found.problems += [f"{name}: {problem}" for problem in event.problems]
-    fetching = max(longest_gap([hit.time for hit in shop.hits], event) for shop in rig.steady)
-    storing = max(longest_gap(times, event) for times in rig.stored_at.values())
-    cost.fetching_stall, cost.storing_stall = max(cost.fetching_stall, fetching), max(cost.storing_stall, storing)
-    stall = max(fetching, 0 if event.stalls_storing else storing - STATUS_SECONDS)
+    fetching = max(longest_gap(shop.site, [hit.time for hit in shop.hits], event) for shop in rig.steady)
+    storing = max(longest_gap(site, times, event) for site, times in rig.stored_at.items())
+    cost.fetching_stall = max(cost.fetching_stall, fetching.seconds)
+    cost.storing_stall = max(cost.storing_stall, storing.seconds)
+    stall = max(fetching.seconds, 0 if event.stalls_storing else storing.seconds - STATUS_SECONDS)
     if event.longest_stall and stall > event.longest_stall:
-        found.problems.append(f"{name} stalled fetching for {fetching:.1f} s, and storing for {storing:.1f} s")
+        found.problems.append(f"{name} stalled fetching for {fetching}, and storing for {storing}")
     for shop in rig.steady:
         again = sum(to_blame(rig, *times) is event for times in repeats(shop))
         cost.refetched += again
@@ -167,8 +178,9 @@ def to_blame(rig, first, again):
     return next((event for event in begun if event.disturbs_fetchers and first <= event.end), begun[-1])
 
 
-def longest_gap(times, event):
-    return max((later - earlier for earlier, later in pairwise(times) if event.start < later <= event.end), default=0.0)
+def longest_gap(site, times, event):
+    pairs = ((earlier, later) for earlier, later in pairwise(times) if event.start < later <= event.end)
+    return max((Gap(later - earlier, earlier, site) for earlier, later in pairs), default=Gap(0.0, event.start, site))
 
 
 def event_at(rig, time):

@@ -15,7 +15,7 @@ _PRODUCT_ID = re.compile(r"p?id|p|(?:products?|prod|item|goods)(?:_?id)?|id_prod
 
 class Document:
     def __init__(self, html: HtmlPage, url: str) -> None:
-        self.html = html.text
+        self.html = html
         self.url = web_url(url, None) or "http://unknown.invalid/"
         self.tree, self.tags = html.tree, html.tags
 

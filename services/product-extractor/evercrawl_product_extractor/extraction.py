@@ -52,7 +52,7 @@ def read_page(html: HtmlPage, url: str, hints: Hints | None = None) -> Reading:
             or price_box_products(document)
         )
     variants = merged_variants(own)
-    matches = match_rules(html.text, hints.rules, sources.currency or hints.currency, reading)
+    matches = match_rules(html, hints.rules, sources.currency or hints.currency, reading)
     stock = shown_stock(box)
 
     reason = soft_404(document, name, variants)

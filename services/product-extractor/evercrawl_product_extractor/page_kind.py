@@ -190,7 +190,8 @@ def browser_reason(box: BuyBox) -> str | None:
     layout, document = box.layout, box.layout.document
     if not document.tags["script"]:
         return None
-    if len(layout.text) < 200 and (_APP_ROOT.search(document.html) or document.tags["noscript"] or not layout.text):
+    is_bare = len(layout.text) < 200
+    if is_bare and (_APP_ROOT.search(document.html.text) or document.tags["noscript"] or not layout.text):
         return "it has scripts, and almost no text"
     if re.search(r"\{\{[^{}]{0,40}pri[cx]", layout.text, re.IGNORECASE):
         return "its price is an unfilled template"

@@ -30,8 +30,8 @@ class Match:
     sign: str = ""
 
 
-def match_rules(html: str, rules: dict[str, str], currency: str | None, reading: Reading) -> dict[str, Match]:
-    page, matches = parse_page(html) if rules else None, {}
+def match_rules(html: HtmlPage, rules: dict[str, str], currency: str | None, reading: Reading) -> dict[str, Match]:
+    page, matches = parse_page(html.text) if rules else None, {}
     for field, rule in rules.items():
         try:
             selected = select(page, rule)[:MAX_MATCHES] if page is not None else []

@@ -42,7 +42,9 @@ def find_links(page: HtmlPage, url: str) -> Links:
     for link, node in _written_links(page):
         if link is not None:
             written[link] = None if link in written else node
-    deeds = {link for link, node in written.items() if node and ("?" in link or len(link) < 30) and _is_a_deed(node)}
+    unsure = ((link, node) for link, node in written.items() if node and ("?" in link or len(link) < 30))
+    posted = _links_with_a_method(page)
+    deeds = {link for link, node in unsure if link in posted or _says_a_deed(node)}
     links = resolve((link for link in written if link not in deeds), _base_of(page, url), url, MAX_LINK_BYTES)
     return Links(links.urls, links.dropped | ({"action": len(deeds)} if deeds else {}))
 
@@ -107,10 +109,14 @@ def _target(link: str, base: str) -> str | None:
 _remembered_target = lru_cache(MAX_REMEMBERED)(_target)
 
 
-def _is_a_deed(node: LexborNode) -> bool:
-    """Its URL may say nothing, and its words or its method do."""
-    if (node.attrs.get("data-method") or "get").lower() != "get":
-        return True
+def _links_with_a_method(page: HtmlPage) -> set[str | None]:
+    """A script sends these as a POST or the like."""
+    attributes = (node.attributes for node in page.tree.css("a[data-method]"))
+    return {one.get("href") for one in attributes if (one["data-method"] or "get").lower() != "get"}
+
+
+def _says_a_deed(node: LexborNode) -> bool:
+    """Its URL may say nothing, and its words do."""
     first = node.first_child
     words = first.text_content if first is not None and first.next is None else None
     return bool(words and len(words) < 80 and _DEED.fullmatch(words.lower()))

@@ -62,7 +62,7 @@ def page_in(response: Response, canonical: str | None) -> Page:
 
 def _why_no_page(response: Response, html: HtmlPage) -> Report | None:
     report, was_redirected = response.report, response.report.final_url is not None
-    if not is_html(response.content_type, html.text):
+    if not is_html(response.content_type, html):
         return _ended(response, Outcome.NOT_HTML, response.content_type or None)
     if response.kind != UrlKind.GUESSED_SITEMAP and (challenge := challenge_in(html)):
         return Report(report.ticket, Outcome.BLOCKED, f"a challenge page: {challenge!r}", is_challenge=True)

@@ -7,8 +7,10 @@ from evercrawl_product_extractor.findings import Evidence
 from evercrawl_product_extractor.values import clean_code, clean_condition, clean_gtin, clean_text
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.buy_box import BuyBox
+from evercrawl_product_extractor.visible.layout import opens_with
 
 MAX_LOOKS = 30
+MAX_LINE = 79
 _NUMBER = r"(?:\.? ?-?(?:number|no\b\.?|nr\b\.?|nummer|code|id\b|#))"
 _LABELS = {
     "sku": (
@@ -33,7 +35,7 @@ _LABEL = re.compile(
     ),
     re.IGNORECASE,
 )
-_LABEL_AT_A_START = re.compile(r"\n(?=[^\w\n]{{0,3}}(?:{}))".format("|".join(_LABELS.values())))
+_may_be_a_label = opens_with(r"\W{{0,3}}(?:{})".format("|".join(_LABELS.values())))
 _CODE = re.compile(r"#?([A-Za-z0-9][\w./-]{0,40}[A-Za-z0-9]|\d+)[)\]〉】）]?(?: [|·–-].*| \(.*|[.,])?", re.ASCII)
 _ID_FIELD = re.compile(r"sku|asin|(?:product|item|article|goods|prod|^p)s?[_-]?(?:id|no|code)|id_product", re.I)
 _URL_TOKEN = re.compile(r"[A-Za-z0-9]{5,20}")
@@ -69,9 +71,9 @@ def labelled_values(box: BuyBox, wanted: set[str]) -> Iterator[tuple[str, str, E
 
 def _labelled(box: BuyBox, wanted: set[str]) -> Iterator[tuple[str, str, Evidence]]:
     pieces, looks = box.layout.pieces, 0
-    starts = box.layout.pieces_starting(_LABEL_AT_A_START, range(max(box.anchor - 30, 0), len(pieces)))
+    starts = box.layout.short_pieces(range(max(box.anchor - 30, 0), len(pieces)), MAX_LINE, _may_be_a_label)
     for piece in sorted(starts, key=lambda piece: (piece < box.anchor, abs(piece - box.anchor))):
-        label = _LABEL.match(pieces[piece]) if len(pieces[piece]) < 80 else None
+        label = _LABEL.match(pieces[piece])
         name = label and next(name for name in _LABELS if label[name])
         if not label or name not in wanted:
             continue

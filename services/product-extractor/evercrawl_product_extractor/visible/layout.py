@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
 from itertools import accumulate, compress
 
 from selectolax.lexbor import LexborNode
@@ -15,6 +15,8 @@ from evercrawl_product_extractor.visible.streamed_parts import is_inside, place_
 
 MAX_PIECES = 100_000
 MAX_LISTS = 20
+SPILL = 15  # characters
+MAX_REMEMBERED = 10_000
 MAX_LEVELS = 60  # that a walk goes up
 _UNSEEN = ("script", "style", "svg", "noscript", "select", "textarea", "iframe")
 _INLINE = frozenset(
@@ -23,6 +25,12 @@ _INLINE = frozenset(
 )
 _INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff]")
 _STRIKING_RULE = re.compile(r"(?:^|[,}>\s])[a-z]*\.([\w-]+)\s*(?=,|$)")
+
+
+def opens_with(words: str) -> Callable[[str], bool]:
+    """A test of a piece in lower case. It remembers, as most short pieces are their shop's template."""
+    pattern = re.compile(words, re.MULTILINE)
+    return lru_cache(MAX_REMEMBERED)(lambda text: pattern.match(text.replace("İ", "i").lower()) is not None)
 
 
 class Box:
@@ -126,12 +134,15 @@ class Layout:
     def piece_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
 
-    def pieces_starting(self, pattern: re.Pattern[str], pieces: range) -> list[int]:
-        """`pattern` begins with a line break, which lets the search skip from piece to piece."""
-        start = self.starts[pieces.start]
-        return [
-            self.piece_at(one.start()) for one in pattern.finditer(self._lowered, start, self.starts[pieces.stop] + 1)
-        ]
+    def short_pieces(self, pieces: range, longest: int, test: Callable[[str], bool]) -> list[int]:
+        texts = enumerate(self.pieces[pieces.start : pieces.stop], pieces.start)
+        return [piece for piece, text in texts if len(text) <= longest and test(text)]
+
+    def pieces_starting(self, pieces: range, longest: int, test: Callable[[str], bool]) -> list[int]:
+        """As `short_pieces`, for words that may go on in the next piece."""
+        text, starts, reach = self.text, self.starts, longest + SPILL
+        own = enumerate(self.pieces[pieces.start : pieces.stop], pieces.start)
+        return [n for n, piece in own if len(piece) <= longest and test(text[starts[n] : starts[n] + reach])]
 
     def first_piece_in(self, element: LexborNode) -> int | None:
         inside = zip(element.traverse(include_text=True, skip_empty=True), range(200), strict=False)
@@ -186,11 +197,6 @@ class Layout:
     def _joint(self, piece: int) -> int:
         depth = self._joints[piece] = self.join(piece, piece + 1).depth
         return depth
-
-    @cached_property
-    def _lowered(self) -> str:
-        """With a line break before each piece. Most pieces are ASCII, which alone is quick to lower."""
-        return "\n".join(["", *[piece.replace("İ", "i").lower() for piece in self.pieces]])
 
     @cached_property
     def _piece_of(self) -> dict[int, int]:

@@ -7,14 +7,14 @@ from functools import lru_cache
 from evercrawl_core.records import Availability
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.button_labels import BUY
-from evercrawl_product_extractor.visible.layout import Layout
+from evercrawl_product_extractor.visible.layout import Layout, opens_with
 from evercrawl_product_extractor.visible.surroundings import Surroundings
 
 MAX_BUTTON_TEXT = 45
 MAX_STATEMENT = 110
 MAX_LOOKS = 12
 # Tags may part a button's words.
-_BUY_AT_A_START = re.compile(r"\n(?={})".format(BUY.pattern.replace(" ", r"\s")), re.MULTILINE)
+_says_buy = opens_with(BUY.pattern.replace(" ", r"\s"))
 _STATEMENTS = {
     Availability.DISCONTINUED: r"discontinued|descontinuado|descatalogado|fora de linha|已下架|停[产產售]",
     Availability.OUT_OF_STOCK: (
@@ -42,9 +42,9 @@ _OF_SOMETHING_ELSE = re.compile(
     r"\b(?:if|when|once|wenn|falls|si|se|quando|cuando|dès que|back in|image|video|pick-?up|stores?|loja|tienda|filiale"
     r"|magasin|deliver\w*|ship\w*|size|tamanho|talla|größe|taille|colou?r|variant|sizes|payment|reviews?)\b|\?|通知"
 )
-_NOTIFY = re.compile(
-    r"\n(?=(?:notify|e-?mail|alert|tell) me(?: (?:when|if) .{0,25}(?:available|stock|back))?\W*(?:\n|$)|avise-?me"
-    r"|me avise|av[ií]same|benachrichtigen? sie mich|(?:prévenez|avertissez)-moi|me prévenir|到货通知|貨到通知)"
+_offers_news = opens_with(
+    r"(?:notify|e-?mail|alert|tell) me(?: (?:when|if) .{0,25}(?:available|stock|back))?\W*$|avise-?me"
+    r"|me avise|av[ií]same|benachrichtigen? sie mich|(?:prévenez|avertissez)-moi|me prévenir|到货通知|貨到通知"
 )
 _STOCK_LABEL = re.compile(r"(?:availability|stock(?: status)?|disponibili\w+|verfügbarkeit) ?:", re.IGNORECASE)
 _ON_REQUEST = re.compile(
@@ -64,7 +64,7 @@ class Button:
 
 
 def find_buttons(layout: Layout, surroundings: Surroundings, pieces: range) -> list[Button]:
-    found = [n for n in layout.pieces_starting(_BUY_AT_A_START, pieces) if len(layout.pieces[n]) <= MAX_BUTTON_TEXT]
+    found = layout.pieces_starting(pieces, MAX_BUTTON_TEXT, _says_buy)
     own = (piece for piece in found[:MAX_LOOKS] if not surroundings.why_foreign(piece, is_button=True))
     return [
         Button(piece, not surroundings.traits(piece) & (traits.HIDDEN | traits.DISABLED))
@@ -107,7 +107,7 @@ def is_labelled_as_stock(layout: Layout, piece: int) -> bool:
 
 def offer_to_notify(layout: Layout, surroundings: Surroundings, pieces: range) -> int | None:
     """The piece that offers to write once the product is back."""
-    found = layout.pieces_starting(_NOTIFY, pieces)[:MAX_LOOKS]
+    found = layout.short_pieces(pieces, 2 * MAX_STATEMENT, _offers_news)[:MAX_LOOKS]
     return next(
         (n for n in found if not surroundings.traits(n) & traits.HIDDEN and not surroundings.why_foreign(n)), None
     )
