@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -42,11 +43,14 @@ def browsers_of(ancestor):
     """Only processes that descend from the given one."""
     found, pending = [], [ancestor]
     for pid in pending:
-        for task in Path(f"/proc/{pid}/task").glob("*/children"):
-            pending += map(int, task.read_text().split())
-        command = Path(f"/proc/{pid}/cmdline").read_bytes()
-        if b"--remote-debugging-pipe" in command and b"--type=" not in command:
-            found.append(pid)
+        with suppress(FileNotFoundError, ProcessLookupError):  # a browser's processes and threads come and go
+            command = Path(f"/proc/{pid}/cmdline").read_bytes()
+            if b"--remote-debugging-pipe" in command and b"--type=" not in command:
+                found.append(pid)
+                continue
+            for task in Path(f"/proc/{pid}/task").iterdir():
+                with suppress(FileNotFoundError, ProcessLookupError):
+                    pending += map(int, (task / "children").read_text().split())
     return found
 
 
