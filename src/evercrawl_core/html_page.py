@@ -6,7 +6,9 @@ from collections import Counter
 from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
-from w3lib.encoding import html_encoding, html_to_unicode
+from w3lib.encoding import html_encoding
+
+from evercrawl_core.packing import html_text
 
 # One walk finds them all: each further query would cost as much again.
 _INDEXED = {
@@ -41,7 +43,7 @@ class HtmlPage:
     @cached_property
     def text(self) -> str:
         """Most pages are read from their tree alone, and never decoded."""
-        return self._html if isinstance(self._html, str) else html_to_unicode(self._content_type, self._html)[1]
+        return self._html if isinstance(self._html, str) else html_text(self._html, self._content_type)
 
     @cached_property
     def tree(self) -> LexborHTMLParser:

@@ -42,9 +42,7 @@ def find_links(page: HtmlPage, url: str) -> Links:
     for link, node in _written_links(page):
         if link is not None:
             written[link] = None if link in written else node
-    unsure = ((link, node) for link, node in written.items() if node and ("?" in link or len(link) < 30))
-    posted = _links_with_a_method(page)
-    deeds = {link for link, node in unsure if link in posted or _says_a_deed(node)}
+    deeds = {link for link, node in written.items() if node and ("?" in link or len(link) < 30) and _is_a_deed(node)}
     links = resolve((link for link in written if link not in deeds), _base_of(page, url), url, MAX_LINK_BYTES)
     return Links(links.urls, links.dropped | ({"action": len(deeds)} if deeds else {}))
 
@@ -59,7 +57,7 @@ def resolve(written: Iterable[str], base: str, own: str, room: int) -> Links:
         if target is None:
             dropped["invalid"] += 1
             continue
-        if not target or target in urls or target == own:
+        if target in urls or target == own or not is_web_url(target):
             continue
         if len(target) > MAX_URL_LENGTH:
             dropped["too_long"] += 1
@@ -97,26 +95,20 @@ def _written_links(page: HtmlPage) -> Iterator[tuple[str | None, LexborNode]]:
 
 
 def _target(link: str, base: str) -> str | None:
-    """None for a broken link, and empty for one that leads off the web."""
     try:
-        url = absolute_url(link, base)
+        return absolute_url(link, base)
     except ValueError:
         return None
-    return url if is_web_url(url) else ""
 
 
 # Most of a page's links are its shop's menu, and lead to the same place from each of its pages.
 _remembered_target = lru_cache(MAX_REMEMBERED)(_target)
 
 
-def _links_with_a_method(page: HtmlPage) -> set[str | None]:
-    """A script sends these as a POST or the like."""
-    attributes = (node.attributes for node in page.tree.css("a[data-method]"))
-    return {one.get("href") for one in attributes if (one["data-method"] or "get").lower() != "get"}
-
-
-def _says_a_deed(node: LexborNode) -> bool:
-    """Its URL may say nothing, and its words do."""
+def _is_a_deed(node: LexborNode) -> bool:
+    """Its URL may say nothing, and its words or its method do."""
+    if (node.attrs.get("data-method") or "get").lower() != "get":
+        return True
     first = node.first_child
     words = first.text_content if first is not None and first.next is None else None
     return bool(words and len(words) < 80 and _DEED.fullmatch(words.lower()))
