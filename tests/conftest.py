@@ -1,5 +1,6 @@
 import gzip
 import os
+import subprocess
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,11 +15,12 @@ from evercrawl._local_cluster.servers import Servers  # noqa: E402
 from support.command import json_lines  # noqa: E402
 from support.modes import Cluster, OneMachine  # noqa: E402
 from support.shop import Shop  # noqa: E402
-from support.tools import fetch_chromium  # noqa: E402
+from support.tools import fetch_chromium, fetch_faketime  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
+RELEASE_1 = "9c4c650"
 SHARED = Path(os.environ.get("EVERCRAWL_TEST_DATA") or Path(__file__).parents[2] / "shared")
 # A developer's own cluster must never be a test's target.
 for name in [name for name in os.environ if name.startswith("EVERCRAWL_")]:
@@ -156,6 +158,24 @@ def outside_data():
 @pytest.fixture(scope="session")
 def chromium():
     return str(fetch_chromium())
+
+
+@pytest.fixture(scope="session")
+def clock():
+    """Gives the variables that set a process's clock off, such as by `+40d`."""
+    always = {"LD_PRELOAD": str(fetch_faketime()), "DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}
+    return lambda offset: always | {"FAKETIME": offset, "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
+
+
+@pytest.fixture(scope="session")
+def release_1(tmp_path_factory):
+    """The variables that make the command that of format 1, from the project's history."""
+    folder, root = tmp_path_factory.mktemp("release"), Path(__file__).parents[1]
+    archive = subprocess.run(["git", "archive", RELEASE_1], cwd=root, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"this copy of the project lacks the commit {RELEASE_1}")
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
+    return {"PYTHONPATH": os.pathsep.join(map(str, [folder / "src", *(folder / "services").iterdir()]))}
 
 
 @pytest.fixture(scope="session")

@@ -18,3 +18,4 @@ spec:
     min.insync.replicas: 2
     retention.ms: 2592000000  # 30 days
     max.message.bytes: 11534336
+    message.timestamp.type: LogAppendTime

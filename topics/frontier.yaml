@@ -7,8 +7,8 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: site
-    evercrawl/schemas: SeedOrder, Report, Verdict
-    evercrawl/producers: scheduler, url-filter, product-extractor
+    evercrawl/schemas: SeedOrder, Report, Verdict, PageRole
+    evercrawl/producers: scheduler, url-filter, product-extractor, writer
     evercrawl/consumers: scheduler
 spec:
   partitions: 24
@@ -17,3 +17,4 @@ spec:
     min.insync.replicas: 2
     retention.ms: 604800000  # 7 days
     max.message.bytes: 10485760
+    message.timestamp.type: LogAppendTime

@@ -4,6 +4,7 @@ resources:
   - dead-letters.yaml
   - frontier.yaml
   - links.yaml
+  - offers.yaml
   - pages.yaml
   - price-changes.yaml
   - products.yaml

@@ -18,3 +18,4 @@ spec:
     retention.ms: 172800000  # 2 days
     segment.ms: 3600000  # an hour, since only closed segments expire
     max.message.bytes: 10485760
+    message.timestamp.type: LogAppendTime

@@ -17,3 +17,4 @@ spec:
     min.insync.replicas: 2
     retention.ms: 2592000000  # 30 days
     max.message.bytes: 10485760
+    message.timestamp.type: LogAppendTime

@@ -1,4 +1,4 @@
-# Offers, and after all of a run's offers, its end.
+# The writer's inbox for a site's offers: pages, then the end of their run, and corrections.
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:
@@ -7,8 +7,8 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: site
-    evercrawl/schemas: Observation, Absence, RunStatus
-    evercrawl/producers: product-extractor, scheduler
+    evercrawl/schemas: PageOffers, Absence, RunStatus, Reextraction, Confirmation, RunDrop, Merge, Split, SiteUpgrade, Observation
+    evercrawl/producers: product-extractor, scheduler, api, users
     evercrawl/consumers: writer, monitor
 spec:
   partitions: 24
@@ -17,3 +17,4 @@ spec:
     min.insync.replicas: 2
     retention.ms: 604800000  # 7 days
     max.message.bytes: 10485760
+    message.timestamp.type: LogAppendTime

@@ -17,3 +17,4 @@ spec:
     min.insync.replicas: 2
     retention.ms: 86400000  # 1 day
     max.message.bytes: 10485760
+    message.timestamp.type: LogAppendTime

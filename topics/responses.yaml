@@ -18,3 +18,4 @@ spec:
     retention.ms: 86400000  # 1 day
     segment.ms: 3600000  # an hour, since only closed segments expire
     max.message.bytes: 10485760
+    message.timestamp.type: LogAppendTime

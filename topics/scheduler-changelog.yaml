@@ -21,3 +21,4 @@ spec:
     segment.bytes: 33554432  # small, since the active segment is never compacted
     segment.ms: 86400000
     max.message.bytes: 10485760
+    message.timestamp.type: LogAppendTime

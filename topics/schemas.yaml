@@ -17,3 +17,4 @@ spec:
     min.insync.replicas: 2
     cleanup.policy: compact
     max.message.bytes: 10485760
+    message.timestamp.type: LogAppendTime

@@ -30,6 +30,22 @@ _SIGN_IN = re.compile(
 )
 
 
+_ACCOUNT = re.compile(
+    r"(?:[/=]|route=\w+/)(?:(?:my|your|mein|mon|mi|mijn|minha|meus?|mis|mes|moje?|il-mio|mitt?|min|customer|user)[-_]?)?"
+    rf"(?:{_LISTS}|accounts?|(?:kunden)?konto|compte|cuenta|conta|ucet|fiok|hesabim|tili|profil[eo]?|perfil|dashboard"
+    r"|customers?|users?|kunden?|client[ei]?|klient|kabinet|personal|mypage|(?:wp-)?admin\w*|affiliates?|newsletter"
+    r"|orders?|order[-_]?(?:history|tracking|follow|slip)|bestellungen|commandes|pedidos|ordini|zamowienia|history"
+    r"|address(?:es|[-_]?book)?|adress\w*|identity|returns?|rewards?|subscriptions?|downloads|settings|kasse|commande"
+    rf"|wunschliste|verlanglijst|favoritos|ulubione|watchlist|winkelwagen|koszyk|kosik|varukorg|sepet){_END}",
+    re.IGNORECASE,
+)
+
+
+def is_account_page(url: str) -> bool:
+    """It is a customer's or the owner's own page, so no product hides behind its login."""
+    return bool(_ACCOUNT.search(url, url.find("/", 8))) or is_sign_in(url)
+
+
 def is_action(url: str) -> bool:
     """It changes a cart or a list, or logs out."""
     return bool(_ACTION.search(url, url.find("/", 8)))

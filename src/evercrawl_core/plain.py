@@ -29,7 +29,7 @@ def _record_converter(kind: type, *, outward: bool) -> Convert:
 
     def convert_values(fields: dict[str, Any]) -> dict[str, Any]:
         for name, convert in special:
-            if fields[name] is not None:
+            if fields.get(name) is not None:
                 fields[name] = convert(fields[name])
         return fields
 

@@ -87,11 +87,33 @@ class Seed:
 
 
 @dataclass(frozen=True, slots=True)
+class Visit:
+    seed_id: str = ""
+    sequence: int = 0
+    url: str = ""
+    start_url: str = ""
+    former_host: str | None = None
+    is_early: bool = False
+    was_product: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    seed_id: str
+    url: str
+    currency: str | None = None
+    rules: dict[str, str] = field(default_factory=dict)
+    applied: int = 0
+    is_watched: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Hints:
     currency: str | None = None
     rules: dict[str, str] = field(default_factory=dict)
     market: str | None = None
     ignore_params: list[str] = field(default_factory=list)
+    visit: Visit = field(default_factory=Visit)
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,6 +175,9 @@ class SeedStatus:
     last_run_id: str | None
     version: int
     fingerprint: str = ""
+    market: str | None = None
+    applied: int = 0
+    start_url: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -213,6 +238,7 @@ class Request(Ticketed):
     priority: int = 0
     render: bool = False
     stored: StoredCopy | None = None
+    sections: list[Section] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -302,7 +328,17 @@ class Verdict(Ticketed):
     rule_misses: list[str] = field(default_factory=list)
     product: str = ""
     needs_browser: bool = False
-    offer_ids: list[str] = field(default_factory=list)
+    canonical: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PageRole:
+    site: str
+    seed_id: str
+    run_id: str
+    url: str
+    repeats: str | None = None
+    may_differ: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -346,6 +382,32 @@ class Offer:
 
 
 @dataclass(frozen=True, slots=True)
+class FoundOffer:
+    offer: Offer
+    price_evidence: str | None = None
+    variant_id: str | None = None
+    choices: list[str] = field(default_factory=list)
+    is_sold_by_shop: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PageOffers:
+    site: str
+    run_id: str
+    url: str
+    fetched_at: datetime
+    offers: list[FoundOffer]
+    market: str | None = None
+    visit: Visit = field(default_factory=Visit)
+    ignore_params: list[str] = field(default_factory=list)
+    canonical: str | None = None
+    language: str = ""
+    translations: str = ""
+    choices: list[str] = field(default_factory=list)
+    asks_for_text: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Observation:
     site: str
     offer_id: str
@@ -364,6 +426,18 @@ class Absence:
     market: str | None
     outcome: Outcome
     offer_ids: list[str]
+    sequence: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class OfferUpdate:
+    site: str
+    offer_id: str
+    market: str | None
+    offer: Offer
+    delisted_at: datetime | None = None
+    merged_into: str | None = None
+    is_withdrawn: bool = False
 
 
 @dataclass(frozen=True, slots=True)

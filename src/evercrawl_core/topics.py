@@ -19,6 +19,7 @@ class Topic(StrEnum):
     PAGES = "pages"
     PRODUCTS = "products"
     PRICE_CHANGES = "price-changes"
+    OFFERS = "offers"
     STATUS = "status"
     CHANGELOG = "scheduler-changelog"
     SCHEMAS = "schemas"

@@ -52,8 +52,13 @@ def test_offers_come_change_go_and_come_back(mode, new_shop):
         ("L", "delisted", "6", None, "not_on_page"),
         ("T", "delisted", "8", None, "no_product"),
     }
-    assert {row["sku"] for row in mode.export(shop) if row["delisted_at"]} == {"G", "L", "T"}
-    assert (partial["state"], failing.paths.count("/gone"), told(mode, failing, partial)) == ("partial", 3, set())
+    on_sale, rest = prices(mode.export(shop)), mode.export(shop, "--delisted")
+    assert {row["sku"] for row in rest if row["delisted_at"]} == prices(rest).keys() - on_sale == {"G", "L", "T"}
+    assert (partial["state"], failing.paths.count("/gone"), told(mode, failing, partial)) == (
+        "partial",
+        3,
+        {("G", "delisted", "3", None, "not_found")},
+    )
     assert (emptied["state"], told(mode, redesigned, emptied)) == ("complete", set())
 
     shop.routes["/gone"] = product_page("G", "2")
@@ -99,6 +104,6 @@ def test_a_gone_product_is_asked_for_five_times_and_a_dropped_run_delists_nothin
     shop.routes = with_index({"/a": product_page("A", "1")})
     second = [machine.crawl(shop)[0] for _ in range(2)][-1]
     machine("runs", "drop", second["run_id"])
-    assert not any(row["delisted_at"] for row in machine.export())
+    assert not any(row["delisted_at"] for row in machine.export(None, "--delisted"))
     runs = [machine.crawl(shop)[0] for _ in range(4)]
     assert (told(machine, shop, runs[0]), shop.paths.count("/gone")) == ({("G", "delisted", "1", None, "not_found")}, 6)

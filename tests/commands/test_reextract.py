@@ -36,9 +36,9 @@ def test_stored_pages_correct_the_prices_with_no_request(mode, new_shop):
         [("A", "7"), ("A", "8"), ("B", "5")],
     )
 
-    assert "3 added, 3 withdrawn" in reextract(*price, "--rule", "sku=i::attr(data-code)")
+    assert "3 corrected, 0 added, 0 withdrawn" in reextract(*price, "--rule", "sku=i::attr(data-code)")
     assert (rows(mode, shop), len(rows(mode, shop, "--history"))) == ([("XA", "8"), ("XB", "5")], 3)
-    assert "3 added, 3 withdrawn" in reextract()
+    assert "3 corrected, 0 added, 0 withdrawn" in reextract()
     assert rows(mode, shop) == [("A", "9.00"), ("B", "9.00")]
     assert sorted(row["fetched_at"] for row in mode.export(shop, "--history")) == fetched
     assert len(shop.hits) == hits

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import evercrawl
 from evercrawl._cli.verbs.run import Service
-from evercrawl_core import records
+from evercrawl_core import corrections, records
 from evercrawl_core.bundled import TOPICS
 from evercrawl_core.codec import Decoder, encode, schema_versions
 from evercrawl_core.errors import BadRecordError
@@ -21,7 +21,7 @@ from evercrawl_core.topics import Topic, spec_of
 from evercrawl_scheduler import rows
 
 ROOT = TOPICS.parent
-KINDS = vars(records) | vars(rows)
+KINDS = vars(records) | vars(corrections) | vars(rows)
 SCHEMAS = {(schema := json.loads(file.read_text()))["name"]: schema for file in schema_versions()[-1].iterdir()}
 RECORDS = sorted(name for name, schema in SCHEMAS.items() if schema["type"] == "record")
 st.register_type_strategy(int, st.integers(0, 2**31 - 1))

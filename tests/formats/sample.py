@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import UnionType
 
-from evercrawl_core import records
+from evercrawl_core import corrections, records
 from evercrawl_core.bundled import SCHEMAS
 from evercrawl_core.codec import encode, schema_versions
 from evercrawl_core.plain import to_plain
@@ -28,7 +28,7 @@ from support.shop import Reply, Shop
 
 PORT = 18765  # below the ports that the kernel hands out
 SCHEDULED, INTERRUPTED = "127.0.200.1", "127.0.200.2"
-KINDS = vars(records) | vars(rows)
+KINDS = vars(records) | vars(corrections) | vars(rows)
 _LEAVES = {
     str: "Pão",
     int: 7,

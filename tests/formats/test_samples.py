@@ -17,6 +17,8 @@ from formats.sample import INTERRUPTED, KINDS, PORT, SCHEDULED, fields_as_json, 
 from support.command import json_lines, prices
 
 SAMPLES = sorted(Path(__file__).parent.glob("v[0-9]*"), key=lambda folder: int(folder.name[1:]))
+# The scheduler's copies of offers' ids. The writer's upgrade tells it anew which pages hold offers.
+RETIRED = {("UrlRow", "offers"), ("Verdict", "offer_ids")}
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda folder: folder.name)
@@ -60,7 +62,8 @@ def statements(folder):
 
 def test_each_record_reads_as_it_was_written(sample):
     for line, _, record in stored_records(sample):
-        assert narrowed(fields_as_json(record), line["fields"]) == line["fields"]
+        kept = {name: value for name, value in line["fields"].items() if (line["record"], name) not in RETIRED}
+        assert narrowed(fields_as_json(record), kept) == kept
 
 
 def test_the_newest_sample_has_the_formats_of_today():

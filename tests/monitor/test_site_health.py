@@ -6,8 +6,7 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evercrawl_core.records import Observation, Offer, RunState, RunStatus, Seed, SeedState, SeedStatus
-from evercrawl_core.urls import digest
+from evercrawl_core.records import FoundOffer, Offer, PageOffers, RunState, RunStatus, Seed, SeedState, SeedStatus
 from evercrawl_monitor.board import NAMED_SITES, Board
 from evercrawl_monitor.site_book import SiteBook
 from evercrawl_monitor.site_health import open_runs, site_readings
@@ -24,7 +23,7 @@ def status(number, counts, state=RunState.COMPLETE, site="a", second=99, waiting
 
 def run(number, prices, state=RunState.COMPLETE):
     offers = [Offer(price=price and Decimal(price)) for price in prices]
-    seen = [Observation("a", digest(str(n)), f"a{number}", NOW, offer) for n, offer in enumerate(offers)]
+    seen = [PageOffers("a", f"a{number}", f"https://a/{n}", NOW, [FoundOffer(offer)]) for n, offer in enumerate(offers)]
     return [status(number, {}, RunState.RUNNING, second=0), *seen, status(number, {"product": len(prices)}, state)]
 
 

@@ -40,7 +40,8 @@ class World:
             if isinstance(record, Report) and record.retry_after:
                 self.throttled_until[record.site] = partition.now + record.retry_after
         if not self.is_calm and dice.random() < 0.03:
-            partition.scheduler.advance(partition.now, caught_up=True)  # and its transaction never commits
+            partition.scheduler.set_clock(partition.now)
+            partition.scheduler.advance(caught_up=True)  # and its transaction never commits
             partition.take_over()
             partition.now += dice.choice([1, 20, 700])
             return

@@ -69,5 +69,8 @@ class Command:
     def export(self, shop=None, *options):
         return self.rows("export", *(("--site", shop.site) if shop else ()), *options)
 
+    def changes(self, shop=None, *options):
+        return self.rows("changes", "--json", *(("--site", shop.site) if shop else ()), *options)
+
     def seeds(self):
         return {seed["id"]: seed for seed in self.rows("seeds", "list", "--json")}

@@ -43,12 +43,14 @@ class Partition:
         return order
 
     def receive(self, record):
-        self.scheduler.receive(record, self.now)
+        self.scheduler.set_clock(self.now)
+        self.scheduler.receive(record)
 
     def turn(self, seconds=0.0, caught_up=True):
         """Lets time pass, commits, and returns the requests that were released."""
         self.now += seconds
-        self.scheduler.advance(self.now, caught_up=caught_up)
+        self.scheduler.set_clock(self.now)
+        self.scheduler.advance(caught_up=caught_up)
         news = self.scheduler.state.take_news()
         self.largest_commit = max(self.largest_commit, len(news.changes))
         for key, row in news.changes.items():
@@ -56,7 +58,7 @@ class Partition:
                 self.changelog.pop(key, None)
             else:
                 self.changelog[key] = encode(row)
-        records = [record for _topic, record in news.records]
+        records = self.records = [record for _topic, record in news.records]
         self.ended += [run for run in records if isinstance(run, RunStatus) and run.state != RunState.RUNNING]
         return [record for record in records if isinstance(record, Request)]
 

@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from evercrawl_api.answers import RefusedError, refusal
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import PROBLEMS
-from evercrawl_api.routes import changes, offers, runs, seeds, shops
+from evercrawl_api.routes import changes, corrections, offers, runs, seeds, shops
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.health import PROBES
 from evercrawl_core.logs import log, warn_rarely
@@ -32,7 +32,7 @@ def create_app(gateway: Gateway) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     token = Depends(HTTPBearer(auto_error=False, description="EVERCRAWL_API_TOKEN"))  # for OpenAPI; the guard checks it
-    for module in (seeds, shops, runs, offers, changes):
+    for module in (seeds, shops, runs, offers, corrections, changes):
         app.include_router(module.routes(gateway), prefix="/api", responses=PROBLEMS, dependencies=[token])
 
     async def probe(request: Request) -> Response:

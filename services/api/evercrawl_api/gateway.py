@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
+from evercrawl_core.corrections import Correction
 from evercrawl_core.health import Health
 from evercrawl_core.records import Seed, SeedCommand
 from evercrawl_core.stores.store import Store
@@ -13,4 +14,5 @@ from evercrawl_core.stores.store import Store
 class Gateway:
     store: Callable[[], AbstractContextManager[Store]]  # called in a request's thread
     submit: Callable[[list[Seed | SeedCommand]], Awaitable[None]]  # done once they are safe
+    correct: Callable[[Correction], Awaitable[None]]  # the same
     health: Health

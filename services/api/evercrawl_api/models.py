@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 
 from evercrawl_api.shop_health import ShopHealth
-from evercrawl_core.records import Offer, RunState, Seed, SeedState
+from evercrawl_core.records import Change, Offer, RunState, Seed, SeedState
 
 T = TypeVar("T")
 
@@ -34,6 +34,21 @@ class StoredOffer(Offer):
     fetched_at: datetime
     price_evidence: str | None
     delisted_at: datetime | None
+    merged_into: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredChange(Change):
+    cursor: str
+
+
+@dataclass
+class Corrected:
+    """A split also says at which run or page it was made."""
+
+    offer_id: str
+    run_id: str | None = None
+    url: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +60,9 @@ class StoredSeed(Seed):
     next_run_at: datetime | None
     last_run_id: str | None
     fingerprint: str
+    in_market: str | None = None
+    applied: int = 0
+    start_url: str | None = None
 
 
 @dataclass

@@ -8,21 +8,30 @@ from pydantic import AfterValidator
 
 from evercrawl_api.paging import Place
 from evercrawl_core.moments import clean_moment
-from evercrawl_core.seed_fields import clean_site
+from evercrawl_core.seed_fields import clean_site, clean_url
+from evercrawl_core.stores.cursors import clean_cursor
 from evercrawl_core.stores.store import Store
 
 PAGE, MAX_PAGE = 100, 1000
 SITE_END = "~"
+ID_PATTERN = r"^[0-9A-Za-z-]{1,64}$"
 _Site = Annotated[str, AfterValidator(clean_site)]
 _Moment = Annotated[str, AfterValidator(clean_moment)]
 Site = Annotated[_Site, Path(description="A registrable domain, an IP address or a bare name.")]
 AnySite = Annotated[_Site | None, Query(description="Only this site; a host or a URL will do.")]
-Id = Annotated[str, Path(pattern=r"^[0-9A-Za-z-]{1,64}$")]
+Id = Annotated[str, Path(pattern=ID_PATTERN)]
+Url = Annotated[
+    Annotated[str, AfterValidator(clean_url)] | None, Query(description="A page that is another product's.")
+]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Cursor = Annotated[str | None, Query(max_length=1600, description="The `next` of the previous page.")]
 Words = Annotated[str, Query(max_length=200, description="Each word must occur, in any letter case.")]
 Since = Annotated[_Moment | None, Query(description="From this date, time in RFC 3339, or 7d ago.")]
 Until = Annotated[_Moment | None, Query(description="Up to this one, and not including it.")]
+After = Annotated[
+    Annotated[str, AfterValidator(clean_cursor)] | None,
+    Query(description="Only those stored after the change with this `cursor`, in that order. 0 is the start."),
+]
 
 
 def sites_from(store: Store, site: str | None, place: Place | None) -> Iterable[tuple[str, str | None]]:

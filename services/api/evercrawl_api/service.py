@@ -2,11 +2,12 @@ import asyncio
 import socket
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 
 from evercrawl_api.gateway import Gateway
 from evercrawl_core.errors import FatalError, UnavailableError
-from evercrawl_core.records import Seed, SeedCommand
 from evercrawl_core.replica import Replica
 from evercrawl_core.settings import Settings
 from evercrawl_core.stores.cassandra import cassandra_store
@@ -20,18 +21,23 @@ RECONNECT_SECONDS = 2
 async def serve(listener: socket.socket, replica: Replica) -> None:
     from evercrawl_api.server import answer_until  # only now is the extra known to be there
 
-    async def submit(commands: list[Seed | SeedCommand]) -> None:
+    async def send(topic: Topic, records: Sequence[object]) -> None:
         try:
             async with asyncio.timeout(KAFKA_SECONDS):
-                await asyncio.gather(*[replica.outbox.send(Topic.SEEDS, command) for command in commands])
+                await asyncio.gather(*[replica.outbox.send(topic, record) for record in records])
         except TimeoutError:
             raise UnavailableError(
-                f"Kafka did not take the seeds within {KAFKA_SECONDS} s. They may yet arrive; send them again."
+                f"Kafka did not take it within {KAFKA_SECONDS} s. It may yet arrive; send it again."
             ) from None
 
     replica.settings.require("cassandra")
     connection = _Connection(replica.settings)
-    gateway = Gateway(lambda: nullcontext(connection.store()), submit, replica.health)
+    gateway = Gateway(
+        store=lambda: nullcontext(connection.store()),
+        submit=partial(send, Topic.SEEDS),
+        correct=lambda correction: send(Topic.PRODUCTS, [correction]),
+        health=replica.health,
+    )
     replica.declare_ready()
     try:
         await answer_until(lambda: replica.is_stopping, gateway, listener, replica.settings)

@@ -1,5 +1,6 @@
 """Turns a shop's last answer into a response."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import httpx
@@ -7,6 +8,7 @@ import httpx
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, pack
 from evercrawl_core.records import Report, Request, Response, StoredCopy, UrlKind
+from evercrawl_core.sections import with_settings
 from evercrawl_core.urls import fetchable_url
 from evercrawl_fetcher.body import BodyReader, inflate
 from evercrawl_fetcher.call import Answer
@@ -28,8 +30,11 @@ def wanted_bytes(request: Request, response: httpx.Response) -> int:
 
 
 def failed(request: Request, error: FetchError) -> Response:
+    now = datetime.now(UTC)
     report = Report(request.ticket, error.outcome, error.detail, retry_after=error.retry_after)
-    return Response(report, request.url, request.scope, datetime.now(UTC))
+    if error.outcome == Outcome.NOT_NOW:  # it may be too old only by this machine's clock
+        report = replace(report, fetched_at=now.timestamp())
+    return Response(report, request.url, request.scope, now)
 
 
 async def response_to(request: Request, url: str, answer: Answer, robots: Robots, bodies: BodyReader) -> Response:
@@ -67,7 +72,7 @@ async def response_to(request: Request, url: str, answer: Answer, robots: Robots
         content_type,
         body,
         robots.packed,
-        request.hints,
+        with_settings(request.hints, url, request.sections) if report.final_url and request.sections else request.hints,
         request.link_rules,
         request.kind,
     )

@@ -6,7 +6,8 @@ from statistics import median
 from typing import Any
 
 from evercrawl_core.outcomes import HARMLESS, REFUSALS, Outcome
-from evercrawl_core.records import Observation, RunState, RunStatus, SeedState, SeedStatus
+from evercrawl_core.records import PageOffers, RunState, RunStatus, SeedState, SeedStatus
+from evercrawl_core.urls import digest
 
 SAMPLE = 20
 RECENT_RUNS = 7
@@ -22,12 +23,12 @@ _NOT_REQUESTED = (Outcome.CAPPED, Outcome.SKIPPED, Outcome.DUPLICATE, Outcome.RO
 class SiteBook:
     seeds: Table  # by site and seed: when it is due
     open_runs: Table  # by run: its last progress
-    samples: Table  # by run: the prices of its offers with the lowest ids, which are the same offers in each run
+    samples: Table  # by run: the prices of the offers that hash lowest, which are the same ones in each run
     history: Table  # by site and seed: its recent runs
     add_activity: Callable[[str, Entry], None]  # to the site's present window
 
     def note(self, record: object, partition: int) -> None:
-        if isinstance(record, Observation):
+        if isinstance(record, PageOffers):
             self._sample(record)
         elif isinstance(record, RunStatus):
             self._follow(record, partition)
@@ -45,11 +46,14 @@ class SiteBook:
         due = seed.next_run_at and seed.next_run_at.timestamp()
         self.seeds[key] = {"site": seed.site, "partition": partition, "version": seed.version, "due": due}
 
-    def _sample(self, one: Observation) -> None:
-        prices, name = self.samples.get(one.run_id, {}), one.offer_id[:10]
-        if len(prices) < SAMPLE or name <= max(prices):
-            price = None if one.offer.price is None else float(one.offer.price)
-            self.samples[one.run_id] = dict(sorted((prices | {name: price}).items())[:SAMPLE])
+    def _sample(self, page: PageOffers) -> None:
+        prices = self.samples.get(page.run_id, {})
+        found = {
+            digest(page.url, *one.offer.options.values())[:10]: one.offer.price and float(one.offer.price)
+            for one in page.offers
+        }
+        if len(prices) < SAMPLE or any(name <= max(prices) for name in found):
+            self.samples[page.run_id] = dict(sorted((prices | found).items())[:SAMPLE])
 
     def _follow(self, run: RunStatus, partition: int) -> None:
         key, is_open = f"{run.site} {run.seed_ids[0]}", run.state == RunState.RUNNING

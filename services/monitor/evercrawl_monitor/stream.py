@@ -12,7 +12,7 @@ import faust
 
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
 from evercrawl_core.kafka.clients import SESSION_SECONDS
-from evercrawl_core.records import Observation, RunStatus, SeedStatus
+from evercrawl_core.records import PageOffers, RunStatus, SeedStatus
 from evercrawl_core.replica import Replica
 from evercrawl_core.settings import Settings
 from evercrawl_core.topics import Topic
@@ -86,7 +86,7 @@ class SiteStream:
         self._activity[site].apply(add, more)
 
     async def _follow(self, stream: Any) -> None:
-        kinds: tuple[type, ...] = (Observation, RunStatus, SeedStatus)
+        kinds: tuple[type, ...] = (PageOffers, RunStatus, SeedStatus)
         async for event in stream.events():
             try:
                 record: object = await self._decoder.decode_aside(event.message.value, *kinds)

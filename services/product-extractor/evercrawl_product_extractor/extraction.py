@@ -2,12 +2,12 @@
 
 from evercrawl_core.challenges import challenge_in
 from evercrawl_core.html_page import HtmlPage, TooDeepError
+from evercrawl_core.names import title_parts
 from evercrawl_core.records import Hints, Offer
 from evercrawl_product_extractor import page_kind
 from evercrawl_product_extractor.currency_decision import settle_currency
 from evercrawl_product_extractor.document import Document
 from evercrawl_product_extractor.findings import Evidence, Reading, Variant
-from evercrawl_product_extractor.names import title_parts
 from evercrawl_product_extractor.own_product import merged_variants, own_products
 from evercrawl_product_extractor.page_purpose import soft_404
 from evercrawl_product_extractor.price_decision import settle_prices
@@ -17,6 +17,7 @@ from evercrawl_product_extractor.sources import read_sources
 from evercrawl_product_extractor.state.app_products import app_products
 from evercrawl_product_extractor.state.magento import price_box_products
 from evercrawl_product_extractor.stock_decision import settle_stock, shown_stock
+from evercrawl_product_extractor.variant_clues import buy_form, variant_ids
 from evercrawl_product_extractor.visible.buy_box import BuyBox
 from evercrawl_product_extractor.visible.codes import code_in_url, labelled_values
 from evercrawl_product_extractor.visible.dropdowns import listed_products
@@ -26,6 +27,7 @@ from evercrawl_product_extractor.visible.specifications import find_specificatio
 from evercrawl_product_extractor.visible.unshown_prices import unshown_products
 
 MAX_SPECIFIED_VARIANTS = 200  # beyond them, repeating a product's specifications would outweigh its page
+MAX_SPECIFIED_CHARACTERS = 2**20  # all of a page's offers travel as one record
 _LABELLED = ("sku", "gtin", "mpn", "brand", "seller", "condition")
 
 
@@ -74,8 +76,12 @@ def read_page(html: HtmlPage, url: str, hints: Hints | None = None) -> Reading:
     settle_stock(shown, box, stock, has_siblings=len(variants) > 1)
     apply_rules(hints.rules, matches, shown, variants, reading)
     settle_currency(variants, shown, document, layout.text, hints.currency)
-    for place, variant in sorted(enumerate(variants), key=lambda pair: pair[1] is not shown):
-        reading.places.append(place)
+    reading.buy_form = buy_form(box, is_alone=len(variants) == 1)
+    reading.shop_names = [document.meta.get("og:site_name", ""), *title_parts(document.title)[1:]]
+    for variant, variant_id in sorted(
+        zip(variants, variant_ids(variants, document), strict=True), key=lambda pair: pair[0] is not shown
+    ):
+        reading.variant_ids.append(variant_id)
         reading.offers.append(_offer(variant, url))
         reading.evidence.append(variant.evidence)
     if not shown["price"] and not shown["no_price_reason"]:
@@ -104,11 +110,13 @@ def _describe(shown: Variant, variants: list[Variant], box: BuyBox) -> None:
     specifications = find_specifications(box)
     if not box.heading and box.buttons:
         shown.fill(Evidence("page", "the title"), name=next(iter(title_parts(box.layout.document.title)), None))
+    specified, size = 0, sum(map(len, (*specifications, *specifications.values())))
     for number, variant in enumerate(variants):
+        specified += size + len(str(variant["specifications"]))
         if box.heading:
             put = variant.put if variant.evidence.get("name") == Evidence("opengraph") else variant.fill
             put(Evidence("page", f"the heading {box.heading.box.describe()}"), name=box.heading.text)
-        if number >= MAX_SPECIFIED_VARIANTS and variant is not shown:
+        if (number >= MAX_SPECIFIED_VARIANTS or specified > MAX_SPECIFIED_CHARACTERS) and variant is not shown:
             variant.drop("specifications")
         elif specifications:
             variant.put(Evidence("page"), specifications=specifications | (variant["specifications"] or {}))

@@ -95,13 +95,24 @@ class Product:
         return any(variant["price"] for variant in self.variants)
 
 
+@dataclass(frozen=True, slots=True)
+class BuyForm:
+    """What a buyer can select, on a page that describes one variant only."""
+
+    has_button: bool = False
+    selected: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+
+
 @dataclass(slots=True)
 class Reading:
     """All that was concluded of a page."""
 
     offers: list[Offer] = field(default_factory=list)
     evidence: list[dict[str, Evidence]] = field(default_factory=list)  # for each offer, by field
-    places: list[int] = field(default_factory=list)  # of each offer in the page's own data
+    variant_ids: list[str | None] = field(default_factory=list)  # for each offer
+    buy_form: BuyForm = field(default_factory=BuyForm)
+    shop_names: list[str] = field(default_factory=list)  # texts that name the shop itself
     rejections: list[Rejection] = field(default_factory=list)
     no_offer_reason: str | None = None
     browser_reason: str | None = None  # why the page seems to need a browser

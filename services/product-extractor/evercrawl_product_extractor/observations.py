@@ -1,33 +1,79 @@
-"""A page's offers as records, and the verdict on it. It runs in a parser's process."""
+"""A page's offers as a record, and the verdict on it. It runs in a parser's process."""
 
 from evercrawl_core.html_page import HtmlPage
+from evercrawl_core.names import likeness
 from evercrawl_core.packing import unpack
-from evercrawl_core.records import Observation, Page, Verdict
-from evercrawl_core.urls import digest
+from evercrawl_core.page_addresses import address_of, page_key
+from evercrawl_core.records import FoundOffer, Page, PageOffers, Verdict
+from evercrawl_core.urls import digest, looks_like_a_nonce
+from evercrawl_product_extractor.document import web_url
 from evercrawl_product_extractor.extraction import read_page
-from evercrawl_product_extractor.findings import Evidence
-from evercrawl_product_extractor.offer_ids import offer_ids
+from evercrawl_product_extractor.findings import Evidence, Reading
 
-Observed = tuple[list[Observation], Verdict]
+MAX_TRANSLATIONS = 300
+
+Observed = tuple[PageOffers, Verdict]
 
 
 def observe(page: Page, html: HtmlPage | None = None) -> Observed:
     """`html` spares it the parsing, and is left changed."""
-    reading = read_page(html or HtmlPage(unpack(page.body), page.content_type), page.url, page.hints)
-    ids = offer_ids(reading.offers, page, reading.places)
-    observations = [
-        Observation(
-            page.site, offer_id, page.ticket.run_id, page.fetched_at, offer, page.hints.market, _in_words(found)
-        )
-        for offer_id, offer, found in zip(ids, reading.offers, reading.evidence, strict=True)
+    html = html or HtmlPage(unpack(page.body), page.content_type)
+    reading = read_page(html, page.url, page.hints)
+    found, needs_browser = page_offers(page, html, reading), reading.browser_reason is not None
+    names_another = found.offers and page.canonical and page_key(page.canonical) != page_key(page.url)
+    rules, canonical = (reading.rule_matches, reading.rule_misses), page.canonical if names_another else None
+    return found, Verdict(page.ticket, len(found.offers), None, *rules, _digest(found), needs_browser, canonical)
+
+
+def page_offers(page: Page, html: HtmlPage, reading: Reading) -> PageOffers:
+    hints, form = page.hints, reading.buy_form
+    offers = [
+        FoundOffer(offer, _in_words(evidence), variant_id, list(form.selected), _is_the_shop(offer.seller, reading))
+        for offer, evidence, variant_id in zip(reading.offers, reading.evidence, reading.variant_ids, strict=True)
     ]
-    product = digest(*sorted(ids)) if ids else ""
-    needs_browser = reading.browser_reason is not None
-    return observations, Verdict(
-        page.ticket, len(ids), None, reading.rule_matches, reading.rule_misses, product, needs_browser, ids
+    root = html.tree.root if offers else None
+    return PageOffers(
+        site=page.site,
+        run_id=page.ticket.run_id,
+        url=page.url,
+        fetched_at=page.fetched_at,
+        offers=offers,
+        market=hints.market,
+        visit=hints.visit,
+        ignore_params=hints.ignore_params,
+        canonical=page.canonical,
+        language=(root.attrs.get("lang") or "").strip().lower()[:20] if root else "",
+        translations=_translations(page, html) if offers else "",
+        choices=list(form.choices),
+        asks_for_text=bool(offers and html.tags["textarea"]) and not form.has_button,
     )
 
 
 def _in_words(evidence: dict[str, Evidence]) -> str | None:
     price = evidence.get("price")
     return ", ".join(filter(None, (price.source, price.detail)))[:300] if price else None
+
+
+def _is_the_shop(seller: str | None, reading: Reading) -> bool:
+    return bool(seller) and any(likeness(seller or "", name) > 0.5 for name in reading.shop_names)
+
+
+def _translations(page: Page, html: HtmlPage) -> str:
+    """Careless links, such as to each language's home page, leave out the page itself."""
+    links = [node.attrs.get("href") for node in html.tags["link"] if "hreflang" in node.attrs][:MAX_TRANSLATIONS]
+    keys = {page_key(url) for link in links if (url := web_url(link, page.url))}
+    return min(keys) if len(keys) > 1 and page_key(page.url) in keys else ""
+
+
+def _digest(page: PageOffers) -> str:
+    """Equal for pages that say the same of the same product."""
+    address = address_of(page.canonical or page.url, page.ignore_params)
+    lasting = [one for one in address.parameters if not looks_like_a_nonce(one)]
+
+    def in_words(found: FoundOffer) -> str:
+        offer = found.offer
+        code = offer.sku or offer.gtin or (address.locale, address.segments, lasting)
+        described = (offer.gtin, offer.name, offer.brand, offer.seller, offer.condition, offer.options)
+        return repr((code, found.variant_id, *described, offer.price, offer.currency))
+
+    return digest(*sorted(map(in_words, page.offers))) if page.offers else ""

@@ -2,9 +2,9 @@
 
 import re
 
+from evercrawl_core.names import likeness, title_parts
 from evercrawl_product_extractor.document import Document
 from evercrawl_product_extractor.findings import Product, Rejection, Variant
-from evercrawl_product_extractor.names import likeness, title_parts
 
 SAME_NAME = 0.7
 _ID = re.compile(r"(?<=[/=_-])\d{6,}(?![\w])")

@@ -2,9 +2,9 @@
 
 import re
 
+from evercrawl_core.names import likeness, words_of
 from evercrawl_core.records import Availability
 from evercrawl_product_extractor.findings import Variant
-from evercrawl_product_extractor.names import likeness, words_of
 from evercrawl_product_extractor.page_purpose import is_a_post, other_purpose
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.buy_box import BuyBox

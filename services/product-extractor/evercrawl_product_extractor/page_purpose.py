@@ -2,9 +2,9 @@
 
 import re
 
+from evercrawl_core.names import likeness, title_parts
 from evercrawl_product_extractor.document import Document, path_of
 from evercrawl_product_extractor.findings import Variant
-from evercrawl_product_extractor.names import likeness, title_parts
 from evercrawl_product_extractor.visible.buy_box import BuyBox
 from evercrawl_product_extractor.visible.scoring import is_a_price_label
 

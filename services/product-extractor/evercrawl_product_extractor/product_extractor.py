@@ -1,6 +1,5 @@
 """Publishes each page's offers, and then a verdict on the page, whether it had any or not."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 
 from evercrawl_core import metrics
@@ -21,11 +20,12 @@ class ProductExtractor:
         return Stage(self._handle, (Page,), concurrency=32, on_bad=self._on_bad)
 
     async def _handle(self, page: Page) -> None:
-        observations, verdict = await self._observe(page)
-        await asyncio.gather(*(self._outbox.send(Topic.PRODUCTS, observation) for observation in observations))
+        found, verdict = await self._observe(page)
+        if found.offers:
+            await self._outbox.send(Topic.PRODUCTS, found)
         # Only now: the verdict lets the run end, and its end must come after all of its offers.
         await self._outbox.send(Topic.FRONTIER, verdict)
-        metrics.OFFERS.inc(len(observations))
+        metrics.OFFERS.inc(len(found.offers))
         for field in verdict.rule_misses:
             metrics.RULE_MISSES.labels(field).inc()
 

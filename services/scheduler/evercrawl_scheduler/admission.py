@@ -2,10 +2,17 @@
 
 from dataclasses import dataclass
 
+from evercrawl_core.actions import is_action
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Report
+from evercrawl_core.patterns import why_excluded
+from evercrawl_core.records import Report, UrlOutcome
+from evercrawl_core.seed_parts import link_rules_of
+from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, origin_of
 from evercrawl_scheduler.backlog import Backlog
+from evercrawl_scheduler.budgets import pages_left
+from evercrawl_scheduler.page_roles import is_skipped
+from evercrawl_scheduler.requests import follows
 from evercrawl_scheduler.rows import Priority, RunRow, ShapeKind, ShapeRow, UrlRow, UrlState, add_counts
 from evercrawl_scheduler.state import State
 from evercrawl_scheduler.url_shapes import Spelling, shape_of
@@ -53,10 +60,34 @@ class Admission:
         """Even a repeated report's links count: the Bloom filter may have hidden them from every other."""
         if not report.fingerprint:  # only a page has one
             for url in links:
-                self.admit(run, url, Priority.LISTED, depth=1)
+                if not self._skips(run, self._state.row_of(self._state.first_seed(run), url)):
+                    self.admit(run, url, Priority.LISTED, depth=1)
         elif links:
             self._take_links(run, row, report, links)
         self._take_sitemaps(run, row, report)
+
+    def take_canonical(self, run: RunRow, row: UrlRow, url: str | None) -> None:
+        """A shop may link a product only through its categories. Its own page is worth a request that is to spare."""
+        seed = self._state.options_of(run)
+        if url is None or row.verdict != Outcome.PRODUCT or row.priority == Priority.LISTED or not follows(row, seed):
+            return
+        is_spare = pages_left(run, self._state.seeds_of(run)) > run.total(UrlState.QUEUED)
+        if is_spare and not is_action(url) and not why_excluded(link_rules_of(seed), url):
+            old = self._state.row_of(self._state.first_seed(run), url)
+            if not self._skips(run, old):
+                self.admit(run, url, Priority.LISTED, row.depth + 1)
+
+    def _skips(self, run: RunRow, old: UrlRow | None) -> UrlRow | None:
+        """For a URL that only repeats a product, gives that product's own page."""
+        if not old or old.run_id == run.run_id or not is_skipped(old):
+            return None
+        own = self._state.tables.url(old.backlog, old.repeats)
+        if not own or not own.is_product:
+            return None
+        add_counts(run.dropped_links, {"repeat": 1})
+        detail = f"it only repeats {own.url}, and was not requested"
+        self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, old.url, Outcome.DUPLICATE, detail))
+        return own
 
     def _take_sitemaps(self, run: RunRow, row: UrlRow, report: Report) -> None:
         is_seed_page = row.priority == Priority.SEED and report.outcome == Outcome.FETCHED
@@ -81,6 +112,9 @@ class Admission:
             old = self._state.tables.url(row.backlog, spelling.key)
             if old and old.run_id == run.run_id:
                 promises |= self._adopt(run, row, old)
+                continue
+            if repeated := self._skips(run, old):
+                promises |= repeated.run_id == run.run_id and self._adopt(run, row, repeated)
                 continue
             twin = self._state.tables.with_base(run.run_id, base) if (base := spelling.base) else None
             promises |= twin is not None and self._adopt(run, row, twin)
@@ -114,6 +148,7 @@ class Admission:
         known.parent = page.url_key
         self._state.save(known)
         if known.has_yield:
+            page.finds += 1
             self._yields.credit(run, page)
         return known.has_yield or known.state != UrlState.DONE
 
@@ -147,7 +182,8 @@ class Admission:
         row.is_product = priority == Priority.KNOWN_PRODUCT or bool(old and old.is_product)
         row.base = spelling.base
         if old:
-            row.stored, row.offers = old.stored, old.offers
+            row.stored, row.final_url, row.misses, row.reading = old.stored, old.final_url, old.misses, old.reading
+            add_counts(run.tallies, {"recalled": 1} if old.is_product else {})
         row.depth = depth if self._state.options_of(run).max_depth is not None else 0
         add_counts(run.tallies, {"known": 1} if row.is_product else {})
         return row

@@ -1,12 +1,13 @@
 """A URL's way through a run: admitted, released, reported, judged. Each gets exactly one final outcome."""
 
 from evercrawl_core import metrics
+from evercrawl_core.actions import is_account_page
 from evercrawl_core.outcomes import HARMLESS, PAGES, RETRIED, Outcome
 from evercrawl_core.records import Report, Ticket, UrlOutcome, Verdict
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, url_key
-from evercrawl_scheduler.absences import note_offers
 from evercrawl_scheduler.leases import VERDICT_SECONDS
+from evercrawl_scheduler.product_pages import ProductPages
 from evercrawl_scheduler.rows import Lane, Priority, RunRow, ShapeRow, UrlRow, UrlState, add_counts
 from evercrawl_scheduler.state import State
 from evercrawl_scheduler.yields import Yields
@@ -17,16 +18,12 @@ _FEWER_RETRIES = {Outcome.TOO_SLOW: 1}
 _TELLS_OF_A_SITEMAP = {Outcome.SITEMAP, Outcome.BAD_SITEMAP, Outcome.TOO_LARGE, Outcome.DEAD_LETTER, *RETRIED}
 SEED_EXAMPLE = "seed"
 _OPEN = (UrlState.QUEUED, UrlState.RETRYING, UrlState.RELEASED)
-# After these a URL is no longer a known product. After an error it stays one.
-_NO_PRODUCT_HERE = {
-    *(Outcome.NO_PRODUCT, Outcome.SAME_PRODUCT, Outcome.NOT_FOUND, Outcome.NOT_HTML),
-    *(Outcome.OFF_SITE, Outcome.DUPLICATE, Outcome.EXCLUDED),
-}
 
 
 class Backlog:
-    def __init__(self, state: State, yields: Yields) -> None:
+    def __init__(self, state: State, yields: Yields, product_pages: ProductPages) -> None:
         self._state = state
+        self._product_pages = product_pages
         self._yields = yields
 
     def find(self, run: RunRow, ticket: Ticket) -> UrlRow | None:
@@ -53,7 +50,8 @@ class Backlog:
     def settle(self, run: RunRow, row: UrlRow, report: Report, now: float) -> bool:
         """False where the report changes nothing: the URL has its outcome, or was released again since."""
         outcome = report.outcome
-        if outcome == Outcome.NOT_NOW or outcome in RETRIED:
+        is_rerouted = outcome == Outcome.OFF_SITE and self._may_follow_its_seed(run, row)
+        if outcome == Outcome.NOT_NOW or outcome in RETRIED or is_rerouted:
             if row.state != UrlState.RELEASED or row.release != report.ticket.release:
                 return False
             if outcome == Outcome.NOT_NOW:
@@ -65,6 +63,7 @@ class Backlog:
             if row.attempts < _FEWER_RETRIES.get(outcome, len(RETRY_DELAYS)):
                 row.due_at = now + RETRY_DELAYS[row.attempts]
                 row.attempts += 1
+                add_counts(run.tallies, {"rerouted": 1} if is_rerouted else {})
                 self._move(run, row, UrlState.RETRYING)
                 return True
         if row.state not in _OPEN:
@@ -74,6 +73,10 @@ class Backlog:
         add_counts(run.tallies, {"unchanged": 1} if report.is_unchanged else {})
         self._yields.note_answer(run, row)
         row.stored, row.fetched_at = report.stored, report.fetched_at
+        if row.priority == Priority.SEED:
+            self._note_the_start(run, row, report)
+        if outcome == Outcome.FETCHED:
+            self._product_pages.note_destination(run, row, report.final_url)
         if report.final_url:
             self._note_redirect(run, row, report.final_url)
         if outcome != Outcome.FETCHED:
@@ -94,7 +97,7 @@ class Backlog:
             run.examples.setdefault(row.verdict.value, _example(row, verdict.failure))
         else:
             row.verdict = Outcome.PRODUCT if verdict.offers else Outcome.NO_PRODUCT
-            note_offers(self._state, run, row, row.verdict, verdict.offer_ids)
+            self._product_pages.note_offers(row, verdict.product)
             if verdict.product and self._state.tables.has_product(run.run_id, verdict.product):
                 row.verdict = Outcome.SAME_PRODUCT
             elif verdict.offers:
@@ -106,6 +109,20 @@ class Backlog:
             self._finish(run, row, row.verdict, verdict.failure)
         else:
             self._move(run, row, row.state)  # it overtook the report, which brings the links
+
+    def _may_follow_its_seed(self, run: RunRow, row: UrlRow) -> bool:
+        """Known products go out beside the seed, before its redirect has brought the shop's new host into scope."""
+        if not row.is_product or row.priority == Priority.SEED or self._state.options_of(run).watch:
+            return False
+        return "seed_answers" not in run.tallies or (len(run.scope) > 1 and row.attempts <= 1)
+
+    def _note_the_start(self, run: RunRow, row: UrlRow, report: Report) -> None:
+        add_counts(run.tallies, {"seed_answers": 1})
+        seed = self._state.first_seed(run)
+        if report.outcome == Outcome.FETCHED and row.url == seed.seed.url and seed.start_url != report.final_url:
+            seed.start_url = report.final_url
+            self._state.sites.note(seed)
+            self._state.save(seed)
 
     def _note_redirect(self, run: RunRow, row: UrlRow, final_url: str) -> None:
         """The page at the end of a redirect has been fetched, and needs no request of its own."""
@@ -125,12 +142,7 @@ class Backlog:
             self._yields.note_verdict(run, row, is_repeat=outcome == Outcome.SAME_PRODUCT)
         if row.priority != Priority.GUESSED_SITEMAP or outcome in _TELLS_OF_A_SITEMAP:
             self._tell(run, row, outcome, detail)
-        if outcome == Outcome.NOT_FOUND:
-            note_offers(self._state, run, row, outcome, [])
-        elif outcome in _NO_PRODUCT_HERE - PAGES:
-            row.offers = {}  # nothing tells whether they are gone
-        if outcome == Outcome.PRODUCT or outcome in _NO_PRODUCT_HERE:
-            row.is_product = outcome == Outcome.PRODUCT
+        self._product_pages.note_outcome(run, row, outcome)
         self._move(run, row, UrlState.DONE)
 
     def _tell(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
@@ -142,7 +154,9 @@ class Backlog:
             add_counts(run.tallies, {f"seed_{outcome}": 1})
         elif row.is_product and outcome not in (Outcome.PRODUCT, Outcome.SAME_PRODUCT, Outcome.DUPLICATE):
             add_counts(run.tallies, {f"known_{outcome}": 1})
-        if outcome not in HARMLESS:
+        if outcome in (Outcome.LOGIN_REQUIRED, Outcome.BLOCKED) and not row.is_product and is_account_page(row.url):
+            add_counts(run.tallies, {f"account_{outcome}": 1})
+        elif outcome not in HARMLESS:
             run.examples.setdefault(outcome.value, _example(row, detail))
 
     def _move(self, run: RunRow, row: UrlRow, state: UrlState) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 
 from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
 
@@ -19,7 +20,7 @@ from evercrawl_scheduler.rows import SeedRow
 def seeds_of(kafka: Kafka) -> Iterator[Seed | SeedCommand]:
     for row in _seed_rows(kafka):
         if row.state != SeedState.REMOVED:
-            yield row.seed
+            yield replace(row.seed, market=row.market) if row.seed.cookies else row.seed  # its login may be renewed
             if row.state == SeedState.PAUSED:
                 yield SeedCommand(Action.PAUSE, row.seed_id)
             if row.requested_at is None:  # it waits for its next tick, where a new seed would run at once

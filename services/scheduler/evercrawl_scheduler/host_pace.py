@@ -7,6 +7,7 @@ from evercrawl_core.outcomes import FREE, HOST_ERRORS, HOST_SETBACKS, Outcome
 from evercrawl_core.records import Report
 from evercrawl_scheduler.rows import HostRow
 from evercrawl_scheduler.state import State
+from evercrawl_scheduler.steady_clock import TOLERANCE_SECONDS
 
 WINDOW_SECONDS = 10.0
 FIRST_WINDOW = 8
@@ -25,6 +26,11 @@ class HostPace:
         self._state = state
         # Completions of about the last ten seconds, and when they were counted. A new owner measures anew.
         self._completions: dict[str, tuple[float, float]] = {}
+        self._leads: dict[str, float] = {}
+
+    def fetchers_lead(self, host: str) -> float:
+        """Seconds by which its fetcher's clock is ahead, at least. It would find every request too old."""
+        return self._leads.get(host, 0.0)
 
     def rate(self, host: str, wanted: float) -> float:
         row = self._state.hosts.get(host)
@@ -55,6 +61,9 @@ class HostPace:
         return row.is_rendered == is_rendered
 
     def learn(self, host: str, report: Report, now: float, *, is_first_attempt: bool) -> None:
+        if report.fetched_at:
+            lead = report.fetched_at - self._state.clock.wall
+            self._leads[host] = lead if lead > TOLERANCE_SECONDS else 0.0
         old = self._state.hosts.get(host) or HostRow(host)
         row = replace(old)
         # A page that fails again and again says nothing new of its host.
@@ -82,6 +91,8 @@ class HostPace:
     def forget_all_but(self, busy_hosts: set[str], now: float) -> None:
         for host in self._completions.keys() - busy_hosts:
             del self._completions[host]
+        for host in self._leads.keys() - busy_hosts:
+            del self._leads[host]
         for host in self._state.hosts.keys() - busy_hosts:
             row = self._state.hosts[host]
             if row.hold_until <= now:

@@ -1,12 +1,13 @@
-"""The rows that outlast a run. Both walks go by cursor, so that no transaction grows with a shop."""
+"""The rows that outlast a run. Each walk goes by cursor, so that no transaction grows with a shop."""
 
-from evercrawl_core.patterns import why_excluded
+from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import SeedState
-from evercrawl_core.seed_parts import link_rules_of
-from evercrawl_scheduler.absences import needs_another_look
+from evercrawl_core.urls import host_of
 from evercrawl_scheduler.admission import Admission
+from evercrawl_scheduler.page_roles import is_due_for_a_look, is_skipped, is_wanted
+from evercrawl_scheduler.product_pages import needs_another_look, report_absence
 from evercrawl_scheduler.requests import has_fresh_copy
-from evercrawl_scheduler.rows import Priority, RunRow, SeedRow
+from evercrawl_scheduler.rows import Priority, RunRow, SeedRow, UrlRow, UrlState
 from evercrawl_scheduler.state import State
 
 
@@ -14,12 +15,13 @@ def recall(state: State, admission: Admission, run: RunRow, limit: int) -> int:
     """Admits the next of the products that earlier runs found. Returns how many rows it read."""
     cursor = run.recalls[0]
     rows = state.tables.urls_after(cursor.backlog, cursor.after, limit)
-    seed = state.options_of(run)
-    for row in rows:
-        is_wanted = not why_excluded(link_rules_of(seed), row.url) and (
-            seed.max_depth is None or 0 < row.depth <= seed.max_depth
-        )
-        if is_wanted and (row.is_product or needs_another_look(row)):
+    for row in filter(_is_known, rows):
+        if not is_wanted(row, state.options_of(run)):
+            report_absence(state, run, row.final_url or row.url, Outcome.EXCLUDED)
+        elif row.is_product and row.run_id != run.run_id and row.final_url and host_of(row.final_url) != row.host:
+            state.delete(row)  # the shop has moved, and its old host may not answer for long
+            admission.admit(run, row.final_url, Priority.KNOWN_PRODUCT, row.depth)
+        else:
             admission.admit(run, row.url, Priority.KNOWN_PRODUCT if row.is_product else Priority.LISTED, row.depth)
     if len(rows) < limit:
         run.recalls.pop(0)
@@ -29,15 +31,26 @@ def recall(state: State, admission: Admission, run: RunRow, limit: int) -> int:
     return len(rows)
 
 
-def sweep(state: State, seed: SeedRow, limit: int, now: float) -> int:
+def report_the_skipped(state: State, run: RunRow, limit: int) -> bool:
+    """Names the next of the known products that a stopped run did not get to. Returns whether that was all."""
+    rows = state.tables.urls_after(run.backlogs[0], run.closing_from or "", limit)
+    watched = state.options_of(run).watch
+    for row in filter(_is_known, rows):
+        if row.state != UrlState.DONE if row.run_id == run.run_id else not watched:
+            report_absence(state, run, row.final_url or row.url, Outcome.SKIPPED)
+    run.closing_from = rows[-1].url_key if rows else run.closing_from
+    state.save(run)
+    return len(rows) < limit
+
+
+def sweep(state: State, seed: SeedRow, limit: int) -> int:
     """Deletes the next rows that the next run has no use for; of a removed seed, all. Returns how many it read."""
     is_removed = seed.state == SeedState.REMOVED
     if seed.sweep_from is None or (is_removed and state.run_of(seed)):
         return 0
     rows = state.tables.urls_after(seed.backlog, seed.sweep_from, limit)
     for row in rows:
-        is_of_use = row.is_product or needs_another_look(row) or has_fresh_copy(row, now)
-        if row.run_id not in state.runs and (is_removed or not is_of_use):
+        if row.run_id not in state.runs and (is_removed or not _is_of_use(state, seed, row)):
             state.delete(row)
     seed.sweep_from = rows[-1].url_key if len(rows) == limit else None
     if is_removed and seed.sweep_from is None:
@@ -45,3 +58,14 @@ def sweep(state: State, seed: SeedRow, limit: int, now: float) -> int:
     else:
         state.save(seed)
     return len(rows)
+
+
+def _is_known(row: UrlRow) -> bool:
+    return (row.is_product or needs_another_look(row)) and not is_skipped(row)
+
+
+def _is_of_use(state: State, seed: SeedRow, row: UrlRow) -> bool:
+    if is_skipped(row):
+        return not is_due_for_a_look(row, seed, state.clock.now)
+    awaits_its_role = row.verdict == Outcome.SAME_PRODUCT and row.run_id == seed.last_run_id
+    return _is_known(row) or awaits_its_role or has_fresh_copy(row, state.clock.wall)

@@ -59,7 +59,7 @@ class PartitionFile:
             self.discard(str(error))
 
     def discard_if_stale(self) -> None:
-        if time.time() - self._synced_at > MAX_AGE_SECONDS:
+        if abs(time.time() - self._synced_at) > MAX_AGE_SECONDS:
             self.discard("it may have missed deletions")
 
     def discard(self, reason: str) -> None:

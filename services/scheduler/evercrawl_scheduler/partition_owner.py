@@ -99,31 +99,32 @@ class PartitionOwner:
 
     def _take_turn(self, scheduler: Scheduler, changelog: Changelog) -> bool:
         """Returns whether input was left over."""
-        state, now, is_at_end = scheduler.state, time.time(), self._claim.is_at_end
+        state, started, is_at_end = scheduler.state, time.monotonic(), self._claim.is_at_end
         messages, taken = self._inbox.copy(), 0
+        scheduler.set_clock(time.time(), started)
         for message in messages:
             if scheduler.should_commit:
                 break
             taken += 1
             if message.offset >= state.inbox.offset:
-                self._receive(scheduler, message, now)
+                self._receive(scheduler, message)
                 state.inbox.offset = message.offset + 1
                 state.save(state.inbox)
         is_drained = taken == len(messages)
-        scheduler.advance(now, caught_up=is_drained and is_at_end and self._claim.is_confirmed)
+        scheduler.advance(caught_up=is_drained and is_at_end and self._claim.is_confirmed)
         news = state.take_news()
         if news.changes or news.records:
             with metrics.calling(metrics.Dependency.KAFKA):
                 changelog.commit(news)
-            self._observe(state, news, taken, time.time() - now)
+            self._observe(state, news, taken, time.monotonic() - started)
         self._offset = state.inbox.offset
         for _ in range(taken):
             self._bytes_out += self._inbox.popleft().size
         return not is_drained
 
-    def _receive(self, scheduler: Scheduler, message: Message, now: float) -> None:
+    def _receive(self, scheduler: Scheduler, message: Message) -> None:
         try:
-            scheduler.receive(self._replica.decoder.decode(message.value, *INBOX_KINDS), now)
+            scheduler.receive(self._replica.decoder.decode(message.value, *INBOX_KINDS))
             self._replica.breaker.note_success(Topic.FRONTIER)
             if ticket := message.ticket:
                 log.debug("handled", topic=Topic.FRONTIER, site=ticket.site, request_id=ticket.request_id)
@@ -133,8 +134,8 @@ class PartitionOwner:
             letter = dead_letter(self._replica.service, self._claim, message, str(error))
             scheduler.state.emit(Topic.DEAD_LETTERS, letter)
             if ticket := message.ticket:  # it was a report or a verdict, and nothing tells which
-                scheduler.receive(Report(ticket, Outcome.DEAD_LETTER, letter.reason), now)
-                scheduler.receive(Verdict(ticket, 0, letter.reason), now)
+                scheduler.receive(Report(ticket, Outcome.DEAD_LETTER, letter.reason))
+                scheduler.receive(Verdict(ticket, 0, letter.reason))
 
     def _observe(self, state: State, news: News, taken: int, seconds: float) -> None:
         metrics.RECORD_SECONDS.labels(Topic.FRONTIER).observe(seconds)

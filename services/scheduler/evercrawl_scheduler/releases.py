@@ -94,7 +94,8 @@ class Releases:
     def _release(self, topic: Topic, run: RunRow, row: UrlRow, rate: float, lease: float, now: float) -> None:
         ticket = self._backlog.release(run, row, now + lease)
         drop_after = min(now + lease * FETCHABLE_SHARE, deadline(run, self._state.seeds_of(run)))
-        self._state.emit(topic, request_for(ticket, run, row, self._state.options_of(run), rate, drop_after, now))
+        by_its_clock = self._state.clock.to_wall(drop_after) + self._pace.fetchers_lead(row.host)
+        self._state.emit(topic, request_for(self._state, ticket, run, row, rate, by_its_clock))
 
 
 def _released(host: str, runs: list[RunRow]) -> int:

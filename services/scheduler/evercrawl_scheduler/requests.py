@@ -1,9 +1,12 @@
 """What a request carries from its seed."""
 
 from evercrawl_core.patterns import matches
-from evercrawl_core.records import Request, Seed, StoredCopy, Ticket, UrlKind
-from evercrawl_core.seed_parts import access_of, hints_of, link_rules_of
-from evercrawl_scheduler.rows import Priority, RunRow, UrlRow
+from evercrawl_core.records import Hints, Request, Seed, StoredCopy, Ticket, UrlKind, Visit
+from evercrawl_core.sections import with_settings
+from evercrawl_core.seed_parts import access_of, link_rules_of
+from evercrawl_core.urls import host_of
+from evercrawl_scheduler.rows import Priority, RunRow, ShapeKind, UrlRow, shape_id
+from evercrawl_scheduler.state import State
 
 WATCH_PRIORITY = 1000
 # A shop that answers 304 wrongly can hide a new price for no longer than this.
@@ -20,9 +23,10 @@ def priority_of(seed: Seed) -> int:
     return seed.priority + WATCH_PRIORITY * bool(seed.watch)
 
 
-def request_for(
-    ticket: Ticket, run: RunRow, row: UrlRow, seed: Seed, rate: float, drop_after: float, now: float
-) -> Request:
+def request_for(state: State, ticket: Ticket, run: RunRow, row: UrlRow, rate: float, drop_after: float) -> Request:
+    seed, market = state.options_of(run), state.first_seed(run).market
+    sections = state.sites.sections(run.site, market).around(row.url)
+    hints = Hints(market=market, ignore_params=seed.ignore_params, visit=_visit(state, run, row))
     kind = _KINDS.get(Priority(row.priority), UrlKind.PAGE)
     is_page = kind in (UrlKind.PAGE, UrlKind.SEED)
     render = is_page and matches(seed.render, row.url)
@@ -33,23 +37,47 @@ def request_for(
         kind=kind,
         rate=rate,
         drop_after=drop_after,
-        hints=hints_of(seed),
+        hints=with_settings(hints, row.url, sections) if sections else hints,
         access=access_of(seed),
-        link_rules=link_rules_of(seed, follows=not is_page or _follows(row, seed)),
+        link_rules=link_rules_of(seed, follows=not is_page or follows(row, seed)),
         priority=priority_of(seed),
         render=render,
-        stored=None if render else _usable_copy(run, row, now),
+        stored=None if render else _usable_copy(run, row, state.clock.wall),
+        sections=sections,
     )
 
 
-def _follows(row: UrlRow, seed: Seed) -> bool:
+def _visit(state: State, run: RunRow, row: UrlRow) -> Visit:
+    first = state.first_seed(run)
+    start_url, own_host = first.start_url or first.seed.url, host_of(first.seed.url)
+    return Visit(
+        seed_id=first.seed_id,
+        sequence=state.next_version(),
+        url=row.url,
+        start_url="" if first.seed.watch else start_url,
+        former_host=own_host if own_host != host_of(start_url) else None,
+        is_early=_awaits_known_products(state, run),
+        was_product=row.is_product and first.runs > 1,
+    )
+
+
+def _awaits_known_products(state: State, run: RunRow) -> bool:
+    """A verdict follows its page's offers, so otherwise the writer has them all before it gets this page's."""
+    if run.recalls or "rerouted" in run.tallies:
+        return True
+    shapes = state.shapes[run.run_id]
+    known = (shapes.get(shape_id(host, ShapeKind.GIVEN, str(Priority.KNOWN_PRODUCT.value))) for host in run.lanes)
+    return "recalled" in run.tallies and any(one and one.queued + one.released + one.unjudged for one in known)
+
+
+def follows(row: UrlRow, seed: Seed) -> bool:
     if seed.watch or (seed.max_depth is not None and row.depth >= seed.max_depth):
         return False
     return not seed.follow or row.priority == Priority.SEED or matches(seed.follow, row.url)
 
 
 def has_fresh_copy(row: UrlRow, now: float) -> bool:
-    return row.stored is not None and now - row.stored.fetched_at < STORED_COPY_SECONDS
+    return row.stored is not None and abs(now - row.stored.fetched_at) < STORED_COPY_SECONDS
 
 
 def _usable_copy(run: RunRow, row: UrlRow, now: float) -> StoredCopy | None:

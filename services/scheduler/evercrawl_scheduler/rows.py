@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum, auto
 from functools import lru_cache
 
+from evercrawl_core.markets import exact_market, market_basis
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import Seed, SeedState, StoredCopy
 from evercrawl_core.urls import digest
@@ -49,6 +50,14 @@ class SeedRow:
     last_run_id: str | None = None
     sweep_from: str | None = None
     runs: int = 0
+    markets: dict[str, str] = field(default_factory=dict)
+    applied: int = 0
+    start_url: str | None = None
+
+    @property
+    def market(self) -> str | None:
+        remembered = self.markets.get(market_basis(self.seed)) if self.markets else None
+        return self.seed.market or remembered or exact_market(self.seed)
 
     @property
     def key(self) -> str:
@@ -97,6 +106,7 @@ class RunRow:
     stop_by: float | None = None
     cancelled: bool = False
     version: int = 0
+    closing_from: str | None = None
 
     @property
     def key(self) -> str:
@@ -175,7 +185,14 @@ class UrlRow:
     has_yield: bool = False
     fetched_at: float = 0.0
     stored: StoredCopy | None = None
-    offers: dict[str, int] = field(default_factory=dict)
+    final_url: str | None = None
+    misses: int = 0
+    reading: str = ""
+    finds: int = 0
+    repeats: str = ""
+    may_differ: bool = False
+    skip_until_run: int = 0
+    skip_until: float = 0.0
 
     @property
     def key(self) -> str:
@@ -187,6 +204,8 @@ class InboxRow:
     offset: int = 0
     sequence: int = -1
     version: int = 0
+    clock_lead: float = 0.0
+    format: int = 1
 
     @property
     def key(self) -> str:
@@ -200,9 +219,3 @@ ROW_KINDS: tuple[type[Row], ...] = (SeedRow, RunRow, HostRow, ShapeRow, UrlRow, 
 def add_counts(totals: dict[str, int], more: Mapping[str, int]) -> None:
     for name, count in more.items():
         totals[name] = totals.get(name, 0) + count
-
-
-def next_version(row: InboxRow | RunRow, now: float) -> int:
-    """Rises even where the clock of a new owner is behind."""
-    row.version = max(row.version + 1, int(now * 1e6))
-    return row.version

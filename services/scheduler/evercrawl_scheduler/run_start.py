@@ -14,9 +14,9 @@ def start_or_join(
     state: State, admission: Admission, row: SeedRow, tick: float, peers: list[RunRow], now: float
 ) -> RunRow:
     """`peers` are the open runs of the seed's host; a new run is added to them."""
-    run = next((run for run in peers if _may_join(state, run, row.seed)), None)
+    run = next((run for run in peers if _may_join(state, run, row)), None)
     if run is None:
-        run = RunRow(_run_id(row, tick), row.site, row.seed.url, [], [], now, now, [host_of(row.seed.url)])
+        run = RunRow(_run_id(row, tick), row.site, row.seed.url, [], [], state.clock.wall, now, [host_of(row.seed.url)])
         state.runs[run.run_id] = run
         peers.append(run)
     run.backlogs.append(row.backlog)
@@ -33,13 +33,14 @@ def start_or_join(
 
 def _run_id(row: SeedRow, tick: float) -> str:
     stamp = datetime.fromtimestamp(tick, UTC).strftime("%Y%m%dT%H%M%SZ")
-    return f"{stamp}-{digest(row.seed_id, str(row.backlog), str(row.runs))[:12]}"
+    count = row.runs % 256  # keeps the runs of one second in order
+    return f"{stamp}-{count:02x}{digest(row.seed_id, str(row.backlog), str(row.runs))[:12]}"
 
 
-def _may_join(state: State, run: RunRow, seed: Seed) -> bool:
-    first = state.seeds[run.backlogs[0]]
-    return run.stop_reason is None and first.state == SeedState.ACTIVE and _options(first.seed) == _options(seed)
+def _may_join(state: State, run: RunRow, row: SeedRow) -> bool:
+    first = state.first_seed(run)
+    return run.stop_reason is None and first.state == SeedState.ACTIVE and _options(first) == _options(row)
 
 
-def _options(seed: Seed) -> Seed:
-    return replace(seed, url="", id=None, scheduler=None, timezone="UTC", spread=0)
+def _options(row: SeedRow) -> Seed:
+    return replace(row.seed, market=row.market, url="", id=None, scheduler=None, timezone="UTC", spread=0)

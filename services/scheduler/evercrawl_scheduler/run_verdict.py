@@ -50,7 +50,8 @@ def _shortfalls(run: RunRow) -> Iterator[Finding]:
         yield cause, f"{_IN_WORDS.get(cause, '')}the seed gave no page: {run.examples[SEED_EXAMPLE]}"
         if sum(run.counts.values()) == 1:
             return
-    for outcome, count in sorted(run.counts.items(), key=lambda item: -item[1]):
+    for outcome, total in sorted(run.counts.items(), key=lambda item: -item[1]):
+        count = total - run.tallies.get(f"account_{outcome}", 0)
         is_of_an_account = outcome == Outcome.LOGIN_REQUIRED and not _hides_products(run, count)
         if outcome not in HARMLESS and outcome in run.examples and not is_of_an_account:
             cause = _CAUSE_OF.get(Outcome(outcome), "errors")
@@ -60,7 +61,7 @@ def _shortfalls(run: RunRow) -> Iterator[Finding]:
 
 
 def _hides_products(run: RunRow, logins: int) -> bool:
-    """Every shop has a few pages that only its customers may see."""
+    """A few among many products are likely account pages too, under names that we do not know."""
     return f"known_{Outcome.LOGIN_REQUIRED}" in run.tallies or 2 * logins >= run.counts.get(Outcome.PRODUCT, 0)
 
 

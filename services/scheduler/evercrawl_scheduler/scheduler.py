@@ -3,35 +3,39 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from evercrawl_core.corrections import SiteUpgrade
 from evercrawl_core.errors import BadRecordError
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import unpack_links
 from evercrawl_core.plain import to_plain
-from evercrawl_core.records import Report, RunState, RunStatus, SeedOrder, Verdict
+from evercrawl_core.records import PageRole, Report, RunState, RunStatus, SeedOrder, Verdict
 from evercrawl_core.seeds import InvalidSeedError, parse_entry
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, is_web_url
-from evercrawl_scheduler import known_products, run_end
+from evercrawl_scheduler import known_products, page_roles, run_end
 from evercrawl_scheduler.admission import Admission
 from evercrawl_scheduler.backlog import Backlog
 from evercrawl_scheduler.budgets import is_paused
 from evercrawl_scheduler.host_pace import HostPace
+from evercrawl_scheduler.product_pages import ProductPages
 from evercrawl_scheduler.releases import Releases
 from evercrawl_scheduler.requests import priority_of
-from evercrawl_scheduler.rows import RunRow, ShapeRow, UrlState, next_version
+from evercrawl_scheduler.rows import Priority, RunRow, ShapeRow, UrlRow, UrlState
 from evercrawl_scheduler.run_start import start_or_join
 from evercrawl_scheduler.run_verdict import RunVerdict, judge_run
 from evercrawl_scheduler.seed_book import SeedBook, due_since
 from evercrawl_scheduler.state import State
 from evercrawl_scheduler.yields import Yields
 
-InboxRecord = SeedOrder | Report | Verdict
-INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict)
+InboxRecord = SeedOrder | Report | Verdict | PageRole
+INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict, PageRole)
 # Transactions stay small: each of these bounds one kind of work in one of them.
 MAX_CHANGES = 5000
 MAX_STARTS = 500
 CURSOR_ROWS = 1000
 STATUS_SECONDS = 2.0
+FORMAT_VERSION = 2
+MAX_SKEW_SECONDS = 120  # a smaller step back delays a tick, which is better than serving it twice
 
 
 class Scheduler:
@@ -41,11 +45,14 @@ class Scheduler:
         # One machine's file may hold seeds that today's command did not ask for.
         self.is_wanted: Callable[[str], bool] = lambda _seed_id: True
         self._yields = Yields(state)
-        self._backlog = Backlog(state, self._yields)
+        self._product_pages = ProductPages(state)
+        self._backlog = Backlog(state, self._yields, self._product_pages)
         self._admission = Admission(state, self._backlog, self._yields)
         self._pace = HostPace(state)
         self._releases = Releases(state, self._backlog, self._pace, live_rate)
         self._unpublished = set(state.runs)
+        if state.inbox.format < FORMAT_VERSION:
+            self._upgrade_sites()
 
     @property
     def should_commit(self) -> bool:
@@ -57,38 +64,43 @@ class Scheduler:
         is_walking = any(run.recalls for run in self.state.runs.values())
         return self._releases.slack if self.state.runs and not is_walking else 0.0
 
-    def receive(self, record: InboxRecord, now: float) -> None:
+    def set_clock(self, wall: float, monotonic: float | None = None) -> None:
+        """For what it receives and does from now on."""
+        if jump := self.state.clock.set(wall, monotonic):
+            self.state.save(self.state.inbox)
+        if jump < -MAX_SKEW_SECONDS:
+            self.seeds.turn_back(wall)
+
+    def receive(self, record: InboxRecord) -> None:
         """Raises BadRecordError only before it has changed anything."""
         if isinstance(record, SeedOrder):
             _check_order(record)
-            self.seeds.obey(record, now)
-            return
-        run = self.state.runs.get(record.ticket.run_id)
-        row = run and self._backlog.find(run, record.ticket)
-        if not run or not row:
-            return
-        if isinstance(record, Verdict):
-            self._backlog.judge(run, row, record)
-            return
-        self._admission.take_findings(run, row, record, _checked_links(record))
-        if record.outcome == Outcome.MORE_LINKS:
-            return
-        is_first_attempt = row.attempts == 0
-        if self._backlog.settle(run, row, record, now):
-            self._pace.learn(row.host, record, now, is_first_attempt=is_first_attempt)
+            self.seeds.obey(record, self.state.clock.wall)
+        elif isinstance(record, PageRole):
+            _check_urls(record.url, record.repeats)
+            self._heed(record)
+        elif (run := self.state.runs.get(record.ticket.run_id)) and (row := self._backlog.find(run, record.ticket)):
+            if isinstance(record, Verdict):
+                _check_urls(record.canonical)
+                self._backlog.judge(run, row, record)
+                self._admission.take_canonical(run, row, record.canonical)
+            else:
+                self._take_report(run, row, record)
+            self._revisit(run)
 
-    def advance(self, now: float, *, caught_up: bool) -> None:
+    def advance(self, *, caught_up: bool) -> None:
         """Does what time brings. Until it has `caught_up` with its inbox, silence proves nothing."""
+        now = self.state.clock.now
         if caught_up:
             self.take_back_expired(now)
         self._start_due_seeds(now)
-        self._move_cursors(now)
+        self._move_cursors()
         for run in self._runs():
             is_quiet = run.stop_by is not None or not run.total(UrlState.RELEASED, UrlState.UNJUDGED)
             parked = self._yields.parked(run) if is_quiet else []
             self._stop_if_spent(run, parked, now)
-            if run_end.is_over(run, parked, now, caught_up=caught_up):
-                self._end(run, now)
+            if run_end.is_over(run, parked, now, caught_up=caught_up) and self._has_named_the_skipped(run):
+                self._end(run)
         self._releases.fill_windows(self._runs(), now)
         self._publish_progress(now)
 
@@ -103,17 +115,54 @@ class Scheduler:
                 self.state.save(row)
         return len(rows)
 
-    def status_of(self, run: RunRow, now: float) -> RunStatus:
-        return _status(run, RunVerdict(RunState.RUNNING, self._what_it_waits_for(run, now), []), None)
+    def status_of(self, run: RunRow) -> RunStatus:
+        return _status(run, RunVerdict(RunState.RUNNING, self._what_it_waits_for(run), []), None)
+
+    def _upgrade_sites(self) -> None:
+        for site in sorted({row.site for row in self.state.seeds.values()}):
+            self.state.emit(Topic.PRODUCTS, SiteUpgrade(site))
+        self.state.inbox.format = FORMAT_VERSION
+        self.state.save(self.state.inbox)
+
+    def _take_report(self, run: RunRow, row: UrlRow, report: Report) -> None:
+        self._admission.take_findings(run, row, report, _checked_links(report))
+        is_first_attempt, now = row.attempts == 0, self.state.clock.now
+        if report.outcome != Outcome.MORE_LINKS and self._backlog.settle(run, row, report, now):
+            self._pace.learn(row.host, report, now, is_first_attempt=is_first_attempt)
+
+    def _revisit(self, run: RunRow) -> None:
+        pages = self._product_pages
+        while pages.left_behind:
+            self._admission.admit(run, pages.left_behind.pop(), Priority.KNOWN_PRODUCT, depth=1)
+        while pages.to_revisit:
+            if page_roles.is_wanted(row := pages.to_revisit.pop(), self.state.options_of(run)):
+                self._admission.admit(run, row.url, Priority.LISTED, row.depth)
+
+    def _heed(self, role: PageRole) -> None:
+        seed = self.seeds.find(role.seed_id)
+        if seed is None or seed.site != role.site or seed.seed.watch:
+            return
+        if role.repeats:
+            page_roles.skip_repeat(self.state, seed, role, role.repeats)
+            return
+        row, run = page_roles.keep_as_product(self.state, seed, role.url), self.state.run_of(seed)
+        if run and run.stop_reason is None and page_roles.is_wanted(row, seed.seed):
+            self._admission.admit(run, row.url, Priority.KNOWN_PRODUCT, row.depth)
+
+    def _has_named_the_skipped(self, run: RunRow) -> bool:
+        return (
+            run.stop_reason is None or run.cancelled or known_products.report_the_skipped(self.state, run, CURSOR_ROWS)
+        )
 
     def _runs(self) -> list[RunRow]:
         return [run for run in self.state.runs.values() if any(map(self.is_wanted, run.seed_ids))]
 
     def _start_due_seeds(self, now: float) -> None:
+        wall = self.state.clock.wall
         due = [
             (tick, row)
             for row in self.state.seeds.values()
-            if (tick := due_since(row)) is not None and tick <= now and not self.state.run_of(row)
+            if (tick := due_since(row)) is not None and tick <= wall and not self.state.run_of(row)
             if self.is_wanted(row.seed_id)
         ]
         peers: dict[str, list[RunRow]] = {}
@@ -125,9 +174,9 @@ class Scheduler:
             run = start_or_join(
                 self.state, self._admission, row, tick, peers.setdefault(host_of(row.seed.url), []), now
             )
-            self.seeds.note_run(row, run.run_id, now)
+            self.seeds.note_run(row, run.run_id, wall)
 
-    def _move_cursors(self, now: float) -> None:
+    def _move_cursors(self) -> None:
         allowance = CURSOR_ROWS
         # The youngest first, so that a huge catalogue does not hold up the small ones behind it.
         for run in sorted((run for run in self._runs() if run.recalls), key=lambda run: run.admitted):
@@ -136,7 +185,7 @@ class Scheduler:
         allowance = CURSOR_ROWS
         for seed in [seed for seed in self.state.seeds.values() if seed.sweep_from is not None]:
             if allowance > 0:
-                allowance -= known_products.sweep(self.state, seed, allowance, now)
+                allowance -= known_products.sweep(self.state, seed, allowance)
 
     def _stop_if_spent(self, run: RunRow, parked: list[ShapeRow], now: float) -> None:
         if run.stop_reason is None:
@@ -147,14 +196,14 @@ class Scheduler:
                 run_end.stop(run, reason, now)
                 self.state.save(run)
 
-    def _end(self, run: RunRow, now: float) -> None:
+    def _end(self, run: RunRow) -> None:
         run_end.close_books(run, self._yields.parked(run))
         self._yields.forget(run)
-        next_version(run, now)
-        self.state.emit(Topic.PRODUCTS, _status(run, judge_run(run, self.state.options_of(run)), now))
+        run.version = self.state.next_version(run.version)
+        self.state.emit(Topic.PRODUCTS, _status(run, judge_run(run, self.state.options_of(run)), self.state.clock.wall))
         self.state.delete(self.state.runs.pop(run.run_id))
         self._unpublished.discard(run.run_id)
-        first = self.state.seeds[run.backlogs[0]]
+        first = self.state.first_seed(run)
         first.sweep_from = ""
         self.state.save(first)
 
@@ -164,18 +213,19 @@ class Scheduler:
                 self._unpublished.add(run.run_id)
             if run.run_id in self._unpublished and abs(now - run.version / 1e6) >= STATUS_SECONDS:
                 self._unpublished.remove(run.run_id)
-                next_version(run, now)
+                run.version = self.state.next_version(run.version)
                 self.state.save(run)
-                self.state.emit(Topic.STATUS, self.status_of(run, now))
+                self.state.emit(Topic.STATUS, self.status_of(run))
 
-    def _what_it_waits_for(self, run: RunRow, now: float) -> str | None:
+    def _what_it_waits_for(self, run: RunRow) -> str | None:
         if run.stop_reason:
             return f"stopping: {run.stop_reason}"
         if is_paused(self.state.seeds_of(run)):
             return "paused"
         for host in run.lanes:
-            if until := self._pace.held_until(host, now):
-                return f"{host} is left alone until {datetime.fromtimestamp(until, UTC):%Y-%m-%dT%H:%M:%SZ}"
+            if until := self._pace.held_until(host, self.state.clock.now):
+                moment = datetime.fromtimestamp(self.state.clock.to_wall(until), UTC)
+                return f"{host} is left alone until {moment:%Y-%m-%dT%H:%M:%SZ}"
         if run.total(UrlState.RETRYING) and not run.total(UrlState.QUEUED, UrlState.RELEASED):
             return "waiting to try again"
         return None
@@ -211,12 +261,14 @@ def _check_order(order: SeedOrder) -> None:
         raise BadRecordError(str(error)) from error
 
 
+def _check_urls(*urls: str | None) -> None:
+    if not all(url is None or (is_web_url(url) and "/" in url[8:]) for url in urls):
+        raise BadRecordError("it holds a link that is not an absolute URL")
+
+
 def _checked_links(report: Report) -> list[str]:
     links = unpack_links(report.links)
-    if not all(
-        is_web_url(url) and "/" in url[8:] for url in (*links, *report.sitemaps, report.final_url or "http://a/")
-    ):
-        raise BadRecordError("a report holds a link that is not an absolute URL")
+    _check_urls(*links, *report.sitemaps, report.final_url)
     if not 0 <= (report.retry_after or 0) < 10**6:
         raise BadRecordError("a report holds an impossible retry_after")
     return links

@@ -1,4 +1,4 @@
-"""The seeds: what orders do to them, and when each falls due."""
+"""The seeds: what orders do to them, and when each falls due. Their times are the machine's."""
 
 import math
 from datetime import UTC, datetime
@@ -10,7 +10,7 @@ from evercrawl_core.seed_parts import fingerprint_of
 from evercrawl_core.seeds import seed_id_of
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import digest, url_key
-from evercrawl_scheduler.rows import SeedRow, next_version
+from evercrawl_scheduler.rows import SeedRow
 from evercrawl_scheduler.run_end import cancel
 from evercrawl_scheduler.state import State
 
@@ -39,15 +39,19 @@ class SeedBook:
             return
         self._state.inbox.sequence = order.sequence
         self._state.save(self._state.inbox)
-        row = self._by_id.get(order.seed_id)
+        row = earlier = self._by_id.get(order.seed_id)
         if row and order.seed and url_key(order.seed.url) != url_key(row.seed.url):
-            self._remove(row, now)
+            self._remove(row)
             row = None
         if order.action == Action.PUT and order.seed:
+            markets = self._state.sites.markets_for(order.site, order.seed, earlier)
             if row is None:
-                self._add(order, order.seed, now)
+                row = self._add(order, order.seed, now)
             elif row.seed != order.seed:
                 self._change(row, order.seed, now)
+            row.markets, row.applied = markets, order.sequence
+            self._state.sites.note(row)
+            self._publish(row)
         elif row:
             self._command(row, order.action, now)
 
@@ -56,14 +60,23 @@ class SeedBook:
         row.runs += 1
         if row.next_tick is not None and row.next_tick <= now:
             row.next_tick = _tick_after(row.seed, now)
-        self._publish(row, now)
+        self._publish(row)
 
-    def _add(self, order: SeedOrder, seed: Seed, now: float) -> None:
+    def turn_back(self, now: float) -> None:
+        """After the clock has gone back, what was planned by it would wait until it has caught up."""
+        for row in self._by_id.values():
+            if row.next_tick is not None:
+                row.next_tick = min(row.next_tick, _tick_after(row.seed, now) or math.inf)
+            if row.requested_at is not None:
+                row.requested_at = min(row.requested_at, now + _delay(row.seed))
+            self._publish(row)
+
+    def _add(self, order: SeedOrder, seed: Seed, now: float) -> SeedRow:
         row = SeedRow(order.sequence, order.seed_id, order.site, seed, SeedState.ACTIVE)
         row.requested_at = now + _delay(seed)
         row.next_tick = _tick_after(seed, row.requested_at)
         self._state.seeds[row.backlog] = self._by_id[row.seed_id] = row
-        self._publish(row, now)
+        return row
 
     def _change(self, row: SeedRow, seed: Seed, now: float) -> None:
         if (seed.scheduler, seed.timezone, seed.spread) != (row.seed.scheduler, row.seed.timezone, row.seed.spread):
@@ -71,7 +84,6 @@ class SeedBook:
         elif seed.scheduler is None and self._state.run_of(row) is None:
             row.requested_at = now  # or the change would never take effect
         row.seed = seed
-        self._publish(row, now)
 
     def _command(self, row: SeedRow, action: Action, now: float) -> None:
         match action:
@@ -84,35 +96,41 @@ class SeedBook:
             case Action.CANCEL:
                 row.requested_at = None
                 if run := self._state.run_of(row):
-                    cancel(run, "cancelled", now)
+                    cancel(run, "cancelled", self._state.clock.now)
             case Action.REMOVE:
-                self._remove(row, now)
+                self._remove(row)
                 return
             case _:
                 return
         if run := self._state.run_of(row):
             self._state.save(run)  # its status tells of a pause
-        self._publish(row, now)
+        self._publish(row)
 
-    def _remove(self, row: SeedRow, now: float) -> None:
+    def _remove(self, row: SeedRow) -> None:
         del self._by_id[row.seed_id]
         row.state, row.sweep_from = SeedState.REMOVED, ""
+        self._state.sites.note(row)
         run = self._state.run_of(row)
         if run and all(seed.state == SeedState.REMOVED for seed in self._state.seeds_of(run)):
-            cancel(run, "its seed was removed", now)
+            cancel(run, "its seed was removed", self._state.clock.now)
             self._state.save(run)
-        self._publish(row, now)
+        self._publish(row)
 
-    def _publish(self, row: SeedRow, now: float) -> None:
+    def _publish(self, row: SeedRow) -> None:
         due = due_since(row)
-        due_at = None if due is None else datetime.fromtimestamp(due, UTC)
-        # One count for the whole partition, so that a seed outranks the removal of an earlier one with its id.
-        version = next_version(self._state.inbox, now)
-        self._state.save(self._state.inbox)
         self._state.save(row)
-        listed = without_secrets(row.seed)
         status = SeedStatus(
-            row.site, row.seed_id, listed, row.state, due_at, row.last_run_id, version, fingerprint_of(row.seed)
+            site=row.site,
+            seed_id=row.seed_id,
+            seed=without_secrets(row.seed),
+            state=row.state,
+            next_run_at=None if due is None else datetime.fromtimestamp(due, UTC),
+            last_run_id=row.last_run_id,
+            version=self._state.next_version(),  # so that a seed outranks the removal of an earlier one with its id
+            fingerprint=fingerprint_of(row.seed),
+            market=row.market,
+            applied=row.applied,
+            start_url=row.start_url,
         )
         self._state.emit(Topic.STATUS, status)
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 from evercrawl_core.records import Seed
 from evercrawl_core.topics import Topic
+from evercrawl_core.urls import url_key
 from evercrawl_scheduler.rows import HostRow, InboxRow, Row, RunRow, SeedRow, ShapeRow, UrlRow
+from evercrawl_scheduler.site_seeds import SiteSeeds
+from evercrawl_scheduler.steady_clock import SteadyClock
 from evercrawl_scheduler.tables import Tables
 
 
@@ -28,6 +31,8 @@ class State:
                 self.shapes[row.run_id][row.id] = row
         self.inbox = next((row for row in rows if isinstance(row, InboxRow)), InboxRow())
         self.news = News({}, [])
+        self.clock = SteadyClock(self.inbox)
+        self.sites = SiteSeeds(self.seeds.values())
 
     def save(self, row: Row) -> None:
         self.news.changes[row.key] = row
@@ -50,12 +55,25 @@ class State:
                 self.tables.write(key, row)
         return news
 
+    def next_version(self, above: int = 0) -> int:
+        """One count for the whole partition. It rises even where the clock of a new owner is behind."""
+        self.inbox.version = max(self.inbox.version + 1, above + 1, int(self.clock.now * 1e6))
+        self.save(self.inbox)
+        return self.inbox.version
+
+    def row_of(self, seed: SeedRow, url: str) -> UrlRow | None:
+        return self.tables.url(seed.backlog, url_key(url, seed.seed.ignore_params))
+
+    def first_seed(self, run: RunRow) -> SeedRow:
+        """It holds the run's URLs."""
+        return self.seeds[run.backlogs[0]]
+
     def seeds_of(self, run: RunRow) -> list[SeedRow]:
         return [self.seeds[backlog] for backlog in run.backlogs]
 
     def options_of(self, run: RunRow) -> Seed:
         """Seeds share a run only while their options are equal."""
-        return self.seeds[run.backlogs[0]].seed
+        return self.first_seed(run).seed
 
     def run_of(self, seed: SeedRow) -> RunRow | None:
         return self.runs.get(seed.last_run_id or "")

@@ -15,14 +15,15 @@ from evercrawl_scheduler.rows import ROW_KINDS, Row, UrlRow, UrlState
 _COLUMNS = [field.name for field in fields(UrlRow)]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
 _UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
-_values_of = attrgetter(*_COLUMNS[:-2])
+_STORED = _COLUMNS.index("stored")
+_values_of = attrgetter(*_COLUMNS)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS scheduler_rows (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS scheduler_urls (
     backlog INTEGER, url_key TEXT, url TEXT, host TEXT, run_id TEXT, state TEXT, priority INTEGER, turn INTEGER,
     is_product INTEGER, due_at REAL, release INTEGER, attempts INTEGER, reissues INTEGER, verdict TEXT,
     shape TEXT, depth INTEGER, parent TEXT, base TEXT, barren INTEGER, fingerprint TEXT, product TEXT,
-    has_bred INTEGER, has_yield INTEGER, fetched_at REAL, stored TEXT, offers TEXT,
+    has_bred INTEGER, has_yield INTEGER, fetched_at REAL, stored TEXT,
     PRIMARY KEY (backlog, url_key)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS queued ON scheduler_urls (run_id, shape, depth, turn) WHERE state = 'queued';
@@ -33,6 +34,17 @@ CREATE INDEX IF NOT EXISTS depths ON scheduler_urls (run_id, depth)
 CREATE INDEX IF NOT EXISTS retrying ON scheduler_urls (run_id, host, due_at) WHERE state = 'retrying';
 CREATE INDEX IF NOT EXISTS leased ON scheduler_urls (due_at) WHERE state IN ('released', 'unjudged');
 """
+_TO_FORMAT_2 = """
+ALTER TABLE scheduler_urls ADD final_url TEXT;
+ALTER TABLE scheduler_urls ADD misses INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD reading TEXT DEFAULT '';
+ALTER TABLE scheduler_urls ADD finds INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD repeats TEXT DEFAULT '';
+ALTER TABLE scheduler_urls ADD may_differ INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD skip_until_run INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD skip_until REAL DEFAULT 0;
+CREATE INDEX repeats ON scheduler_urls (backlog, repeats) WHERE repeats != '';
+"""
 
 
 class Tables:
@@ -41,14 +53,14 @@ class Tables:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         db.executescript(_SCHEMA)
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'repeats'").fetchone():
+            db.executescript(f"BEGIN; {_TO_FORMAT_2} COMMIT;")
 
     def write(self, key: str, row: Row | None) -> None:
         if isinstance(row, UrlRow):
-            stored, offers = (
-                row.stored and json.dumps(astuple(row.stored)),
-                json.dumps(row.offers) if row.offers else None,
-            )
-            self._db.execute(_UPSERT, (*_values_of(row), stored, offers))
+            values = list(_values_of(row))
+            values[_STORED] = row.stored and json.dumps(astuple(row.stored))
+            self._db.execute(_UPSERT, values)
         elif row is not None:
             self._db.execute("REPLACE INTO scheduler_rows VALUES (?, ?)", (key, encode(row)))
         elif key.startswith("url/"):
@@ -78,6 +90,11 @@ class Tables:
         query = "SELECT 1 FROM scheduler_urls WHERE product != '' AND run_id = ? AND product = ?"
         return self._db.execute(query, (run_id, product)).fetchone() is not None
 
+    def repeats_of(self, row: UrlRow) -> list[UrlRow]:
+        return self._urls(
+            "INDEXED BY repeats WHERE repeats != '' AND backlog = ? AND repeats = ?", row.backlog, row.url_key
+        )
+
     def least_depth_out(self, run_id: str) -> int | None:
         where = "depth > 0 AND state IN ('released', 'retrying') AND run_id = ?"
         return self._db.execute(f"SELECT min(depth) FROM scheduler_urls WHERE {where}", (run_id,)).fetchone()[0]  # type: ignore[no-any-return]
@@ -94,8 +111,8 @@ class Tables:
 
 
 def _url_row(values: tuple[Any, ...]) -> UrlRow:
-    row, (stored, offers) = UrlRow(*values[:-2]), values[-2:]
-    row.stored, row.offers = stored and StoredCopy(*json.loads(stored)), json.loads(offers) if offers else {}
+    row, stored = UrlRow(*values), values[_STORED]
+    row.stored, row.may_differ = stored and StoredCopy(*json.loads(stored)), bool(row.may_differ)
     row.state = UrlState(row.state)
     row.is_product, row.has_bred, row.has_yield = bool(row.is_product), bool(row.has_bred), bool(row.has_yield)
     row.verdict = Outcome(row.verdict) if row.verdict else None

@@ -87,6 +87,9 @@ class Yields:
         shape.products += bool(row.product)
         if row.product:
             self.credit(run, row)
+            if row.parent and (parent := self._state.tables.url(row.backlog, row.parent)):
+                parent.finds += 1
+                self._state.save(parent)
         elif not row.has_yield:
             is_astray = shape.kind == ShapeKind.FAR or (shape.kind == ShapeKind.FACET and row.barren > 0)
             is_costly = row.has_bred or is_repeat or is_astray

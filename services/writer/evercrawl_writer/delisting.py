@@ -1,48 +1,154 @@
-"""Delists an offer once two complete runs have asked for its page, and found it gone."""
+"""At a run's end, judges each offer whose page gave none. Two answers delist it, and three silences make it stale."""
 
-import asyncio
-from collections.abc import Awaitable
+from collections import Counter
 from datetime import datetime
 
+from evercrawl_core.concurrency import for_each
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.stores.cells import Cell
-from evercrawl_core.stores.documents import Document
+from evercrawl_core.page_addresses import page_key
+from evercrawl_core.records import Absence, PageRole, RunState, RunStatus
+from evercrawl_core.stage import Outbox
+from evercrawl_core.stores.documents import rfc3339, write_stamp
+from evercrawl_core.stores.offers import source_url
 from evercrawl_core.stores.store import Store
+from evercrawl_core.topics import Topic
 from evercrawl_writer.changes import Occasion
+from evercrawl_writer.identity.merging import unite
+from evercrawl_writer.identity.places import Order, Place
+from evercrawl_writer.identity.twins import were_one_offer
+from evercrawl_writer.known_offer import STALE, KnownOffer
 from evercrawl_writer.offer_book import OfferBook
 
-MISSES = 2
-AT_ONCE = 32
+MISSES, SILENCES = 2, 3
+MAX_MISSES = 5  # that are remembered, so that dropping one run does not bring it back
 _REASONS = {Outcome.NOT_FOUND: "not_found", Outcome.NO_PRODUCT: "no_product", Outcome.PRODUCT: "not_on_page"}
 
 
-async def delist_the_missing(store: Store, book: OfferBook, run: Document) -> None:
-    """For a run that ended complete. It is safe to repeat."""
-    emptied = sum([one["outcome"] == Outcome.NO_PRODUCT async for one in store.absences.of_run(run["run_id"])])
-    # Where more pages lost their product than have one, a redesign or a soft block is the likelier cause.
-    is_misread = emptied > run["counts"].get(Outcome.PRODUCT, 0)
-    waiting: dict[str, Document] = {}
-
-    def settle() -> Awaitable[object]:
-        return asyncio.gather(*(_miss(store, book, run, *waiting.popitem()) for _ in range(len(waiting))))
-
-    async for absence in store.absences.of_run(run["run_id"]):
-        for offer_id in () if is_misread and absence["outcome"] == Outcome.NO_PRODUCT else absence["offer_ids"]:
-            waiting[offer_id] = absence
-            if len(waiting) == AT_ONCE:
-                await settle()
-    if waiting:
-        await settle()
+async def is_gone(store: Store, offer: KnownOffer, run_id: str) -> bool:
+    """Whether its page answered in that run, and no longer had it."""
+    for url in {offer.lead.clues.url, offer.home.clues.url} if offer.lead.run_id != run_id else ():
+        absence = await store.absences.at(run_id, url)
+        if absence and absence.outcome in _REASONS and _places_at(absence, offer):
+            return True
+    return False
 
 
-async def _miss(store: Store, book: OfferBook, run: Document, offer_id: str, absence: Document) -> None:
-    latest = await store.offers.fetch_latest(run["site"], offer_id)
-    if latest is None or (row := latest.document) is None or row["delisted_at"] or row["market"] != absence["market"]:
-        return
-    if row["fetched_at"] >= run["started_at"] or row["run_id"] == run["run_id"]:
-        return  # it has only moved to another page
-    await store.absences.put_miss(offer_id, run)
-    if await store.absences.misses_since(offer_id, row["fetched_at"]) >= MISSES:
-        occasion = Occasion(run["run_id"], datetime.fromisoformat(run["ended_at"]), _REASONS.get(absence["outcome"]))
-        delisted = Cell(row | {"delisted_at": run["ended_at"]}, latest.stamp + 1)
-        await book.replace(run["site"], offer_id, latest, delisted, occasion)
+def is_stale(offer: KnownOffer) -> bool:
+    return offer.is_listed and len({*offer.memory.silences, *offer.memory.misses}) >= SILENCES
+
+
+class Delisting:
+    """For one run that has ended. It is safe to repeat."""
+
+    def __init__(self, book: OfferBook, outbox: Outbox, run: RunStatus) -> None:
+        self._book = book
+        self._outbox = outbox
+        self._run = run
+        self._ended_at: datetime = run.ended_at or run.started_at
+        self._lost: Counter[Outcome] = Counter()  # products' own pages
+
+    async def judge_all(self) -> None:
+        absences, run_id = self._book.store.absences, self._run.run_id
+        if await for_each(absences.of_run(run_id), self._count):
+            await for_each(absences.of_run(run_id), self._judge)
+
+    async def _count(self, absence: Absence) -> None:
+        if absence.outcome in _REASONS:
+            async with self._book.opened(absence.site, await self._holders(absence)) as offers:
+                unseen = (one for one in offers if not self._is_seen(one, absence) and self._was_listed(one))
+                self._lost[absence.outcome] += any(offer.home in _places_at(absence, offer) for offer in unseen)
+
+    def _is_doubted(self, absence: Absence) -> bool:
+        """What befalls a whole shop is likelier an outage, a block or a redesign than a sale of everything."""
+        lost, kept = self._lost[absence.outcome], self._run.counts.get(Outcome.PRODUCT, 0)
+        if absence.outcome == Outcome.NO_PRODUCT:
+            return lost > kept
+        if absence.outcome == Outcome.PRODUCT:
+            return lost >= 5 and lost > 0.9 * kept
+        is_shop_down = self._run.state in (RunState.FAILED, RunState.BLOCKED) and absence.url != self._run.url
+        return lost > 10 * kept and (lost > 1 or is_shop_down)
+
+    async def _judge(self, absence: Absence) -> None:
+        offer_ids = await self._holders(absence)
+        if absence.outcome in _REASONS:
+            await self._unite_twins(absence, offer_ids)
+        async with self._book.opened(absence.site, offer_ids) as offers:
+            concerned = [(offer, places) for offer in offers if (places := _places_at(absence, offer))]
+            is_answer, asks_again = absence.outcome in _REASONS, False
+            for offer, places in concerned:
+                if self._is_seen(offer, absence):
+                    self._leave(offer, places if is_answer else [])
+                elif is_answer and offer.home in places and not self._is_doubted(absence):
+                    await self._miss(offer, absence)
+                    asks_again |= (
+                        offer.is_listed and absence.outcome == Outcome.PRODUCT
+                    )  # it may redirect to a known one
+                elif offer.is_listed and (
+                    offer.home in places or page_key(source_url(offer.row)) == page_key(absence.url)
+                ):
+                    asks_again |= is_answer and offer.home in places
+                    if not is_stale(offer):
+                        offer.memory.silences = sorted({*offer.memory.silences, self._run.run_id})
+                offer.flag(STALE, is_set=is_stale(offer))
+            if asks_again:
+                role = PageRole(absence.site, self._run.seed_ids[0], absence.run_id, absence.url)
+                await self._outbox.send(Topic.FRONTIER, role)
+            await self._book.save(offer for offer, _ in concerned)
+
+    async def _miss(self, offer: KnownOffer, absence: Absence) -> None:
+        misses = offer.memory.misses
+        if offer.memory.is_from_format_1 and not misses:
+            misses |= dict.fromkeys(
+                await self._book.store.absences.format_1_misses(offer.id, offer.row["fetched_at"]), 0
+            )
+        if len(misses) < MAX_MISSES:
+            misses[absence.run_id] = absence.sequence
+        if len(misses) >= MISSES and offer.is_listed:
+            occasion = Occasion(absence.run_id, self._ended_at, _REASONS[absence.outcome])
+            offer.move_on(offer.row | {"delisted_at": rfc3339(self._ended_at)}, occasion)
+
+    def _leave(self, offer: KnownOffer, places: list[Place]) -> None:
+        """It was seen on another page."""
+        newest = max(offer.memory.places, key=lambda place: (place.run_id == offer.row["run_id"], place.order))
+        for place in places:
+            if place is not newest and place.run_id != self._run.run_id and not place.order.follows(offer.order):
+                if place.is_lead:
+                    offer.follow(newest)
+                place.is_left = True
+        offer.take_its_homes_words()
+
+    async def _unite_twins(self, absence: Absence, offer_ids: set[str]) -> None:
+        """Or a product that format 1 holds twice would be delisted twice."""
+        async with self._book.opened(absence.site, offer_ids) as offers:
+            old = {one.id: one.home.clues for one in offers if one.memory.is_from_format_1 and one.is_listed}
+        if not old:
+            return
+        related = await self._book.relatives(absence.site, list(old.values()))
+        async with self._book.opened(absence.site, offer_ids | related) as offers:
+            for offer in (one for one in offers if one.id in old):
+                for other in offers:
+                    if other is not offer and other.is_listed and offer.is_listed and were_one_offer(offer, other):
+                        kept = unite(offer, other, str(rfc3339(self._ended_at)))
+                        await self._book.save([kept])
+                        await self._book.save([other if kept is offer else offer])
+                        offer_ids.add(kept.id)
+
+    async def _holders(self, absence: Absence) -> set[str]:
+        return set(absence.offer_ids) or await self._book.on_page(absence.site, absence.url, absence.market, [])
+
+    def _is_seen(self, offer: KnownOffer, absence: Absence) -> bool:
+        asked = Order(absence.sequence, write_stamp(self._run.started_at))
+        return offer.row["run_id"] == absence.run_id or not asked.follows(offer.order)
+
+    def _was_listed(self, offer: KnownOffer) -> bool:
+        """Before this run, which may be a replay."""
+        return offer.is_listed or offer.row["delisted_at"] == rfc3339(self._ended_at)
+
+
+def _places_at(absence: Absence, offer: KnownOffer) -> list[Place]:
+    if offer.memory.merged_into or (
+        absence.offer_ids and not {offer.id, *offer.memory.merged} & set(absence.offer_ids)
+    ):
+        return []
+    places = (place for place in offer.memory.places if not place.is_left)
+    return [place for place in places if place.clues.is_on(absence.url, absence.market, place.clues.ignore_params)]

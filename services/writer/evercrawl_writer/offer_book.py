@@ -1,45 +1,96 @@
-"""Moves an offer's latest state on. Its changes are out before the state is written, so a replay loses none."""
+"""Loads and saves offers. All that a save tells is out before its state is written, so a replay loses nothing."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
-from functools import partial
-from weakref import WeakValueDictionary
+from collections.abc import AsyncIterator, Awaitable, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import fields
+from datetime import datetime
 
-from evercrawl_core.records import Change, Observation
-from evercrawl_core.stage import persevere
+from evercrawl_core.concurrency import Turns, together
+from evercrawl_core.plain import from_plain
+from evercrawl_core.records import Offer, OfferUpdate
+from evercrawl_core.stage import Outbox
 from evercrawl_core.stores.cells import Cell
-from evercrawl_core.stores.documents import offer_document, write_stamp
+from evercrawl_core.stores.documents import Document
+from evercrawl_core.stores.offers import MEMORY
 from evercrawl_core.stores.store import Store
 from evercrawl_core.topics import Topic
-from evercrawl_writer.changes import Occasion, changes_between
+from evercrawl_writer.identity.clues import Clues, page_keys, parents_keys, relatives_keys
+from evercrawl_writer.known_offer import DESCRIBED, KnownOffer
 
-Publish = Callable[[Change], Awaitable[None]]
+MAX_RELATIVES = 40  # with one clue, beside the variants of a few pages like the one at hand
+_TOLD = (*(name for name in DESCRIBED if name != "specifications"), "market", "delisted_at")
 
 
 class OfferBook:
-    def __init__(self, store: Store, publish: Publish | None) -> None:
-        self._store = store
-        self._publish = publish
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+    """With no outbox it saves nothing, for a dry run."""
 
-    async def observe(self, observation: Observation) -> None:
-        """An offer's observations keep their order, through an outage too."""
-        async with self._turns.setdefault(observation.offer_id, asyncio.Lock()):
-            await persevere(Topic.PRODUCTS, partial(self._observe, observation))
+    def __init__(self, store: Store, outbox: Outbox | None) -> None:
+        self.store = store
+        self.outbox = outbox
+        self._turns = Turns()
 
-    async def replace(self, site: str, offer_id: str, old: Cell | None, new: Cell, occasion: Occasion) -> None:
-        was = old.document if old else None
-        for change in changes_between(was, new.document, occasion):
-            if self._publish:
-                await self._publish(change)
-            await self._store.changes.put(change)
-        await self._store.offers.put_latest(site, offer_id, new, was)
+    async def on_page(self, site: str, url: str, market: str | None, ignored: list[str]) -> set[str]:
+        """The offers that it may have held."""
+        found = await together(self.store.clues.holders(site, key) for key in page_keys(url, market, ignored))
+        return {offer_id for ids in found for offer_id in ids}
 
-    async def _observe(self, one: Observation) -> None:
-        new = Cell(offer_document(one), write_stamp(one.fetched_at))
-        await self._store.offers.put_history(one.site, one.offer_id, one.run_id, new)
-        old = await self._store.offers.fetch_latest(one.site, one.offer_id)
-        if old is None or old.stamp < new.stamp:
-            is_seen_again = bool(old and old.document and old.document["run_id"] == one.run_id)
-            occasion = Occasion(one.run_id, one.fetched_at, salt=str(new.stamp) * is_seen_again)
-            await self.replace(one.site, one.offer_id, old, new, occasion)
+    async def relatives(self, site: str, clues: list[Clues]) -> set[str]:
+        keys = {key for one in clues for key in relatives_keys(one) | parents_keys(one)}
+        found = await together(self.store.clues.few_holders(site, key, MAX_RELATIVES + 4 * len(clues)) for key in keys)
+        return {offer_id for ids in found for offer_id in ids}
+
+    @asynccontextmanager
+    async def opened(self, site: str, offer_ids: Iterable[str]) -> AsyncIterator[list[KnownOffer]]:
+        """Those that exist, for the caller alone."""
+        ids = sorted(offer_ids)
+        async with self._turns.of(ids):
+            cells = await together(self.store.offers.fetch_latest(site, offer_id) for offer_id in ids)
+            yield [KnownOffer.load(cell.document, cell.stamp) for cell in cells if cell and cell.document]
+
+    async def save(self, offers: Iterable[KnownOffer]) -> None:
+        """Of these, an interrupted save may leave any written and any not."""
+        edited = [(offer, offer.document()) for offer in offers]
+        if self.outbox is None or not edited:
+            return
+        changes = [change for offer, _ in edited for change in offer.changes]
+        told = [self.outbox.send(Topic.PRICE_CHANGES, change) for change in changes]
+        told += (self.tell(offer) for offer, document in edited if _told(document) != _told(offer.stored))
+        await together([*told, *(write for offer, _ in edited for write in self._preparations(offer))])
+        if changes:
+            await self.store.changes.put(changes)
+        await together(self._put_latest(offer, document) for offer, document in edited if document != offer.stored)
+
+    def tell(self, offer: KnownOffer) -> Awaitable[None]:
+        assert self.outbox
+        row, memory = offer.row, offer.memory
+        update = OfferUpdate(
+            row["site"],
+            offer.id,
+            row["market"],
+            from_plain(Offer, {field.name: row[field.name] for field in fields(Offer)}),
+            datetime.fromisoformat(row["delisted_at"]) if row["delisted_at"] else None,
+            memory.merged_into,
+            memory.is_withdrawn,
+        )
+        return self.outbox.send(Topic.OFFERS, update)
+
+    def _preparations(self, offer: KnownOffer) -> Iterable[Awaitable[None]]:
+        site = offer.row["site"]
+        for key in offer.clue_keys() - offer.indexed if offer.indexed is not None else ():
+            yield self.store.clues.put(site, key, offer.id)
+        for run_id, cell in offer.history.items():
+            yield self.store.offers.put_history(site, offer.id, run_id, cell)
+
+    async def _put_latest(self, offer: KnownOffer, document: Document) -> None:
+        offer.stamp = offer.next_stamp
+        await self.store.offers.put_latest(offer.row["site"], offer.id, Cell(document, offer.stamp), offer.stored)
+        offer.stored, offer.indexed, offer.changes, offer.history = document, None, [], {}
+
+
+def _told(document: Document | None) -> object:
+    memory = document.get(MEMORY, {}) if document else {}
+    return document and (
+        [document[name] for name in _TOLD],
+        memory.get("merged_into"),
+        bool(memory.get("is_withdrawn")),
+    )

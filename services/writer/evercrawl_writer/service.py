@@ -1,5 +1,4 @@
 from contextlib import closing
-from functools import partial
 
 from evercrawl_core.replica import Replica
 from evercrawl_core.stores.cassandra import cassandra_store
@@ -11,5 +10,5 @@ GATHER_SECONDS = 0.2  # records that start together share their calls to Cassand
 
 async def serve(replica: Replica) -> None:
     with closing(cassandra_store(replica.settings)) as store:
-        workers = replica.running(writer_stage(store, partial(replica.outbox.send, Topic.PRICE_CHANGES)))
+        workers = replica.running(writer_stage(store, replica.outbox))
         await replica.consume(dict.fromkeys((Topic.PRODUCTS, Topic.STATUS, Topic.PAGES), workers), GATHER_SECONDS)

@@ -1,51 +1,82 @@
 """Puts each record where it belongs in the store."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
+from evercrawl_core.concurrency import Turns
+from evercrawl_core.corrections import CORRECTION_KINDS, Reextraction, SiteUpgrade
 from evercrawl_core.records import (
     Absence,
     Observation,
     Page,
+    PageOffers,
     RunState,
     RunStatus,
     SeedReceipt,
     SeedStatus,
     UrlOutcome,
 )
-from evercrawl_core.stage import Stage
-from evercrawl_core.stores.documents import run_document
+from evercrawl_core.stage import Outbox, Stage, persevere
 from evercrawl_core.stores.store import Store
-from evercrawl_writer.delisting import delist_the_missing
-from evercrawl_writer.offer_book import OfferBook, Publish
+from evercrawl_core.topics import Topic
+from evercrawl_writer.corrections.corrector import Corrector
+from evercrawl_writer.delisting import Delisting
+from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.page_intake import PageIntake, keys_of
+from evercrawl_writer.upgrade import Upgrade
 
 
-def writer_stage(store: Store, publish: Publish | None = None) -> Stage:
-    book = OfferBook(store, publish)
+def writer_stage(store: Store, outbox: Outbox) -> Stage:
+    book, turns = OfferBook(store, outbox), Turns()
+    intake, upgrade, corrector = PageIntake(book, outbox), Upgrade(book, outbox), Corrector(book)
 
-    async def put_run(run: RunStatus) -> None:
-        if run.state == RunState.COMPLETE:
-            await delist_the_missing(store, book, run_document(run))
+    def of_offers(handle: Callable[[Any], Awaitable[object]]) -> Callable[[Any], Awaitable[None]]:
+        """Records about the same offers keep their order, through an outage too."""
+
+        async def in_turn(record: Any) -> None:
+            async with turns.of((record.site, key) for key in _keys(record)):
+                await persevere(Topic.PRODUCTS, partial(upgrade.ensure, record.site))
+                await persevere(Topic.PRODUCTS, partial(handle, record))
+
+        return in_turn
+
+    async def end_run(run: RunStatus) -> None:
+        stored = await store.runs.fetch(run.site, run.run_id)
+        if stored is None or stored["state"] == RunState.RUNNING:
+            await intake.take_the_undecided(run.run_id)
+            await Delisting(book, outbox, run).judge_all()
         await store.runs.put(run)
 
     writes: dict[type, Callable[[Any], Awaitable[None]]] = {
-        Observation: book.observe,
+        PageOffers: of_offers(intake.take),
+        Observation: of_offers(upgrade.take_observation),
+        SiteUpgrade: lambda record: upgrade.ensure(record.site),
         Absence: store.absences.put,
-        RunStatus: put_run,
+        RunStatus: lambda run: store.runs.put(run) if run.state == RunState.RUNNING else of_offers(end_run)(run),
         SeedStatus: store.seeds.put,
         SeedReceipt: store.seeds.put_receipt,
         UrlOutcome: store.pages.put_outcome,
         Page: store.pages.put,
+        **dict.fromkeys(CORRECTION_KINDS, of_offers(corrector.apply)),
     }
     return Stage(
         lambda record: writes[type(record)](record),
         accepts=tuple(writes),
         concurrency=32,
-        is_barrier=_ends_a_run,
+        is_barrier=_is_barrier,
         max_held=2000,
     )
 
 
-def _ends_a_run(record: object) -> bool:
-    """Whoever sees a final state must find all of the run's offers and changes."""
-    return isinstance(record, RunStatus) and record.state != RunState.RUNNING
+def _keys(record: object) -> set[str]:
+    if isinstance(record, Reextraction | PageOffers):
+        return keys_of(record.page if isinstance(record, Reextraction) else record)
+    return {record.offer_id} if isinstance(record, Observation) else set()
+
+
+def _is_barrier(record: object) -> bool:
+    """Whoever sees a run's final state, or a receipt, must find all that came before it."""
+    if isinstance(record, RunStatus):
+        return record.state != RunState.RUNNING
+    return isinstance(record, CORRECTION_KINDS) and not isinstance(record, Reextraction)

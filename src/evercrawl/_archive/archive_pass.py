@@ -76,7 +76,9 @@ class ArchivePass:
             scratch.execute("DELETE FROM pages WHERE run_id = ?", (run["run_id"],))
         elif mark and mark["is_purged"]:
             return None
-        self._oldest_spared = min(self._oldest_spared, _seconds(run["started_at"]))
+        started_at = _seconds(run["started_at"])
+        # By a clock that was ahead, nothing tells when its bodies were stored.
+        self._oldest_spared = min(self._oldest_spared, started_at if started_at <= time.time() else 0)
         return None
 
     async def _archive(

@@ -41,8 +41,10 @@ class Destination:
     def open(self, name: str) -> Any:
         return self._files.open_input_file(self._path(name))
 
-    def delete(self, name: str) -> None:
-        self._files.delete_file(self._path(name))
+    def move(self, name: str, to: str) -> None:
+        if self._is_local:
+            self._files.create_dir(self._path(to).rpartition("/")[0])
+        self._files.move(self._path(name), self._path(to))
 
     @contextmanager
     def create(self, name: str) -> Iterator[Any]:

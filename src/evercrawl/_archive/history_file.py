@@ -12,6 +12,7 @@ import pyarrow.parquet
 from evercrawl._archive.destination import ArchiveError, Destination, place_of
 from evercrawl._files.parquet import ROW_GROUP, tables_of, write_tables
 from evercrawl_core.stores.documents import Document
+from evercrawl_core.stores.offers import public
 from evercrawl_core.stores.store import Store
 
 
@@ -20,6 +21,7 @@ class HistoryFile:
 
     def __init__(self, store: Store, destination: Destination, run: Document, scratch: sqlite3.Connection) -> None:
         self.name = f"history/{place_of(run)}.parquet"
+        self._dropped_name = f"dropped/{place_of(run)}.parquet"
         self._destination = destination
         self._is_dropped = bool(run["dropped_at"])
         self._scratch = scratch
@@ -32,13 +34,13 @@ class HistoryFile:
             scratch.executemany(insert, [(one, key.stamp, None) for one, key in batch if key.document is None])
             for cell in store.offers.in_run(run["run_id"], [one for one, key in batch if key.document is not None]):
                 if cell.document:
-                    scratch.execute(insert, (cell.document["offer_id"], cell.stamp, json.dumps(cell.document)))
+                    scratch.execute(insert, (cell.document["offer_id"], cell.stamp, json.dumps(public(cell.document))))
 
     def bring_up_to_date(self) -> int:
         """Returns how many of the store's rows it wrote. Afterwards all of them have been read back."""
         if self._is_dropped:
             if self._destination.has(self.name):
-                self._destination.delete(self.name)
+                self._destination.move(self.name, self._dropped_name)  # it may be the only copy
             return 0
         if self._is_whole():
             return 0

@@ -21,6 +21,7 @@ from evercrawl._cli.verbs import (
     export,
     init,
     inspect,
+    offers,
     pages,
     reextract,
     run,
@@ -49,7 +50,7 @@ for verb in (
     cluster.cluster,
 ):
     app.command()(verb)
-for group in (seeds, runs, pages, config, dlq):
+for group in (seeds, runs, offers, pages, config, dlq):
     app.add_typer(group.app)
 
 

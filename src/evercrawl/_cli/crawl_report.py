@@ -16,6 +16,7 @@ import uvloop
 from evercrawl._cli.hints import TYPED_SEED_PREFIX
 from evercrawl._cli.printing import counts_in_words, print_table, say
 from evercrawl._cli.progress import ProgressDisplay
+from evercrawl._cli.seed_delivery import say_whom_they_overrule
 from evercrawl._embedded.database import Database
 from evercrawl._embedded.job import Job
 from evercrawl._embedded.ring import Ring
@@ -45,6 +46,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Path | None, *, fresh:
     log_as_json("crawl", logging.WARNING)
     raise_process_limits()
     seeds = {TYPED_SEED_PREFIX + seed_id_of(seed): seed for seed in typed}
+    say_whom_they_overrule([replace(seed, id=seed_id) for seed_id, seed in seeds.items()], db)
     with Database(db) as database:
         job = Job(database, list(seeds) or _due_seeds(database))
         if fresh:
@@ -82,7 +84,7 @@ async def _crawl(database: Database, job: Job, equipment: Equipment, browsers: B
 
         def is_done() -> bool:
             if display.wants_update:
-                display.update([database.scheduler.status_of(run, time.time()) for run in job.open_runs])
+                display.update([database.scheduler.status_of(run) for run in job.open_runs])
             return job.is_done()
 
         job.is_done()

@@ -1,6 +1,5 @@
-"""A shop's rules and expected currency, from the command line or from stored seeds."""
+"""A shop's rules and expected currency, from the command line."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -38,20 +37,3 @@ def typed_hints(rules: list[str] | None, currency: str | None) -> Hints:
 
 def overridden(hints: Hints, typed: Hints) -> Hints:
     return replace(hints, currency=typed.currency or hints.currency, rules=hints.rules | typed.rules)
-
-
-class SeedHints:
-    """Today's hints for a run: those of its seed, else of a seed with its URL, else those that it had."""
-
-    def __init__(self, seeds: Iterable[dict[str, Any]], typed: Hints) -> None:
-        stored = [seed for seed in seeds if not seed["id"].startswith(TYPED_SEED_PREFIX)]
-        self._by_id, self._by_url = ({seed[key]: seed for seed in stored} for key in ("id", "url"))
-        self._typed = typed
-
-    def for_run(self, run: dict[str, Any], of_its_time: Hints) -> Hints:
-        seed = self._by_id.get(run["seed"])
-        if seed is None or seed["site"] != run["site"]:
-            seed = self._by_url.get(run["url"])
-        return overridden(
-            replace(of_its_time, currency=seed["currency"], rules=seed["rules"]) if seed else of_its_time, self._typed
-        )

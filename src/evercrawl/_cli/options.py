@@ -31,6 +31,12 @@ def site_argument(text: str | None) -> str | None:
     return None if text is None else _cleaned(clean_site, text, "--site")
 
 
+def cursor_argument(text: str | None) -> str | None:
+    from evercrawl_core.stores.cursors import clean_cursor
+
+    return None if text is None else _cleaned(clean_cursor, text, "--after")
+
+
 def span_arguments(since: str | None, until: str | None) -> tuple[str | None, str | None]:
     from evercrawl_core.moments import clean_moment
 

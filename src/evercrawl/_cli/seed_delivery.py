@@ -1,11 +1,21 @@
 """Hands seeds and commands to the cluster, to the file, or to the process that holds the file."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from evercrawl._cli.options import DEFAULT_DB
 from evercrawl._cli.printing import say
-from evercrawl._cli.store_choice import cluster_settings
+from evercrawl._cli.store_choice import cluster_settings, open_store
 from evercrawl_core.records import Action, Seed, SeedCommand
+
+
+def say_whom_they_overrule(commands: Sequence[Seed | SeedCommand], db: Path | None) -> None:
+    """Before they are submitted."""
+    from evercrawl_core.listed_seeds import overrulings
+
+    for seed_id, words in overrulings(commands, partial(open_store, db)).items():
+        say(f"{seed_id}: {words}.")
 
 
 def submit(commands: list[Seed | SeedCommand], db: Path | None) -> None:

@@ -23,11 +23,11 @@ async def write_history(database: Database, seed: Seed) -> None:
         for path, html in demo_pages(days_ago).items():
             fetched += timedelta(seconds=1)
             page = Page(Ticket(site, run_id, "", 0), seed.url + path[1:], fetched, "text/html", pack(html.encode()))
-            observations, _ = observe(page)
-            counts[Outcome.PRODUCT if observations else Outcome.NO_PRODUCT] += 1
-            for record in (page, *observations):
-                await database.writer.handle(record)
-        await database.writer.handle(
+            found, _ = observe(page)
+            counts[Outcome.PRODUCT if found.offers else Outcome.NO_PRODUCT] += 1
+            for record in (page, found) if found.offers else (page,):
+                await database.write(record)
+        await database.write(
             RunStatus(
                 site=site,
                 run_id=run_id,

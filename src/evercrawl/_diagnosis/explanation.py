@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from evercrawl_core.html_page import HtmlPage
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import unpack
-from evercrawl_core.records import Discovery, Report, Seed, Ticket
+from evercrawl_core.records import Discovery, Page, Report, Seed, Ticket
 from evercrawl_core.seed_parts import link_rules_of
 from evercrawl_core.stores.documents import Document, page_of
+from evercrawl_core.stores.offers import source_url
 from evercrawl_core.stores.store import Store
 from evercrawl_core.urls import host_of, site_of
 from evercrawl_product_extractor.extraction import read_page
 from evercrawl_product_extractor.findings import Reading
-from evercrawl_product_extractor.offer_ids import offer_ids
 from evercrawl_url_filter.rules import reason_to_drop
+from evercrawl_writer.identity.clues import page_keys
 
 RECENT_RUNS = 10
 _DROPPED = {
@@ -64,16 +65,28 @@ def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> No
     html = HtmlPage(unpack(body), page.content_type)
     found.url, found.reading = page.url, read_page(html, page.url, page.hints)
     found.steps.append(f"Run {run_id} fetched it at {stored['fetched_at']}.")
-    for offer_id in offer_ids(found.reading.offers, page, found.reading.places):
-        cell = next(store.offers.in_run(run_id, [offer_id]), None)
-        if row := cell and cell.document:
-            price = f"{row['price']} {row['currency'] or ''}".strip()
-            what = f"{price}, from {row['price_source']}" if row["price"] else f"no price: {row['no_price_reason']}"
-            found.steps.append(f"It stored the offer {offer_id} with {what}.")
+    rows = _rows_of(store, run_id, page)
+    for row in rows:
+        price = f"{row['price']} {row['currency'] or ''}".strip()
+        what = f"{price}, from {row['price_source']}" if row["price"] else f"no price: {row['no_price_reason']}"
+        if source_url(row) == page.url:
+            found.steps.append(f"It stored the offer {row['offer_id']} with {what}.")
         else:
-            found.steps.append(
-                f"It has not stored the offer {offer_id}. If it has ended, `evercrawl reextract` adds it."
-            )
+            found.steps.append(f"It repeats the offer {row['offer_id']}, which was read from {source_url(row)}")
+    if len(rows) < len(found.reading.offers):
+        missing = len(found.reading.offers) - len(rows)
+        found.steps.append(
+            f"It has not stored {missing} of its offers. If the run has ended, `evercrawl reextract` adds those "
+            "that repeat no other page's."
+        )
+
+
+def _rows_of(store: Store, run_id: str, page: Page) -> list[Document]:
+    if store.clues.has_site(page.site):
+        ids = store.clues.holders_of_any(page.site, page_keys(page.url, page.hints.market, page.hints.ignore_params))
+        return [cell.document for cell in store.offers.in_run(run_id, ids) if cell.document]
+    of_the_run = store.offers.in_run(run_id, (offer_id for offer_id, _ in store.offers.keys_of_run(run_id)))
+    return [cell.document for cell in of_the_run if cell.document and cell.document["url"] == page.url]
 
 
 def _why_not(url: str, run: Document, seed: Document | None) -> str:

@@ -1,9 +1,10 @@
 """The one locked file: the scheduler's rows and the results, which always commit together."""
 
+import asyncio
 import math
 import time
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from evercrawl._embedded.file_lock import lock_file
 from evercrawl._embedded.spool import Spool
@@ -11,6 +12,7 @@ from evercrawl_core.records import Request, Seed, SeedCommand, Withdrawal
 from evercrawl_core.settings import load_settings
 from evercrawl_core.stores.sqlite import SqliteBackend
 from evercrawl_core.stores.store import Store
+from evercrawl_core.topics import Topic
 from evercrawl_scheduler.orders import order_for
 from evercrawl_scheduler.scheduler import Scheduler
 from evercrawl_scheduler.state import State
@@ -26,9 +28,11 @@ class Database:
         self.is_new = not path.exists()
         self.file = SqliteBackend(path, create=True)
         self.store = Store(self.file, load_settings())
-        self.writer = writer_stage(self.store)
+        self._writer = writer_stage(self.store, self)
+        self._writing = asyncio.Lock()
         self.scheduler = Scheduler(State(Tables(self.file.db)))
         self.scheduler.is_wanted = lambda _seed_id: False
+        self.read_the_clock()
         self._spool = Spool(path)
         self._spooled: list[Path] = []
         self._expired_at = -math.inf
@@ -45,11 +49,36 @@ class Database:
         self._lock.close()
 
     def submit(self, command: Seed | SeedCommand) -> None:
-        self.scheduler.receive(order_for(command, self.scheduler.state.inbox.sequence + 1), time.time())
+        self.scheduler.receive(order_for(command, self.scheduler.state.inbox.sequence + 1))
+
+    def read_the_clock(self) -> None:
+        self.scheduler.set_clock(time.time(), time.monotonic())
+
+    async def write(self, record: object) -> None:
+        """No commit takes half of it."""
+        async with self._writing:
+            await self._writer.handle(record)
+
+    async def send(self, topic: Topic, record: Any) -> None:
+        """The writer's outbox. One machine has no readers of changes but those of the file."""
+        if topic == Topic.FRONTIER:
+            self.scheduler.receive(record)
 
     async def commit(self) -> list[Request | Withdrawal]:
         """Returns what the commit has for the fetcher."""
+        async with self._writing:
+            return await self._commit()
+
+    async def take_all_spooled(self) -> None:
+        while self._spool.has_corrections():
+            await self.commit()
+
+    async def _commit(self) -> list[Request | Withdrawal]:
         self._take_the_spooled()
+        if spooled := self._spool.next_corrections():
+            for correction in spooled[1]:
+                await self._writer.handle(correction)
+            self._spooled.append(spooled[0])
         requests = []
         # The scheduler may hear more while the writer works, and the file must not get half of that.
         while records := self.scheduler.state.take_news().records:
@@ -57,7 +86,7 @@ class Database:
                 if isinstance(record, Request | Withdrawal):
                     requests.append(record)
                 else:
-                    await self.writer.handle(record)
+                    await self._writer.handle(record)
         if time.monotonic() - self._expired_at > EXPIRY_SECONDS:
             self._expired_at = time.monotonic()
             self.file.delete_expired()

@@ -48,10 +48,10 @@ class Ring:
 
     async def send(self, topic: Topic, record: Any) -> None:
         if topic == Topic.FRONTIER:
-            self._database.scheduler.receive(record, time.time())
+            self._database.scheduler.receive(record)
             return
         if topic in (Topic.PRODUCTS, Topic.PAGES):
-            await self._database.writer.handle(record)
+            await self._database.write(record)
         if topic in self._stages:
             await self._room[topic].acquire()
             task = asyncio.create_task(_handle(topic, self._stages[topic], record))
@@ -65,7 +65,8 @@ class Ring:
                 await self._parsers.warm_up()
                 while self._failure is None:
                     started = time.thread_time()
-                    self._database.scheduler.advance(time.time(), caught_up=True)
+                    self._database.read_the_clock()
+                    self._database.scheduler.advance(caught_up=True)
                     done = is_done()
                     for request in await self._database.commit():
                         await self.send(Topic.REQUESTS, request)

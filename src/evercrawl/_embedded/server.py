@@ -31,6 +31,7 @@ async def serve_file(
         # A connection for each request, since each has a thread.
         store=lambda: closing(Store(SqliteBackend(path, create=False), settings)),
         submit=lambda commands: asyncio.to_thread(spool.leave, commands),
+        correct=lambda correction: asyncio.to_thread(spool.leave_corrections, [correction]),
         health=health,
     )
     health.keep_beating()

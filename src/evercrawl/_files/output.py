@@ -1,4 +1,4 @@
-"""Writes offers as JSON Lines, JSON, CSV or Parquet, as a stream."""
+"""Writes rows as JSON Lines, JSON, CSV or Parquet, as a stream."""
 
 import csv
 import io
@@ -6,20 +6,26 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from enum import StrEnum, auto
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from evercrawl_core.errors import FatalError
-from evercrawl_core.records import Offer
+from evercrawl_core.records import Offer, OfferState
 
 Rows = Iterable[dict[str, Any]]
 COLUMNS = [
     *(field.name for field in fields(Offer)),
     *("site", "market", "offer_id", "run_id", "fetched_at", "price_evidence", "delisted_at"),
+]
+CHANGE_COLUMNS = [
+    *("at", "kind", "reason", "site", "market", "offer_id", "run_id", "url", "name", "sku", "options"),
+    *(f"{side}_{field.name}" for side in ("old", "new") for field in fields(OfferState)),
+    *("id", "cursor"),
 ]
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
@@ -44,14 +50,17 @@ def check_output(format: Format, file: Path | None) -> None:
         raise FatalError(f"Cannot write to {file}.")
 
 
-def write_rows(rows: Rows, format: Format, file: Path | None) -> None:
-    write = _WRITERS[format]
+def write_rows(
+    rows: Rows, format: Format, file: Path | None, columns: Sequence[str] = COLUMNS, *, appends: bool = False
+) -> None:
+    """JSON has all that the rows have, whatever the `columns`."""
+    write = partial(_WRITERS[format], columns=columns) if format in (Format.CSV, Format.PARQUET) else _WRITERS[format]
     if file is None:
         write(rows, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-    elif file.exists() and not file.is_file():
-        with file.open("wb") as device:
-            write(rows, device)
+    elif appends or (file.exists() and not file.is_file()):
+        with file.open("ab") as stream:
+            write(rows, stream)
     else:
         # A failure halfway must not leave something that looks like a whole export.
         draft = file.resolve().with_name(f".{file.name}.partial")
@@ -77,12 +86,12 @@ def _write_json(rows: Rows, out: BinaryIO) -> None:
     out.write(b"\n]\n")
 
 
-def _write_csv(rows: Rows, out: BinaryIO) -> None:
+def _write_csv(rows: Rows, out: BinaryIO, columns: Sequence[str]) -> None:
     text = io.TextIOWrapper(out, encoding="utf-8", newline="")
     try:
         writer = csv.writer(text)
-        writer.writerow(COLUMNS)
-        writer.writerows([_cell(row.get(column)) for column in COLUMNS] for row in rows)
+        writer.writerow(columns)
+        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
     finally:
         text.detach()
 
@@ -93,13 +102,13 @@ def _cell(value: object) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _write_parquet(rows: Rows, out: BinaryIO) -> None:
+def _write_parquet(rows: Rows, out: BinaryIO, columns: Sequence[str]) -> None:
     from evercrawl._files.parquet import tables_of, write_tables
 
-    write_tables(tables_of(rows), out)
+    write_tables(tables_of(rows, columns), out, columns)
 
 
-_WRITERS: dict[Format, Callable[[Rows, BinaryIO], None]] = {
+_WRITERS: dict[Format, Callable[..., None]] = {
     Format.JSONL: _write_jsonl,
     Format.JSON: _write_json,
     Format.CSV: _write_csv,

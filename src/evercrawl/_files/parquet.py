@@ -1,6 +1,6 @@
-"""Offers as Arrow tables, with decimal prices, and as Parquet."""
+"""Offers and changes as Arrow tables, with decimal prices, and as Parquet."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
@@ -12,7 +12,8 @@ import pyarrow.parquet
 from evercrawl._files.output import COLUMNS, Rows
 
 ROW_GROUP = 5000
-_PRICES, _TIMES = ("price", "regular_price"), ("fetched_at", "delisted_at")
+_PRICES = [f"{side}{name}" for side in ("", "old_", "new_") for name in ("price", "regular_price")]
+_TIMES = ("fetched_at", "delisted_at", "at")
 _AMOUNT, _TEXT = pyarrow.decimal128(21, 6), pyarrow.string()
 _TYPES = {
     **dict.fromkeys(_PRICES, _AMOUNT),
@@ -24,29 +25,33 @@ _TYPES = {
     ),
     "flags": pyarrow.list_(_TEXT),
 }
-SCHEMA = pyarrow.schema([(column, _TYPES.get(column, _TEXT)) for column in COLUMNS])
 
 
-def tables_of(rows: Rows) -> Iterator[Any]:
+def tables_of(rows: Rows, columns: Sequence[str] = COLUMNS) -> Iterator[Any]:
     remaining = map(_typed, rows)
     while group := list(islice(remaining, ROW_GROUP)):
-        yield pyarrow.Table.from_pylist(group, SCHEMA)
+        yield pyarrow.Table.from_pylist(group, _schema(columns))
 
 
-def write_tables(tables: Iterable[Any], out: BinaryIO) -> None:
+def write_tables(tables: Iterable[Any], out: BinaryIO, columns: Sequence[str] = COLUMNS) -> None:
     # Statistics of every column and row group would stay in memory until the end.
+    sought = [column for column in ("site", "price", "fetched_at", "at") if column in columns]
     with pyarrow.parquet.ParquetWriter(
-        out, SCHEMA, compression="zstd", write_statistics=["site", "price", "fetched_at"], write_page_checksum=True
+        out, _schema(columns), compression="zstd", write_statistics=sought, write_page_checksum=True
     ) as writer:
         for table in tables:
             writer.write_table(table)
 
 
+def _schema(columns: Sequence[str]) -> Any:
+    return pyarrow.schema([(column, _TYPES.get(column, _TEXT)) for column in columns])
+
+
 def _typed(row: dict[str, Any]) -> dict[str, Any]:
     return _with_decimals(row) | {
-        "unit_price": row["unit_price"] and _with_decimals(row["unit_price"]),
-        "conditional_prices": list(map(_with_decimals, row["conditional_prices"])),
-        **{name: row[name] and datetime.fromisoformat(row[name]) for name in _TIMES},
+        "unit_price": row.get("unit_price") and _with_decimals(row["unit_price"]),
+        "conditional_prices": list(map(_with_decimals, row.get("conditional_prices", ()))),
+        **{name: row.get(name) and datetime.fromisoformat(row[name]) for name in _TIMES},
     }
 
 

@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, ClusterMetadata  # type: ignore[attr-defined]
+from confluent_kafka.admin import (  # type: ignore[attr-defined]
+    AdminClient,
+    AlterConfigOpType,
+    ClusterMetadata,
+    ConfigEntry,
+    ConfigResource,
+    ResourceType,
+)
 from confluent_kafka.cimpl import NewTopic
 
 from evercrawl_core.codec import Decoder, Schema, bundled_schemas, encode
@@ -171,14 +178,28 @@ def _create(kafka: Kafka, topics: list[Topic], partitions: int, replication: int
         )
         for topic in topics
     ]
-    admin = AdminClient(kafka.client_config())
+    admin, existing = AdminClient(kafka.client_config()), []
     for name, creation in admin.create_topics(wanted, operation_timeout=seconds, request_timeout=seconds).items():
         try:
             creation.result()
         except KafkaException as error:
             if error.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
                 raise FatalError(f"Kafka at {kafka.servers} did not create {name}: {error.args[0].str()}") from None
+            existing.append(name)
+    if existing:
+        _use_the_brokers_clock(kafka, admin, existing, seconds)
     reach(kafka, seconds, lambda found: all(kafka.name(topic) in found.topics for topic in topics))
+
+
+def _use_the_brokers_clock(kafka: Kafka, admin: AdminClient, names: list[str], seconds: float) -> None:
+    """By its producer's clock a record could expire at once, or be refused as lying in the future."""
+    entry = ConfigEntry("message.timestamp.type", "LogAppendTime", incremental_operation=AlterConfigOpType.SET)
+    topics = [ConfigResource(ResourceType.TOPIC, name, incremental_configs=[entry]) for name in names]
+    for topic, change in admin.incremental_alter_configs(topics, request_timeout=seconds).items():
+        try:
+            change.result()
+        except KafkaException as error:
+            raise FatalError(f"Kafka at {kafka.servers} did not set up {topic.name}: {error.args[0].str()}") from None
 
 
 def _check_counts(kafka: Kafka, metadata: ClusterMetadata, partitions: int) -> None:

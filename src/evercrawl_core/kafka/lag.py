@@ -20,7 +20,7 @@ from evercrawl_core.kafka.progress import Checkpoint
 from evercrawl_core.topics import FETCHED_TOPICS, Topic, spec_of
 
 CALL_SECONDS = 10
-_NOT_IN_GROUPS = (Topic.CHANGELOG, Topic.SCHEMAS, Topic.DEAD_LETTERS, Topic.PRICE_CHANGES)
+_NOT_IN_GROUPS = (Topic.CHANGELOG, Topic.SCHEMAS, Topic.DEAD_LETTERS, Topic.PRICE_CHANGES, Topic.OFFERS)
 INPUTS = [(service, topic) for topic in Topic if topic not in _NOT_IN_GROUPS for service in spec_of(topic).consumers]
 Place = tuple[str, int]
 

@@ -2,12 +2,11 @@
 
 from collections.abc import AsyncIterator
 
-from evercrawl_core.plain import to_plain
+from evercrawl_core.page_addresses import page_key
+from evercrawl_core.plain import from_plain, to_plain
 from evercrawl_core.records import Absence
-from evercrawl_core.stores.cells import Cells, stamp_now
-from evercrawl_core.stores.documents import Document
+from evercrawl_core.stores.cells import Cells
 from evercrawl_core.stores.tables import ABSENCES, MISSES, Backend
-from evercrawl_core.urls import url_key
 
 KEPT_SECONDS = 365 * 86400
 
@@ -15,19 +14,21 @@ KEPT_SECONDS = 365 * 86400
 class Absences:
     def __init__(self, backend: Backend) -> None:
         self._by_run = Cells(backend, ABSENCES, KEPT_SECONDS)
-        self._misses = Cells(backend, MISSES, KEPT_SECONDS)
+        self._misses = Cells(backend, MISSES)
 
     async def put(self, absence: Absence) -> None:
-        await self._by_run.put((absence.run_id, url_key(absence.url)), to_plain(absence), stamp_now())
+        await self._by_run.put((absence.run_id, page_key(absence.url)), to_plain(absence))
 
-    def of_run(self, run_id: str) -> AsyncIterator[Document]:
-        return self._by_run.fetch_all((run_id,))
+    async def at(self, run_id: str, url: str) -> Absence | None:
+        cell = await self._by_run.fetch((run_id, page_key(url)))
+        return from_plain(Absence, cell.document) if cell and cell.document else None
 
-    async def put_miss(self, offer_id: str, run: Document) -> None:
-        await self._misses.put((offer_id, run["run_id"]), {"started_at": run["started_at"]}, 1)
+    async def of_run(self, run_id: str) -> AsyncIterator[Absence]:
+        async for _, cell in self._by_run.fetch_all((run_id,)):
+            if cell.document:
+                yield from_plain(Absence, cell.document)
 
-    async def withdraw_miss(self, offer_id: str, run_id: str) -> None:
-        await self._misses.delete((offer_id, run_id), 2)
-
-    async def misses_since(self, offer_id: str, moment: str) -> int:
-        return sum([miss["started_at"] > moment async for miss in self._misses.fetch_all((offer_id,))])
+    async def format_1_misses(self, offer_id: str, since: str) -> list[str]:
+        """The runs that found an offer gone, from when they had a table of their own."""
+        misses = self._misses.fetch_all((offer_id,))
+        return [run_id async for run_id, miss in misses if miss.document and miss.document["started_at"] > since]

@@ -1,6 +1,6 @@
 """What `evercrawl archive` has done, so that it need not look at every run again."""
 
-from evercrawl_core.stores.cells import Cells, stamp_now
+from evercrawl_core.stores.cells import Cells
 from evercrawl_core.stores.documents import Document
 from evercrawl_core.stores.tables import SHELVES, Backend
 
@@ -17,7 +17,7 @@ class ArchiveMarks:
 
     async def put(self, site: str, run_id: str, mark: Document | None) -> None:
         """With no mark, the run has changed, and is archived again."""
-        await self._cells.put((f"archived {site}", run_id), mark, stamp_now())
+        await self._cells.put((f"archived {site}", run_id), mark)
 
     def whole_until(self) -> float | None:
         """When the last pass that succeeded began, or else the first that was tried."""
@@ -25,4 +25,4 @@ class ArchiveMarks:
         return float(progress["whole_until"]) if progress else None
 
     async def put_whole_until(self, moment: float) -> None:
-        await self._cells.put(_PROGRESS, {"whole_until": moment}, stamp_now())
+        await self._cells.put(_PROGRESS, {"whole_until": moment})

@@ -13,7 +13,7 @@ from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
 from evercrawl_core.settings import Settings
 from evercrawl_core.stores.cassandra_session import DRIVER_ERRORS, connect, keyspace_of
 from evercrawl_core.stores.store import Store
-from evercrawl_core.stores.tables import BATCH, SHELVES, Key, Row, Table
+from evercrawl_core.stores.tables import BATCH, CHANGE_LOG, Key, Row, Table
 from evercrawl_core.stores.write_batches import WriteBatches
 
 CONNECT_SECONDS = 8
@@ -36,7 +36,7 @@ class CassandraBackend:
         self._preparing = asyncio.Lock()
         self._prepared: dict[str, Any] = {}
         try:
-            self._prepare(self._select(SHELVES, ("",)))  # the last table that `init` makes
+            self._prepare(self._select(CHANGE_LOG, ("",)))  # the last table that `init` makes
             # Its replication tells the driver which node has a row.
             self._session.cluster.refresh_keyspace_metadata(self._keyspace.strip('"'), max_schema_agreement_wait=0)
         except DRIVER_ERRORS as error:
@@ -47,19 +47,30 @@ class CassandraBackend:
                 ) from None
             raise FatalError(f"{self._where} failed: {error}") from None
 
-    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int, seconds: int = 0) -> None:
-        columns, marks = ", ".join((*table.columns, table.value)), "?, " * len(key)
-        text = f"INSERT INTO {self._keyspace}.{table.name} ({columns}) VALUES ({marks}?) USING TIMESTAMP ? AND TTL ?"
-        statement = await self._bound(text, (*_checked(key), value, stamp, seconds))
+    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0) -> None:
+        text, values = f"{self._insert(table)} USING TTL ?", (*_checked(key), value, seconds)
+        if stamp is not None:
+            text, values = f"{text} AND TIMESTAMP ?", (*values, stamp)
+        statement = await self._bound(text, values)
         await self._batches.write(statement, sum(map(len, statement.values)))
+
+    async def put_first(self, table: Table, key: Key, value: str) -> bool:
+        statement = await self._bound(f"{self._insert(table)} IF NOT EXISTS", (*_checked(key), value))
+        is_applied, *found = (await self._call(statement))[0]
+        return bool(is_applied) or value in found  # the driver may have sent it twice
 
     async def delete(self, table: Table, key: Key, stamp: int) -> None:
         text = f"DELETE FROM {self._keyspace}.{table.name} USING TIMESTAMP ? WHERE {' AND '.join(table.where(key))}"
         await self._call(await self._bound(text, (stamp, *_checked(key))))
 
-    async def fetch(self, table: Table, key: Key, after: str | None = None) -> list[Row]:
-        text, values = f"{self._select(table, key, after)} LIMIT {BATCH}", (*_checked(key), *filter(None, [after]))
-        return list(map(Row._make, await self._call(await self._bound(text, values))))
+    async def fetch(
+        self, table: Table, key: Key, after: str | None = None, *, descending: bool = False, limit: int = BATCH
+    ) -> list[Row]:
+        text, values = (
+            f"{self._select(table, key, after, descending)} LIMIT ?",
+            (*_checked(key), *filter(None, [after])),
+        )
+        return list(map(Row._make, await self._call(await self._bound(text, (*values, limit)))))
 
     def scan(
         self,
@@ -89,6 +100,10 @@ class CassandraBackend:
 
     def close(self) -> None:
         self._session.cluster.shutdown()
+
+    def _insert(self, table: Table) -> str:
+        columns, marks = ", ".join((*table.columns, table.value)), "?, " * len(table.columns)
+        return f"INSERT INTO {self._keyspace}.{table.name} ({columns}) VALUES ({marks}?)"
 
     def _select(self, table: Table, key: Key, after: str | None = None, descending: bool = False) -> str:
         conditions = table.where(key) + [f"{table.clustering} {'<' if descending else '>'} ?"] * bool(after)

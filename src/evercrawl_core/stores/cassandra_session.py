@@ -37,6 +37,7 @@ def connect(settings: Settings, seconds: float, is_enough: Callable[[Session], b
         try:
             cluster = _cluster(addresses, settings)
             session = cluster.connect(wait_for_all_pools=False)
+            session.use_client_timestamp = False  # this machine's clock may be wrong
             if is_enough(session) or time.monotonic() > deadline:
                 return session
         except DRIVER_ERRORS as error:
@@ -116,6 +117,7 @@ def _cluster(addresses: list[tuple[str, int]], settings: Settings) -> Cluster:
     profile = ExecutionProfile(
         load_balancing_policy=TokenAwarePolicy(DCAwareRoundRobinPolicy()),
         consistency_level=ConsistencyLevel.LOCAL_QUORUM,
+        serial_consistency_level=ConsistencyLevel.LOCAL_SERIAL,
         row_factory=tuple_factory,
         # Without it, one frozen node holds up every write that it coordinates.
         speculative_execution_policy=ConstantSpeculativeExecutionPolicy(0.5, 2),

@@ -1,7 +1,6 @@
 """A table whose values are JSON documents."""
 
 import json
-import time
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -21,7 +20,7 @@ class Cells:
         self._table = table
         self._seconds = seconds
 
-    async def put(self, key: Key, document: Document | None, stamp: int) -> None:
+    async def put(self, key: Key, document: Document | None, stamp: int | None = None) -> None:
         await self._backend.put(self._table, key, json.dumps(document, ensure_ascii=False), stamp, self._seconds)
 
     async def delete(self, key: Key, stamp: int) -> None:
@@ -30,13 +29,13 @@ class Cells:
     async def fetch(self, key: Key) -> Cell | None:
         return next(map(_cell, await self._backend.fetch(self._table, key)), None)
 
-    async def fetch_all(self, partition: Key) -> AsyncIterator[Document]:
+    async def fetch_all(self, partition: Key, batch: int = BATCH) -> AsyncIterator[tuple[str, Cell]]:
         after = None
         while True:
-            rows = await self._backend.fetch(self._table, partition, after)
+            rows = await self._backend.fetch(self._table, partition, after, limit=batch)
             for row in rows:
-                yield json.loads(row.value)
-            if len(rows) < BATCH:
+                yield row.name, _cell(row)
+            if len(rows) < batch:
                 return
             after = rows[-1].name
 
@@ -56,10 +55,6 @@ class Cells:
 
     def get(self, key: Key) -> Document | None:
         return next(self.documents([key]), None)
-
-
-def stamp_now() -> int:
-    return time.time_ns() // 1000
 
 
 def _cell(row: Row) -> Cell:

@@ -4,21 +4,31 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from evercrawl_core.packing import body_digest
-from evercrawl_core.plain import to_plain
-from evercrawl_core.records import Change, Hints, Observation, Page, RunStatus, SeedReceipt, SeedStatus, Ticket
+from evercrawl_core.plain import from_plain, to_plain
+from evercrawl_core.records import (
+    Change,
+    FoundOffer,
+    Hints,
+    Page,
+    PageOffers,
+    RunStatus,
+    SeedReceipt,
+    SeedStatus,
+    Ticket,
+)
 
 Document = dict[str, Any]
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
-def offer_document(observation: Observation) -> Document:
-    return to_plain(observation.offer) | {
-        "site": observation.site,
-        "market": observation.market,
-        "offer_id": observation.offer_id,
-        "run_id": observation.run_id,
-        "fetched_at": rfc3339(observation.fetched_at),
-        "price_evidence": observation.price_evidence,
+def offer_document(offer_id: str, found: FoundOffer, page: PageOffers) -> Document:
+    return to_plain(found.offer) | {
+        "site": page.site,
+        "market": page.market,
+        "offer_id": offer_id,
+        "run_id": page.run_id,
+        "fetched_at": rfc3339(page.fetched_at),
+        "price_evidence": found.price_evidence,
         "delisted_at": None,
     }
 
@@ -60,6 +70,9 @@ def seed_document(status: SeedStatus) -> Document:
         "next_run_at": rfc3339(status.next_run_at),
         "last_run_id": status.last_run_id,
         "fingerprint": status.fingerprint,
+        "in_market": status.market,
+        "applied": status.applied,
+        "start_url": status.start_url,
     }
 
 
@@ -82,15 +95,11 @@ def page_document(page: Page) -> Document:
 
 def page_of(stored: Document, body: bytes) -> Page:
     ticket, fetched_at = Ticket(stored["site"], stored["run_id"], "", 0), datetime.fromisoformat(stored["fetched_at"])
-    hints = Hints(**stored["hints"])
+    hints = from_plain(Hints, stored["hints"])
     return Page(ticket, stored["url"], fetched_at, stored["content_type"], body, hints, stored["canonical"])
 
 
 def write_stamp(fetched_at: datetime) -> int:
-    """The highest wins, so a replay never puts an older price over a newer one.
-
-    It counts microseconds, and fetches have whole milliseconds: the gap is for corrections of the same fetch.
-    """
     return (fetched_at - _EPOCH) // timedelta(milliseconds=1) * 1000
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evercrawl_core.plain import to_plain
 from evercrawl_core.records import Page, UrlOutcome
-from evercrawl_core.stores.cells import Cell, Cells, stamp_now
+from evercrawl_core.stores.cells import Cell, Cells
 from evercrawl_core.stores.documents import Document, page_document, write_stamp
 from evercrawl_core.stores.tables import BODIES, OUTCOMES, PAGES, Backend, buckets, in_bucket
 from evercrawl_core.urls import url_key
@@ -20,11 +20,11 @@ class Pages:
     async def put(self, page: Page) -> None:
         document = page_document(page)
         # Stamped with the present, so that each use renews it, even after a purge.
-        await self._backend.put(BODIES, (document["digest"],), page.body, stamp_now(), self._body_seconds)
+        await self._backend.put(BODIES, (document["digest"],), page.body, None, self._body_seconds)
         await self._pages.put(in_bucket(page.ticket.run_id, url_key(page.url)), document, write_stamp(page.fetched_at))
 
     async def put_outcome(self, outcome: UrlOutcome) -> None:
-        await self._outcomes.put(in_bucket(outcome.run_id, url_key(outcome.url)), to_plain(outcome), stamp_now())
+        await self._outcomes.put(in_bucket(outcome.run_id, url_key(outcome.url)), to_plain(outcome))
 
     async def purge(self, run_id: str, key: str, stamp: int) -> None:
         await self._pages.delete(in_bucket(run_id, key), stamp)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import RunState, RunStatus
-from evercrawl_core.stores.cells import Cells, stamp_now
+from evercrawl_core.stores.cells import Cells
 from evercrawl_core.stores.documents import Document, run_document
 from evercrawl_core.stores.shelves import Shelves
 from evercrawl_core.stores.tables import LAST_RUNS, RUNS, Backend, Key, month_of
@@ -29,10 +29,18 @@ class Runs:
                 await self._last.put((seed_id, run.site), last, run.version)
         await self._runs.put(_key(run.site, run.run_id), document, run.version)
 
-    async def mark_dropped(self, run: Document, moment: str) -> None:
-        key = _key(run["site"], run["run_id"])
-        stored = await self._runs.fetch(key)
-        await self._runs.put(key, run | {"dropped_at": moment}, max(stored.stamp + 1 if stored else 0, stamp_now()))
+    async def fetch(self, site: str, run_id: str) -> Document | None:
+        stored = await self._runs.fetch(_key(site, run_id))
+        return stored.document if stored else None
+
+    async def fetch_all(self, site: str) -> list[Document]:
+        keys = [(site, month) for month in await self._shelves.fetch_months(site)]
+        return [cell.document for key in keys async for _, cell in self._runs.fetch_all(key) if cell.document]
+
+    async def mark_dropped(self, site: str, run_id: str, moment: str) -> None:
+        stored = await self._runs.fetch(_key(site, run_id))
+        if stored and stored.document and not stored.document["dropped_at"]:
+            await self._runs.put(_key(site, run_id), stored.document | {"dropped_at": moment}, stored.stamp + 1)
 
     def of_site(self, site: str | None) -> Iterator[Document]:
         return self._runs.documents(None if site is None else [(site, month) for month in self._shelves.months(site)])

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from evercrawl_core.errors import FatalError
 from evercrawl_core.stores.documents import Document
+from evercrawl_core.stores.expiry_clock import ExpiryClock
+from evercrawl_core.stores.offers import shown
 from evercrawl_core.stores.tables import BATCH, TABLES, Key, Row, Table, month_of
 
 APPLICATION_ID = int.from_bytes(b"EvCr")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class EmptyFileError(FatalError):
@@ -29,6 +31,7 @@ class SqliteBackend:
         try:
             self.db = sqlite3.connect(path, timeout=30)
             self._check_format(create)
+            self._clock = ExpiryClock(self.db) if create else None
         except sqlite3.Error as error:
             raise FatalError(f"{path} cannot be opened as a database of evercrawl: {error}.") from None
 
@@ -42,21 +45,42 @@ class SqliteBackend:
             )
         if self.db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
             raise FatalError(f"{self._path} is not a database of evercrawl.")
-        if self.db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+        (version,) = self.db.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
             raise FatalError(f"{self._path} was written by a later release of evercrawl.")
+        if version < FORMAT_VERSION:
+            self._add_the_new_tables(for_good=create)
         # Each checkpoint waits for the disk, and by default fifty pages would bring one about.
         self.db.executescript(
             "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -20000"
         )
 
-    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int, seconds: int = 0) -> None:
-        self._write(_upsert(table), *key, stamp, time.time() + seconds if seconds else None, value)
+    def _add_the_new_tables(self, *, for_good: bool) -> None:
+        """A command that only reads leaves the file as it is."""
+        present = {name for (name,) in self.db.execute("SELECT name FROM sqlite_master")}
+        script = "".join(_creation(table) for table in TABLES if table.name not in present)
+        if for_good:
+            self.db.executescript(f"BEGIN; {script} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+        else:
+            self.db.executescript(script.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+
+    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0) -> None:
+        expires = (self._clock.latest() if self._clock else time.time()) + seconds if seconds else None
+        self._write(
+            _upsert(table, stamp is None), *key, time.time_ns() // 1000 if stamp is None else stamp, expires, value
+        )
+
+    async def put_first(self, table: Table, key: Key, value: str) -> bool:
+        self._write(f"INSERT OR IGNORE INTO {table.name} VALUES ({'?, ' * len(key)}0, NULL, ?)", *key, value)
+        return bool((await self.fetch(table, key))[0].value == value)
 
     async def delete(self, table: Table, key: Key, stamp: int) -> None:
         self._write(f"DELETE FROM {table.name} WHERE {' AND '.join(table.where(key))} AND stamp <= ?", *key, stamp)
 
-    async def fetch(self, table: Table, key: Key, after: str | None = None) -> list[Row]:
-        return [Row._make(row[-3:]) for row in self._select(table, key, (after,) if after else (), False, BATCH)]
+    async def fetch(
+        self, table: Table, key: Key, after: str | None = None, *, descending: bool = False, limit: int = BATCH
+    ) -> list[Row]:
+        return [Row._make(row[-3:]) for row in self._select(table, key, (after,) if after else (), descending, limit)]
 
     def scan(
         self,
@@ -83,11 +107,12 @@ class SqliteBackend:
             "SELECT history.document FROM run_offers JOIN history USING (offer_id, run_id) "
             "WHERE run_id = ? AND month = ? ORDER BY run_offers.rowid"
         )
-        return filter(None, (json.loads(text) for (text,) in self.db.execute(query, (run_id, month_of(run_id)))))
+        return shown(json.loads(text) for (text,) in self.db.execute(query, (run_id, month_of(run_id))))
 
     def delete_expired(self) -> None:
+        horizon = self._clock.earliest() if self._clock else 0
         for table in TABLES:
-            self._write(f"DELETE FROM {table.name} WHERE expires < ?", time.time())
+            self._write(f"DELETE FROM {table.name} WHERE expires < ?", horizon)
 
     def commit(self) -> None:
         self.db.commit()
@@ -115,12 +140,14 @@ def _creation(table: Table) -> str:
 
 
 @cache
-def _upsert(table: Table) -> str:
-    news = ", ".join(f"{column} = excluded.{column}" for column in ("stamp", "expires", table.value))
+def _upsert(table: Table, always_wins: bool) -> str:
+    news = ", ".join(f"{column} = excluded.{column}" for column in ("expires", table.value))
     marks = "?, " * len(table.columns)
     return (
         f"INSERT INTO {table.name} VALUES ({marks}?, ?, ?) "
-        f"ON CONFLICT DO UPDATE SET {news} WHERE excluded.stamp >= stamp"
+        f"ON CONFLICT DO UPDATE SET {news}, stamp = max(stamp, excluded.stamp)"
+        + " WHERE excluded.stamp >= stamp"
+        * (not always_wins)
     )
 
 

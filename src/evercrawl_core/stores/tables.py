@@ -32,6 +32,10 @@ HISTORY = Table("history", ("offer_id", "month"), "run_id")
 RUN_OFFERS = Table("run_offers", ("run_id", "bucket"), "offer_id")
 ABSENCES = Table("absences", ("run_id",), "url_key")
 MISSES = Table("misses", ("offer_id",), "run_id")
+CLUES = Table("clues", ("site", "clue"), "offer_id")
+UNDECIDED = Table("undecided", ("run_id", "bucket"), "place")
+RECEIPTS = Table("receipts", ("id",))
+CHANGE_LOG = Table("change_log", ("block",), "slot")
 CHANGES = Table("changes", ("scope", "minute"), "place")
 RUNS = Table("runs", ("site", "month"), "run_id")
 LAST_RUNS = Table("last_runs", ("seed_id",), "site")
@@ -53,14 +57,19 @@ class Row(NamedTuple):
 class Backend(Protocol):
     """Of two writes to a row the higher stamp wins, so each is safe to repeat. A key may name a whole partition."""
 
-    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int, seconds: int = 0) -> None:
-        """It expires after `seconds`, or with 0 never."""
+    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0) -> None:
+        """With no stamp, the database's own clock gives one. It expires after `seconds`, or with 0 never."""
+
+    async def put_first(self, table: Table, key: Key, value: str) -> bool:
+        """Only where there is no such row. Returns whether the row now has this value."""
 
     async def delete(self, table: Table, key: Key, stamp: int) -> None:
         """Unless it was written with a higher stamp."""
 
-    async def fetch(self, table: Table, key: Key, after: str | None = None) -> list[Row]:
-        """At most a `BATCH`, for a service. Like the writes, it raises UnavailableError in an outage."""
+    async def fetch(
+        self, table: Table, key: Key, after: str | None = None, *, descending: bool = False, limit: int = BATCH
+    ) -> list[Row]:
+        """For a service. Like the writes, it raises UnavailableError in an outage."""
 
     def scan(
         self,

@@ -43,15 +43,15 @@ def commit_before_the_output():
     from evercrawl_core.kafka.progress import Checkpoint, Progress
 
     Progress.checkpoint = lambda self: Checkpoint(self._last_seen + 1) if self._last_seen >= 0 else None
-    from evercrawl_writer.offer_book import OfferBook
+    from evercrawl_writer.page_intake import PageIntake
 
-    put = OfferBook.observe
+    put = PageIntake.take
 
-    async def slow(self, observation):
+    async def slow(self, page, **options):
         await asyncio.sleep(4)  # as a slow database would
-        await put(self, observation)
+        await put(self, page, **options)
 
-    OfferBook.observe = slow
+    PageIntake.take = slow
 
 
 if "parser_worker" in ARGUMENTS and os.environ.get("SABOTAGE_SERVICE") == "product-extractor":

@@ -2,34 +2,56 @@ from typing import Literal
 
 from fastapi import APIRouter
 
-from evercrawl_api.answers import Answer
+from evercrawl_api.answers import Answer, RefusedError
 from evercrawl_api.gateway import Gateway
-from evercrawl_api.models import Page
+from evercrawl_api.models import Page, StoredChange
 from evercrawl_api.paging import page_of, place_in
-from evercrawl_api.parameters import PAGE, AnySite, Cursor, Limit, Since, Until
-from evercrawl_core.records import Change
+from evercrawl_api.parameters import PAGE, After, AnySite, Cursor, Limit, Since, Until
+from evercrawl_core.stores.changes import Places
+from evercrawl_core.stores.cursors import START, clean_cursor, end_of
+from evercrawl_core.stores.documents import Document
 
 
 def routes(gateway: Gateway) -> APIRouter:
     router = APIRouter(tags=["changes"])
 
-    @router.get("/changes", response_model=Page[Change])
+    @router.get("/changes", response_model=Page[StoredChange])
     def list_changes(
         site: AnySite = None,
         kind: Literal["new", "price", "stock", "delisted"] | None = None,
         since: Since = None,
         until: Until = None,
         order: Literal["newest", "oldest"] = "newest",
+        after: After = None,
         limit: Limit = PAGE,
         cursor: Cursor = None,
     ) -> Answer:
-        """New, repriced, restocked and delisted offers."""
-        _, after = place_in(cursor) or ("", None)
-        span = (since, after or until) if order == "newest" else (after or since, until)
+        """New, repriced, restocked and delisted offers. Following them by `after` misses none."""
+
+        def if_wanted(one: Document | None) -> Document | None:
+            return one if one and kind in (None, one["kind"]) and (since or "") <= one["at"] < (until or "~") else None
+
+        (_, place), is_backwards = place_in(cursor) or ("", None), order == "newest" and after is None
         with gateway.store() as store:
-            changes = store.changes.between(site, *span, newest_first=order == "newest", batch=max(limit + 1, PAGE))
-            return page_of(
-                ((("at", place), one if kind in (None, one["kind"]) else None) for place, one in changes), limit
-            )
+            end = end_of(head := store.changes.head())
+            if after and after > end:
+                raise RefusedError(422, "after", "lies beyond the last change, so it is another installation's")
+            if after is None and (since or until):
+                span = (since, place or until) if is_backwards else (place or since, until)
+                changes: Places = store.changes.between(
+                    site, *span, newest_first=is_backwards, batch=max(limit + 1, PAGE)
+                )
+            elif is_backwards:
+                changes = store.changes.before(_as_cursor(place) if place else end, site)
+            else:
+                changes = store.changes.after(_as_cursor(place) if place else after or START, site, head)
+            return page_of(((("at", place), if_wanted(one)) for place, one in changes), limit)
 
     return router
+
+
+def _as_cursor(place: str) -> str:
+    try:
+        return clean_cursor(place)
+    except ValueError:
+        raise RefusedError(422, "cursor", "is not the `next` of an earlier answer") from None

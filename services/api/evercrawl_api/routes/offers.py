@@ -1,4 +1,6 @@
-from itertools import islice
+from heapq import merge
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -8,10 +10,10 @@ from evercrawl_api.answers import Answer, RefusedError
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredOffer
 from evercrawl_api.paging import Entries, page_of, place_in
-from evercrawl_api.parameters import PAGE, SITE_END, AnySite, Cursor, Id, Limit, Site, Words, sites_from
+from evercrawl_api.parameters import ID_PATTERN, PAGE, SITE_END, AnySite, Cursor, Id, Limit, Site, Words, sites_from
 from evercrawl_core.packing import html_text, unpack
 from evercrawl_core.stores.documents import Document
-from evercrawl_core.stores.offers import searchable
+from evercrawl_core.stores.offers import MEMORY, public, searchable, source_url
 from evercrawl_core.stores.store import Store
 
 LABELS_AT_ONCE = 500
@@ -45,21 +47,25 @@ def routes(gateway: Gateway) -> APIRouter:
         _, before = place_in(cursor) or (site, None)
         with gateway.store() as store:
             _latest(store, site, offer_id)
-            cells = store.offers.history_of(site, offer_id, before)
-            return page_of((((site, run_id), cell.document) for run_id, cell in cells if cell.document), limit)
+            merged = (store.offers.whole(site, offer_id) or {}).get(MEMORY, {}).get("merged", [])
+            histories = (store.offers.history_of(site, one, before) for one in (offer_id, *merged))
+            cells = merge(*histories, key=itemgetter(0), reverse=True)
+            by_run = groupby(((run_id, cell.document) for run_id, cell in cells if cell.document), itemgetter(0))
+            return page_of((((site, run_id), public(next(rows)[1])) for run_id, rows in by_run), limit)
 
     @router.get("/offers/{site}/{offer_id}/page", response_class=PlainTextResponse, response_model=None)
     def get_page(
         site: Site,
         offer_id: Id,
-        run_id: Annotated[str | None, Query(pattern=r"^[0-9A-Za-z-]{1,64}$", description="Default: its last.")] = None,
+        run_id: Annotated[str | None, Query(pattern=ID_PATTERN, description="Default: its last.")] = None,
     ) -> PlainTextResponse:
         """The stored page that the offer was read from, as plain text."""
         with gateway.store() as store:
-            offer: Document | None = _latest(store, site, offer_id)
+            _latest(store, site, offer_id)
+            offer = store.offers.whole(site, offer_id)
             if run_id:
                 offer = next((cell.document for cell in store.offers.in_run(run_id, [offer_id])), None)
-            page = offer and store.pages.get(offer["run_id"], offer["url"])
+            page = offer and store.pages.get(offer["run_id"], source_url(offer))
             if not page or (body := store.pages.packed_body(page["digest"])) is None:
                 raise RefusedError(404, "run_id", "that run's page is not stored; it may have expired, or been purged")
         text = html_text(unpack(body), page["content_type"]).encode(errors="replace")
@@ -81,6 +87,7 @@ def _search(store: Store, site: str, after: str | None, words: list[str], limit:
         found = batch
         for word in words:
             found = [label for label in found if word in label[1]]
-        yield from (((site, one["offer_id"]), one) for one in store.offers.named(site, (one for one, _ in found)))
+        offers = store.offers.named(site, (one for one, _ in found))
+        yield from (((site, one["offer_id"]), one) for one in offers if "merged_into" not in one)
         if words:
             yield (site, batch[-1][0]), None

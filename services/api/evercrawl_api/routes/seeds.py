@@ -15,6 +15,7 @@ from evercrawl_api.models import EntryResult, Page, Problem, Receipt, RejectedSe
 from evercrawl_api.paging import page_of, place_in
 from evercrawl_api.parameters import PAGE, AnySite, Cursor, Limit
 from evercrawl_core.cron import clean_schedule, clean_timezone, explain_schedule, next_tick
+from evercrawl_core.listed_seeds import overrulings
 from evercrawl_core.records import Seed, SeedCommand
 from evercrawl_core.seeds import COMMANDS, InvalidSeedError, json_entries, parse_entry, seed_id_of
 from evercrawl_core.urls import site_of
@@ -58,9 +59,11 @@ def routes(gateway: Gateway) -> APIRouter:
     async def send_seeds(request: Request, dry_run: bool = False) -> Answer:
         """Takes the same JSON as the seeds topic, and answers once the valid entries are safe."""
         parsed = await asyncio.to_thread(_parse, await _read(request))
-        if (valid := [one for one in parsed if not isinstance(one, Exception)]) and not dry_run:
+        valid = [one for one in parsed if not isinstance(one, Exception)]
+        ties = await asyncio.to_thread(overrulings, valid, gateway.store)
+        if valid and not dry_run:
             await gateway.submit(valid)
-        return _receipt(parsed, dry_run=dry_run)
+        return _receipt(parsed, ties, dry_run=dry_run)
 
     @router.get("/seeds", response_model=Page[StoredSeed | RejectedSeed])
     def list_seeds(site: AnySite = None, limit: Limit = PAGE, cursor: Cursor = None) -> Answer:
@@ -114,7 +117,7 @@ def _parse(body: bytes) -> list[Seed | SeedCommand | InvalidSeedError]:
     return list(map(parse, entries))
 
 
-def _receipt(parsed: list[Seed | SeedCommand | InvalidSeedError], *, dry_run: bool) -> Answer:
+def _receipt(parsed: list[Seed | SeedCommand | InvalidSeedError], ties: dict[str, str], *, dry_run: bool) -> Answer:
     fate: Any = "valid" if dry_run else "accepted"
     entries = [
         EntryResult(index, "invalid", field=str(one).partition(": ")[0], message=str(one))
@@ -125,6 +128,8 @@ def _receipt(parsed: list[Seed | SeedCommand | InvalidSeedError], *, dry_run: bo
         for index, one in enumerate(parsed)
     ]
     counts, bad = Counter(entry.result for entry in entries), next((one for one in entries if one.message), None)
+    for entry in entries:
+        entry.message = entry.message or ties.get(entry.id or "")
     words = f"{counts[fate]} {fate}, {counts['invalid']} invalid" + (
         f". Entry {bad.index}, {bad.message}" if bad else ""
     )

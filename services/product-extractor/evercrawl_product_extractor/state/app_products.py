@@ -4,11 +4,11 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from evercrawl_core.names import likeness, title_parts
 from evercrawl_product_extractor.document import Document, path_of
 from evercrawl_product_extractor.findings import MAX_VARIANTS, Evidence, Product, Variant
 from evercrawl_product_extractor.loose_json import as_list, as_object, objects_in
 from evercrawl_product_extractor.money import NO_DECIMALS, clean_amount, clean_currency, currency_in, from_cents
-from evercrawl_product_extractor.names import likeness, title_parts
 from evercrawl_product_extractor.state.app_data import app_data
 from evercrawl_product_extractor.values import clean_availability, clean_code, clean_gtin, clean_text
 

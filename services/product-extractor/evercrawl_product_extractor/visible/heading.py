@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
+from evercrawl_core.names import likeness, title_parts
 from evercrawl_product_extractor.document import path_of, web_url
-from evercrawl_product_extractor.names import likeness, title_parts
 from evercrawl_product_extractor.values import clean_text
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.layout import Box, Layout

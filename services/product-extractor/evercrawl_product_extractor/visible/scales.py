@@ -1,6 +1,6 @@
 """Gives each amount near the product its meaning and its score, or the reason why it is not the product's."""
 
-from evercrawl_product_extractor.names import likeness
+from evercrawl_core.names import likeness
 from evercrawl_product_extractor.visible import comparisons, price_words, scoring, traits
 from evercrawl_product_extractor.visible.amounts import Amount
 from evercrawl_product_extractor.visible.candidates import Candidate

@@ -1,17 +1,26 @@
+import sys
+import time
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from itertools import islice
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evercrawl._cli.options import AsJson, Db, Since, Site, Until, site_argument, span_arguments
-from evercrawl._cli.printing import print_table, say
+from evercrawl._cli.options import AsJson, Db, Since, Site, Until, cursor_argument, site_argument, span_arguments
+from evercrawl._cli.printing import print_table, printable, say
 from evercrawl._cli.store_choice import open_store
-from evercrawl._files.output import Format, write_rows
+from evercrawl._files.output import CHANGE_COLUMNS, Format, check_output, format_of, write_rows
 from evercrawl_core.records import ChangeKind
 
+if TYPE_CHECKING:
+    from evercrawl_core.stores.store import Store
+
 TABLE_ROWS = 200
+POLL_SECONDS = 0.5
 Kind = StrEnum("Kind", [kind.name for kind in ChangeKind if kind != ChangeKind.UNKNOWN])  # type: ignore[misc]
+Change = dict[str, Any]
 
 
 def changes(
@@ -21,31 +30,103 @@ def changes(
     until: Until = None,
     last: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help=f"Only the newest. Default: {TABLE_ROWS}, or all with --json."),
+        typer.Option(min=1, metavar="N", help=f"Only the newest. Default: {TABLE_ROWS} in a table, and else all."),
     ] = None,
+    after: Annotated[
+        str | None, typer.Option(metavar="CURSOR", help="Only those stored after the change with this cursor.")
+    ] = None,
+    follow: Annotated[bool, typer.Option("--follow", help="Go on printing new ones, until Ctrl-C.")] = False,
     as_json: AsJson = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write a .jsonl, .json, .csv or .parquet file."),
+    ] = None,
     db: Db = None,
 ) -> None:
-    """List new, repriced, restocked and delisted offers, oldest first."""
-    wanted, span, limit = site_argument(site), span_arguments(since, until), last or (None if as_json else TABLE_ROWS)
+    """List new, repriced, restocked and delisted offers, in the order in which they were stored."""
+    from evercrawl_core.stores.changes import in_order_of_storing
+    from evercrawl_core.stores.cursors import end_of
+
+    wanted, (start, end), cursor = site_argument(site), span_arguments(since, until), cursor_argument(after)
+    format = format_of(output) if output else Format.JSONL
+    if format is None or (follow and format != Format.JSONL):
+        endings = ".jsonl with --follow" if follow else ".jsonl, .json, .csv or .parquet"
+        raise typer.BadParameter(f"its name must end in {endings}", param_hint="--output")
+    if cursor and last:
+        raise typer.BadParameter("it would skip changes that --after asks for", param_hint="--last")
+    check_output(format, output)
+    is_table = not (as_json or output)
+    limit = last or (TABLE_ROWS if is_table and not cursor else None)
+
+    def is_wanted(change: Change | None) -> bool:
+        return (
+            change is not None
+            and (not kinds or change["kind"] in kinds)
+            and (start or "") <= change["at"] < (end or "~")
+        )
+
     with open_store(db) as store:
-        stored = store.changes.between(wanted, *span, newest_first=bool(limit))
-        found = (change for _, change in stored if not kinds or change["kind"] in kinds)
-        newest = list(islice(found, limit))[::-1] if limit else []
-        if as_json:
-            write_rows(newest if limit else found, Format.JSONL, None)
-            return
-        print_table(("AT", "CHANGE", "SITE", "SKU", "NAME", "OLD", "NEW", "REASON"), map(_listed, newest))
-        if not last and next(found, None):
-            say(f"These are the last {TABLE_ROWS}. --last or --json gives more.")
+        reached = end_of(head := store.changes.head())
+        if cursor and cursor > reached:
+            raise typer.BadParameter(
+                "it lies beyond the last change, so it is another installation's", param_hint="--after"
+            )
+        if cursor:
+            found = (change for _, change in store.changes.after(cursor, wanted, head) if change and is_wanted(change))
+            listed: Iterator[Change] = found
+        else:
+            by_time = store.changes.between(wanted, start, end, newest_first=bool(limit))
+            stored = store.changes.before(reached, wanted) if limit and not (start or end) else by_time
+            found = (change for _, change in stored if change and is_wanted(change) and change["cursor"] <= reached)
+            listed = in_order_of_storing(islice(found, limit))
+        if is_table:
+            print_table(("AT", "CHANGE", "SITE", "SKU", "NAME", "OLD", "NEW", "REASON", "CURSOR"), map(_listed, listed))
+            if limit and not last and next(found, None):
+                say(f"These are the last {TABLE_ROWS}. --last or --json gives more.")
+        elif format in (Format.JSON, Format.JSONL):
+            write_rows(listed, format, output, appends=follow)
+        else:
+            write_rows(map(_flattened, listed), format, output, CHANGE_COLUMNS)
+        for news in _follow(store, reached, wanted, is_wanted) if follow else ():
+            if is_table:
+                print(*(printable("  ".join(str(cell or "-") for cell in _listed(one))) for one in news), sep="\n")
+                sys.stdout.flush()
+            else:
+                write_rows(news, format, output, appends=True)
 
 
-def _listed(change: dict[str, Any]) -> tuple[object, ...]:
+def _follow(
+    store: "Store", cursor: str, site: str | None, is_wanted: Callable[[Change], bool]
+) -> Iterator[list[Change]]:
+    """It waits out a store that is down."""
+    from evercrawl_core.errors import FatalError
+
+    is_down = False
+    while True:
+        try:
+            stored = store.changes.after(cursor, site, store.changes.head())
+            while batch := list(islice(stored, TABLE_ROWS)):
+                cursor = batch[-1][0]
+                if news := [change for _, change in batch if change and is_wanted(change)]:
+                    yield news
+            is_down = False
+        except FatalError:
+            if not is_down:
+                say("The store does not answer. Following goes on once it does.")
+            is_down = True
+        time.sleep(POLL_SECONDS)
+
+
+def _flattened(change: Change) -> Change:
+    return change | {f"{side}_{name}": value for side in ("old", "new") for name, value in (change[side] or {}).items()}
+
+
+def _listed(change: Change) -> tuple[object, ...]:
     def in_words(state: dict[str, Any] | None) -> str | None:
         if state and change["kind"] == ChangeKind.STOCK:
             return state["availability"] or "unknown"
         return f"{state['price'] or 'no price'} {state['currency'] or ''}".strip() if state else None
 
     name = " ".join([change["name"] or "", *change["options"].values()])[:50]
-    old, new = in_words(change["old"]), in_words(change["new"])
-    return change["at"][:19] + "Z", change["kind"], change["site"], change["sku"], name, old, new, change["reason"]
+    told = (in_words(change["old"]), in_words(change["new"]), change["reason"], change["cursor"])
+    return change["at"][:19] + "Z", change["kind"], change["site"], change["sku"], name, *told

@@ -1,6 +1,7 @@
 from collections import defaultdict
 from contextlib import aclosing
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,7 +12,7 @@ from evercrawl._cli.printing import say
 from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:
-    from evercrawl._corrections.rewriting import Corrections
+    from evercrawl._cli.correction_delivery import Delivery
     from evercrawl_core.records import Hints
     from evercrawl_core.stores.store import Store
 
@@ -28,19 +29,20 @@ def reextract(
 
     Nothing is fetched. It is safe to kill and to repeat.
     """
-    from evercrawl._cli.correction_run import correct
+    from evercrawl._cli.correction_delivery import correct
 
     wanted, typed = site_argument(site), typed_hints(rule, currency)
     if (rule or currency) and not (site or run):
         raise typer.BadParameter("they are for one shop: add --site or --run", param_hint="--rule and --currency")
-    correct(db, partial(_read_again, wanted, run, typed, dry_run), dry_run=dry_run)
+    correct(db, partial(_read_again, wanted, run, typed, dry_run))
 
 
 async def _read_again(
-    site: str | None, run_id: str | None, typed: "Hints", dry_run: bool, store: "Store", corrections: "Corrections"
+    site: str | None, run_id: str | None, typed: "Hints", dry_run: bool, store: "Store", delivery: "Delivery"
 ) -> None:
-    from evercrawl._cli.hints import SeedHints
-    from evercrawl._corrections.reextraction import Reextraction
+    from evercrawl._cli.correction_delivery import new_id
+    from evercrawl._reextraction import Rereading
+    from evercrawl_core.corrections import Confirmation
     from evercrawl_core.parser_pool import ParserPool, usable_cores
 
     by_site: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -50,12 +52,17 @@ async def _read_again(
     if not chosen and (site or run_id):
         raise FatalError(f"There is no run {run_id or f'of {site}'}. `evercrawl runs` shows them all.")
     async with aclosing(ParserPool(usable_cores())) as parsers:
-        work = Reextraction(store, parsers, SeedHints(store.seeds.valid(), typed).for_run, corrections)
+        work = Rereading(store, parsers, typed)
         for name, runs in by_site.items():
-            wanted = (run for run in runs if run_id in (None, run["run_id"]))
-            if ended := [run for run in wanted if run["state"] != "running" and not run["dropped_at"]]:
-                await work.correct_site(name, ended)
-    counts = work.counts + corrections.counts
+            ended = [run for run in runs if run["state"] != "running" and not run["dropped_at"]]
+            ended.sort(key=lambda run: run["started_at"])
+            if wanted := [run for run in ended if run_id in (None, run["run_id"])]:
+                if not await store.clues.covers(name):  # the writer indexes a site when it first hears of it
+                    await delivery.apply([Confirmation(name, new_id())])
+                await work.read(correction_id := new_id(), wanted, ended)
+                if not dry_run and next(work.corrections(), None):
+                    await delivery.apply(chain(work.corrections(), [Confirmation(name, correction_id)]))
+    counts = work.counts
     changes = ", ".join(f"{counts[kind]} {kind}" for kind in ("corrected", "added", "withdrawn"))
     say(f"{counts['pages']} pages read. Observations{' that would be' * dry_run}: {changes}.")
     for field, misses in sorted(work.rule_misses.items()):

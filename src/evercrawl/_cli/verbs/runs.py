@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,7 @@ from evercrawl._files.output import Format, write_rows
 from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:
-    from evercrawl._corrections.rewriting import Corrections
+    from evercrawl._cli.correction_delivery import Delivery
     from evercrawl_core.stores.store import Store
 
 app = typer.Typer(name="runs")
@@ -40,16 +41,19 @@ def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db:
 @app.command()
 def drop(context: typer.Context, run: Annotated[str, typer.Argument(metavar="RUN")], db: Db = None) -> None:
     """Take a bad run's observations back. Each offer returns to its last price from another run."""
-    from evercrawl._cli.correction_run import correct
+    from evercrawl._cli.correction_delivery import correct
 
     correct(db or context.obj, partial(_drop, run))
 
 
-async def _drop(run_id: str, store: "Store", corrections: "Corrections") -> None:
+async def _drop(run_id: str, store: "Store", delivery: "Delivery") -> None:
+    from evercrawl._cli.correction_delivery import new_id
+    from evercrawl_core.corrections import RunDrop
+
     run = store.runs.find(run_id) if run_id.isascii() and 0 < len(run_id) < 100 else None
     if run is None:
         raise FatalError(f"There is no run {run_id!r}. `evercrawl runs` shows them all.")
     if run["state"] == "running":
         raise FatalError(f"Run {run_id} has not ended. `evercrawl seeds cancel {run['seed']}` ends it.")
-    await corrections.drop(run)
-    say(f"{corrections.counts['withdrawn']} observations withdrawn.")
+    receipt = await delivery.apply([RunDrop(run["site"], new_id(), datetime.now(UTC), run_id)])
+    say(f"{receipt['withdrawn']} observations withdrawn.")

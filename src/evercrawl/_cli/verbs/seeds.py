@@ -7,7 +7,7 @@ import typer
 
 from evercrawl._cli.options import DEFAULT_DB, AsJson, Db
 from evercrawl._cli.printing import print_table, say
-from evercrawl._cli.seed_delivery import submit
+from evercrawl._cli.seed_delivery import say_whom_they_overrule, submit
 from evercrawl._cli.seed_names import resolve_names
 from evercrawl._cli.seed_options import Watch, seeds_from, with_seed_options
 from evercrawl._cli.store_choice import cluster_settings, open_store
@@ -43,6 +43,7 @@ def add(
     seeds = seeds_from(urls, fields | own, watch=watch)
     if seed_id and len(seeds) > 1:
         raise typer.BadParameter("it names one seed, and there are several URLs", param_hint="--id")
+    say_whom_they_overrule(seeds, db)
     submit([*seeds], db)
     print(*map(seed_id_of, seeds), sep="\n")
 
@@ -64,6 +65,7 @@ def apply(
     if not entries:
         raise FatalError(f"{file} holds no seeds.")
     valid = [entry.command for entry in entries if not isinstance(entry.command, Exception)]
+    say_whom_they_overrule(valid, db)
     if dry_run:
         stored = {seed["id"]: seed for seed in _stored_seeds(db)} if _has_store(db) else {}
         print_table(("WHERE", "CHANGE", "SEED"), [(entry.place, *_change(entry.command, stored)) for entry in entries])
@@ -102,7 +104,11 @@ def list_seeds(as_json: AsJson = False, db: Db = None) -> None:
     if as_json:
         write_rows(seeds, Format.JSONL, None)
     else:
-        print_table(("ID", "STATE", "URL", "SCHEDULE", "RATE", "NEXT RUN", "REASON"), map(_listed, seeds))
+        from evercrawl_core.listed_seeds import ListedSeeds
+
+        valid = ListedSeeds(seed for seed in seeds if seed["state"] != "rejected")
+        rows = ((*_listed(seed), seed.get("reason") or valid.overruling(seed["id"])) for seed in seeds)
+        print_table(("ID", "STATE", "URL", "SCHEDULE", "RATE", "NEXT RUN", "REASON"), rows)
 
 
 def _command(action: Action, help: str) -> None:
@@ -146,7 +152,7 @@ def _change(command: Seed | SeedCommand | Exception, stored: dict[str, dict[str,
 
 def _listed(seed: dict[str, Any]) -> tuple[object, ...]:
     if seed["state"] == "rejected":
-        return seed["id"], seed["state"], None, None, None, None, seed["reason"]
+        return seed["id"], seed["state"], None, None, None, None
     schedule = f"{seed['scheduler']} {seed['timezone']}" if seed["scheduler"] else "once"
     next_run = seed["next_run_at"] and seed["next_run_at"][:19] + "Z"
-    return seed["id"], seed["state"], seed["url"], schedule, f"{seed['rate']:g}/s", next_run, None
+    return seed["id"], seed["state"], seed["url"], schedule, f"{seed['rate']:g}/s", next_run

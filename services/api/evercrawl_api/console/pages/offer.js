@@ -13,6 +13,8 @@ const FLAGS = {
   without_tax: "The shop gives no price with tax.",
   unexpected_currency: "This is not the currency that the seed expects.",
   rule_missed: "One of the seed's rules found nothing.",
+  stale: "Its page gave no answer in three runs, so this may no longer be its price.",
+  merged: "It was stored twice. Its history goes on in another offer.",
 };
 const STEPS = [
   ["Since", ({ row }) => h("a", { href: route("run", row.site, row.run_id) }, clock(row.fetched_at))],

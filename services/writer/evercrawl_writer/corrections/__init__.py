@@ -1,0 +1,1 @@
+"""What `reextract`, `runs drop`, `offers merge` and `offers split` do to stored offers."""

@@ -1,0 +1,1 @@
+"""Decides which known offer a found one continues. No I/O."""

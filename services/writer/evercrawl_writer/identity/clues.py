@@ -1,0 +1,150 @@
+"""What one page says of one offer's identity, and the keys under which that is indexed."""
+
+from dataclasses import dataclass, field
+
+from evercrawl_core.names import words_of
+from evercrawl_core.page_addresses import Address, address_of, page_key
+from evercrawl_core.records import FoundOffer, PageOffers
+from evercrawl_core.stores.documents import Document
+from evercrawl_core.stores.offers import SOURCE, source_url
+from evercrawl_core.urls import digest
+
+_OF_THE_OFFER = ("name", "brand", "sku", "gtin", "seller", "condition", "options")
+
+
+@dataclass(slots=True)
+class Clues:
+    url: str
+    market: str | None = None
+    name: str | None = None
+    brand: str | None = None
+    sku: str | None = None
+    gtin: str | None = None
+    seller: str | None = None
+    condition: str | None = None
+    options: dict[str, str] = field(default_factory=dict)
+    variant_id: str | None = None
+    choices: list[str] = field(default_factory=list)
+    is_sold_by_shop: bool = False
+    canonical: str = ""  # its page key, where it names another page
+    language: str = ""
+    translations: str = ""
+    asks_for_text: bool = False
+    is_foreign: bool = False  # its URL is for another language or region than its seed's
+    has_siblings: bool = False  # on its page
+    ignore_params: list[str] = field(default_factory=list)
+
+    @property
+    def address(self) -> Address:
+        return address_of(self.url, self.ignore_params)
+
+    @property
+    def words(self) -> frozenset[str]:
+        return words_of(self.name or "")
+
+    @property
+    def code(self) -> str:
+        return (self.sku or "").casefold()
+
+    @property
+    def barcode(self) -> str:
+        """Equal for each length of a GTIN, and for both forms of an ISBN."""
+        digits = self.gtin or ""
+        if len(digits) == 10:
+            digits = f"978{digits[:9]}"
+            return f"{digits}{check_digit(digits)}"
+        return digits.lstrip("0")
+
+    @property
+    def variant(self) -> frozenset[str]:
+        return frozenset(value.casefold() for value in self.options.values())
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """Of an offer's pages, the lowest is its own."""
+        address = self.address
+        return (
+            address.is_form,
+            bool(self.canonical),
+            self.is_foreign,
+            self.asks_for_text,
+            bool(address.locale) + (address.locale[:2] not in ("", "en")),
+            len(address.parameters),
+            len(address.segments),
+            len(self.url),
+        )
+
+    def describe_as(self, other: "Clues") -> None:
+        for name in _OF_THE_OFFER:
+            setattr(self, name, getattr(other, name))
+
+    def is_on(self, url: str, market: str | None, ignored: list[str]) -> bool:
+        return self.market == market and (self.url == url or page_key(self.url, ignored) == page_key(url, ignored))
+
+
+def check_digit(digits: str) -> int:
+    """Of a GTIN, from those before it."""
+    numbers = [int(digit) for digit in reversed(digits)]
+    return -(3 * sum(numbers[::2]) + sum(numbers[1::2])) % 10
+
+
+def clues_of(found: FoundOffer, page: PageOffers) -> Clues:
+    own, start_url = address_of(page.url, page.ignore_params), page.visit.start_url
+    canonical = page_key(page.canonical, page.ignore_params) if page.canonical else own.key
+    return Clues(
+        page.url,
+        page.market,
+        **{name: getattr(found.offer, name) for name in _OF_THE_OFFER},
+        variant_id=found.variant_id,
+        choices=found.choices,
+        is_sold_by_shop=found.is_sold_by_shop,
+        canonical="" if canonical == own.key else canonical,
+        language=page.language,
+        translations=page.translations,
+        asks_for_text=page.asks_for_text,
+        is_foreign=own.locale != (address_of(start_url).locale if start_url else ""),
+        has_siblings=len(page.offers) > 1,
+        ignore_params=page.ignore_params,
+    )
+
+
+def clues_in(row: Document) -> Clues:
+    """The few that a stored observation has."""
+    url, variant_id = source_url(row), row.get(SOURCE, {}).get("variant_id")
+    described = {name: row[name] for name in _OF_THE_OFFER}
+    return Clues(url, row["market"], **described, variant_id=variant_id, is_foreign=bool(address_of(url).locale))
+
+
+def page_keys(url: str, market: str | None, ignored: list[str]) -> set[str]:
+    """They find the offers that a page has held, whichever parameters its seed ignores."""
+    return {_key("page", market, key) for key in (page_key(url), page_key(url, ignored))}
+
+
+def relatives_keys(clues: Clues) -> set[str]:
+    """They find the offers on other pages that this one may repeat or continue."""
+    address = clues.address
+    values = {
+        ("kin", address.neutral_key),
+        ("kin", address.key),
+        ("kin", clues.canonical),
+        ("kin", clues.translations),
+        ("sku", clues.code),
+        ("gtin", clues.barcode),
+        ("name", " ".join(sorted(clues.words))),
+    }
+    return {_key(kind, clues.market, value) for kind, value in values if value}
+
+
+def parents_keys(clues: Clues) -> set[str]:
+    """A form lies at most a few steps below its product, under a heading of its own."""
+    address = clues.address
+    paths = ("/".join(address.segments[:length]) for length in range(len(address.segments), 0, -1)[:4])
+    return {_key("kin", clues.market, digest(address.host, path)) for path in paths} if address.is_form else set()
+
+
+def any_market_key(url: str) -> str:
+    return _key("page in any market", None, page_key(url))
+
+
+def _key(kind: str, market: str | None, value: str) -> str:
+    return digest(kind, market or "", value)

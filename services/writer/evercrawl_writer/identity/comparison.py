@@ -1,0 +1,221 @@
+"""Whether two sets of clues are of one offer. In doubt they are not: a false merge raises false alarms in every run."""
+
+import re
+
+from evercrawl_core.names import likeness, words_of
+from evercrawl_core.urls import name_of
+from evercrawl_writer.identity.clues import Clues, check_digit
+
+MIN_CODE = 3  # characters. A shorter one is likelier a placeholder than a name
+_NUMBER = r"\d+(?:[.,]\d+)?"
+_PROMOTION = re.compile(rf"{_NUMBER} ?[%€$£]|[€$£] ?{_NUMBER}|\b20[2-4]\d\b")
+_SIZE = r"(?<![\w'’])(?:x{0,3}[sl]|m|small|medium|large)\b"
+_QUANTITY = re.compile(rf"{_NUMBER} ?(?:[mk]?g|[mcd]?l|oz|lbs?|[cm]?m|[mgt]b|x|pcs|-?pack)\b|{_SIZE}")
+_FIGURE = re.compile(rf"{_NUMBER}(?: ?[ml]\b)?|{_SIZE}")
+
+
+def stays(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
+    """For one place on one page: true unless it is plainly another product now, or another variant."""
+    if _contradict(old, new, is_same_price=is_same_price):
+        return False
+    if _share(old.variant_id, new.variant_id):
+        return not _differ(old.code, new.code) or (_are_named_alike(old, new) and not is_other_variant(old, new))
+    shows_one_variant = not (old.has_siblings or new.has_siblings)
+    if _share(old.barcode, new.barcode) and not (shows_one_variant and is_other_variant(old, new)):
+        return True
+    if _share(old.code, new.code) and not shows_one_variant:
+        return True
+    has_other_choice = _differ(old.choices, new.choices) and (not is_same_price or _differ(old.code, new.code))
+    if is_other_variant(old, new) or has_other_choice:
+        return False
+    has_same_variant = _share(old.variant, new.variant) or _share(old.choices, new.choices)
+    if _share(old.code, new.code):
+        is_resized = _conflict(_QUANTITY, old, new) or _differ(old.variant_id, new.variant_id)
+        return is_same_price or has_same_variant or not is_resized
+    has_gained_options = is_same_price and new.variant and not old.variant
+    if _conflict(_FIGURE, old, new) or (
+        _differ(old.variant_id, new.variant_id) and not (has_same_variant or has_gained_options)
+    ):
+        return False
+    if _differ(old.code, new.code):
+        is_a_sibling = not (
+            (is_same_price and shows_one_variant) or has_same_variant or has_gained_options
+        ) and _are_kindred(old.code, new.code)
+        return _contains(old.words, new.words) and not is_a_sibling
+    return is_same_price or not (old.words and new.words) or bool(old.words & new.words)
+
+
+def follows_redirect(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
+    """Shops also redirect what is gone to its successor."""
+    if not stays(old, new, is_same_price=is_same_price):
+        return False
+    if _share_a_code(old, new) or _share(old.variant_id, new.variant_id):
+        return True
+    if _differ(old.code, new.code):
+        return old.words == new.words
+    return _are_named_alike(old, new) or old.address.neutral_key == new.address.neutral_key
+
+
+def repeats(one: Clues, other: Clues) -> bool:
+    """For two pages that may be live together. Their prices must agree too."""
+    if _contradict(one, other) or _differ(one.code, other.code) or _differ(one.variant_id, other.variant_id):
+        return False
+    if _are_translations(one, other):
+        if one.address.neutral_key == other.address.neutral_key or _share(one.translations, other.translations):
+            return True
+        if _share_a_code(one, other, MIN_CODE):
+            return not _conflict(_FIGURE, one, other)
+    if is_other_variant(one, other) or _differ(one.choices, other.choices):
+        return False
+    if are_linked(one, other):
+        return one.words == other.words or _share_a_code(one, other, MIN_CODE) or _are_translations(one, other)
+    if one.words == other.words:
+        return _share_a_code(one, other) or (bool(one.words) and _have_kindred_urls(one, other))
+    return _share(one.barcode, other.barcode) and _contains(one.words, other.words)
+
+
+def is_form_of(form: Clues, product: Clues, *, is_same_price: bool) -> bool:
+    """A form shows only a part of its product, under a heading of its own, and not always its price."""
+    if not form.address.is_form or product.address.is_form or _contradict(form, product):
+        return False
+    is_named = bool(product.words) and product.words <= form.words
+    if _is_below(form, product):
+        return is_named or not _differ(form.code, product.code)
+    if _share_a_code(form, product, MIN_CODE):
+        return is_named or is_same_price
+    is_named_so = is_named and not _conflict(_FIGURE, form, product) and len(form.words - product.words) <= 5
+    return is_named_so and is_same_price and not _differ(form.code, product.code)
+
+
+def has_moved(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
+    """For a product that has left one page, and one that is new on another."""
+    if not is_same_price and old.address.locale != new.address.locale:
+        return False  # it may be another region's price
+    if repeats(old, new):
+        return True
+    if _contradict(old, new) or is_other_variant(old, new):
+        return False
+    if _share(old.barcode, new.barcode):
+        return True
+    if are_linked(old, new) or _share_a_code(old, new, MIN_CODE):
+        return not _differ(old.code, new.code) and _are_named_alike(old, new)
+    return False
+
+
+def is_respelt(one: Clues, other: Clues) -> bool:
+    """The two URLs differ only in how a visitor came there."""
+    ours, theirs = one.address, other.address
+    if (ours.host, ours.locale, ours.segments) != (theirs.host, theirs.locale, theirs.segments):
+        return False
+    return ours.telling_parameters == theirs.telling_parameters and repeats(one, other)
+
+
+def is_namesake(one: Clues, other: Clues) -> bool:
+    is_apart = _contradict(one, other) or _differ(one.code, other.code) or is_other_variant(one, other)
+    return bool(one.words) and one.words == other.words and not is_apart
+
+
+def _contradict(one: Clues, other: Clues, *, is_same_price: bool = False) -> bool:
+    if _differ(one.barcode, other.barcode) and not _is_corrected(one, other):
+        return True
+    if not _are_alike(one.brand, other.brand) and not _share(one.barcode, other.barcode):
+        return True
+    if not _are_alike(one.seller, other.seller) and not (one.is_sold_by_shop and other.is_sold_by_shop):
+        return True
+    if is_same_price and not (one.condition and other.condition):
+        return False
+    return (one.condition or "new") != (other.condition or "new")
+
+
+def _is_corrected(old: Clues, new: Clues) -> bool:
+    """A mistyped GTIN was put right on its page."""
+    return old.url == new.url and old.words == new.words and not _is_valid(old.barcode) and _is_valid(new.barcode)
+
+
+def _is_valid(barcode: str) -> bool:
+    return barcode.isdecimal() and check_digit(barcode[:-1]) == int(barcode[-1])
+
+
+def is_other_variant(one: Clues, other: Clues) -> bool:
+    """A shop may add an option to all variants, or spell one out, as `S` to `Small`."""
+    fewer, more = sorted((one.variant, other.variant), key=len)
+    return not all(any(_spell_the_same(value, theirs) for theirs in more) for value in fewer)
+
+
+def _spell_the_same(one: str, other: str) -> bool:
+    short, long = sorted((one.replace(" ", ""), other.replace(" ", "")), key=len)
+    return short == long or (len(short) == 1 and short.isalpha() and long.startswith(short))
+
+
+def _are_translations(one: Clues, other: Clues) -> bool:
+    return one.address.locale != other.address.locale or _differ(one.language, other.language)
+
+
+def are_linked(one: Clues, other: Clues) -> bool:
+    return (one.canonical or one.address.key) == (other.canonical or other.address.key) or (
+        one.canonical == other.address.key or other.canonical == one.address.key
+    )
+
+
+def _have_kindred_urls(one: Clues, other: Clues) -> bool:
+    """One is the other under a category, with a step added, or with a parameter added."""
+    short, long = sorted((one.address, other.address), key=lambda address: len(address.segments))
+    ours, theirs = short.telling_parameters, long.telling_parameters
+    if short.segments == long.segments:
+        names_no_product = not short.segments or "." in short.segments[-1]
+        is_added = {name_of(part) for part in ours - theirs}.isdisjoint(name_of(part) for part in theirs - ours)
+        return is_added and (not names_no_product or ours == theirs or bool(ours & theirs))
+    steps = iter(long.segments)
+    return bool(short.segments) and ours <= theirs and all(segment in steps for segment in short.segments)
+
+
+def _is_below(form: Clues, product: Clues) -> bool:
+    ours, theirs = form.address, product.address
+    is_inside = bool(theirs.segments) and ours.segments[: len(theirs.segments)] == theirs.segments
+    return is_inside and theirs.telling_parameters <= ours.telling_parameters
+
+
+def _are_named_alike(one: Clues, other: Clues) -> bool:
+    is_close = _contains(one.words, other.words) or likeness(one.name or "", other.name or "") > 0.5
+    return is_close and not _conflict(_FIGURE, one, other)
+
+
+def _conflict(measure: re.Pattern[str], one: Clues, other: Clues) -> bool:
+    """Each name has a size or a number that the other lacks."""
+    if one.name == other.name:
+        return False
+    ours, theirs = (
+        {found.replace(" ", "").replace(",", ".") for found in measure.findall(_PROMOTION.sub("", name.casefold()))}
+        for name in (one.name or "", other.name or "")
+    )
+    return bool(ours - theirs and theirs - ours)
+
+
+def _are_kindred(one: str, other: str) -> bool:
+    """As the codes of two variants are."""
+    stem = next((at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), len(one))
+    return 2 * stem >= min(len(one), len(other)) > stem
+
+
+def _are_alike(one: str | None, other: str | None) -> bool:
+    """For brands and sellers. An unknown one may be any."""
+    if one == other or not one or not other:
+        return True
+    ours, theirs = (re.sub(r"\W", "", name.casefold()) for name in (one, other))
+    return ours == theirs or _contains(words_of(one), words_of(other))
+
+
+def _contains(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    return ours <= theirs or theirs <= ours
+
+
+def _share_a_code(one: Clues, other: Clues, shortest: int = 1) -> bool:
+    return _share(one.barcode, other.barcode) or (one.code == other.code and len(one.code) >= shortest)
+
+
+def _share(ours: object, theirs: object) -> bool:
+    return bool(ours) and ours == theirs
+
+
+def _differ(ours: object, theirs: object) -> bool:
+    return bool(ours and theirs) and ours != theirs

@@ -1,0 +1,61 @@
+"""What a page other than its lead does to an offer: a translation, another URL of the product, or a form."""
+
+from evercrawl_writer.identity.decision import Decision, Standing
+from evercrawl_writer.identity.places import Place
+from evercrawl_writer.known_offer import KnownOffer
+
+SAME_MOMENT = 300 * 10**6  # microseconds. Between fetches that are further apart, the price may have changed
+
+
+def see_copy(decision: Decision, offer: KnownOffer, place: Place, seen: Place, standing: Standing) -> bool:
+    """False where the page has become another offer's."""
+    lead = offer.lead
+    is_form = seen.clues.address.is_form and not offer.home.clues.address.is_form
+    seen.clues.is_foreign &= place.clues.is_foreign
+    if standing == Standing.GONE:
+        if is_form:
+            decision.touch(offer, place, seen)
+        elif seen.has_currency_of(lead) or place.is_pinned:
+            decision.take_over(offer, place, seen)
+        else:
+            return False
+    elif seen.agrees_with(lead):
+        _agree(decision, offer, place, seen, standing)
+    elif standing == Standing.SILENT and _has_news_of_its_own(place, seen, lead):
+        offer.follow(place)
+        decision.observe(offer, place, seen)
+    elif is_form or place.is_pinned or _may_be_a_delay(place, seen, lead):
+        place.is_disputed = not is_form
+        decision.touch(offer, place, seen)
+    else:
+        return False
+    return True
+
+
+def _agree(decision: Decision, offer: KnownOffer, place: Place, seen: Place, standing: Standing) -> None:
+    lead, place.is_disputed = offer.lead, False
+    if offer.order.follows(decision.order) and offer.row["run_id"] != seen.run_id:
+        decision.touch(offer, place, seen)
+        decision.remember_late(offer, place, seen)
+    elif seen.lead_rank < lead.lead_rank and not (place.is_pinned or lead.is_pinned):
+        offer.follow(place)
+        lead.has_odd_stock = standing == Standing.LIVE and lead.availability != seen.availability
+        decision.observe(offer, place, seen, is_told=standing != Standing.LIVE)
+    elif standing == Standing.SILENT and seen.price == lead.price:
+        decision.observe(offer, place, seen)
+    else:
+        decision.touch(offer, place, seen)
+        place.has_odd_stock = seen.availability != lead.availability
+        offer.take_its_homes_words()
+
+
+def _has_news_of_its_own(place: Place, seen: Place, lead: Place) -> bool:
+    """A page that did not change gives no change."""
+    return not (place.is_pinned or place.is_disputed or seen.has_price_of(place)) and seen.has_currency_of(lead)
+
+
+def _may_be_a_delay(place: Place, seen: Place, lead: Place) -> bool:
+    """The price may have changed between the two fetches. The next run tells."""
+    is_together = lead.run_id == seen.run_id and abs(lead.stamp - seen.stamp) < SAME_MOMENT
+    is_told_twice = place.is_disputed and place.run_id != seen.run_id
+    return seen.has_currency_of(lead) and not is_together and not is_told_twice

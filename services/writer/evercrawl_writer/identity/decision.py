@@ -1,0 +1,87 @@
+"""One page's offers beside the known offers that they may belong to, and what has been decided so far."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from evercrawl_core.records import PageOffers
+from evercrawl_core.stores.documents import rfc3339
+from evercrawl_writer.changes import Occasion
+from evercrawl_writer.identity.places import Order, Place, order_of, place_of
+from evercrawl_writer.known_offer import KnownOffer
+
+
+class Standing(Enum):
+    """Of an offer's lead page, in the run at hand."""
+
+    LIVE = auto()
+    GONE = auto()
+    SILENT = auto()
+
+
+class NeedsRelativesError(Exception):
+    """The offers that the page has held do not settle it."""
+
+
+class Decision:
+    def __init__(
+        self, page: PageOffers, offers: Iterable[KnownOffer], *, has_relatives: bool, gone: set[str] | None
+    ) -> None:
+        """`gone` names the offers that the run found gone. It is None until the run has ended."""
+        self.page, self.order, self.at = page, order_of(page), str(rfc3339(page.fetched_at))
+        self.found = {place_of(one, page): one for one in page.offers}
+        self.known = {offer.id: offer for offer in offers}
+        self.has_relatives, self.gone = has_relatives, gone
+
+        self.edited: dict[str, KnownOffer] = {}
+        self.placed: list[tuple[KnownOffer, Place | None]] = []  # a form has no place of its own
+        self.detached: list[tuple[KnownOffer, Place]] = []  # the page has become another offer's
+        self.missing: list[tuple[str, KnownOffer]] = []  # with the URL that no longer has it
+        self.unshown: list[KnownOffer] = []  # the page still lets a buyer select it, and shows another variant
+        self.is_undecided = False
+        self.rests_on_other_pages = False
+
+    def offers(self) -> list[KnownOffer]:
+        """The likeliest to be on a page first."""
+        offers = (offer for offer in self.known.values() if not offer.memory.merged_into)
+        return sorted(offers, key=lambda one: (not one.is_listed, len(one.memory.misses), one.lead.price or 0))
+
+    def places_on(self, url: str) -> dict[Place, KnownOffer]:
+        found = [(place, offer) for offer in self.offers() for place in offer.memory.places if self.is_on(place, url)]
+        return dict(sorted(found, key=lambda pair: pair[0].order != self.order))  # a replay finds what it did before
+
+    def is_on(self, place: Place, url: str) -> bool:
+        return place.clues.is_on(url, self.page.market, self.page.ignore_params)
+
+    def standing(self, offer: KnownOffer) -> Standing | None:
+        """None while the run may yet tell."""
+        lead, self.rests_on_other_pages = offer.lead, True
+        is_current = lead.run_id == self.page.run_id or (lead.sequence and lead.order.follows(self.order))
+        if offer.is_listed and is_current and not offer.memory.misses:
+            return Standing.LIVE
+        if self.gone is None:
+            return None
+        return Standing.GONE if offer.id in self.gone or offer.memory.misses or not offer.is_listed else Standing.SILENT
+
+    def touch(self, offer: KnownOffer, place: Place, seen: Place) -> None:
+        """Remembers what the page said, and leaves the offer as it is."""
+        offer.update(place, seen)
+        self.edited[offer.id] = offer
+        self.placed.append((offer, place))
+
+    def observe(self, offer: KnownOffer, place: Place, seen: Place, *, is_told: bool = True) -> None:
+        self.touch(offer, place, seen)
+        order = Order(self.order.sequence or offer.order.sequence, self.order.stamp)
+        row = offer.row_for(self.found[seen], self.page, place, order)
+        if not place.is_lead and (place.has_odd_stock or place.clues.address.is_form):
+            row["availability"] = offer.row["availability"]
+        offer.observe(row, Occasion(self.page.run_id, self.page.fetched_at) if is_told else None)
+
+    def take_over(self, offer: KnownOffer, place: Place, seen: Place, *, is_told: bool = True) -> None:
+        """From a page that the offer has left."""
+        offer.home.is_left = offer.lead.is_left = True
+        offer.follow(place)
+        self.observe(offer, place, seen, is_told=is_told)
+
+    def remember_late(self, offer: KnownOffer, place: Place, seen: Place) -> None:
+        offer.remember_late(offer.row_for(self.found[seen], self.page, place, self.order))
+        self.edited[offer.id] = offer

@@ -1,1 +1,0 @@
-"""What `reextract` and `runs drop` do to stored prices."""

@@ -1,0 +1,138 @@
+"""What is gone is delisted, what gives no answer is stale, and what only repeats is left out."""
+
+import random
+
+import pytest
+
+from support.command import prices
+from support.ring import Ring
+from support.shop import Reply, page, product_page, redirect, variants_page, with_index
+from support.two_days import canonical, in_words, item
+
+THREE = {f"/p/{name}": product_page(name, "5") for name in "ABC"}
+
+
+def stale(rows):
+    return sorted(row["sku"] for row in rows if "stale" in row["flags"])
+
+
+def test_an_outage_a_block_or_a_redesign_delists_nothing_and_leaves_the_offers_stale(mode, new_shop):
+    days = {
+        "all is 404": {},
+        "all products are 404": {"/": page(*THREE)},
+        "all is 403": dict.fromkeys(["/", *THREE], Reply("No", 403)),
+        "all leads home": {"/": page(*THREE), **dict.fromkeys(THREE, redirect("/"))},
+        "no page can be read": dict.fromkeys(["/", *THREE], page()),
+        "robots.txt forbids it": with_index(THREE) | {"/robots.txt": "User-agent: *\nDisallow: /p/"},
+    }
+    shops = [new_shop(with_index(THREE)) for _ in days]
+    mode.crawl(*shops)
+    for shop, routes in zip(shops, days.values(), strict=True):
+        shop.routes = routes
+    for flagged in ([], [], ["A", "B", "C"]):
+        mode.crawl(*shops)
+        assert [stale(mode.export(shop)) for shop in shops] == [flagged] * len(shops)
+
+    for shop in shops:
+        shop.routes = with_index(THREE)
+    mode.crawl(*shops)
+    for shop in shops:
+        assert (stale(mode.export(shop)), in_words(mode.changes(shop))) == ([], ["new →5"] * 3)
+
+
+def test_a_product_that_goes_during_a_long_outage_is_delisted_after_it():
+    ring = Ring(random.Random(1))
+    ring.crawl(with_index(THREE))
+    assert [change for _ in range(8) for change in ring.crawl({})] == []
+    after = with_index({"/p/A": THREE["/p/A"]})
+    assert in_words(ring.crawl(after) + ring.crawl(after)) == ["delisted 5→"] * 2
+
+
+def test_what_a_budget_keeps_leaving_out_is_stale(mode, new_shop):
+    shop = new_shop(with_index(THREE))
+    mode.crawl(shop)
+    for _ in range(3):
+        (run,) = mode.crawl(shop, max_pages=2)
+    rows = mode.export(shop)
+    assert stale(rows) == sorted(row["sku"] for row in rows if row["run_id"] != run["run_id"]) != []
+
+
+def test_a_watched_page_is_delisted_by_its_own_answers(mode, new_shop):
+    shop = new_shop({"/old": redirect("/p/A"), "/v": variants_page("Tee", {"S": "1", "L": "2"}), **THREE})
+    watched = [shop.url + path for path in ("old", "v", "p/B")]
+    mode.run_seed(shop, watch=watched)
+    shop.routes = {"/v": variants_page("Tee", {"S": "1"}), "/p/B": Reply("No", 403)}
+    for _ in range(2):
+        mode.run_seed(shop, watch=watched)
+    assert prices(mode.export(shop)) == {"S": "1", "B": "5"}
+    assert prices(mode.export(shop, "--delisted")) == {"A": "5", "L": "2", "S": "1", "B": "5"}
+    assert set(shop.paths) == {"/old", "/p/A", "/v", "/p/B"}
+
+
+def test_account_links_leave_a_run_complete_and_products_behind_a_login_do_not(mode, new_shop):
+    walls = {
+        "/my-account/orders/": redirect("/login"),
+        "/mein-konto": Reply(status=401),
+        "/wp-admin/": Reply(status=403),
+    }
+    walls |= {
+        f"/index.php?route=account/{name}": redirect("/index.php?route=account/login") for name in ("order", "edit")
+    }
+    small = new_shop(with_index({"/p/A": THREE["/p/A"]} | walls))
+    closed = new_shop(with_index(THREE | {"/p/B": redirect("/login"), "/p/C": redirect("/login")} | walls))
+    runs = mode.crawl(small, closed)
+    assert [(run["state"], run["causes"]) for run in runs] == [("complete", []), ("partial", ["login_required"])]
+
+
+def test_a_shop_that_moves_to_another_host_gives_no_change(mode, new_shop):
+    routes = {"/a": item("40", sku="K-1"), "/b": item("20", "Polo"), "/unlinked": item("9", "Peg")}
+    old = new_shop(with_index(routes))
+    mode.crawl(old)
+    new = new_shop(with_index({"/a": routes["/a"], "/b": item("16", "Polo Shirt")}), address=old.site)
+    new.routes["/unlinked"] = routes["/unlinked"]
+    old.routes = {path: redirect(new.url + path[1:], 301) for path in old.routes}
+    for _ in range(3):
+        old.hits.clear()
+        (run,) = mode.crawl(old)
+
+    assert in_words(mode.changes(old)) == ["new →20", "new →40", "new →9", "price 20→16"]
+    assert sorted(row["url"] for row in mode.export(old)) == [new.url + path[1:] for path in routes]
+    assert (run["state"], old.paths) == ("complete", ["/"])
+
+
+def with_repeats(price):
+    own = {
+        f"/p/kettle-{number}": item(price, f"Kettle {number}", head=canonical(f"/p/kettle-{number}"))
+        for number in range(4)
+    }
+    copies = {
+        pattern.format(path): body for path, body in own.items() for pattern in ("{}/review", "/de{}", "/c/all{}")
+    }
+    return with_index(copies | own)
+
+
+def test_pages_that_only_repeat_offers_are_soon_left_out(mode, new_shop):
+    shop = new_shop(with_repeats("40"))
+    for _ in range(3):
+        shop.hits.clear()
+        (run,) = mode.crawl(shop)
+    own = [f"/p/kettle-{number}" for number in range(4)]
+    assert (sorted(shop.paths), run["dropped_links"], run["state"]) == (["/", *own], {"repeat": 12}, "complete")
+    assert sorted(row["url"] for row in mode.export(shop)) == [shop.url + path[1:] for path in own]
+    assert f"it only repeats {shop.url}p/kettle-0" in mode("explain", f"{shop.url}p/kettle-0/review").stdout
+
+
+def test_a_repeat_that_was_left_out_is_looked_at_again():
+    ring, routes = Ring(random.Random(1)), with_repeats("40")
+    for _ in range(3):
+        ring.crawl(routes)
+    routes["/de/p/kettle-1"] = item("45", "Kettle 1")
+    assert in_words(change for _ in range(21) for change in ring.crawl(routes)) == ["new →45"]
+
+
+@pytest.mark.parametrize("between", [item("40", stock=None), item("40", stock=None, currency=None)])
+def test_a_change_shows_across_a_run_that_could_not_tell(between):
+    ring = Ring(random.Random(1))
+    days = (item("40"), between, item("40", stock="OutOfStock", currency="CHF"))
+    changes = [ring.crawl({"/": body}) for body in days]
+    assert list(map(in_words, changes)) == [["new →40"], [], ["price 40→40", "stock in_stock→out_of_stock"]]

@@ -1,0 +1,37 @@
+"""An offer keeps its identity through what shops do to their pages, and nothing else is taken for it."""
+
+import random
+
+import pytest
+
+from support.ring import Ring
+from support.two_days import CASES, by_path, expected, first_day, in_words, second_day
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_in_any_order_of_arrival(name):
+    for seed in range(3):
+        case, ring = CASES[name], Ring(random.Random(seed))
+        told = ring.crawl(first_day(case))
+        assert [change["kind"] for change in told] == ["new"] * len(ring.export())
+        assert ring.crawl(first_day(case)) == []
+        changes = [change for _ in range(3) for change in ring.crawl(second_day(case))]
+        assert (in_words(changes), by_path(ring.export())) == expected(case)
+
+
+def test_through_the_command(mode, new_shop):
+    shops = {name: new_shop(first_day(case)) for name, case in CASES.items()}
+    mode.crawl(*shops.values())
+    cursor = mode.changes(None, "--last", 1)[0]["cursor"]
+    for name, shop in shops.items():
+        shop.routes = second_day(CASES[name])
+    for _ in range(2):
+        mode.crawl(*shops.values())
+
+    changes, rows = mode.changes(None, "--after", cursor), mode.export()
+
+    def found(shop):
+        own_changes, own_rows = ([one for one in listed if one["site"] == shop.site] for listed in (changes, rows))
+        return in_words(own_changes), by_path(own_rows)
+
+    assert {name: found(shop) for name, shop in shops.items()} == {name: expected(CASES[name]) for name in CASES}

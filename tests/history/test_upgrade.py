@@ -1,0 +1,151 @@
+"""What the code of format 1 wrote opens whole, and its next runs report only real changes."""
+
+from collections import Counter
+
+import pytest
+
+from evercrawl._cli.verbs.run import RING
+from evercrawl._local_cluster.process import stop_all
+from evercrawl_core.codec import Decoder
+from evercrawl_core.records import OfferUpdate
+from support.command import eventually, json_lines
+from support.modes import Cluster
+from support.recorded_shops import NAMES, Recording
+from support.shop import Reply, with_index
+from support.two_days import CASES, FILLER, by_path, expected, first_day, in_words, item, second_day
+
+# Format 1 told the wrong thing of these, and which of two offers its one id stands for is chance.
+MIXED_UP = ("two currencies on one page", "a translation gets a price of its own")
+
+
+class Releases:
+    """Runs a mode on the code of format 1, and then on today's, by the steps of the changelog."""
+
+    def __init__(self, mode, release_1):
+        self.mode, self._release_1 = mode, release_1
+        if isinstance(mode, Cluster):
+            mode("init", "--partitions", 2, **release_1)
+            mode.services.start(*RING, **release_1)
+
+    def crawl_with_1(self, *shops, **options):
+        if not isinstance(self.mode, Cluster):
+            words = [
+                word for name, value in options.get("cookies", {}).items() for word in ("--cookie", f"{name}={value}")
+            ]
+            self.mode("crawl", *(shop.url for shop in shops), "--rate", 200, *words, **self._release_1)
+            return
+        before = self._ended()
+        self.mode.send_seeds(*({"url": shop.url, "rate": 200, "cron": "@yearly"} | options for shop in shops))
+        self.mode.send_seeds(*({"action": "run", "url": shop.url} for shop in shops if shop.hits and before))
+        eventually(lambda: self._ended() == before + len(shops), 240, pause=1)
+
+    def rows_with_1(self, *command):
+        return json_lines(self.mode(*command, **self._release_1).stdout)
+
+    def upgrade(self):
+        if isinstance(self.mode, Cluster):
+            stop_all(self.mode.services.processes, 20)
+            self.mode.start_all(partitions=2)
+
+    def crawl(self, *shops):
+        if not isinstance(self.mode, Cluster):
+            return self.mode.crawl(*shops)
+        before = [run["run_id"] for run in self.mode.peek_runs()]
+        self.mode.send_seeds(*({"action": "run", "url": shop.url} for shop in shops))
+        return self.mode.ended_runs(*shops, but=before)
+
+    def _ended(self):
+        return sum(run["state"] != "running" for run in self.rows_with_1("runs", "--json"))
+
+
+@pytest.fixture(params=["machine", pytest.param("own_cluster", marks=pytest.mark.servers)])
+def releases(request, release_1):
+    return Releases(request.getfixturevalue(request.param), release_1)
+
+
+def of_site(rows, shop):
+    return [row for row in rows if row["site"] == shop.site]
+
+
+def by_id(rows):
+    return sorted(rows, key=lambda row: (row.get("id") or "", row["offer_id"], row["run_id"]))
+
+
+def test_shops_that_change_across_the_upgrade_or_have_changed_before_it(releases, new_shop):
+    cases = {name: case for name, case in CASES.items() if name not in MIXED_UP}
+    later, earlier = ({name: new_shop(first_day(case)) for name, case in cases.items()} for _ in range(2))
+    shops, mode = [*later.values(), *earlier.values()], releases.mode
+    releases.crawl_with_1(*shops)
+    for name, shop in earlier.items():  # with a forbidden page, so that format 1 delists nothing
+        shop.routes = second_day(cases[name])
+        shop.routes |= {"/": shop.routes["/"] + '<a href="/no">No</a>', "/no": Reply(status=403)}
+    releases.crawl_with_1(*earlier.values())
+    listings = (("export",), ("export", "--history"), ("changes", "--json"))
+    latest, history, told = (releases.rows_with_1(*command) for command in listings)
+
+    releases.upgrade()
+    assert (by_id(mode.export(None, "--delisted")), by_id(mode.export(None, "--history"))) == (
+        by_id(latest),
+        by_id(history),
+    )
+    listed = mode.changes()
+    assert [{name: one[name] for name in told[0]} for one in listed] == told
+    for name, shop in later.items():
+        shop.routes = second_day(cases[name])
+    for _ in range(2):
+        releases.crawl(*shops)
+
+    news, rows = mode.changes(None, "--after", listed[-1]["cursor"]), mode.export()
+    found = {name: (in_words(of_site(news, shop)), by_path(of_site(rows, shop))) for name, shop in later.items()}
+    assert found == {name: expected(case) for name, case in cases.items()}
+    assert {name: by_path(of_site(rows, shop)) for name, shop in earlier.items()} == {
+        name: expected(case)[1] for name, case in cases.items()
+    }
+    for name, shop in earlier.items():
+        assert Counter(in_words(of_site(news, shop))) <= Counter(
+            one for one in cases[name].changes if "delisted" in one
+        ), name
+    stored = mode.export(None, "--delisted")
+    assert {row["offer_id"] for row in latest} <= {row["offer_id"] for row in stored}
+    assert all(row in mode_history for mode_history in [mode.export(None, "--history")] for row in history)
+    if isinstance(mode, Cluster):
+        published = {Decoder().decode(one.value(), OfferUpdate).offer_id for one in mode.read("offers")}
+        assert published == {row["offer_id"] for row in stored}
+
+
+def test_the_recorded_shops(releases, new_shop, outside_data):
+    """Each twice: upgraded after day 1, and after format 1 has made a muddle of day 2."""
+    later, earlier = ([Recording(outside_data("recorded-shops") / name, new_shop) for name in NAMES] for _ in range(2))
+    shops, mode = [one.shop for one in later + earlier], releases.mode
+    releases.crawl_with_1(*shops)
+    for recording in earlier:
+        recording.show("day2")
+    releases.crawl_with_1(*(one.shop for one in earlier))
+    old_ids = {row["offer_id"] for row in releases.rows_with_1("export")}
+
+    releases.upgrade()
+    cursor = mode.changes(None, "--last", 1)[0]["cursor"]
+    for recording in later:
+        recording.show("day2")
+    for _ in range(2):
+        releases.crawl(*shops)
+
+    for recording in later + earlier:
+        ids, news = recording.assert_true(mode.export(recording.shop)), mode.changes(recording.shop, "--after", cursor)
+        true = [kind for _, kind in recording.true_changes() if recording in later or kind == "delisted"]
+        assert sorted(change["kind"] for change in news) == sorted(true)
+        assert len(set(ids.values()) - old_ids) == true.count("new")
+
+
+def test_a_login_that_was_renewed_before_the_upgrade_or_after_it(releases, new_shop):
+    shop, mode = new_shop(with_index({"/a": item("40")} | FILLER)), releases.mode
+    for session in ("one", "two"):
+        releases.crawl_with_1(shop, cookies={"session": session})
+    releases.upgrade()
+    assert len(mode.export(shop)) == 6
+    if isinstance(mode, Cluster):
+        mode.send_seeds({"url": shop.url, "rate": 200, "cron": "@yearly", "cookies": {"session": "three"}})
+        releases.crawl(shop)
+    else:
+        mode("crawl", shop.url, "--rate", 200, "--cookie", "session=three")
+    assert (len(mode.export(shop)), len(mode.changes(shop))) == (3, 6)

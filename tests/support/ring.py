@@ -1,0 +1,133 @@
+"""The real scheduler, extractors and writer, with a shop that is a dict and with no network.
+
+Dice decide the order in which pages reach the writer, and where the writer crashes.
+"""
+
+import asyncio
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from evercrawl_core.errors import FatalError
+from evercrawl_core.outcomes import Outcome
+from evercrawl_core.packing import pack
+from evercrawl_core.records import Report, Request, Response, Withdrawal
+from evercrawl_core.settings import Settings
+from evercrawl_core.stores.sqlite import SqliteBackend
+from evercrawl_core.stores.store import Store
+from evercrawl_core.topics import Topic
+from evercrawl_core.urls import absolute_url
+from evercrawl_product_extractor.observations import observe
+from evercrawl_raw_extractor.reading import page_in, read_with_html
+from evercrawl_writer.writer import writer_stage
+from support.partition import SHOP, Partition
+from support.shop import Reply
+
+_loop = asyncio.Runner()
+
+
+class Crashing(SqliteBackend):
+    def __init__(self, crashes=()):
+        super().__init__(Path(":memory:"), create=True)
+        self.crashes, self._steps = crashes, count()
+
+    def crash_in(self, steps):
+        self.crashes, self._steps = steps, count()
+
+    def step(self):
+        if next(self._steps) in self.crashes:
+            raise FatalError
+
+    async def put(self, *arguments):
+        self.step()
+        await super().put(*arguments)
+
+    async def put_first(self, *arguments):
+        self.step()
+        is_first = await super().put_first(*arguments)
+        self.step()
+        return is_first
+
+
+class Writer:
+    """After a crash a new one goes on from an earlier record, as from a commit."""
+
+    def __init__(self, crashes=(), rewind=0):
+        self.backend = Crashing(crashes)
+        self.sent = {topic: [] for topic in (Topic.PRICE_CHANGES, Topic.OFFERS, Topic.FRONTIER)}
+        self._records, self._position, self._rewind = [], 0, rewind
+        self._start()
+
+    async def send(self, topic, record):
+        self.backend.step()
+        self.sent[topic].append(record)
+
+    def write(self, *records):
+        self._records += records
+        _loop.run(self._catch_up())
+        return self
+
+    @property
+    def changes(self):
+        return [change for _, change in self.store.changes.after("0", None, self.store.changes.head()) if change]
+
+    def _start(self):
+        self.store = Store(self.backend, Settings())
+        self._stage = writer_stage(self.store, self)
+
+    async def _catch_up(self):
+        while self._position < len(self._records):
+            try:
+                await self._stage.handle(self._records[self._position])
+                self._position += 1
+            except FatalError:
+                self._position = max(self._position - self._rewind, 0)
+                self._start()
+
+
+class Ring:
+    def __init__(self, dice, crashes=(), rewind=0):
+        self.dice = dice
+        self.partition = Partition()
+        self.writer = Writer(crashes, rewind)
+        self.paths = []
+
+    def crawl(self, routes, **seed):
+        """Returns the run's changes."""
+        known, self.paths, waiting, ended = len(self.writer.changes), [], [], len(self.partition.ended)
+        order = self.partition.order(**{"rate": 1000, "id": "shop", "cron": "@yearly"} | seed)
+        self.partition.order(action="run", id=order.seed_id)
+        while len(self.partition.ended) == ended:
+            waiting += self.partition.turn(0.05)
+            self.writer.write(*(one for one in self.partition.records if not isinstance(one, Request | Withdrawal)))
+            self.dice.shuffle(waiting)
+            for _ in range(min(self.dice.randint(1, 4), len(waiting))):
+                self._fetch(waiting.pop(), routes)
+            while self.writer.sent[Topic.FRONTIER]:
+                self.partition.receive(self.writer.sent[Topic.FRONTIER].pop(0))
+        self.partition.now += 3600
+        return self.writer.changes[known:]
+
+    def export(self):
+        return [row for row in self.writer.store.offers.latest(None) if not row["delisted_at"]]
+
+    def _fetch(self, request, routes):
+        url, now = request.url, datetime.fromtimestamp(self.partition.now, UTC)
+        for _ in range(5):
+            self.paths.append(path := "/" + url.removeprefix(SHOP))
+            reply = routes.get(path, Reply(status=404))
+            if not isinstance(reply, Reply) or "Location" not in reply.headers:
+                break
+            url = absolute_url(reply.headers["Location"], url)
+        if isinstance(reply, Reply):
+            outcome = Outcome.NOT_FOUND if reply.status in (404, 410) else Outcome.BLOCKED
+            self.partition.receive(Report(request.ticket, outcome))
+            return
+        report = Report(request.ticket, Outcome.FETCHED, final_url=url if url != request.url else None)
+        body = pack(reply.encode())
+        response = Response(report, url, request.scope, now, "text/html", body, b"", request.hints, request.link_rules)
+        report, canonical, html = read_with_html(response)
+        found, verdict = observe(page_in(response, canonical), html)
+        self.writer.write(*[found] * bool(found.offers))
+        for record in self.dice.sample([report, verdict], 2):
+            self.partition.receive(record)
