@@ -30,18 +30,29 @@ from speed.meters import peak_megabytes
 from evercrawl._embedded.database import Database
 from evercrawl._local_cluster.downloads import fetch_programs
 from evercrawl._local_cluster.servers import Servers
-from evercrawl_core.records import Availability, Observation, Offer, RunState, RunStatus, Seed, SeedState, SeedStatus
+from evercrawl_core.records import (
+    Availability,
+    FoundOffer,
+    Offer,
+    PageOffers,
+    RunState,
+    RunStatus,
+    Seed,
+    SeedState,
+    SeedStatus,
+)
 from evercrawl_core.settings import Settings
 from evercrawl_core.stores import tables
 from evercrawl_core.stores.cassandra_session import connect, keyspace_of
 from evercrawl_core.stores.sqlite import SqliteBackend
 from evercrawl_core.urls import digest
+from evercrawl_writer.identity.clues import clues_of
+from evercrawl_writer.known_offer import unused_id
 from support.modes import Cluster, Mode, OneMachine
 
 BIG = "big.example"
 SIZES = {BIG: 500_000} | {f"shop-{number}.example": 500 for number in range(1000)}
 DAYS, REPEATS = 365, 9
-SAMPLE = digest(BIG, "0")  # it has a year of history
 NOW = datetime(2026, 12, 1, tzinfo=UTC)
 WORDS = "oak linen steel copper wool velvet lamp chair kettle jacket shelf rug mug".split()
 
@@ -50,9 +61,10 @@ def run_id_of(site: str, days_ago: int = 0) -> str:
     return f"{NOW - timedelta(days=days_ago):%Y%m%dT%H%M%SZ}-{digest(site)[:12]}"
 
 
-def observation(site: str, number: int, days_ago: int = 0) -> Observation:
+def observation(site: str, number: int, days_ago: int = 0) -> PageOffers:
+    url = f"https://{site}/products/a-name-of-the-usual-length-{number}"
     offer = Offer(
-        url=f"https://{site}/products/a-name-of-the-usual-length-{number}",
+        url=url,
         name=f"{WORDS[number % 6].title()} {WORDS[6 + number % 7]}, model {number}",
         sku=f"SKU-{number:07}",
         price=Decimal(1000 + (number + days_ago // 9) % 9000) / 100,
@@ -61,18 +73,21 @@ def observation(site: str, number: int, days_ago: int = 0) -> Observation:
         specifications={f"Property {index}": f"Its value, {number % 100}" for index in range(8)},
     )
     fetched_at = NOW + timedelta(days=-days_ago, milliseconds=number * 100 + int(digest(site), 16) % 10**7)
-    return Observation(site, digest(site, str(number)), run_id_of(site, days_ago), fetched_at, offer)
+    return PageOffers(site, run_id_of(site, days_ago), url, fetched_at, [FoundOffer(offer)])
+
+
+SAMPLE = unused_id(clues_of(observation(BIG, 0).offers[0], observation(BIG, 0)), set())  # it has a year of history
 
 
 async def fill(file: Path) -> None:
     with Database(file) as database:
         for days_ago in range(DAYS, 0, -1):
-            await database.writer.handle(observation(BIG, 0, days_ago))
+            await database.write(observation(BIG, 0, days_ago))
         database.file.db.execute("PRAGMA cache_size = -2000000")
         for site, size in SIZES.items():
             seed, run_id = Seed(f"https://{site}/", site, "30 2 * * *"), run_id_of(site)
             for number in range(size):
-                await database.writer.handle(observation(site, number))
+                await database.write(observation(site, number))
             run = RunStatus(
                 site,
                 run_id,
@@ -94,17 +109,20 @@ async def fill(file: Path) -> None:
             )
             # Only the listing: the scheduler must not crawl these made-up names.
             for record in (run, SeedStatus(site, site, seed, SeedState.ACTIVE, None, run_id, 1)):
-                await database.writer.handle(record)
+                await database.write(record)
         await database.commit()
 
 
 def copy_to_cassandra(file: Path, cluster: Cluster) -> None:
     """In batches, and of the history and the changes only what the pages show: the writer would take an hour."""
     settings = Settings(cassandra=cluster.variables["EVERCRAWL_CASSANDRA"], namespace=cluster.namespace)
-    parts = {tables.HISTORY: f"offer_id = '{SAMPLE}'", tables.CHANGES: "scope = '*' AND minute >= '2026-12-01T12'"}
+    parts = {
+        tables.HISTORY: f"offer_id = '{SAMPLE}'",
+        tables.CHANGES: "scope = '*' AND rowid > (SELECT max(rowid) - 20000 FROM changes)",
+    }
     session = connect(settings, 10)
     with closing(SqliteBackend(file, create=False)) as source:
-        for table in set(tables.TABLES) - {tables.RUN_OFFERS}:
+        for table in set(tables.TABLES) - {tables.RUN_OFFERS, tables.CLUES}:
             columns = (*table.columns, table.value)
             names, marks = ", ".join(columns), ", ".join("?" * len(columns))
             insert = session.prepare(f"INSERT INTO {keyspace_of(settings)}.{table.name} ({names}) VALUES ({marks})")

@@ -15,7 +15,7 @@ from evercrawl._local_cluster.servers import Servers  # noqa: E402
 from support.command import json_lines  # noqa: E402
 from support.modes import Cluster, OneMachine  # noqa: E402
 from support.shop import Shop  # noqa: E402
-from support.tools import fetch_chromium, fetch_faketime  # noqa: E402
+from support.tools import fetch_chromium  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -162,9 +162,11 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def clock():
-    """Gives the variables that set a process's clock off, such as by `+40d`."""
-    always = {"LD_PRELOAD": str(fetch_faketime()), "DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}
-    return lambda offset: always | {"FAKETIME": offset, "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
+    """Gives the variables that set a process's clock ahead by some days, or back."""
+    return lambda days: {
+        "PYTHONPATH": str(Path(__file__).parent / "support/wrong_clock"),
+        "CLOCK_DAYS_AHEAD": str(days),
+    }
 
 
 @pytest.fixture(scope="session")

@@ -56,6 +56,7 @@ def report(found):
     headings = ("FAULT", "TIMES", "BESIDE ANOTHER", "REFETCHED", "LONGEST STALL OF FETCHING, s", "OF STORING, s")
     print_table(headings, rows, right=headings[1:])
     print(f"\n{found.observations} observations: {found.lost} lost, {found.doubled} doubled.")
+    print(f"The edited shop had {found.days} days.")
     print(*(found.problems or ["Everything held."]), sep="\n")
 
 
@@ -77,7 +78,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder, seconds = (options.dir or Path(scratch)).resolve(), options.minutes * 60
         folder.mkdir(parents=True, exist_ok=True)
-        with Rig(fetch_programs(say), folder) as rig:
+        with Rig(fetch_programs(say), folder, seed=options.seed) as rig:
             found = run(rig, islice(faults, options.rounds and options.rounds * len(kinds)), seconds)
     report(found)
     return bool(found.problems)

@@ -42,6 +42,7 @@ class Findings:
     observations: int = 0
     lost: int = 0
     doubled: int = 0
+    days: int = 0
     problems: list = field(default_factory=list)
     costs: dict = field(default_factory=lambda: defaultdict(Cost))
 
@@ -53,6 +54,9 @@ def check(rig, runs):
     published = {Decoder().decode(message.value(), Change).id for message in rig.cluster.read("price-changes")}
     if published != {change["id"] for own in changes.values() for change in own}:
         found.problems.append("the changes on the topic are not those that were stored")
+    if rig.edited:
+        found.days = len(rig.edited.days)
+        found.problems += rig.edited.problems(history, latest, changes)
     if "monitor" in rig.services:
         check_monitor(found, rig)
     for shop in rig.shops:

@@ -4,7 +4,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from evercrawl._cli.verbs.run import RING
 from evercrawl._local_cluster.process import free_ports
 from evercrawl._local_cluster.services import port_of
 from evercrawl_core.errors import FatalError
+from faults.edits import EditedShop
 from faults.relay import Relay, RelayedServers
 from faults.shops import ENDLESS, RATE, TruthfulShop
 from support.command import eventually
@@ -42,7 +43,7 @@ class Event:
 
 
 class Rig(ExitStack):
-    def __init__(self, programs, folder, *, servers=None, bug=""):
+    def __init__(self, programs, folder, *, servers=None, bug="", seed=1):
         """On given `servers` it has one replica of each service of the ring."""
         super().__init__()
         self.events = []
@@ -68,6 +69,7 @@ class Rig(ExitStack):
             self.services = RING if servers else SERVICES
             self.cluster.start_all(1 if servers else 2, PARTITIONS, plus=self.services[len(RING) :])
             self._start_the_load()
+            self.edited = None if servers else self.enter_context(closing(EditedShop(self.cluster, seed)))
         except BaseException:
             self.close()
             raise
@@ -137,6 +139,9 @@ class Rig(ExitStack):
         self.closing_at = time.time()
         faster = [self._seed(shop) | {"rate": CLOSING_RATE} for shop in (*self.steady, self.throttling)]
         self.cluster.send_seeds(*faster, *(self._seed(shop) | {"cron": "@yearly"} for shop in self.cron))
+
+        if self.edited:
+            self.edited.finish(seconds)
 
         def ended():
             runs = self.cluster.peek_runs()

@@ -10,6 +10,7 @@ import pytest
 from evercrawl._local_cluster.process import stop_all
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import Request
+from evercrawl_core.stores.cassandra import CassandraBackend
 from evercrawl_core.stores.tables import BODIES
 from support.command import eventually
 from support.modes import ALLOWED
@@ -23,7 +24,7 @@ def is_soon(moment):
     return datetime.fromisoformat(moment) < datetime.now(UTC) + timedelta(days=2)
 
 
-@pytest.mark.parametrize("offset", ["+40d", "-40d"])
+@pytest.mark.parametrize("offset", [40, -40])
 def test_one_crawl_with_a_wrong_clock(machine, new_shop, clock, offset):
     shop, runs = new_shop({"/": item("40")}), []
     seed_id = machine("seeds", "add", shop.url, "--cron", "@daily", "--rate", 200).stdout.strip()
@@ -49,13 +50,13 @@ def test_a_clock_that_stays_ahead_is_believed_after_a_day(machine, new_shop, clo
             return db.execute("SELECT count(*) FROM bodies").fetchone()[0]
 
     shop = new_shop()
-    days = (("1", {}), ("2", clock("+40d")), ("3", clock("+40d")), ("4", clock("+42d")))
+    days = (("1", {}), ("2", clock(40)), ("3", clock(40)), ("4", clock(42)))
     assert [bodies_after_a_crawl(price, **variables) for price, variables in days] == [1, 2, 3, 3]
 
 
-def test_each_service_of_a_cluster_in_turn_has_a_wrong_clock(own_cluster, new_shop, clock):
+def test_the_services_of_a_cluster_have_clocks_that_differ_and_jump(own_cluster, new_shop, clock):
     cluster, shop = own_cluster.start_all(partitions=1), new_shop()
-    wrong = [("fetcher", "+40d"), ("scheduler", "+40d"), ("writer", "+40d"), ("fetcher", "-40d"), ("scheduler", "-40d")]
+    wrong = [{"fetcher": 40, "scheduler": -40, "writer": 40}, {"fetcher": -40, "scheduler": 40, "writer": -40}]
     runs = []
 
     def crawl():
@@ -64,18 +65,21 @@ def test_each_service_of_a_cluster_in_turn_has_a_wrong_clock(own_cluster, new_sh
         assert (runs[-1]["state"], cluster.export()[0]["price"]) == ("complete", str(price))
 
     crawl()
-    for service, offset in wrong:
-        for variables in (clock(offset), {}):
-            stop_all(cluster.replicas(service), 20)
-            cluster.services.start(service, **variables)
-            crawl()
+    for days in (*wrong, dict.fromkeys(wrong[0], 0)):
+        stop_all([replica for service in days for replica in cluster.replicas(service)], 20)
+        for service in days:
+            cluster.services.spawn(service, **clock(days[service]))
+        crawl()
 
     assert [change["new"]["price"] for change in cluster.changes()] == [str(n + 1) for n in range(len(runs))]
     eventually(lambda: is_soon(cluster.seeds()[shop.url]["next_run_at"]))
     now = time.time()
-    assert all(abs(message.timestamp()[1] / 1000 - now) < 3600 for message in cluster.read("responses"))
-    stamps = cluster.store.pages._backend.scan(BODIES)
-    assert all(abs(row.stamp / 1e6 - now) < 3600 for row in stamps)
+    for days in (-40, 40):  # by these a record would expire at once, or be refused
+        cluster.produce("offers", b"", key=b"k", timestamp=int(now + days * DAY) * 1000)
+    assert [abs(one.timestamp()[1] / 1000 - now) < 600 for one in cluster.read("offers")] == [True] * 3
+    bodies = CassandraBackend(cluster.settings, 10)
+    with closing(bodies):  # a stamp from the future would keep later uses from renewing a body
+        assert [abs(row.stamp / 1e6 - now) < 600 for row in bodies.scan(BODIES)] == [True] * len(runs)
 
 
 def test_after_a_jump_back_a_schedule_goes_on_and_a_hold_keeps_its_length():

@@ -105,7 +105,7 @@ def test_a_split_takes_a_wrong_continuation_or_a_wrong_copy_apart(mode, new_shop
 
 
 def coded(price, code, name="Steel kettle"):
-    return item(price, name) + f'<i data-code="{code}" data-pay="{int(price) - 1}"></i>'
+    return item(price, name, head=f'<meta data-code="{code}" data-pay="{int(price) - 1}">')
 
 
 def test_reextract_revives_nothing_splits_no_history_and_is_seen_on_the_topics(mode, new_shop):
@@ -117,7 +117,7 @@ def test_reextract_revives_nothing_splits_no_history_and_is_seen_on_the_topics(m
         mode.crawl(shop)
     ids, told = ids_by_name(mode.export(shop, "--delisted")), mode.changes(shop)
 
-    mode("reextract", "--site", shop.site, "--rule", "sku=i::attr(data-code)")
+    mode("reextract", "--site", shop.site, "--rule", "sku=meta::attr(data-code)")
     rows = mode.export(shop, "--delisted")
     assert {row["sku"]: (row["offer_id"], bool(row["delisted_at"])) for row in rows} == {
         "A": (ids["Steel kettle"], False),

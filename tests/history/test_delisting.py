@@ -92,12 +92,12 @@ def test_a_shop_that_moves_to_another_host_gives_no_change(mode, new_shop):
     new.routes["/unlinked"] = routes["/unlinked"]
     old.routes = {path: redirect(new.url + path[1:], 301) for path in old.routes}
     for _ in range(3):
-        old.hits.clear()
+        earlier = len(old.paths)
         (run,) = mode.crawl(old)
 
     assert in_words(mode.changes(old)) == ["new →20", "new →40", "new →9", "price 20→16"]
     assert sorted(row["url"] for row in mode.export(old)) == [new.url + path[1:] for path in routes]
-    assert (run["state"], old.paths) == ("complete", ["/"])
+    assert (run["state"], old.paths[earlier:]) == ("complete", ["/"])
 
 
 def with_repeats(price):
@@ -114,10 +114,14 @@ def with_repeats(price):
 def test_pages_that_only_repeat_offers_are_soon_left_out(mode, new_shop):
     shop = new_shop(with_repeats("40"))
     for _ in range(3):
-        shop.hits.clear()
+        earlier = len(shop.paths)
         (run,) = mode.crawl(shop)
     own = [f"/p/kettle-{number}" for number in range(4)]
-    assert (sorted(shop.paths), run["dropped_links"], run["state"]) == (["/", *own], {"repeat": 12}, "complete")
+    assert (sorted(shop.paths[earlier:]), run["dropped_links"], run["state"]) == (
+        ["/", *own],
+        {"repeat": 12},
+        "complete",
+    )
     assert sorted(row["url"] for row in mode.export(shop)) == [shop.url + path[1:] for path in own]
     assert f"it only repeats {shop.url}p/kettle-0" in mode("explain", f"{shop.url}p/kettle-0/review").stdout
 

@@ -12,7 +12,6 @@ import pyarrow.parquet
 
 from evercrawl._local_cluster.process import stop_all
 from evercrawl_core.records import Change, ChangeKind
-from evercrawl_core.settings import Settings
 from evercrawl_core.stage import persevere
 from evercrawl_core.stores.cassandra import cassandra_store
 from evercrawl_core.topics import Topic
@@ -77,10 +76,9 @@ def test_polling_while_two_writers_catch_up_misses_none(own_cluster, new_shop):
 
 def test_writers_that_contend_for_the_log_each_get_a_slot_of_their_own(own_cluster):
     own_cluster("init", "--partitions", 1)
-    settings = Settings(cassandra=own_cluster.variables["EVERCRAWL_CASSANDRA"], namespace=own_cluster.namespace)
 
     async def write(name):
-        with closing(await asyncio.to_thread(cassandra_store, settings)) as store:
+        with closing(await asyncio.to_thread(cassandra_store, own_cluster.settings)) as store:
             for number in range(40):  # each one earlier by its time than the one before
                 at = datetime(2027, 1, 1, tzinfo=UTC) - timedelta(hours=number)
                 change = Change(

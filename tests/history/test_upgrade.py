@@ -14,8 +14,12 @@ from support.recorded_shops import NAMES, Recording
 from support.shop import Reply, with_index
 from support.two_days import CASES, FILLER, by_path, expected, first_day, in_words, item, second_day
 
-# Format 1 told the wrong thing of these, and which of two offers its one id stands for is chance.
-MIXED_UP = ("two currencies on one page", "a translation gets a price of its own")
+# Format 1 kept nothing that would tell which of two offers its id stands for.
+MIXED_UP = (
+    "two currencies on one page",
+    "a translation gets a price of its own",
+    "the form has another default variant",
+)
 
 
 class Releases:

@@ -108,12 +108,14 @@ class Cluster(Mode):
         self.kafka = Kafka(self.variables["EVERCRAWL_KAFKA"], self.namespace)
         self.services = Services(folder, self.variables)
 
+    @property
+    def settings(self):
+        names = {name.removeprefix("EVERCRAWL_").lower(): value for name, value in self.variables.items()}
+        return Settings(**{name: names[name] for name in ("cassandra", "namespace", "keyspace") if name in names})
+
     @cached_property
     def store(self):
-        names = {name.removeprefix("EVERCRAWL_").lower(): value for name, value in self.variables.items()}
-        return cassandra_store(
-            Settings(**{name: names[name] for name in ("cassandra", "namespace", "keyspace") if name in names})
-        )
+        return cassandra_store(self.settings)
 
     def stored_runs(self, site):
         return self.store.runs.of_site(site)

@@ -50,12 +50,6 @@ def fetch_kubernetes():
     return fetch_from_conda_forge("kubernetes-1.34", specs, print) / "bin"
 
 
-def fetch_faketime():
-    """A library that gives the process that preloads it another clock."""
-    root = fetch_once("libfaketime", lambda folder: unpack_packages(folder, "libfaketime"), print) / "root"
-    return next(root.rglob("libfaketimeMT.so.1"))
-
-
 def fetch_minio():
     return fetch_from_conda_forge("minio", ("minio-server",), print) / "bin/minio"
 

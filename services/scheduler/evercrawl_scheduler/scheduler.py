@@ -27,14 +27,15 @@ from evercrawl_scheduler.seed_book import SeedBook, due_since
 from evercrawl_scheduler.state import State
 from evercrawl_scheduler.yields import Yields
 
-InboxRecord = SeedOrder | Report | Verdict | PageRole
-INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict, PageRole)
+InboxRecord = SeedOrder | Report | Verdict | PageRole | SiteUpgrade
+INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict, PageRole, SiteUpgrade)
 # Transactions stay small: each of these bounds one kind of work in one of them.
 MAX_CHANGES = 5000
 MAX_STARTS = 500
 CURSOR_ROWS = 1000
 STATUS_SECONDS = 2.0
 FORMAT_VERSION = 2
+UPGRADE_SECONDS = 600  # the longest that a site's runs wait for the writer to name its products' pages
 MAX_SKEW_SECONDS = 120  # a smaller step back delays a tick, which is better than serving it twice
 
 
@@ -51,6 +52,7 @@ class Scheduler:
         self._pace = HostPace(state)
         self._releases = Releases(state, self._backlog, self._pace, live_rate)
         self._unpublished = set(state.runs)
+        self._upgrading: dict[str, float | None] = {}  # by site: since when a run has waited
         if state.inbox.format < FORMAT_VERSION:
             self._upgrade_sites()
 
@@ -79,6 +81,8 @@ class Scheduler:
         elif isinstance(record, PageRole):
             _check_urls(record.url, record.repeats)
             self._heed(record)
+        elif isinstance(record, SiteUpgrade):
+            self._upgrading.pop(record.site, None)
         elif (run := self.state.runs.get(record.ticket.run_id)) and (row := self._backlog.find(run, record.ticket)):
             if isinstance(record, Verdict):
                 _check_urls(record.canonical)
@@ -121,8 +125,15 @@ class Scheduler:
     def _upgrade_sites(self) -> None:
         for site in sorted({row.site for row in self.state.seeds.values()}):
             self.state.emit(Topic.PRODUCTS, SiteUpgrade(site))
+            self._upgrading[site] = None
         self.state.inbox.format = FORMAT_VERSION
         self.state.save(self.state.inbox)
+
+    def _awaits_its_upgrade(self, site: str, now: float) -> bool:
+        if site not in self._upgrading:
+            return False
+        since = self._upgrading[site] = self._upgrading[site] or now
+        return now - since < UPGRADE_SECONDS
 
     def _take_report(self, run: RunRow, row: UrlRow, report: Report) -> None:
         self._admission.take_findings(run, row, report, _checked_links(report))
@@ -163,7 +174,7 @@ class Scheduler:
             (tick, row)
             for row in self.state.seeds.values()
             if (tick := due_since(row)) is not None and tick <= wall and not self.state.run_of(row)
-            if self.is_wanted(row.seed_id)
+            if self.is_wanted(row.seed_id) and not self._awaits_its_upgrade(row.site, now)
         ]
         peers: dict[str, list[RunRow]] = {}
         for run in self._runs() if due else ():

@@ -15,7 +15,7 @@ from evercrawl_core.topics import Topic
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.identity.merging import unite
 from evercrawl_writer.identity.places import Order, Place
-from evercrawl_writer.identity.twins import were_one_offer
+from evercrawl_writer.identity.twins import may_have_become, were_one_offer
 from evercrawl_writer.known_offer import STALE, KnownOffer
 from evercrawl_writer.offer_book import OfferBook
 
@@ -127,11 +127,24 @@ class Delisting:
         async with self._book.opened(absence.site, offer_ids | related) as offers:
             for offer in (one for one in offers if one.id in old):
                 for other in offers:
-                    if other is not offer and other.is_listed and offer.is_listed and were_one_offer(offer, other):
+                    if (
+                        other is not offer
+                        and other.is_listed
+                        and offer.is_listed
+                        and await self._were_one(offer, other)
+                    ):
                         kept = unite(offer, other, str(rfc3339(self._ended_at)))
                         await self._book.save([kept])
                         await self._book.save([other if kept is offer else offer])
                         offer_ids.add(kept.id)
+
+    async def _were_one(self, gone: KnownOffer, other: KnownOffer) -> bool:
+        if were_one_offer(gone, other):
+            return True
+        if not may_have_become(gone, other):
+            return False
+        last_rows = [await self._book.store.offers.fetch_in_run(one.id, gone.row["run_id"]) for one in (gone, other)]
+        return last_rows[0] is not None and last_rows[1] is None  # they were never live together
 
     async def _holders(self, absence: Absence) -> set[str]:
         return set(absence.offer_ids) or await self._book.on_page(absence.site, absence.url, absence.market, [])

@@ -3,6 +3,7 @@
 from functools import partial
 
 from evercrawl_core.concurrency import Turns, for_each, together
+from evercrawl_core.corrections import SiteUpgrade
 from evercrawl_core.records import FoundOffer, Observation, PageOffers, PageRole
 from evercrawl_core.stage import Outbox
 from evercrawl_core.stores.cells import Cell
@@ -33,6 +34,10 @@ class Upgrade:
                 await for_each(self._store.offers.fetch_all_latest(site), partial(self._index, site, seeds))
                 await self._store.clues.mark_covered(site)
             self._done.add(site)
+
+    async def answer(self, request: SiteUpgrade) -> None:
+        await self.ensure(request.site)
+        await self._outbox.send(Topic.FRONTIER, request)
 
     async def take_observation(self, one: Observation) -> None:
         """It names its own offer. The next run of format 2 puts right what that gets wrong."""

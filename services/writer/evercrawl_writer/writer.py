@@ -51,7 +51,7 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
     writes: dict[type, Callable[[Any], Awaitable[None]]] = {
         PageOffers: of_offers(intake.take),
         Observation: of_offers(upgrade.take_observation),
-        SiteUpgrade: lambda record: upgrade.ensure(record.site),
+        SiteUpgrade: upgrade.answer,
         Absence: store.absences.put,
         RunStatus: lambda run: store.runs.put(run) if run.state == RunState.RUNNING else of_offers(end_run)(run),
         SeedStatus: store.seeds.put,

@@ -33,7 +33,7 @@ def _fields(
     cookie: Annotated[list[str] | None, _many("--cookie", "NAME=VALUE", "Sent to the shop.")] = None,
     language: Annotated[str | None, typer.Option(metavar="TAG", help="Such as pt-BR.")] = None,
     proxy: Annotated[list[str] | None, _many("--proxy", "URL", "http, https or socks5.")] = None,
-    market: Annotated[str | None, typer.Option(metavar="NAME", help="Keeps history when cookies change.")] = None,
+    market: Annotated[str | None, typer.Option(metavar="NAME", help="Names the seed's market yourself.")] = None,
     rule: Rules = None,
     currency: Currency = None,
 ) -> dict[str, Any]:

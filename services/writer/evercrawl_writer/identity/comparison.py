@@ -83,6 +83,11 @@ def is_form_of(form: Clues, product: Clues, *, is_same_price: bool) -> bool:
         return is_named or not _differ(form.code, product.code)
     if _share_a_code(form, product, MIN_CODE):
         return is_named or is_same_price
+    if (
+        form.address.segments[:1] == product.address.segments[:1]
+        and len(form.address.segments) > len(product.address.segments) > 1
+    ):
+        return False  # it lies below another product
     is_named_so = is_named and not _conflict(_FIGURE, form, product) and len(form.words - product.words) <= 5
     return is_named_so and is_same_price and not _differ(form.code, product.code)
 

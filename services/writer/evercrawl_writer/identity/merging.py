@@ -44,4 +44,6 @@ def unite(one: KnownOffer, other: KnownOffer, at: str) -> KnownOffer:
 def _is_behind(one: KnownOffer, other: KnownOffer) -> bool:
     if one.is_listed != other.is_listed:
         return other.is_listed
+    if (is_a_form := one.home.clues.address.is_form) != other.home.clues.address.is_form:
+        return is_a_form
     return one.row["run_id"] != other.row["run_id"] and other.order > one.order

@@ -54,11 +54,12 @@ def _keys(seen: Sequence[Place], known: Sequence[Place]) -> Iterator[Key]:
     yield _unshared(lambda place: place.clues.words, seen)
     yield lambda place: (place.price, place.availability)
     yield lambda place: (place.price,)
+    yield lambda place: _all_clues(place)[1:]  # a variant's id may be new
     if len(seen) == 1 and (len(known) == 1 or not any(place.clues.has_siblings for place in known)):
         yield lambda _place: True
 
 
-def _all_clues(place: Place) -> Hashable:
+def _all_clues(place: Place) -> tuple[Hashable, ...]:
     clues = place.clues
     described = (clues.name, clues.seller, clues.condition, *clues.choices)
     return clues.variant_id, clues.code, clues.barcode, clues.variant, place.currency, *described

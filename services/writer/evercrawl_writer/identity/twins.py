@@ -24,9 +24,8 @@ def unite_twins(decision: Decision, pairs: dict[Place, tuple[KnownOffer, Place]]
     paired, has_united = {offer.id for offer, _ in pairs.values()}, False
     others = [other for other in decision.offers() if other.is_listed and other.id not in paired]
     for seen, (offer, place) in pairs.items():
-        is_unsettled = offer.memory.is_from_format_1 or seen.clues.canonical not in ("", place.clues.canonical)
-        if not decision.order.follows(place.order):
-            continue
+        is_relinked = seen.clues.canonical not in ("", place.clues.canonical)
+        is_unsettled = decision.order.follows(place.order) and (offer.memory.is_from_format_1 or is_relinked)
         if is_unsettled and not decision.has_relatives:
             raise NeedsRelativesError
         for other in [one for one in others if is_unsettled or one.memory.is_from_format_1][:MAX_TRIED]:
@@ -56,8 +55,22 @@ def were_one_offer(one: KnownOffer, other: KnownOffer) -> bool:
     return is_same and ours.run_id != theirs.run_id and other.memory.is_from_format_1
 
 
+def may_have_become(gone: KnownOffer, other: KnownOffer) -> bool:
+    """Format 1 took a product that moved for a new one."""
+    old, new = gone.home, other.home
+    if other.memory.first_run or other.id in gone.memory.apart_from or other.order <= gone.order:
+        return False
+    if (old.clues.market, old.clues.address.host) != (new.clues.market, new.clues.address.host):
+        return False
+    is_same_price = old.has_price_of(new)
+    has_moved = comparison.has_moved(old.clues, new.clues, is_same_price=is_same_price)
+    return old.has_currency_of(new) and (has_moved or (is_same_price and comparison.is_namesake(old.clues, new.clues)))
+
+
 def _is_twin(decision: Decision, offer: KnownOffer, seen: Place, other: KnownOffer) -> bool:
     theirs, page = other.home, decision.page
+    if seen.clues.address.is_form and not offer.home.clues.address.is_form:
+        return False  # a form may fit several products, and must not join them
     is_same_price = theirs.has_price_of(seen) or theirs.has_price_of(offer.lead)
     if other.memory.is_from_format_1 and theirs.has_currency_of(seen):
         if theirs.clues.address.key == seen.clues.address.key:  # under another name, code or login
