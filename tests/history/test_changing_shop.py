@@ -18,8 +18,8 @@ def assert_each_day_is_told_truly(shop, crawl, export, days):
     before, keys = {}, {}
     for _ in range(days):
         changes = crawl() + crawl()
-        rows = export()
-        assert as_offers(rows) == (after := shop.offers())
+        rows, after = export(), shop.offers()
+        assert as_offers(rows) == after
         assert all(keys.setdefault(row["offer_id"], key_of(row)) == key_of(row) for row in rows)
         assert Counter((keys[one["offer_id"]], one["kind"]) for one in changes) == true_changes(before, after)
         own_pages = {f"/p/{product.slug}" for product in shop.products}

@@ -113,7 +113,7 @@ class ChangingShop:
                 "@type": "Product",
                 "name": name,
                 "sku": product.code and f"{product.code}-{variant.key}",
-                "size": variant.size,
+                "size": variant.size and variant.size.replace("cm", "Zentimeter" if prefix == "/de" else "cm"),
                 "mpn": str(variant.key),  # no clue to identity, so a test can tell by it which offer a row is
                 "offers": {
                     "price": str(variant.price + markup),

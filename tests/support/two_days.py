@@ -232,7 +232,7 @@ CASES = {
         "/en/product/phone",
         {path: {"head": canonical("/en/product/phone")} for path in ("/index.php?product_id=40", "/en/product/phone")},
     ),
-    "under categories": copied("/p/kettle", dict.fromkeys(("/p/sale/kettle", "/p/kettle?ref=home", "/p/kettle"), {})),
+    "under categories": copied("/p/kettle", {key: {} for key in ("/p/sale/kettle", "/p/kettle?ref=home", "/p/kettle")}),
     "in three languages": copied(
         "/en/p/kettle",
         {
@@ -250,7 +250,7 @@ CASES = {
             "/kettle": {"head": hreflang("/kettle", "/wasserkocher")},
         },
     ),
-    "with forms": copied("/p/kettle", dict.fromkeys((*FORMS, "/p/kettle"), {})),
+    "with forms": copied("/p/kettle", {key: {} for key in (*FORMS, "/p/kettle")}),
     "with a form under its own heading": copied(
         "/p/kettle", {"/p/kettle/review": {"name": "Your review of Steel kettle", "stock": None}, "/p/kettle": {}}
     ),

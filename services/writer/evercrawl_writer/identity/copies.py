@@ -5,6 +5,7 @@ from evercrawl_writer.identity.places import Place
 from evercrawl_writer.known_offer import KnownOffer
 
 SAME_MOMENT = 300 * 10**6  # microseconds. Between fetches that are further apart, the price may have changed
+_TELLING = ("variant_id", "barcode", "code", "variant")
 
 
 def see_copy(decision: Decision, offer: KnownOffer, place: Place, seen: Place, standing: Standing) -> bool:
@@ -15,10 +16,12 @@ def see_copy(decision: Decision, offer: KnownOffer, place: Place, seen: Place, s
     if standing == Standing.GONE:
         if is_form:
             decision.touch(offer, place, seen)
-        elif seen.has_currency_of(lead) or place.is_pinned:
+        elif place.is_pinned or (seen.has_currency_of(lead) and not _is_paired_by_price(place, lead)):
             decision.take_over(offer, place, seen)
         else:
             return False
+    elif _differ_in_code(seen, lead) and lead.clues.code in decision.codes and not place.is_pinned:
+        return False  # it was paired by its price, and the codes now tell better
     elif seen.agrees_with(lead):
         _agree(decision, offer, place, seen, standing)
     elif standing == Standing.SILENT and _has_news_of_its_own(place, seen, lead):
@@ -47,6 +50,17 @@ def _agree(decision: Decision, offer: KnownOffer, place: Place, seen: Place, sta
         decision.touch(offer, place, seen)
         place.has_odd_stock = seen.availability != lead.availability
         offer.take_its_homes_words()
+
+
+def _is_paired_by_price(place: Place, lead: Place) -> bool:
+    """A translated variant with no code may as well be any sibling at its price."""
+    ours, theirs = place.clues, lead.clues
+    shares_a_clue = any(getattr(ours, name) and getattr(ours, name) == getattr(theirs, name) for name in _TELLING)
+    return ours.has_siblings and not shares_a_clue
+
+
+def _differ_in_code(one: Place, other: Place) -> bool:
+    return bool(one.clues.code and other.clues.code) and one.clues.code != other.clues.code
 
 
 def _has_news_of_its_own(place: Place, seen: Place, lead: Place) -> bool:

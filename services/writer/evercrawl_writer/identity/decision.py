@@ -29,6 +29,7 @@ class Decision:
         """`gone` names the offers that the run found gone. It is None until the run has ended."""
         self.page, self.order, self.at = page, order_of(page), str(rfc3339(page.fetched_at))
         self.found = {place_of(one, page): one for one in page.offers}
+        self.codes = {seen.clues.code for seen in self.found}
         self.known = {offer.id: offer for offer in offers}
         self.has_relatives, self.gone = has_relatives, gone
 

@@ -19,7 +19,7 @@ Joined = dict[Place, KnownOffer]
 def place_newcomers(decision: Decision, newcomers: list[Place]) -> None:
     if not decision.has_relatives:
         raise NeedsRelativesError
-    here = {offer.id for offer, _ in (*decision.placed, *decision.detached)}
+    here = {offer.id for offer, _ in decision.placed}
     others = [one for one in decision.offers() if one.id not in here and _is_within_reach(decision, one, newcomers[0])]
     if decision.gone is None and _must_wait(decision, newcomers[0], others):
         decision.is_undecided, decision.detached = True, []
