@@ -40,6 +40,10 @@ class HtmlPage:
         self._html = html
         self._content_type = content_type
 
+    def mentions(self, word: str) -> bool:
+        """Far cheaper than a query. The word is ASCII."""
+        return word in self._html if isinstance(self._html, str) else word.encode() in self._html
+
     @cached_property
     def text(self) -> str:
         """Most pages are read from their tree alone, and never decoded."""

@@ -28,12 +28,14 @@ _PREFIX, _SUFFIX = (
 _REVIEW = re.compile(
     rf"{_PREFIX}reviews?{_SUFFIX}|ask[-_](a[-_])?question|(tell|send|e?mail)[-_]?(to[-_]?)?(a[-_]?)?friend"
     r"|quick[-_]?(view|shop|look)|bewert(en|ung|ungen)|rezension(en)?|opiniones|resenas?|valorar|avaliar"
-    r"|avaliac(ao|oes)|recension[ei]|beoordel\w+|opinie|recenze|otzyvy?|yorum(lar)?"
+    r"|avaliac(ao|oes)|recension[ei]|beoordel\w+|opinie|recenze|otzyvy?|yorum(lar|[-_]yaz)?|hodnoceni"
 )
 # A shop may sell these too, so they count only at the end of a path, or in a query.
 _OTHER_FORM = re.compile(
     rf"{_PREFIX}(ratings?|comments?|questions?|feedback|[ei]nquiry){_SUFFIX}|ask|notify\w*|print|avis"
 )
+_INDEX = re.compile(r"(index|default|home)\.(html?|php|aspx?|jsp)")
+_NAMES_A_VARIANT = re.compile(r"varia(nt|tion)|dwvar|attribute|option|sku|size|colou?r")
 _NAMES_AN_ACTION = re.compile(r"route|action|act|do|task|controller|main_page|mode|view|layout|tab")
 
 
@@ -57,6 +59,16 @@ class Address:
     def neutral_key(self) -> str:
         """Equal for a page in each of its locales."""
         return digest(self.host, "/".join(self.segments), *self.parameters)
+
+    @property
+    def folder(self) -> tuple[str, ...]:
+        """Its segments, without a closing `index.html`."""
+        is_an_index = self.segments and _INDEX.fullmatch(self.segments[-1].lower())
+        return self.segments[:-1] if is_an_index else self.segments
+
+    @property
+    def variant_parameters(self) -> frozenset[str]:
+        return frozenset(one for one in self.parameters if _NAMES_A_VARIANT.search(name_of(one).lower()))
 
     @property
     def telling_parameters(self) -> frozenset[str]:

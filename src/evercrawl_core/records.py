@@ -329,6 +329,7 @@ class Verdict(Ticketed):
     product: str = ""
     needs_browser: bool = False
     canonical: str | None = None
+    stand_in: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -70,7 +70,7 @@ class Sections:
         if section.is_watched:
             return self._watched[page_key(section.url)]
         address = address_of(section.url)
-        return self._by_folder[address.host, address.locale, address.segments]
+        return self._by_folder[address.host, address.locale, address.folder]
 
 
 def with_settings(hints: Hints, url: str, sections: list[Section]) -> Hints:
@@ -78,7 +78,7 @@ def with_settings(hints: Hints, url: str, sections: list[Section]) -> Hints:
     page = address_of(url)
     ranked = [(closeness, one) for one in sections if (closeness := _closeness(one, page)) is not None]
     ranked.sort(key=lambda pair: (pair[0], pair[1].applied), reverse=True)
-    if any(0 < len(address_of(one.url).segments) < len(page.segments) for closeness, one in ranked if closeness >= 0):
+    if any(0 < len(address_of(one.url).folder) < len(page.segments) for closeness, one in ranked if closeness >= 0):
         ranked = [pair for pair in ranked if pair[0] >= 0]  # the page is in another seed's part of the shop
     return replace(
         hints,
@@ -94,9 +94,9 @@ def _closeness(section: Section, page: Address) -> int | None:
         return _WATCHED
     if own.host != page.host:
         return None
-    is_inside = page.segments[: len(own.segments)] == own.segments
-    if is_inside and (own.locale == page.locale or (own.locale in _locales_around(page) and not own.segments)):
-        return len(own.segments) + len(own.locale and own.locale.split("/"))
+    is_inside = page.segments[: len(own.folder)] == own.folder
+    if is_inside and (own.locale == page.locale or (own.locale in _locales_around(page) and not own.folder)):
+        return len(own.folder) + len(own.locale and own.locale.split("/"))
     return -1 if own.locale == page.locale else None
 
 

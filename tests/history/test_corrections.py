@@ -169,6 +169,17 @@ def test_dropping_the_run_that_brought_an_offer_back_delists_it_again(machine, n
     assert machine.export(shop, "--delisted") == before
 
 
+def test_dropping_a_run_that_found_an_offer_gone_leaves_it_gone_if_others_did_too(machine, new_shop):
+    shop = new_shop(with_index({"/a": item("40")} | FILLER))
+    machine.crawl(shop)
+    shop.routes = with_index(FILLER)
+    runs = [machine.crawl(shop)[0]["run_id"] for _ in range(3)]
+    machine("runs", "drop", runs[1])
+    assert in_words(machine.changes(shop)) == ["delisted 40→", "new →1", "new →1", "new →40"]
+    machine("runs", "drop", runs[2])
+    assert "40" in [row["price"] for row in machine.export(shop)]
+
+
 @pytest.mark.parametrize("crash", range(0, 75, 2))
 def test_a_crash_during_corrections_changes_nothing_of_their_result(crash):
     def corrected(crashes):

@@ -40,6 +40,33 @@ def test_an_outage_a_block_or_a_redesign_delists_nothing_and_leaves_the_offers_s
         assert (stale(mode.export(shop)), in_words(mode.changes(shop))) == ([], ["new →5"] * 3)
 
 
+def test_a_page_that_stands_in_for_a_product_makes_it_stale(mode, new_shop):
+    stand_ins = {
+        "A": "<h1>Error establishing a database connection</h1>",
+        "B": "<title>Wartungsarbeiten | Shop</title>",
+        "C": "",
+        "D": '<div id="root"></div><script src="/app.js"></script>',
+        "E": redirect("/gate"),
+        "F": "<title>Error</title><h1>Page not found</h1>",
+    }
+    routes = {f"/p/{name}": product_page(name, "5") for name in "ABCDEFGHIJKLM"}
+    shop = new_shop(with_index(routes))
+    mode.crawl(shop)
+    shop.routes |= {f"/p/{name}": body for name, body in stand_ins.items()} | {"/gate": "<h1>Are you over 18?</h1>"}
+    for _ in range(3):
+        (run,) = mode.crawl(shop)
+    assert (stale(mode.export(shop)), run["state"], run["causes"]) == (list("ABCDE"), "partial", ["errors"])
+    assert [change["url"] for change in mode.changes(shop) if change["kind"] != "new"] == [f"{shop.url}p/F"]
+
+
+def test_a_product_that_moves_from_a_page_that_robots_txt_now_forbids_keeps_its_history(mode, new_shop):
+    shop = new_shop(with_index({"/old/4": item("40", sku="K-1")}))
+    mode.crawl(shop)
+    shop.routes = with_index({"/p/k": item("35", sku="K-1")}) | {"/robots.txt": "User-agent: *\nDisallow: /old/"}
+    mode.crawl(shop)
+    assert in_words(mode.changes(shop)) == ["new →40", "price 40→35"]
+
+
 def test_a_product_that_goes_during_a_long_outage_is_delisted_after_it():
     ring = Ring(random.Random(1))
     ring.crawl(with_index(THREE))

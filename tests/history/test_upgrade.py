@@ -18,7 +18,11 @@ from support.two_days import CASES, FILLER, by_path, expected, first_day, in_wor
 MIXED_UP = (
     "two currencies on one page",
     "a translation gets a price of its own",
+    "another region gets a price of its own",
+    "a variant's own URL gets a price of its own",
     "the form has another default variant",
+    "another swatch is chosen",
+    "PrestaShop has another default combination",
 )
 
 

@@ -72,6 +72,11 @@ def chooser(price, selected):
     return shop_page(f'<p>{price},00 €</p><select name="size">{options}</select>', name="Tee")
 
 
+def swatches(price, selected):
+    spans = "".join(f'<span role="radio" aria-checked="{str(size == selected).lower()}">{size}</span>' for size in "SL")
+    return shop_page(f'<p>{price},00 €</p><div role="radiogroup" aria-label="Size">{spans}</div>', name="Tee")
+
+
 def unchanged(routes, on_sale):
     return Case(routes, dict(reversed(routes.items())), [], on_sale)
 
@@ -165,6 +170,9 @@ CASES = {
     "renamed": edited(item("40", sku="K-1"), item("32", "Steel kettle - Winter sale", sku="K-1"), "price 40→32"),
     "renamed wholly": edited(item("40", sku="K-1"), item("32", "Wasserkocher", sku="K-1"), "price 40→32"),
     "renamed with no code": edited(item("20", "Polo"), item("16", "Polo Shirt"), "price 20→16"),
+    "renamed to a compound": edited(item("40", "Wasserkocher"), item("32", "Stahlwasserkocher"), "price 40→32"),
+    "its seller respelt": edited(item("40", seller="Ann"), item("32", seller="Ann GmbH"), "price 40→32"),
+    "a kindred seller": edited(item("40", seller="Ann"), item("55", seller="Ann Warehouse"), *REPLACED),
     "renamed in Japanese": edited(item("40", "電気ケトル"), item("32", "【セール】電気ケトル"), "price 40→32"),
     "another discount in its name": edited(item("40", "Kettle -20%"), item("35", "Kettle -30%"), "price 40→35"),
     "its brand respelt": edited(item("40", brand="ACME"), item("32", brand="Acme GmbH"), "price 40→32"),
@@ -184,6 +192,8 @@ CASES = {
     "redirected to its successor": moved(
         item("40", "Kettle One", sku="K-1"), item("55", "Kettle Two", sku="K-2"), *REPLACED
     ),
+    "redirected to a dearer model": moved(item("40", "Phone 15"), item("55", "Phone 15 Pro"), *REPLACED),
+    "redirected to another colour": moved(item("40", "Steel kettle red"), item("55", "Steel kettle blue"), *REPLACED),
     "its code used again": moved(item("40", sku="K-1"), item("55", "Garden hose", sku="K-1"), *REPLACED, how=None),
     "two products swap pages": Case(
         {"/1": item("40", sku="K-1"), "/2": item("55", "Garden hose", sku="H-9")},
@@ -224,6 +234,32 @@ CASES = {
     "markup has another default variant": edited(item("40", sku="TEE-S"), item("55", sku="TEE-XL"), *REPLACED),
     "the form has another default variant": Case(
         {"/p/tee": chooser(20, "S")}, {"/p/tee": chooser(24, "L")}, ["new →24.00"], {"/p/tee": ["20.00", "24.00"]}
+    ),
+    "another swatch is chosen": Case(
+        {"/p/tee": swatches(20, "S")}, {"/p/tee": swatches(24, "L")}, ["new →24.00"], {"/p/tee": ["20.00", "24.00"]}
+    ),
+    "PrestaShop has another default combination": edited(
+        listing(("40", {"url": "/1-1-mug.html#/1-size-s"}), sku="demo"),
+        listing(("55", {"url": "/1-2-mug.html#/2-size-m"}), sku="demo"),
+        *REPLACED,
+    ),
+    "an option tells its stock": Case(
+        {"/p/tee": group(("20", {"size": "250 g"}), ("24", {"size": "500 g"}))},
+        {"/p/tee": group(("20", {"size": "250 g (3 left)"}), ("23", {"size": "500 g - sold out"}))},
+        ["price 24→23"],
+        {"/p/tee": ["20", "23"]},
+    ),
+    "a variant's own URL gets a price of its own": Case(
+        {"/tee": item("40", sku="T-1"), "/tee?dwvar_color=2": item("40", sku="T-1")},
+        {"/tee": item("40", sku="T-1"), "/tee?dwvar_color=2": item("30", sku="T-1")},
+        ["new →30"],
+        {"/tee": ["40"], "/tee?dwvar_color=2": ["30"]},
+    ),
+    "another region gets a price of its own": Case(
+        {"/de/k": item("40", sku="K-1", lang="de"), "/de-at/k": item("40", sku="K-1", lang="de-AT")},
+        {"/de/k": item("40", sku="K-1", lang="de"), "/de-at/k": item("30", sku="K-1", lang="de-AT")},
+        ["new →30"],
+        {"/de/k": ["40"], "/de-at/k": ["30"]},
     ),
     "the form's default variant is cut": edited(chooser(20, "S"), chooser(18, "S"), "price 20.00→18.00"),
     "its currency and stock become known": edited(item("40", currency=None, stock=None), item("40"), price="40"),

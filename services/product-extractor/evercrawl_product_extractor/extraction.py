@@ -14,6 +14,7 @@ from evercrawl_product_extractor.price_decision import settle_prices
 from evercrawl_product_extractor.selection import chosen_by_form, chosen_by_url
 from evercrawl_product_extractor.shop_rules import Match, apply_rules, match_rules
 from evercrawl_product_extractor.sources import read_sources
+from evercrawl_product_extractor.stand_ins import why_a_stand_in
 from evercrawl_product_extractor.state.app_products import app_products
 from evercrawl_product_extractor.state.magento import price_box_products
 from evercrawl_product_extractor.stock_decision import settle_stock, shown_stock
@@ -57,7 +58,7 @@ def read_page(html: HtmlPage, url: str, hints: Hints | None = None) -> Reading:
     matches = match_rules(html, hints.rules, sources.currency or hints.currency, reading)
     stock = shown_stock(box)
 
-    reason = soft_404(document, name, variants)
+    reason = missing = soft_404(document, name, variants)
     if reason is None and not _rule_finds_its_price(matches, box):
         reason = page_kind.why_not_its_own(box, variants, sources.types, stock[0] if stock else None)
     is_declared = bool(variants)
@@ -71,6 +72,7 @@ def read_page(html: HtmlPage, url: str, hints: Hints | None = None) -> Reading:
     if reason or not (is_declared or shown["name"] or matches):
         reading.no_offer_reason = reason
         reading.browser_reason = page_kind.browser_reason(box)
+        reading.stand_in = None if missing else why_a_stand_in(box, reading.browser_reason)
         return reading
 
     settle_stock(shown, box, stock, has_siblings=len(variants) > 1)

@@ -21,8 +21,16 @@ def observe(page: Page, html: HtmlPage | None = None) -> Observed:
     reading = read_page(html, page.url, page.hints)
     found, needs_browser = page_offers(page, html, reading), reading.browser_reason is not None
     names_another = found.offers and page.canonical and page_key(page.canonical) != page_key(page.url)
-    rules, canonical = (reading.rule_matches, reading.rule_misses), page.canonical if names_another else None
-    return found, Verdict(page.ticket, len(found.offers), None, *rules, _digest(found), needs_browser, canonical)
+    return found, Verdict(
+        page.ticket,
+        len(found.offers),
+        rule_matches=reading.rule_matches,
+        rule_misses=reading.rule_misses,
+        product=_digest(found),
+        needs_browser=needs_browser,
+        canonical=page.canonical if names_another else None,
+        stand_in=reading.stand_in,
+    )
 
 
 def page_offers(page: Page, html: HtmlPage, reading: Reading) -> PageOffers:

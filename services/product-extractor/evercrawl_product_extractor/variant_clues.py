@@ -23,7 +23,8 @@ def variant_ids(variants: list[Variant], document: Document) -> list[str | None]
     """The platform's id, else what sets the variant's own URL apart. One that variants share is none."""
     links = [variant.link or "" for variant in variants]
     if len(variants) == 1:
-        ids = [variants[0].key or _variant_in(links[0], document) or _variant_in(document.url, document)]
+        in_its_link = _variant_in(links[0], document) or _combination_in(links[0])
+        ids = [variants[0].key or in_its_link or _variant_in(document.url, document)]
     else:
         ids = [variant.key or _own_part(link, document) for variant, link in zip(variants, links, strict=True)]
     counts = Counter(ids)
@@ -37,18 +38,28 @@ def buy_form(box: BuyBox, *, is_alone: bool) -> BuyForm:
 
 
 def _controls(box: BuyBox) -> Iterator[tuple[str, bool]]:
-    tags = box.layout.document.tags
+    document = box.layout.document
+    tags = document.tags
     for select in tags["select"][:20]:
         if _chooses_a_variant(name := select.attrs.get("name") or select.id or ""):
             options = select.css("option")[:MAX_CHOICES]
             chosen = next((number for number, option in enumerate(options) if "selected" in option.attrs), 0)
             for number, option in enumerate(options):
-                # A label may hold the price, which must not pass for another choice.
-                if value := option.attrs.get("value", re.split(r"[$€£(]| [-–] ", option.text())[0].strip()):
+                if value := option.attrs.get("value", _without_its_price(option.text())):
                     yield f"{name}={value}"[:MAX_ID], number == chosen
     for field in tags["input"]:
         if field.attrs.get("type") == "radio" and _chooses_a_variant(name := field.attrs.get("name") or ""):
             yield f"{name}={field.attrs.get('value')}"[:MAX_ID], "checked" in field.attrs
+    for group in document.tree.css("[role=radiogroup]")[:20] if document.html.mentions("radiogroup") else ():
+        if _chooses_a_variant(name := group.attrs.get("aria-label") or group.attrs.get("aria-labelledby") or ""):
+            for swatch in group.css("[aria-checked]")[:MAX_CHOICES]:
+                value = swatch.attrs.get("value") or _without_its_price(swatch.attrs.get("aria-label") or swatch.text())
+                yield f"{name}={value}"[:MAX_ID], swatch.attrs.get("aria-checked") == "true"
+
+
+def _without_its_price(label: str) -> str:
+    """Or a new price would pass for another choice."""
+    return re.split(r"[$€£(]| [-–] ", label)[0].strip()
 
 
 def _chooses_a_variant(name: str) -> bool:
@@ -60,6 +71,11 @@ def _variant_in(link: str, document: Document) -> str | None:
         return None
     parameters = split_url(url)[1]
     return "&".join(one.partition("=")[2] for one in parameters if name_of(one).lower() in VARIANT_PARAMETERS) or None
+
+
+def _combination_in(link: str) -> str:
+    """PrestaShop's `#/1-size-s/8-color-white`, by the numbers, which all its languages share."""
+    return "/".join(re.findall(r"/(\d+)-", link.partition("#")[2]))
 
 
 def _own_part(link: str, document: Document) -> str | None:

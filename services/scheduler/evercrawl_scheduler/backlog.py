@@ -95,6 +95,9 @@ class Backlog:
         if verdict.failure:
             row.verdict = Outcome.DEAD_LETTER
             run.examples.setdefault(row.verdict.value, _example(row, verdict.failure))
+        elif verdict.stand_in and row.is_product:
+            row.verdict = Outcome.SERVER_ERROR
+            run.examples.setdefault(row.verdict.value, _example(row, verdict.stand_in))
         else:
             row.verdict = Outcome.PRODUCT if verdict.offers else Outcome.NO_PRODUCT
             self._product_pages.note_offers(row, verdict.product)
@@ -104,7 +107,7 @@ class Backlog:
                 row.product = verdict.product or row.url_key
             add_counts(run.rule_matches, dict.fromkeys(verdict.rule_matches, 1))
             add_counts(run.rule_misses, dict.fromkeys(verdict.rule_misses, 1))
-            add_counts(run.tallies, {"needs_browser": 1} if verdict.needs_browser else {})
+        add_counts(run.tallies, {"needs_browser": 1} if verdict.needs_browser else {})
         if row.state == UrlState.UNJUDGED:
             self._finish(run, row, row.verdict, verdict.failure)
         else:

@@ -25,10 +25,10 @@ _REASONS = {Outcome.NOT_FOUND: "not_found", Outcome.NO_PRODUCT: "no_product", Ou
 
 
 async def is_gone(store: Store, offer: KnownOffer, run_id: str) -> bool:
-    """Whether its page answered in that run, and no longer had it."""
+    """Whether its page answered in that run, and no longer had it, or may no longer be asked."""
     for url in {offer.lead.clues.url, offer.home.clues.url} if offer.lead.run_id != run_id else ():
         absence = await store.absences.at(run_id, url)
-        if absence and absence.outcome in _REASONS and _places_at(absence, offer):
+        if absence and absence.outcome in (*_REASONS, Outcome.ROBOTS_DENIED) and _places_at(absence, offer):
             return True
     return False
 

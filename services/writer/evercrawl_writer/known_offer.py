@@ -38,6 +38,11 @@ class Memory:
     is_from_format_1: bool = False  # and no run has seen it since
     previous: dict[str, Any] | None = None  # stored only where it differs from the latest
 
+    def __post_init__(self) -> None:
+        """Shared with a stored document, these would change it too, and a save would see nothing to write."""
+        self.misses, self.silences = dict(self.misses), list(self.silences)
+        self.merged, self.apart_from = list(self.merged), list(self.apart_from)
+
 
 class KnownOffer:
     def __init__(self, row: Document, memory: Memory, stamp: int = 0) -> None:
@@ -63,7 +68,7 @@ class KnownOffer:
         previous = self.memory.previous and {
             name: value for name, value in self.memory.previous.items() if value != self.row.get(name)
         }
-        memory = to_plain(self.memory)
+        memory = to_plain(replace(self.memory))
         places = [_without_defaults(place | {"clues": _without_defaults(place["clues"])}) for place in memory["places"]]
         return self.row | {MEMORY: _without_defaults(memory | {"places": places, "previous": previous})}
 

@@ -12,6 +12,7 @@ from evercrawl_core.stage import Outbox
 from evercrawl_core.topics import Topic
 from evercrawl_writer.delisting import is_gone
 from evercrawl_writer.identity.clues import any_market_key, clues_of, page_keys, relatives_keys
+from evercrawl_writer.identity.comparison import may_get_its_own_price
 from evercrawl_writer.identity.decision import Decision, NeedsRelativesError
 from evercrawl_writer.identity.placement import decide
 from evercrawl_writer.identity.places import order_of
@@ -140,6 +141,8 @@ def _roles(decision: Decision) -> Iterator[PageRole]:
     )
     if has_no_say and len(homes) == 1 and not decision.is_undecided:
         clues = next(iter(decision.found)).clues
+        if not clues.address.is_form and may_get_its_own_price(clues, placed[0][0].home.clues):
+            return
         yield replace(
             role,
             repeats=homes.pop(),

@@ -1,5 +1,6 @@
 """What one page says of one offer's identity, and the keys under which that is indexed."""
 
+import re
 from dataclasses import dataclass, field
 
 from evercrawl_core.names import words_of
@@ -10,6 +11,11 @@ from evercrawl_core.stores.offers import SOURCE, source_url
 from evercrawl_core.urls import digest
 
 _OF_THE_OFFER = ("name", "brand", "sku", "gtin", "seller", "condition", "options")
+_STOCK_NOTE = re.compile(
+    r"\s*(?:[(\[]|\s[-–]\s)[^()\[\]]{0,20}(?:sold out|stock|left\b|availab|back.?order|pre.?order|ausverkauft|nur noch"
+    r"|verfügbar|lieferbar|lager|épuisé|disponib|rupture|agotad|esgotad|esaurit|uitverkocht|voorraad|dostępn|наличии"
+    r"|tükendi|売り切れ|在庫).*"
+)
 
 
 @dataclass(slots=True)
@@ -57,7 +63,7 @@ class Clues:
 
     @property
     def variant(self) -> frozenset[str]:
-        return frozenset(value.casefold() for value in self.options.values())
+        return frozenset(_STOCK_NOTE.sub("", value.casefold()) for value in self.options.values())
 
     @property
     def rank(self) -> tuple[int, ...]:

@@ -7,6 +7,8 @@ from evercrawl_core.urls import name_of
 from evercrawl_writer.identity.clues import Clues, check_digit
 
 MIN_CODE = 3  # characters. A shorter one is likelier a placeholder than a name
+_MODELS = frozenset("pro max plus mini ultra lite air se xl ii iii iv v2 mk2 gen2".split())
+_TRADES = frozenset("gmbh limited corp company sarl shop store online official".split())
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _PROMOTION = re.compile(rf"{_NUMBER} ?[%€$£]|[€$£] ?{_NUMBER}|\b20[2-4]\d\b")
 _SIZE = r"(?<![\w'’])(?:x{0,3}[sl]|m|small|medium|large)\b"
@@ -42,7 +44,7 @@ def stays(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
             (is_same_price and shows_one_variant) or has_same_variant or has_gained_options
         ) and _are_kindred(old.code, new.code)
         return _contains(old.words, new.words) and not is_a_sibling
-    return is_same_price or not (old.words and new.words) or bool(old.words & new.words)
+    return is_same_price or not (old.words and new.words) or _share_a_word(old, new)
 
 
 def follows_redirect(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
@@ -53,7 +55,10 @@ def follows_redirect(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
         return True
     if _differ(old.code, new.code):
         return old.words == new.words
-    return _are_named_alike(old, new) or old.address.neutral_key == new.address.neutral_key
+    if old.address.neutral_key == new.address.neutral_key:
+        return True
+    is_reworded = is_same_price or _contains(old.words, new.words)
+    return is_reworded and _are_named_alike(old, new) and _MODELS.isdisjoint(old.words ^ new.words)
 
 
 def repeats(one: Clues, other: Clues) -> bool:
@@ -115,6 +120,15 @@ def is_respelt(one: Clues, other: Clues) -> bool:
     return ours.telling_parameters == theirs.telling_parameters and repeats(one, other)
 
 
+def may_get_its_own_price(copy: Clues, own: Clues) -> bool:
+    """It is for another variant, or for another region with the same language, and only happens to cost the same."""
+    if not copy.has_siblings and copy.address.variant_parameters - own.address.variant_parameters:
+        return True
+    language, locales = own.language[:2], {copy.address.locale, own.address.locale}
+    is_regional = len(locales) > 1 and bool(locales - {"", language}) and not copy.canonical
+    return is_regional and bool(language) and copy.language[:2] == language
+
+
 def is_namesake(one: Clues, other: Clues) -> bool:
     is_apart = _contradict(one, other) or _differ(one.code, other.code) or is_other_variant(one, other)
     return bool(one.words) and one.words == other.words and not is_apart
@@ -125,7 +139,7 @@ def _contradict(one: Clues, other: Clues, *, is_same_price: bool = False) -> boo
         return True
     if not _are_alike(one.brand, other.brand) and not _share(one.barcode, other.barcode):
         return True
-    if not _are_alike(one.seller, other.seller) and not (one.is_sold_by_shop and other.is_sold_by_shop):
+    if not _are_one_seller(one.seller, other.seller) and not (one.is_sold_by_shop and other.is_sold_by_shop):
         return True
     if is_same_price and not (one.condition and other.condition):
         return False
@@ -203,11 +217,26 @@ def _are_kindred(one: str, other: str) -> bool:
 
 
 def _are_alike(one: str | None, other: str | None) -> bool:
-    """For brands and sellers. An unknown one may be any."""
+    """For brands. An unknown one may be any."""
     if one == other or not one or not other:
         return True
     ours, theirs = (re.sub(r"\W", "", name.casefold()) for name in (one, other))
     return ours == theirs or _contains(words_of(one), words_of(other))
+
+
+def _are_one_seller(one: str | None, other: str | None) -> bool:
+    """`Amazon` is `Amazon.de`, and not `Amazon Warehouse`."""
+    if not one or not other:
+        return True
+    ours, theirs = (re.sub(r"\W", "", name.casefold()) for name in (one, other))
+    added = words_of(one) ^ words_of(other)
+    return ours == theirs or (_are_alike(one, other) and all(len(word) < 4 or word in _TRADES for word in added))
+
+
+def _share_a_word(one: Clues, other: Clues) -> bool:
+    """Or a part of one, as `T-Shirt` and `Tshirt` do."""
+    pairs = ((ours, theirs) for ours in one.words for theirs in other.words if min(len(ours), len(theirs)) > 4)
+    return bool(one.words & other.words) or any(ours in theirs or theirs in ours for ours, theirs in pairs)
 
 
 def _contains(ours: frozenset[str], theirs: frozenset[str]) -> bool:

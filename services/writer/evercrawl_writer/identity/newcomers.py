@@ -29,7 +29,8 @@ def place_newcomers(decision: Decision, newcomers: list[Place]) -> None:
         newcomers, taken = [seen for seen in newcomers if seen not in joined], set(joined.values())
         others = [offer for offer in others if offer not in taken]
     used_ids = set(decision.known)
-    hidden = {_format_1_identity(one.home.clues) for one in others if one.memory.first_run is None} - {None}
+    elsewhere = (one for one in others if not any(decision.is_on(at, decision.page.url) for at in one.memory.places))
+    hidden = {_format_1_identity(one.home.clues) for one in elsewhere if one.memory.first_run is None} - {None}
     for seen in newcomers:
         row = offer_document(unused_id(seen.clues, used_ids), decision.found[seen], decision.page)
         is_news = not (decision.page.visit.was_product and _format_1_identity(seen.clues) in hidden)
