@@ -109,10 +109,9 @@ def test_shops_that_change_across_the_upgrade_or_have_changed_before_it(releases
     assert {name: by_path(of_site(rows, shop)) for name, shop in earlier.items()} == {
         name: expected(case)[1] for name, case in cases.items()
     }
-    for name, shop in earlier.items():
-        assert Counter(in_words(of_site(news, shop))) <= Counter(
-            one for one in cases[name].changes if "delisted" in one
-        ), name
+    true = {name: Counter(one for one in case.changes if "delisted" in one) for name, case in cases.items()}
+    false = {name: Counter(in_words(of_site(news, shop))) - true[name] for name, shop in earlier.items()}
+    assert {name: told for name, told in false.items() if told} == {}
     stored = mode.export(None, "--delisted")
     assert {row["offer_id"] for row in latest} <= {row["offer_id"] for row in stored}
     assert all(row in mode_history for mode_history in [mode.export(None, "--history")] for row in history)

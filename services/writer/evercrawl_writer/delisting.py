@@ -15,8 +15,8 @@ from evercrawl_core.topics import Topic
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.identity.merging import unite
 from evercrawl_writer.identity.places import Order, Place
-from evercrawl_writer.identity.twins import may_have_become, were_one_offer
-from evercrawl_writer.known_offer import STALE, KnownOffer
+from evercrawl_writer.identity.twins import may_have_become, show_one_offer, were_one_offer
+from evercrawl_writer.known_offer import STALE, KnownOffer, place_in
 from evercrawl_writer.offer_book import OfferBook
 
 MISSES, SILENCES = 2, 3
@@ -141,10 +141,14 @@ class Delisting:
     async def _were_one(self, gone: KnownOffer, other: KnownOffer) -> bool:
         if were_one_offer(gone, other):
             return True
-        if not may_have_become(gone, other):
+        if other.memory.first_run or other.id in gone.memory.apart_from:
             return False
-        last_rows = [await self._book.store.offers.fetch_in_run(one.id, gone.row["run_id"]) for one in (gone, other)]
-        return last_rows[0] is not None and last_rows[1] is None  # they were never live together
+        ours, theirs = [await self._book.store.offers.fetch_in_run(one.id, gone.row["run_id"]) for one in (gone, other)]
+        if theirs is None:  # they were never live together
+            return ours is not None and may_have_become(gone, other)
+        then = theirs.document and place_in(theirs.document)
+        is_elsewhere = then and not then.clues.is_on(gone.home.clues.url, gone.home.clues.market, [])
+        return bool(then and is_elsewhere and show_one_offer(gone.home, then))
 
     async def _holders(self, absence: Absence) -> set[str]:
         return set(absence.offer_ids) or await self._book.on_page(absence.site, absence.url, absence.market, [])

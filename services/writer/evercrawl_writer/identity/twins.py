@@ -58,7 +58,7 @@ def were_one_offer(one: KnownOffer, other: KnownOffer) -> bool:
 def may_have_become(gone: KnownOffer, other: KnownOffer) -> bool:
     """Format 1 took a product that moved for a new one."""
     old, new = gone.home, other.home
-    if other.memory.first_run or other.id in gone.memory.apart_from or other.order <= gone.order:
+    if other.order <= gone.order:
         return False
     if (old.clues.market, old.clues.address.host) != (new.clues.market, new.clues.address.host):
         return False
@@ -78,7 +78,7 @@ def _is_twin(decision: Decision, offer: KnownOffer, seen: Place, other: KnownOff
             is_its_variant = is_same_price or not seen.clues.has_siblings or theirs.clues.variant == seen.clues.variant
             return (
                 is_earlier
-                and is_its_variant
+                and (is_its_variant or _has_its_own_code(decision, seen, theirs))
                 and comparison.stays(theirs.clues, seen.clues, is_same_price=is_same_price)
             )
         if page.visit.url and decision.is_on(theirs, page.visit.url):
@@ -87,3 +87,13 @@ def _is_twin(decision: Decision, offer: KnownOffer, seen: Place, other: KnownOff
     if decision.is_on(theirs, page.url) or not (is_of_format_1 or comparison.are_linked(theirs.clues, seen.clues)):
         return False
     return show_one_offer(seen, theirs) or show_one_offer(replace(seen, price=offer.lead.price), theirs)
+
+
+def _has_its_own_code(decision: Decision, seen: Place, theirs: Place) -> bool:
+    """No other variant on the page has it."""
+    code = seen.clues.code
+    return (
+        bool(code)
+        and theirs.clues.code == code
+        and all(one is seen or one.clues.code != code for one in decision.found)
+    )
