@@ -77,6 +77,7 @@ def test_the_sqlite_file_gives_the_same_answers(sample, machine):
     assert_the_same_answers(machine, sample)
 
 
+@pytest.mark.xdist_group("sample shops")  # all samples name the same port
 def test_its_killed_crawl_resumes_and_its_seed_goes_on(sample, machine, new_shop):
     interrupted, scheduled = (new_shop(address=site, port=PORT).stock(3) for site in (INTERRUPTED, SCHEDULED))
     (run,) = machine.crawl(interrupted)
