@@ -6,13 +6,11 @@ import threading
 import time
 from contextlib import closing, suppress
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 
 from faults.shops import ENDLESS, TruthfulShop
 from support.command import eventually, prices
-from support.modes import RING
 from support.shop import Reply, in_turn, page, product_page, redirect, sitemap, with_index
 
 SIGN_IN = '<title>Entrar | Loja</title><form><input name="email"><input type="password"></form>'
@@ -140,8 +138,7 @@ def test_bombs_and_endless_bodies_get_an_outcome_soon_and_in_little_memory(mode,
     shop, started = bombs(new_shop), time.time()
     if hasattr(mode, "services"):
         (run,) = mode.crawl(shop)
-        ring = [one for one in mode.services.processes if one.name.startswith(tuple(RING))]  # others come and go
-        statuses = [Path(f"/proc/{one.pid}/status").read_text() for one in ring]
+        statuses = [open(f"/proc/{one.pid}/status").read() for one in mode.services.processes]  # noqa: SIM115, PTH123
         peak = max(int(text.split("VmHWM:")[1].split()[0]) for text in statuses)
     else:
         peak = os.wait4(mode.start("crawl", shop.url, "--rate", 200).pid, 0)[2].ru_maxrss

@@ -133,6 +133,7 @@ class Cluster(Mode):
                 yield api
         finally:
             stop_all([self.server], 20)
+            self.services.processes.remove(self.server)
 
     def start_all(self, replicas=1, partitions=3, but=(), plus=()):
         self("init", "--partitions", partitions)
