@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -29,10 +29,10 @@ LATER_RUNS = 10
 class Rereading:
     """The corrections wait in a scratch file, as there may be millions."""
 
-    def __init__(self, store: Store, parsers: ParserPool, typed: Hints) -> None:
+    def __init__(self, store: Store, parsers: ParserPool, override: Callable[[Hints], Hints]) -> None:
         self.counts: Counter[str] = Counter()
         self.rule_misses: Counter[str] = Counter()
-        self._store, self._parsers, self._typed = store, parsers, typed
+        self._store, self._parsers, self._override = store, parsers, override
         self._seeds = ListedSeeds(store.seeds.valid())
         self._rehearsal = OfferBook(store, None)
         self._at = datetime.now(UTC)
@@ -78,7 +78,7 @@ class Rereading:
         hints, sections = page.hints, self._seeds.sections(page.site, page.hints.market).around(page.url)
         if sections or self._seeds.is_in(run["seed"], page.site, hints.market):
             hints = with_settings(hints, page.url, sections)
-        return replace(hints, currency=self._typed.currency or hints.currency, rules=hints.rules | self._typed.rules)
+        return self._override(hints)
 
     def _fate(self, url: str, run: Document, later: list[Document]) -> Outcome | None:
         for one in reversed(later[-LATER_RUNS:]):

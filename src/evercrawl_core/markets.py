@@ -9,8 +9,8 @@ from evercrawl_core.secrets import without_credentials
 from evercrawl_core.urls import digest
 
 _LOGIN = re.compile(
-    r"sess|sid(?![a-z])|token|aut(h|_?cookie)|log_?(in|on|ged)|jwt|remember|[cx]srf|secret|secure|signature|nonce|passw|identity"
-    r"|clearance|^_|^(user|customer|member|account|uid)([-_]?id)?$",
+    r"sess|sid(?![a-z])|token|aut(h|_?cookie)|log_?(in|on|ged)|jwt|remember|[cx]srf|secret|secure|signature|nonce"
+    r"|passw|identity|clearance|^_|^(user|customer|member|account|uid)([-_]?id)?$",
     re.IGNORECASE,
 )
 _CHOICE = re.compile(

@@ -35,6 +35,10 @@ class Document:
         return next((clean_text(node.text()) or "" for node in titles), "")
 
     @cached_property
+    def first_headings(self) -> list[str]:
+        return [node.text()[:200] for node in self.tags["h1"][:2]]
+
+    @cached_property
     def canonical(self) -> str | None:
         links = (node for node in self.tags["link"] if (node.attrs.get("rel") or "").lower() == "canonical")
         return next((web_url(node.attrs.get("href"), self.url) for node in links), None)

@@ -57,8 +57,8 @@ _HOME = re.compile(r"(?:[a-z]{2}(?:[-_][a-zA-Z]{2})?|index\.\w+|home)?")
 
 
 def soft_404(document: Document, heading: str | None, variants: list[Variant]) -> str | None:
-    headings = [node.text()[:200] for node in document.tags["h1"][:2]]
-    for text in (" ".join(text.split()) for text in (*title_parts(document.title), *headings, heading) if text):
+    texts = (*title_parts(document.title), *document.first_headings, heading)
+    for text in (" ".join(text.split()) for text in texts if text):
         is_its_name = variants and likeness(text, variants[0]["name"] or "") > 0.9 and variants[0]["price"]
         if _NOT_FOUND.search(text.lower()) and not is_its_name:
             return f"it is an error page: {text!r}"

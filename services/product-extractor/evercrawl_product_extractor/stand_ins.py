@@ -23,8 +23,7 @@ def why_a_stand_in(box: BuyBox, browser_reason: str | None) -> str | None:
     document = box.layout.document
     if box.cards:
         return None
-    headings = [node.text()[:200] for node in document.tags["h1"][:2]]
-    for text in (" ".join(text.split()) for text in (*headings, *title_parts(document.title)[:1])):
+    for text in (" ".join(text.split()) for text in (*document.first_headings, *title_parts(document.title)[:1])):
         if _TROUBLE.match(text.lower()):
             return f"it says {text!r} in place of its product"
     if not box.layout.text and not document.html.text.strip():

@@ -45,7 +45,7 @@ def _controls(box: BuyBox) -> Iterator[tuple[str, bool]]:
             options = select.css("option")[:MAX_CHOICES]
             chosen = next((number for number, option in enumerate(options) if "selected" in option.attrs), 0)
             for number, option in enumerate(options):
-                if value := option.attrs.get("value", _without_its_price(option.text())):
+                if value := option.attrs["value"] if "value" in option.attrs else _without_its_price(option.text()):
                     yield f"{name}={value}"[:MAX_ID], number == chosen
     for field in tags["input"]:
         if field.attrs.get("type") == "radio" and _chooses_a_variant(name := field.attrs.get("name") or ""):

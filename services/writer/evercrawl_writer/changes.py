@@ -7,6 +7,7 @@ from datetime import datetime
 from evercrawl_core.records import Change, ChangeKind, OfferState
 from evercrawl_core.stores.documents import Document
 from evercrawl_core.urls import digest
+from evercrawl_writer.identity.comparison import differ
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,9 @@ def changes_between(
 
 def _kinds(old: OfferState | None, new: OfferState | None) -> Iterator[ChangeKind]:
     if old and new:
-        if old.price != new.price or (new.price and _differ_if_known(old.currency, new.currency)):
+        if old.price != new.price or (new.price and differ(old.currency, new.currency)):
             yield ChangeKind.PRICE
-        if _differ_if_known(old.availability, new.availability):
+        if differ(old.availability, new.availability):
             yield ChangeKind.STOCK
     elif old or new:
         yield ChangeKind.NEW if new else ChangeKind.DELISTED
-
-
-def _differ_if_known(old: str | None, new: str | None) -> bool:
-    return bool(old and new) and old != new

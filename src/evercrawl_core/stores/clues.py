@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from evercrawl_core.stores.cells import Cells
 from evercrawl_core.stores.shelves import Shelves
-from evercrawl_core.stores.tables import BATCH, CLUES, Backend
+from evercrawl_core.stores.tables import CLUES, Backend
 
 _INDEXED_SITES = "indexed sites"
 
@@ -11,18 +12,14 @@ _INDEXED_SITES = "indexed sites"
 class ClueIndex:
     def __init__(self, backend: Backend, shelves: Shelves) -> None:
         self._backend = backend
+        self._cells = Cells(backend, CLUES)
         self._shelves = shelves
 
     async def put(self, site: str, clue: str, offer_id: str) -> None:
-        await self._backend.put(CLUES, (site, clue, offer_id), "{}", 1)
+        await self._cells.put((site, clue, offer_id), {}, 1)
 
     async def holders(self, site: str, clue: str) -> list[str]:
-        ids: list[str] = []
-        while True:
-            rows = await self._backend.fetch(CLUES, (site, clue), ids[-1] if ids else None)
-            ids += (row.name for row in rows)
-            if len(rows) < BATCH:
-                return ids
+        return [offer_id async for offer_id, _ in self._cells.fetch_all((site, clue))]
 
     async def few_holders(self, site: str, clue: str, most: int) -> list[str]:
         """None where there are more: so common a clue tells nothing."""

@@ -15,7 +15,7 @@ class Receipts:
         await self._cells.put((correction_id,), receipt)
 
     def get(self, correction_id: str) -> Document | None:
-        return next((cell.document for _, cell in self._cells.scan([(correction_id,)])), None)
+        return self._cells.get((correction_id,))
 
     async def fetch(self, correction_id: str) -> Document | None:
         cell = await self._cells.fetch((correction_id,))

@@ -20,26 +20,26 @@ def stays(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
     """For one place on one page: true unless it is plainly another product now, or another variant."""
     if _contradict(old, new, is_same_price=is_same_price):
         return False
-    if _share(old.variant_id, new.variant_id):
-        return not _differ(old.code, new.code) or (_are_named_alike(old, new) and not is_other_variant(old, new))
+    if share(old.variant_id, new.variant_id):
+        return not differ(old.code, new.code) or (_are_named_alike(old, new) and not is_other_variant(old, new))
     shows_one_variant = not (old.has_siblings or new.has_siblings)
-    if _share(old.barcode, new.barcode) and not (shows_one_variant and is_other_variant(old, new)):
+    if share(old.barcode, new.barcode) and not (shows_one_variant and is_other_variant(old, new)):
         return True
-    if _share(old.code, new.code) and not shows_one_variant:
+    if share(old.code, new.code) and not shows_one_variant:
         return True
-    has_other_choice = _differ(old.choices, new.choices) and (not is_same_price or _differ(old.code, new.code))
+    has_other_choice = differ(old.choices, new.choices) and (not is_same_price or differ(old.code, new.code))
     if is_other_variant(old, new) or has_other_choice:
         return False
-    has_same_variant = _share(old.variant, new.variant) or _share(old.choices, new.choices)
-    if _share(old.code, new.code):
-        is_resized = _conflict(_QUANTITY, old, new) or _differ(old.variant_id, new.variant_id)
+    has_same_variant = share(old.variant, new.variant) or share(old.choices, new.choices)
+    if share(old.code, new.code):
+        is_resized = _conflict(_QUANTITY, old, new) or differ(old.variant_id, new.variant_id)
         return is_same_price or has_same_variant or not is_resized
     has_gained_options = is_same_price and new.variant and not old.variant
     if _conflict(_FIGURE, old, new) or (
-        _differ(old.variant_id, new.variant_id) and not (has_same_variant or has_gained_options)
+        differ(old.variant_id, new.variant_id) and not (has_same_variant or has_gained_options)
     ):
         return False
-    if _differ(old.code, new.code):
+    if differ(old.code, new.code):
         is_a_sibling = not (
             (is_same_price and shows_one_variant) or has_same_variant or has_gained_options
         ) and _are_kindred(old.code, new.code)
@@ -51,9 +51,9 @@ def follows_redirect(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
     """Shops also redirect what is gone to its successor."""
     if not stays(old, new, is_same_price=is_same_price):
         return False
-    if _share_a_code(old, new) or _share(old.variant_id, new.variant_id):
+    if _share_a_code(old, new) or share(old.variant_id, new.variant_id):
         return True
-    if _differ(old.code, new.code):
+    if differ(old.code, new.code):
         return old.words == new.words
     if old.address.neutral_key == new.address.neutral_key:
         return True
@@ -63,20 +63,20 @@ def follows_redirect(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
 
 def repeats(one: Clues, other: Clues) -> bool:
     """For two pages that may be live together. Their prices must agree too."""
-    if _contradict(one, other) or _differ(one.code, other.code) or _differ(one.variant_id, other.variant_id):
+    if _contradict(one, other) or differ(one.code, other.code) or differ(one.variant_id, other.variant_id):
         return False
     if _are_translations(one, other):
-        if one.address.neutral_key == other.address.neutral_key or _share(one.translations, other.translations):
+        if one.address.neutral_key == other.address.neutral_key or share(one.translations, other.translations):
             return True
         if _share_a_code(one, other, MIN_CODE):
             return not _conflict(_FIGURE, one, other)
-    if is_other_variant(one, other) or _differ(one.choices, other.choices):
+    if is_other_variant(one, other) or differ(one.choices, other.choices):
         return False
     if are_linked(one, other):
         return one.words == other.words or _share_a_code(one, other, MIN_CODE) or _are_translations(one, other)
     if one.words == other.words:
         return _share_a_code(one, other) or (bool(one.words) and _have_kindred_urls(one, other))
-    return _share(one.barcode, other.barcode) and _contains(one.words, other.words)
+    return share(one.barcode, other.barcode) and _contains(one.words, other.words)
 
 
 def is_form_of(form: Clues, product: Clues, *, is_same_price: bool) -> bool:
@@ -85,7 +85,7 @@ def is_form_of(form: Clues, product: Clues, *, is_same_price: bool) -> bool:
         return False
     is_named = bool(product.words) and product.words <= form.words
     if _is_below(form, product):
-        return is_named or not _differ(form.code, product.code)
+        return is_named or not differ(form.code, product.code)
     if _share_a_code(form, product, MIN_CODE):
         return is_named or is_same_price
     if (
@@ -94,7 +94,7 @@ def is_form_of(form: Clues, product: Clues, *, is_same_price: bool) -> bool:
     ):
         return False  # it lies below another product
     is_named_so = is_named and not _conflict(_FIGURE, form, product) and len(form.words - product.words) <= 5
-    return is_named_so and is_same_price and not _differ(form.code, product.code)
+    return is_named_so and is_same_price and not differ(form.code, product.code)
 
 
 def has_moved(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
@@ -105,10 +105,10 @@ def has_moved(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
         return True
     if _contradict(old, new) or is_other_variant(old, new):
         return False
-    if _share(old.barcode, new.barcode):
+    if share(old.barcode, new.barcode):
         return True
     if are_linked(old, new) or _share_a_code(old, new, MIN_CODE):
-        return not _differ(old.code, new.code) and _are_named_alike(old, new)
+        return not differ(old.code, new.code) and _are_named_alike(old, new)
     return False
 
 
@@ -130,14 +130,14 @@ def may_get_its_own_price(copy: Clues, own: Clues) -> bool:
 
 
 def is_namesake(one: Clues, other: Clues) -> bool:
-    is_apart = _contradict(one, other) or _differ(one.code, other.code) or is_other_variant(one, other)
+    is_apart = _contradict(one, other) or differ(one.code, other.code) or is_other_variant(one, other)
     return bool(one.words) and one.words == other.words and not is_apart
 
 
 def _contradict(one: Clues, other: Clues, *, is_same_price: bool = False) -> bool:
-    if _differ(one.barcode, other.barcode) and not _is_corrected(one, other):
+    if differ(one.barcode, other.barcode) and not _is_corrected(one, other):
         return True
-    if not _are_alike(one.brand, other.brand) and not _share(one.barcode, other.barcode):
+    if not _are_alike(one.brand, other.brand) and not share(one.barcode, other.barcode):
         return True
     if not _are_one_seller(one.seller, other.seller) and not (one.is_sold_by_shop and other.is_sold_by_shop):
         return True
@@ -167,7 +167,7 @@ def _spell_the_same(one: str, other: str) -> bool:
 
 
 def _are_translations(one: Clues, other: Clues) -> bool:
-    return one.address.locale != other.address.locale or _differ(one.language, other.language)
+    return one.address.locale != other.address.locale or differ(one.language, other.language)
 
 
 def are_linked(one: Clues, other: Clues) -> bool:
@@ -220,17 +220,19 @@ def _are_alike(one: str | None, other: str | None) -> bool:
     """For brands. An unknown one may be any."""
     if one == other or not one or not other:
         return True
-    ours, theirs = (re.sub(r"\W", "", name.casefold()) for name in (one, other))
-    return ours == theirs or _contains(words_of(one), words_of(other))
+    return _letters(one) == _letters(other) or _contains(words_of(one), words_of(other))
 
 
 def _are_one_seller(one: str | None, other: str | None) -> bool:
     """`Amazon` is `Amazon.de`, and not `Amazon Warehouse`."""
     if not one or not other:
         return True
-    ours, theirs = (re.sub(r"\W", "", name.casefold()) for name in (one, other))
-    added = words_of(one) ^ words_of(other)
-    return ours == theirs or (_are_alike(one, other) and all(len(word) < 4 or word in _TRADES for word in added))
+    adds_little = all(len(word) < 4 or word in _TRADES for word in words_of(one) ^ words_of(other))
+    return _letters(one) == _letters(other) or (_are_alike(one, other) and adds_little)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"\W", "", name.casefold())
 
 
 def _share_a_word(one: Clues, other: Clues) -> bool:
@@ -244,12 +246,13 @@ def _contains(ours: frozenset[str], theirs: frozenset[str]) -> bool:
 
 
 def _share_a_code(one: Clues, other: Clues, shortest: int = 1) -> bool:
-    return _share(one.barcode, other.barcode) or (one.code == other.code and len(one.code) >= shortest)
+    return share(one.barcode, other.barcode) or (one.code == other.code and len(one.code) >= shortest)
 
 
-def _share(ours: object, theirs: object) -> bool:
+def share(ours: object, theirs: object) -> bool:
     return bool(ours) and ours == theirs
 
 
-def _differ(ours: object, theirs: object) -> bool:
+def differ(ours: object, theirs: object) -> bool:
+    """Only where both are known."""
     return bool(ours and theirs) and ours != theirs

@@ -1,5 +1,6 @@
 """What a page other than its lead does to an offer: a translation, another URL of the product, or a form."""
 
+from evercrawl_writer.identity.comparison import differ, share
 from evercrawl_writer.identity.decision import Decision, Standing
 from evercrawl_writer.identity.places import Place
 from evercrawl_writer.known_offer import KnownOffer
@@ -20,7 +21,7 @@ def see_copy(decision: Decision, offer: KnownOffer, place: Place, seen: Place, s
             decision.take_over(offer, place, seen)
         else:
             return False
-    elif _differ_in_code(seen, lead) and lead.clues.code in decision.codes and not place.is_pinned:
+    elif differ(seen.clues.code, lead.clues.code) and lead.clues.code in decision.codes and not place.is_pinned:
         return False  # it was paired by its price, and the codes now tell better
     elif seen.agrees_with(lead):
         _agree(decision, offer, place, seen, standing)
@@ -55,12 +56,8 @@ def _agree(decision: Decision, offer: KnownOffer, place: Place, seen: Place, sta
 def _is_paired_by_price(place: Place, lead: Place) -> bool:
     """A translated variant with no code may as well be any sibling at its price."""
     ours, theirs = place.clues, lead.clues
-    shares_a_clue = any(getattr(ours, name) and getattr(ours, name) == getattr(theirs, name) for name in _TELLING)
+    shares_a_clue = any(share(getattr(ours, name), getattr(theirs, name)) for name in _TELLING)
     return ours.has_siblings and not shares_a_clue
-
-
-def _differ_in_code(one: Place, other: Place) -> bool:
-    return bool(one.clues.code and other.clues.code) and one.clues.code != other.clues.code
 
 
 def _has_news_of_its_own(place: Place, seen: Place, lead: Place) -> bool:

@@ -92,8 +92,5 @@ def _is_twin(decision: Decision, offer: KnownOffer, seen: Place, other: KnownOff
 def _has_its_own_code(decision: Decision, seen: Place, theirs: Place) -> bool:
     """No other variant on the page has it."""
     code = seen.clues.code
-    return (
-        bool(code)
-        and theirs.clues.code == code
-        and all(one is seen or one.clues.code != code for one in decision.found)
-    )
+    siblings = (one for one in decision.found if one is not seen)
+    return comparison.share(code, theirs.clues.code) and all(one.clues.code != code for one in siblings)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evercrawl._cli.hints import Currency, Rules, typed_hints
+from evercrawl._cli.hints import Currency, Rules, overridden, typed_hints
 from evercrawl._cli.options import Db, Site, site_argument
 from evercrawl._cli.printing import say
 from evercrawl_core.errors import FatalError
@@ -52,7 +52,7 @@ async def _read_again(
     if not chosen and (site or run_id):
         raise FatalError(f"There is no run {run_id or f'of {site}'}. `evercrawl runs` shows them all.")
     async with aclosing(ParserPool(usable_cores())) as parsers:
-        work = Rereading(store, parsers, typed)
+        work = Rereading(store, parsers, partial(overridden, typed=typed))
         for name, runs in by_site.items():
             ended = [run for run in runs if run["state"] != "running" and not run["dropped_at"]]
             ended.sort(key=lambda run: run["started_at"])
