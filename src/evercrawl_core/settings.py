@@ -6,6 +6,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Literal
 
+from platformdirs import user_config_path
 from pydantic import (
     Field,
     FilePath,
@@ -46,12 +47,15 @@ class Settings(BaseSettings):
     redis_ca: FilePath | None = None
     namespace: str = "evercrawl"
     state_dir: Path = Path(".evercrawl")
+    key_file: Path = Field(default_factory=lambda: user_config_path("evercrawl") / "secrets.key")
+    secrets_file: Path | None = None
     allow_networks: Annotated[list[Network], NoDecode] = []
     user_agent: str | None = None
     address_rate: PositiveFloat = 50
     max_failures: NonNegativeInt = 20
     chromium: str | None = None
     browser_pages: PositiveInt = 4
+    browser_sandbox: bool = True
     page_days: Days = 30
     history_days: Days | None = None
     api_token: SecretStr | None = None

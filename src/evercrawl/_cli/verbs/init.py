@@ -17,7 +17,8 @@ def init(
     ] = None,
     wait: Annotated[int, typer.Option(min=1, metavar="SECONDS", help="For servers that are starting.")] = WAIT_SECONDS,
 ) -> None:
-    """Create a cluster's topics, schemas and tables. Safe to repeat."""
+    """Create a cluster's topics, schemas, tables and key. Safe to repeat."""
+    from evercrawl_core.encryption import ensure_key_file
     from evercrawl_core.kafka.clients import Kafka
     from evercrawl_core.kafka.installation import install_topics
     from evercrawl_core.logs import silence_drivers
@@ -28,6 +29,8 @@ def init(
     kafka = Kafka.of(settings)
     settings.require("cassandra")
     silence_drivers()
+    if ensure_key_file(settings.key_file):
+        say(f"Made the key for seeds' secrets in {settings.key_file}. Schedulers and fetchers need this file.")
     count = install_topics(kafka, partitions, replication, wait)
     install_tables(settings, replication, wait)
     say(f"'{settings.namespace}' is ready, with {count} partitions. Seeds go to the topic {kafka.name('seeds')}.")
