@@ -25,6 +25,8 @@ SHARED = Path(os.environ.get("EVERCRAWL_TEST_DATA") or Path(__file__).parents[2]
 # A developer's own cluster must never be a test's target.
 for name in [name for name in os.environ if name.startswith("EVERCRAWL_")]:
     del os.environ[name]
+_KEY_FOLDER = TemporaryDirectory()
+os.environ["EVERCRAWL_KEY_FILE"] = f"{_KEY_FOLDER.name}/secrets.key"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of commands would each compile the source anew
 
 

@@ -4,7 +4,14 @@ import base64
 import os
 import secrets
 import tempfile
+from contextlib import suppress
 from pathlib import Path
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+
+from evercrawl_core.errors import SecretsError
+from evercrawl_core.watched_file import WatchedFile
 
 KEY_BYTES = 64
 
@@ -27,3 +34,37 @@ def ensure_key_file(path: Path) -> bool:
         except FileExistsError:
             return False
     return True
+
+
+class Keyring:
+    """The keys of a file, a line each. The first encrypts, and any decrypts."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = WatchedFile(path, _parse_keys)
+
+    def encrypt(self, data: bytes, site: str) -> bytes:
+        """Equal data gives equal bytes, so they can be compared with no key. They open for that site only."""
+        return self._keys()[0].encrypt(data, [site.encode()])
+
+    def decrypt(self, data: bytes, site: str) -> bytes:
+        for key in self._keys():
+            with suppress(InvalidTag):
+                return key.decrypt(data, [site.encode()])
+        raise SecretsError("they were encrypted with a key that EVERCRAWL_KEY_FILE lacks")
+
+    def _keys(self) -> list[AESSIV]:
+        try:
+            return self._file.current()
+        except OSError as error:
+            raise SecretsError(
+                f"the key file {self._file.path} cannot be read: {error.strerror}. "
+                "Set EVERCRAWL_KEY_FILE to the file that `evercrawl init` made"
+            ) from None
+        except ValueError:
+            raise SecretsError(f"{self._file.path} is not a key file that `evercrawl init` made") from None
+
+
+def _parse_keys(content: bytes) -> list[AESSIV]:
+    if not (keys := [AESSIV(base64.urlsafe_b64decode(line)) for line in content.split()]):
+        raise ValueError
+    return keys

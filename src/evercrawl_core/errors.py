@@ -15,3 +15,7 @@ class BadRecordError(Exception):
 
 class UnreadableRecordError(BadRecordError):
     """Its bytes are no record of the kinds that belong here."""
+
+
+class SecretsError(FatalError):
+    """A seed's secrets cannot be encrypted or read. The message has no full stop, since it may end up in a reason."""

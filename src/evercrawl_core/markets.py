@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from evercrawl_core.currencies import CURRENCIES
-from evercrawl_core.records import Seed
+from evercrawl_core.records import SealedSecrets, Seed
 from evercrawl_core.secrets import without_credentials
 from evercrawl_core.urls import digest
 
@@ -23,19 +23,21 @@ _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z]).{6,}|.{20,}", re.IGNORECASE)
 _DERIVED = re.compile(r"(.+-)?[0-9a-f]{8}")
 
 
-def exact_market(seed: Seed) -> str | None:
+def exact_market(seed: Seed, sealed: SealedSecrets | None = None) -> str | None:
     """It changes with any cookie."""
-    return seed.market or _name(seed, seed.cookies)
+    return sealed.exact_market if sealed else seed.market or _name(seed, seed.cookies)
 
 
-def market_basis(seed: Seed) -> str:
+def market_basis(seed: Seed, sealed: SealedSecrets | None = None) -> str:
     """What chooses a seed's prices. It stays when a login is renewed, and differs from having none."""
+    if sealed:
+        return sealed.market_basis
     choices = {name: value for name, value in seed.cookies.items() if _is_a_choice(name, value)}
     return _name(seed, choices if choices == seed.cookies else choices | {"": "logged in"}) or ""
 
 
 def is_derived(market: str | None) -> bool:
-    """From cookies or proxies, and not named by a user."""
+    """From cookies, proxies or a secret, and not named by a user."""
     return bool(market and _DERIVED.fullmatch(market))
 
 
@@ -48,8 +50,8 @@ def _is_a_choice(name: str, value: str) -> bool:
 
 
 def _name(seed: Seed, cookies: Mapping[str, str]) -> str | None:
-    proxies = sorted(map(without_credentials, seed.proxies))
-    if not (cookies or proxies):
+    routes = [f"secret {seed.secret}"] if seed.secret else sorted(map(without_credentials, seed.proxies))
+    if not (cookies or routes):
         return seed.language
     pairs = (f"{name}={value}" for name, value in cookies.items())
-    return "-".join(filter(None, (seed.language, digest(*pairs, *proxies)[:8])))
+    return "-".join(filter(None, (seed.language, digest(*pairs, *routes)[:8])))

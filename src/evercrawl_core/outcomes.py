@@ -36,6 +36,7 @@ class Outcome(StrEnum):
     BAD_ENCODING = auto()
     BAD_SITEMAP = auto()
     BROWSER_ERROR = auto()
+    SECRETS_UNREADABLE = auto()
     DEAD_LETTER = auto()
     UNJUDGED = auto()
     SKIPPED = auto()
@@ -45,10 +46,10 @@ PAGES = frozenset({Outcome.PRODUCT, Outcome.NO_PRODUCT, Outcome.SAME_PRODUCT})
 # These speak of the host, not of the URL: the whole host is held for a while.
 HOST_SETBACKS = frozenset({Outcome.THROTTLED, Outcome.UNREACHABLE, Outcome.ROBOTS_UNAVAILABLE})
 HOST_ERRORS = frozenset({Outcome.SERVER_ERROR, Outcome.TIMEOUT, Outcome.TOO_SLOW, Outcome.NETWORK_ERROR})
-RETRIED = HOST_SETBACKS | HOST_ERRORS | {Outcome.BROWSER_ERROR}
+RETRIED = HOST_SETBACKS | HOST_ERRORS | {Outcome.BROWSER_ERROR, Outcome.SECRETS_UNREADABLE}
 REFUSALS = frozenset({Outcome.BLOCKED, Outcome.LOGIN_REQUIRED, Outcome.THROTTLED, Outcome.ROBOTS_DENIED})
 # These cost no request, so they spend no budget.
-FREE = frozenset({Outcome.DUPLICATE, Outcome.ROBOTS_DENIED, Outcome.ADDRESS_REFUSED})
+FREE = frozenset({Outcome.DUPLICATE, Outcome.ROBOTS_DENIED, Outcome.ADDRESS_REFUSED, Outcome.SECRETS_UNREADABLE})
 # Any other outcome may hide a product, and keeps its run from being complete.
 HARMLESS = PAGES | {
     Outcome.SITEMAP,

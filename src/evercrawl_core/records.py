@@ -84,6 +84,16 @@ class Seed:
     language: str | None = None
     proxies: list[str] = field(default_factory=list, repr=False)
     market: str | None = None
+    secret: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SealedSecrets:
+    ciphertext: bytes = field(repr=False)
+    proxies: list[str]
+    fingerprint: str
+    exact_market: str | None
+    market_basis: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +132,8 @@ class Access:
     cookies: dict[str, str] = field(default_factory=dict, repr=False)
     language: str | None = None
     proxies: list[str] = field(default_factory=list, repr=False)
+    secret: str | None = None
+    sealed: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +166,7 @@ class SeedOrder:
     seed_id: str
     site: str
     seed: Seed | None = None
+    sealed: SealedSecrets | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from evercrawl_core.cron import clean_schedule, clean_timezone
 from evercrawl_core.currencies import CURRENCIES
 from evercrawl_core.patterns import EVERY_URL, check_pattern
-from evercrawl_core.urls import MAX_URL_LENGTH, absolute_url, authority_of, is_web_url, site_of
+from evercrawl_core.urls import MAX_URL_LENGTH, absolute_url, authority_of, hostname_of, is_web_url, site_of
 
 MIN_RATE = 0.001
 MAX_RATE = 10_000
@@ -44,6 +44,17 @@ def clean_site(text: str) -> str:
     """From a site, a host or a URL."""
     host = f"[{text}]" if text.count(":") > 1 and "/" not in text and "[" not in text else text
     return site_of(clean_url(text if "://" in text else f"http://{host}"))
+
+
+def clean_sites(value: object) -> list[str]:
+    return _items(value, _whole_site, MAX_WATCHED, r"\s,;")
+
+
+def _whole_site(text: str) -> str:
+    site = clean_site(text)
+    if hostname_of(clean_url(text if "://" in text else f"http://{text}")).removeprefix("www.") != site:
+        raise ValueError(f"must be a whole site, such as {site}, which stands for all of its hosts")
+    return site
 
 
 def clean_rate(value: object) -> float:
@@ -191,6 +202,12 @@ def _cookies(value: object) -> dict[str, str]:
     return cookies
 
 
+def _secret_name(value: object) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,99}", text := _id(value)):
+        raise ValueError("must be a name in the fetchers' file of secrets: letters, digits, '.', '_' or '-'")
+    return text
+
+
 def _language(value: object) -> str:
     text = clean_text(value).replace("_", "-")
     if not re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z0-9]+)*([,;][ -~]{1,200})?", text):
@@ -222,4 +239,5 @@ FIELDS: dict[str, Callable[[object], object]] = {
     "language": _language,
     "proxies": lambda value: _items(value, _proxy, MAX_PROXIES, r"\s,"),
     "market": _id,
+    "secret": _secret_name,
 }

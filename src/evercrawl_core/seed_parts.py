@@ -1,18 +1,24 @@
 """The parts of a seed that travel with its requests."""
 
 from evercrawl_core.plain import to_plain
-from evercrawl_core.records import Access, LinkRules, Seed
+from evercrawl_core.records import Access, LinkRules, SealedSecrets, Seed
 from evercrawl_core.urls import digest
 
 
-def access_of(seed: Seed) -> Access:
-    return Access(seed.headers, seed.cookies, seed.language, seed.proxies)
+def access_of(seed: Seed, sealed: SealedSecrets | None = None) -> Access:
+    ciphertext = sealed.ciphertext if sealed else None
+    return Access(seed.headers, seed.cookies, seed.language, seed.proxies, seed.secret, ciphertext)
 
 
 def link_rules_of(seed: Seed, *, follows: bool = True) -> LinkRules:
     return LinkRules(follows, [*seed.allow, *seed.follow] if seed.allow else [], seed.deny)
 
 
-def fingerprint_of(seed: Seed) -> str:
+def fingerprint_of(seed: Seed, sealed: SealedSecrets | None = None) -> str:
     """Tells whether two seeds are equal, where one is listed without its secrets."""
-    return digest(repr(to_plain(seed) | {"id": None}))[:8]
+    if sealed:
+        return sealed.fingerprint
+    fields = to_plain(seed) | {"id": None}
+    if seed.secret is None:
+        del fields["secret"]  # fingerprints are stored, and those of format 1 must still match
+    return digest(repr(fields))[:8]

@@ -65,6 +65,8 @@ def parse_seed(entry: dict[str, Any]) -> Seed:
             raise InvalidSeedError(f"watch: {excerpt(stranger)} is not on {site}; each site needs a seed of its own")
     if "url" not in fields:
         raise InvalidSeedError("url: is missing")
+    if fields.get("secret") and fields.get("proxies"):
+        raise InvalidSeedError("proxies: could read the named secret; put them into that secret")
     return Seed(**fields, rules=_rules(given))
 
 
@@ -168,5 +170,5 @@ def _clean(name: str, written: str, value: object) -> Any:
     try:
         return FIELDS[name](value)
     except ValueError as error:
-        shown = "" if name in SECRET_FIELDS else f"{excerpt(value)} "
+        shown = "" if name in (*SECRET_FIELDS, "secret") else f"{excerpt(value)} "
         raise InvalidSeedError(f"{written}: {shown}{error}") from None

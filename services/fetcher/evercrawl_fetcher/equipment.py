@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from evercrawl_core.capacity import Capacity
+from evercrawl_core.encryption import Keyring
 from evercrawl_core.settings import Settings
 from evercrawl_fetcher.address_guard import AddressGuard
 from evercrawl_fetcher.address_pace import AddressPace
 from evercrawl_fetcher.body import BodyReader
 from evercrawl_fetcher.connections import user_agent
+from evercrawl_fetcher.named_secrets import NamedSecrets
 
 OPEN_FETCHES = 1000
 MIN_TO_RESERVE = 100
@@ -20,6 +22,8 @@ class Equipment:
     agent: str
     address_pace: AddressPace
     capacity: Capacity
+    keyring: Keyring
+    named_secrets: NamedSecrets
     bodies: BodyReader = field(default_factory=BodyReader)
 
     @classmethod
@@ -35,6 +39,8 @@ class Equipment:
             user_agent(settings.user_agent),
             AddressPace(settings.address_rate),
             Capacity(OPEN_FETCHES, live_limit),
+            Keyring(settings.key_file),
+            NamedSecrets(settings.secrets_file),
         )
 
     def is_crowded(self) -> bool:

@@ -3,14 +3,16 @@
 import asyncio
 import time
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
 from evercrawl_core import metrics
-from evercrawl_core.errors import BadRecordError
+from evercrawl_core.errors import BadRecordError, SecretsError
 from evercrawl_core.logs import log
 from evercrawl_core.outcomes import RETRIED, Outcome
 from evercrawl_core.records import Report, Request, Response, Ticket, Withdrawal
+from evercrawl_core.sealing import unseal
 from evercrawl_core.stage import Outbox, Stage, Tenure
 from evercrawl_core.topics import Topic
 from evercrawl_fetcher.conditional import conditions
@@ -59,7 +61,7 @@ class Fetcher:
             raise BadRecordError("a request has no rate, or needs a browser that this service lacks")
         async with AsyncExitStack() as turn:
             try:
-                response = await self._answer(request, turn)
+                response = await self._answer(self._with_secrets(request), turn)
             except FetchError as error:
                 if isinstance(error, GivingUpError) and await self._may_leave(request):
                     raise asyncio.CancelledError from None  # which keeps it uncommitted
@@ -68,6 +70,15 @@ class Fetcher:
                     log.info("fetch failed", outcome=error.outcome, cause=error.detail)
             metrics.FETCHES.labels(response.report.outcome).inc()
             await self._outbox.send(Topic.RESPONSES, response)
+
+    def _with_secrets(self, request: Request) -> Request:
+        """Without them a fetch would show our own address, and bring another market's price."""
+        try:
+            access = unseal(request.access, request.site, self._equipment.keyring)
+            access = self._equipment.named_secrets.fill_in(access, request.site)
+        except SecretsError as error:
+            raise FetchError(Outcome.SECRETS_UNREADABLE, str(error)) from None
+        return request if access is request.access else replace(request, access=access)
 
     async def _may_leave(self, request: Request) -> bool:
         """The next fetcher reads it sooner than the ring could bring it back, but would not know of a Retry-After."""

@@ -8,23 +8,35 @@ from dataclasses import replace
 from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
 
 from evercrawl_core.codec import Decoder
-from evercrawl_core.errors import FatalError
+from evercrawl_core.encryption import Keyring
+from evercrawl_core.errors import FatalError, SecretsError
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.kafka.installation import PublishedSchemas, check_installation
 from evercrawl_core.records import Action, Seed, SeedCommand, SeedState
+from evercrawl_core.sealing import unseal
+from evercrawl_core.seed_parts import access_of
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.changelog import CALL_SECONDS, changelog_reader
 from evercrawl_scheduler.rows import SeedRow
 
 
-def seeds_of(kafka: Kafka) -> Iterator[Seed | SeedCommand]:
+def seeds_of(kafka: Kafka, keyring: Keyring) -> Iterator[Seed | SeedCommand]:
     for row in _seed_rows(kafka):
         if row.state != SeedState.REMOVED:
-            yield replace(row.seed, market=row.market) if row.seed.cookies else row.seed  # its login may be renewed
+            yield _as_given(row, keyring)
             if row.state == SeedState.PAUSED:
                 yield SeedCommand(Action.PAUSE, row.seed_id)
             if row.requested_at is None:  # it waits for its next tick, where a new seed would run at once
                 yield SeedCommand(Action.CANCEL, row.seed_id)
+
+
+def _as_given(row: SeedRow, keyring: Keyring) -> Seed:
+    try:
+        access = unseal(access_of(row.seed, row.sealed), row.site, keyring)
+    except SecretsError as error:
+        raise FatalError(f"Nothing was copied. The secrets of {row.seed_id} cannot be read: {error}.") from None
+    market = row.market if access.cookies else row.seed.market  # its login may have been renewed
+    return replace(row.seed, headers=access.headers, cookies=access.cookies, proxies=access.proxies, market=market)
 
 
 def _seed_rows(kafka: Kafka) -> list[SeedRow]:

@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Iterator
 from dataclasses import replace
 
 from evercrawl_core.codec import MARKER, Decoder
-from evercrawl_core.errors import BadRecordError
+from evercrawl_core.encryption import Keyring
+from evercrawl_core.errors import BadRecordError, SecretsError
 from evercrawl_core.kafka.message import Message
 from evercrawl_core.kafka.outbox import KafkaOutbox
 from evercrawl_core.logs import log
@@ -15,12 +16,14 @@ from evercrawl_core.seeds import MAX_SEEDS_AT_ONCE, InvalidSeedError, excerpt, i
 from evercrawl_core.stage import Stage, persevere
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.orders import order_for
+from evercrawl_scheduler.sealed_state import sealed_order
 
 SEQUENCES_PER_RECORD = 2**20  # two for each entry of an array
 
 
 class Intake:
-    def __init__(self, outbox: KafkaOutbox, decoder: Decoder) -> None:
+    def __init__(self, outbox: KafkaOutbox, decoder: Decoder, keyring: Keyring) -> None:
+        self._keyring = keyring
         self._outbox = outbox
         self._decoder = decoder
         self._in_order = asyncio.Lock()
@@ -52,10 +55,13 @@ class Intake:
     def _pass_on(self, entry: object, sequence: int) -> Iterator[Awaitable[None]]:
         try:
             command = parse_entry(entry)
+            order = sealed_order(order_for(command, sequence + 1), self._keyring)
         except InvalidSeedError as error:
             yield self._reject(entry, error, sequence)
             return
-        order = order_for(command, sequence + 1)
+        except SecretsError as error:
+            yield self._reject(entry, InvalidSeedError(f"seed: its secrets cannot be encrypted, as {error}"), sequence)
+            return
         if isinstance(command, SeedCommand):
             yield self._outbox.broadcast(Topic.FRONTIER, order)
         else:

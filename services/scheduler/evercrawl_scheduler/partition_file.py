@@ -14,6 +14,7 @@ from confluent_kafka import KafkaError, Message
 from evercrawl_core.codec import Decoder
 from evercrawl_core.errors import BadRecordError, FatalError
 from evercrawl_core.logs import log
+from evercrawl_core.private_files import create_private, make_database_private
 from evercrawl_core.topics import Topic, spec_of
 from evercrawl_scheduler.rows import ROW_KINDS
 from evercrawl_scheduler.tables import Tables
@@ -24,6 +25,8 @@ MAX_AGE_SECONDS = int(spec_of(Topic.CHANGELOG).config["delete.retention.ms"]) / 
 
 def claim_folder(parent: Path) -> Path:
     """The first folder that no other replica on this machine uses. It stays locked until the process ends."""
+    for earlier in parent.glob("scheduler-*/*.db"):  # no replica may ever come back for these
+        make_database_private(earlier)
     for number in itertools.count():
         folder = parent / f"scheduler-{number}"
         try:
@@ -105,10 +108,11 @@ class PartitionFile:
             log.error("no scheduler wrote this to the changelog", offset=message.offset(), reason=str(error))
 
     def _open(self) -> str:
+        create_private(self._path)
         self._db = sqlite3.connect(self._path, check_same_thread=False)
         self._db.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000;"
-            "PRAGMA wal_autocheckpoint = 10000;"
+            "PRAGMA wal_autocheckpoint = 10000; PRAGMA secure_delete = FAST;"
             "CREATE TABLE IF NOT EXISTS changelog (topic_id TEXT, offset INTEGER, synced_at REAL);"
         )
         self.tables = Tables(self._db)

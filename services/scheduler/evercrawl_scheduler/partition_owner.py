@@ -8,6 +8,7 @@ from collections import deque
 from confluent_kafka import KafkaException
 
 from evercrawl_core import metrics
+from evercrawl_core.encryption import Keyring
 from evercrawl_core.errors import BadRecordError, UnavailableError, UnreadableRecordError
 from evercrawl_core.kafka.consumer_loop import Claim
 from evercrawl_core.kafka.dead_letters import dead_letter
@@ -15,13 +16,14 @@ from evercrawl_core.kafka.message import Message
 from evercrawl_core.kafka.progress import Checkpoint
 from evercrawl_core.logs import log
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Report, Request, RunStatus, Verdict
+from evercrawl_core.records import Report, Request, RunStatus, SeedOrder, Verdict
 from evercrawl_core.replica import Replica
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.changelog import Changelog
 from evercrawl_scheduler.partition_file import PartitionFile
 from evercrawl_scheduler.rows import UrlState
 from evercrawl_scheduler.scheduler import INBOX_KINDS, Scheduler
+from evercrawl_scheduler.sealed_state import seal_stored_seeds, sealed_order
 from evercrawl_scheduler.state import News, State
 
 # A transaction costs the brokers tens of milliseconds, however small it is. So turns lengthen while hosts have work.
@@ -31,10 +33,11 @@ MAX_HELD_BYTES = 8 * 2**20
 
 
 class PartitionOwner:
-    def __init__(self, replica: Replica, claim: Claim, file: PartitionFile) -> None:
+    def __init__(self, replica: Replica, claim: Claim, file: PartitionFile, keyring: Keyring) -> None:
         self._replica = replica
         self._claim = claim
         self._file = file
+        self._keyring = keyring
         # A message stays here until it is committed, so that a failed transaction needs no seek.
         self._inbox: deque[Message] = deque()
         self._bytes_in = self._bytes_out = 0
@@ -80,6 +83,7 @@ class PartitionOwner:
         try:
             changelog.take_over(lambda: not self._ending.is_set())
             scheduler = Scheduler(State(self._file.tables), self._replica.live.rate_of)
+            seal_stored_seeds(scheduler.state, self._keyring)
             log.info("partition taken over", partition=self._claim.partition, changelog_offset=self._file.offset)
             while not self._ending.is_set():
                 started = time.monotonic()
@@ -124,7 +128,8 @@ class PartitionOwner:
 
     def _receive(self, scheduler: Scheduler, message: Message) -> None:
         try:
-            scheduler.receive(self._replica.decoder.decode(message.value, *INBOX_KINDS))
+            record = self._replica.decoder.decode(message.value, *INBOX_KINDS)
+            scheduler.receive(sealed_order(record, self._keyring) if isinstance(record, SeedOrder) else record)
             self._replica.breaker.note_success(Topic.FRONTIER)
             if ticket := message.ticket:
                 log.debug("handled", topic=Topic.FRONTIER, site=ticket.site, request_id=ticket.request_id)

@@ -24,7 +24,8 @@ def priority_of(seed: Seed) -> int:
 
 
 def request_for(state: State, ticket: Ticket, run: RunRow, row: UrlRow, rate: float, drop_after: float) -> Request:
-    seed, market = state.options_of(run), state.first_seed(run).market
+    first = state.first_seed(run)
+    seed, market = first.seed, first.market
     sections = state.sites.sections(run.site, market).around(row.url)
     hints = Hints(market=market, ignore_params=seed.ignore_params, visit=_visit(state, run, row))
     kind = _KINDS.get(Priority(row.priority), UrlKind.PAGE)
@@ -38,7 +39,7 @@ def request_for(state: State, ticket: Ticket, run: RunRow, row: UrlRow, rate: fl
         rate=rate,
         drop_after=drop_after,
         hints=with_settings(hints, row.url, sections) if sections else hints,
-        access=access_of(seed),
+        access=access_of(seed, first.sealed),
         link_rules=link_rules_of(seed, follows=not is_page or follows(row, seed)),
         priority=priority_of(seed),
         render=render,

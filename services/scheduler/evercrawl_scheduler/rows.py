@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from evercrawl_core.markets import exact_market, market_basis
 from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Seed, SeedState, StoredCopy
+from evercrawl_core.records import SealedSecrets, Seed, SeedState, StoredCopy
 from evercrawl_core.urls import digest
 
 
@@ -53,11 +53,12 @@ class SeedRow:
     markets: dict[str, str] = field(default_factory=dict)
     applied: int = 0
     start_url: str | None = None
+    sealed: SealedSecrets | None = None
 
     @property
     def market(self) -> str | None:
-        remembered = self.markets.get(market_basis(self.seed)) if self.markets else None
-        return self.seed.market or remembered or exact_market(self.seed)
+        remembered = self.markets.get(market_basis(self.seed, self.sealed)) if self.markets else None
+        return self.seed.market or remembered or exact_market(self.seed, self.sealed)
 
     @property
     def key(self) -> str:

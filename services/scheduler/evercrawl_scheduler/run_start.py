@@ -42,5 +42,6 @@ def _may_join(state: State, run: RunRow, row: SeedRow) -> bool:
     return run.stop_reason is None and first.state == SeedState.ACTIVE and _options(first) == _options(row)
 
 
-def _options(row: SeedRow) -> Seed:
-    return replace(row.seed, market=row.market, url="", id=None, scheduler=None, timezone="UTC", spread=0)
+def _options(row: SeedRow) -> tuple[Seed, bytes | None]:
+    seed = replace(row.seed, market=row.market, url="", id=None, scheduler=None, timezone="UTC", spread=0)
+    return seed, row.sealed.ciphertext if row.sealed else None

@@ -9,6 +9,7 @@ from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import unpack_links
 from evercrawl_core.plain import to_plain
 from evercrawl_core.records import PageRole, Report, RunState, RunStatus, SeedOrder, Verdict
+from evercrawl_core.sealing import as_listed
 from evercrawl_core.seeds import InvalidSeedError, parse_entry
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, is_web_url
@@ -267,7 +268,7 @@ def _status(run: RunRow, verdict: RunVerdict, ended_at: float | None) -> RunStat
 def _check_order(order: SeedOrder) -> None:
     try:
         if order.seed:
-            parse_entry(to_plain(order.seed))
+            parse_entry(to_plain(as_listed(order.seed, order.sealed)))
     except InvalidSeedError as error:
         raise BadRecordError(str(error)) from error
 

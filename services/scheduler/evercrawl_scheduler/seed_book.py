@@ -4,8 +4,8 @@ import math
 from datetime import UTC, datetime
 
 from evercrawl_core.cron import next_tick
-from evercrawl_core.records import Action, Seed, SeedOrder, SeedState, SeedStatus
-from evercrawl_core.secrets import without_secrets
+from evercrawl_core.records import Action, SealedSecrets, Seed, SeedOrder, SeedState, SeedStatus
+from evercrawl_core.sealing import as_listed
 from evercrawl_core.seed_parts import fingerprint_of
 from evercrawl_core.seeds import seed_id_of
 from evercrawl_core.topics import Topic
@@ -44,12 +44,12 @@ class SeedBook:
             self._remove(row)
             row = None
         if order.action == Action.PUT and order.seed:
-            markets = self._state.sites.markets_for(order.site, order.seed, earlier)
+            markets = self._state.sites.markets_for(order.site, order.seed, order.sealed, earlier)
             if row is None:
                 row = self._add(order, order.seed, now)
-            elif row.seed != order.seed:
+            elif row.seed != order.seed or _fingerprint(row.sealed) != _fingerprint(order.sealed):
                 self._change(row, order.seed, now)
-            row.markets, row.applied = markets, order.sequence
+            row.sealed, row.markets, row.applied = order.sealed, markets, order.sequence
             self._state.sites.note(row)
             self._publish(row)
         elif row:
@@ -122,17 +122,22 @@ class SeedBook:
         status = SeedStatus(
             site=row.site,
             seed_id=row.seed_id,
-            seed=without_secrets(row.seed),
+            seed=as_listed(row.seed, row.sealed),
             state=row.state,
             next_run_at=None if due is None else datetime.fromtimestamp(due, UTC),
             last_run_id=row.last_run_id,
             version=self._state.next_version(),  # so that a seed outranks the removal of an earlier one with its id
-            fingerprint=fingerprint_of(row.seed),
+            fingerprint=fingerprint_of(row.seed, row.sealed),
             market=row.market,
             applied=row.applied,
             start_url=row.start_url,
         )
         self._state.emit(Topic.STATUS, status)
+
+
+def _fingerprint(sealed: SealedSecrets | None) -> str | None:
+    """The same secrets under a new key are no change."""
+    return sealed.fingerprint if sealed else None
 
 
 def _tick_after(seed: Seed, now: float) -> float | None:

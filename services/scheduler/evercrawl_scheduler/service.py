@@ -1,5 +1,6 @@
 import asyncio
 
+from evercrawl_core.encryption import Keyring
 from evercrawl_core.replica import Replica
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.changelog import changelog_topic_id
@@ -13,6 +14,7 @@ async def serve(replica: Replica) -> None:
     folder = claim_folder(replica.settings.state_dir / replica.settings.namespace)
     topic_id = changelog_topic_id(replica.kafka)
     files = [PartitionFile(folder, partition, topic_id, replica.decoder) for partition in range(replica.partitions)]
+    keyring = Keyring(replica.settings.key_file)
     standby = Standby(replica.kafka, files, replica.stop)
     try:
         # Joining sooner would take partitions from a replica that can serve them now.
@@ -20,8 +22,8 @@ async def serve(replica: Replica) -> None:
             await asyncio.sleep(0.05)
         await replica.consume(
             {
-                Topic.SEEDS: replica.running(lambda _claim: Intake(replica.outbox, replica.decoder).stage()),
-                Topic.FRONTIER: lambda claim: PartitionOwner(replica, claim, files[claim.partition]),
+                Topic.SEEDS: replica.running(lambda _claim: Intake(replica.outbox, replica.decoder, keyring).stage()),
+                Topic.FRONTIER: lambda claim: PartitionOwner(replica, claim, files[claim.partition], keyring),
             }
         )
     finally:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from evercrawl_core.markets import exact_market, is_derived, market_basis
-from evercrawl_core.records import Seed, SeedState
+from evercrawl_core.records import SealedSecrets, Seed, SeedState
 from evercrawl_core.sections import Sections, sections_of
 from evercrawl_scheduler.rows import SeedRow
 
@@ -34,13 +34,15 @@ class SiteSeeds:
             )
         return known[market]
 
-    def markets_for(self, site: str, seed: Seed, earlier: SeedRow | None) -> dict[str, str]:
+    def markets_for(
+        self, site: str, seed: Seed, sealed: SealedSecrets | None, earlier: SeedRow | None
+    ) -> dict[str, str]:
         """A seed keeps its market when its login is renewed. Another login to the same shop may see other prices."""
-        markets, basis = dict(earlier.markets) if earlier else {}, market_basis(seed)
+        markets, basis = dict(earlier.markets) if earlier else {}, market_basis(seed, sealed)
         if earlier and is_derived(name := earlier.market) and name:
-            markets[market_basis(earlier.seed)] = name
-        if not seed.market and basis not in markets and (exact := exact_market(seed)) and exact != basis:
+            markets[market_basis(earlier.seed, earlier.sealed)] = name
+        if not seed.market and basis not in markets and (exact := exact_market(seed, sealed)) and exact != basis:
             peers = [row for row in self._by_site[site].values() if row is not earlier]
-            same_login = next((row.market for row in peers if exact_market(row.seed) == exact), None)
+            same_login = next((row.market for row in peers if exact_market(row.seed, row.sealed) == exact), None)
             markets[basis] = same_login or (exact if any(row.market == basis for row in peers) else basis)
         return dict(list(markets.items())[-MAX_MARKETS:])

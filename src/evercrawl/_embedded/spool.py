@@ -10,6 +10,7 @@ from typing import Any
 from evercrawl_core.codec import Decoder, encode
 from evercrawl_core.corrections import CORRECTION_KINDS, Correction
 from evercrawl_core.plain import to_plain
+from evercrawl_core.private_files import create_private
 from evercrawl_core.records import Seed, SeedCommand
 from evercrawl_core.seeds import parse_entry
 
@@ -43,6 +44,7 @@ class Spool:
     def _write(self, entries: list[Any], suffix: str) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         draft = self._folder / f"{time.time_ns()}-{os.getpid()}.partial"
+        create_private(draft)
         with draft.open("w") as file:
             json.dump(entries, file)
             file.flush()

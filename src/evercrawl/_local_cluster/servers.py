@@ -9,6 +9,7 @@ from typing import Any, Self
 from evercrawl._local_cluster.downloads import Programs
 from evercrawl._local_cluster.process import Process, free_ports, is_listening, stop_all
 from evercrawl_core.errors import FatalError
+from evercrawl_core.private_files import make_private
 
 # Stopping at the first compiler halves a JVM's CPU in its first minute, and doubles it later.
 SHORT_LIVED_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
@@ -130,6 +131,7 @@ class Servers:
             )
             if result.returncode:
                 raise FatalError(f"Could not format {name}:\n{(result.stdout + result.stderr)[-2000:]}")
+        make_private(self._folder / name)  # the seeds topic holds secrets
         return Process(name, [*self.kafka_command("kafka.Kafka"), file], self._folder)
 
     def cassandra_settings(self, node: int, hosts: list[str], native: int, gossip: int) -> dict[str, Any]:

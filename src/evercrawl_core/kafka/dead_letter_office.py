@@ -37,6 +37,15 @@ class DeadLetterOffice:
             raise FatalError(f"There is no dead letter {number}. `evercrawl dlq list` shows them all.")
         return found
 
+    def value_of(self, letter: DeadLetter) -> bytes | None:
+        """A record of the seeds topic is not copied into its letter."""
+        if letter.value is not None or letter.topic != Topic.SEEDS:
+            return letter.value
+        offset, value = next(self._values(Topic.SEEDS, letter.offset), (None, None))
+        if offset != letter.offset:
+            raise FatalError(f"The record at offset {letter.offset} of the seeds topic has expired. Send it anew.")
+        return value
+
     def replay(self, letters: Iterator[tuple[int, DeadLetter]]) -> int:
         """Each is noted once Kafka has it. A kill in between only repeats it, which every service allows."""
         producer, sent = Producer(self._kafka.producer_config() | {"delivery.timeout.ms": 30_000}), []
@@ -46,7 +55,7 @@ class DeadLetterOffice:
             headers: dict[str, str | bytes | None] = {**letter.headers}
             producer.produce(
                 name,
-                letter.value,
+                self.value_of(letter),
                 letter.key,
                 letter.partition,
                 on_delivery=lambda error, _: failures.append(error),
@@ -64,8 +73,13 @@ class DeadLetterOffice:
         return len(sent)
 
     def _read(self, start: int = OFFSET_BEGINNING) -> Iterator[tuple[int, DeadLetter | Replay]]:
+        for offset, value in self._values(Topic.DEAD_LETTERS, start):
+            with suppress(BadRecordError):
+                yield offset, self.decoder.decode(value, DeadLetter, Replay)  # type: ignore[misc]
+
+    def _values(self, topic: Topic, start: int) -> Iterator[tuple[int, bytes | None]]:
         """Up to the topic's present end, so that a letter that fails again is not replayed for ever."""
-        place = TopicPartition(self._kafka.name(Topic.DEAD_LETTERS), 0, start)
+        place = TopicPartition(self._kafka.name(topic), 0, start)
         with closing(Consumer(self._kafka.consumer_config("dead-letters"))) as consumer:
             _, end = consumer.get_watermark_offsets(place, timeout=SILENCE_SECONDS)
             consumer.assign([place])
@@ -77,7 +91,6 @@ class DeadLetterOffice:
                 if (error and error.code() == KafkaError._PARTITION_EOF) or offset >= end:
                     return
                 if error is None:
-                    with suppress(BadRecordError):
-                        yield offset, self.decoder.decode(message.value(), DeadLetter, Replay)  # type: ignore[misc]
+                    yield offset, message.value()
                     heard_at = time.monotonic()
         raise FatalError(f"Kafka at {self._kafka.servers} stopped answering while the dead letters were read.")

@@ -7,6 +7,7 @@ from evercrawl_core.kafka.consumer_loop import Claim
 from evercrawl_core.kafka.message import Message
 from evercrawl_core.logs import log
 from evercrawl_core.records import DeadLetter
+from evercrawl_core.topics import Topic
 
 MAX_VALUE_BYTES = 10 * 2**20
 MAX_OTHER_BYTES = 10_000
@@ -18,6 +19,7 @@ def dead_letter(service: str, claim: Claim, message: Message, reason: str) -> De
     metrics.DEAD_LETTERS.labels(claim.topic).inc()
     # A producer's compression can carry more past a topic's limit than the dead letters could take.
     headers = list(message.headers.items())[:20]
+    value = None if claim.topic == Topic.SEEDS else message.value  # its secrets may be readable only there
     return DeadLetter(
         service=service,
         reason=reason,
@@ -26,6 +28,6 @@ def dead_letter(service: str, claim: Claim, message: Message, reason: str) -> De
         partition=claim.partition,
         offset=message.offset,
         key=message.key and message.key[:MAX_OTHER_BYTES],
-        value=message.value and message.value[:MAX_VALUE_BYTES],
+        value=value and value[:MAX_VALUE_BYTES],
         headers={name[:MAX_OTHER_BYTES]: value[:MAX_OTHER_BYTES] for name, value in headers},
     )

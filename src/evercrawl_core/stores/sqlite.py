@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from evercrawl_core.errors import FatalError
+from evercrawl_core.private_files import create_private, make_database_private
 from evercrawl_core.stores.documents import Document
 from evercrawl_core.stores.expiry_clock import ExpiryClock
 from evercrawl_core.stores.offers import shown
@@ -29,10 +30,13 @@ class SqliteBackend:
             raise FatalError(f"{path} does not exist. Name a file with --db, or a cluster with EVERCRAWL_KAFKA.")
         self._path = path
         try:
+            if create:
+                create_private(path)
             self.db = sqlite3.connect(path, timeout=30)
             self._check_format(create)
+            make_database_private(path)
             self._clock = ExpiryClock(self.db) if create else None
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             raise FatalError(f"{path} cannot be opened as a database of evercrawl: {error}.") from None
 
     def _check_format(self, create: bool) -> None:

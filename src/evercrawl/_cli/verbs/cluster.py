@@ -42,7 +42,7 @@ def cluster(
             programs = fetch_programs(say)
             say(f"Starting Kafka, Cassandra and Redis. Data and logs are in {folder}.")
             servers = running.enter_context(Servers(programs, folder, nodes))
-            services = running.enter_context(Services(folder, _variables(servers.variables)))
+            services = running.enter_context(Services(folder, _variables(servers.variables, folder)))
             services.init("--partitions=6", f"--replication={nodes}")
             services.start(*[*RING, *[Service.RENDERER] * render, *[Service.MONITOR] * monitor] * replicas)
             exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in services.variables.items())
@@ -57,13 +57,17 @@ def cluster(
         say("The cluster has stopped.")
 
 
-def _variables(servers: dict[str, str]) -> dict[str, str]:
+def _variables(servers: dict[str, str], folder: Path) -> dict[str, str]:
     """A shop on this machine is the first thing to try it on."""
     from evercrawl_core.settings import load_settings
 
     settings = load_settings()
     networks = ",".join(map(str, settings.allow_networks)) or "127.0.0.0/8"
-    return servers | {"EVERCRAWL_NAMESPACE": settings.namespace, "EVERCRAWL_ALLOW_NETWORKS": networks}
+    key_file = settings.key_file if "key_file" in settings.model_fields_set else folder / "secrets.key"
+    own = {"NAMESPACE": settings.namespace, "ALLOW_NETWORKS": networks, "KEY_FILE": str(key_file.resolve())}
+    if settings.secrets_file:
+        own["SECRETS_FILE"] = str(settings.secrets_file.resolve())  # the services run in the folder
+    return servers | {f"EVERCRAWL_{name}": value for name, value in own.items()}
 
 
 def _watch(processes: list["Process"]) -> None:

@@ -51,7 +51,7 @@ def show(
     office = _office()
     letter = office.letter(number)
     if raw:
-        sys.stdout.buffer.write(letter.value or b"")
+        sys.stdout.buffer.write(office.value_of(letter) or b"")
     else:
         print(json.dumps(_summary(number, letter) | {"record": _record(office, letter)}, indent=2, default=_shown))
 
@@ -114,7 +114,7 @@ def _record(office: "DeadLetterOffice", letter: records.DeadLetter) -> object:
 
     try:
         kinds = [getattr(records, name) for name in spec_of(Topic(letter.topic)).schemas]
-        record = office.decoder.decode(letter.value, *kinds)
+        record = office.decoder.decode(office.value_of(letter), *kinds)
     except (BadRecordError, ValueError):
         return None
     for name in ("seed", "access"):

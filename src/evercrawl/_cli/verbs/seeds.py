@@ -84,14 +84,16 @@ def copy(source: Annotated[str, typer.Option("--from", metavar="NAMESPACE", help
     """Copy another installation's seeds into this cluster. Paused ones stay paused, and each waits for its schedule."""
     from dataclasses import replace
 
+    from evercrawl_core.encryption import Keyring
     from evercrawl_core.kafka.clients import Kafka
     from evercrawl_core.settings import load_settings
     from evercrawl_scheduler.handover import seeds_of
 
-    kafka = Kafka.of(load_settings())
+    settings = load_settings()
+    kafka = Kafka.of(settings)
     if source == kafka.namespace:
         raise typer.BadParameter("it is this installation's own EVERCRAWL_NAMESPACE", param_hint="--from")
-    commands = list(seeds_of(replace(kafka, namespace=source)))
+    commands = list(seeds_of(replace(kafka, namespace=source), Keyring(settings.key_file)))
     submit(commands, None)
     say(f"{sum(isinstance(command, Seed) for command in commands)} copied.")
 
