@@ -100,12 +100,16 @@ def field_name(key: str) -> str:
     return _OTHER_NAMES.get(name, name)
 
 
+def is_comment_field(name: str) -> bool:
+    return name.startswith("_") or name in _COMMENTS
+
+
 def _named_values(entry: dict[str, Any]) -> dict[str, tuple[str, object]]:
     """Each field's name as it was written, and its value. Comments and empty values are left out."""
     given: dict[str, tuple[str, object]] = {}
     for key, value in entry.items():
         name = field_name(key)
-        if name.startswith("_") or name in _COMMENTS or value is None or (isinstance(value, str) and not value.strip()):
+        if is_comment_field(name) or value is None or (isinstance(value, str) and not value.strip()):
             continue
         written = key if key in FIELDS else excerpt(key)[1:-1]
         if "\ufffd" in str(value):

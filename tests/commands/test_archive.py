@@ -12,7 +12,7 @@ import duckdb
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from evercrawl._files.output import COLUMNS
+from evercrawl._files.columns import HISTORY_COLUMNS
 from evercrawl._local_cluster.process import Process, free_ports, stop_all
 from support.command import eventually
 from support.shop import Reply, product_page, variants_page, with_index
@@ -20,7 +20,7 @@ from support.tools import fetch_minio
 
 
 def archived_rows(folder):
-    query = f"SELECT {', '.join(COLUMNS)} FROM read_parquet(?, hive_partitioning = true)"
+    query = f"SELECT {', '.join(HISTORY_COLUMNS)} FROM read_parquet(?, hive_partitioning = true)"
     rows = duckdb.sql(query, params=[f"{folder}/history/*/*.parquet"]).to_arrow_table().to_pylist()
     return in_order(row | {name: dict(row[name]) for name in ("options", "specifications")} for row in rows)
 

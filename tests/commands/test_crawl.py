@@ -86,7 +86,7 @@ def test_the_output_file_takes_its_format_from_its_name(machine, new_shop):
     shop = new_shop().stock(3)
     for name, read in (("out.csv", csv.DictReader), ("out.JSON", json.load)):
         assert machine("crawl", shop.url, "--rate", 100, "-o", name).stdout == ""
-        with (machine.folder / name).open() as file:
+        with (machine.folder / name).open(encoding="utf-8-sig") as file:
             assert prices(list(read(file))) == shop.prices
     assert len(machine.runs()) == 2
 
@@ -98,7 +98,7 @@ def test_the_output_file_takes_its_format_from_its_name(machine, new_shop):
         (["not a url"], 2, "is not a URL"),
         (["{url}", "--rate", "10001"], 2, "rate: "),
         (["{url}", "--max-pages", "0"], 2, "max_pages: "),
-        (["{url}", "-o", "out.xls"], 2, ".jsonl, .json, .csv or .parquet"),
+        (["{url}", "-o", "out.xls"], 2, ".jsonl, .json, .csv, .xlsx or .parquet"),
         (["{url}", "-o", "absent/out.csv"], 1, "Cannot write to"),
         (["{url}", "--db", "absent/x.db"], 1, "Cannot write to"),
     ],

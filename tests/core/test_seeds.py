@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evercrawl._files.seed_files import read_seed_file
+from evercrawl._files.seed_files import parse_seed_file
 from evercrawl_core.codec import Decoder, encode
-from evercrawl_core.errors import FatalError
 from evercrawl_core.plain import to_plain
 from evercrawl_core.records import Seed, SeedCommand
 from evercrawl_core.seeds import FIELDS, InvalidSeedError, id_of_rejected, parse_entry
@@ -68,14 +67,9 @@ ENTRIES = [{"url": URL, "cron": "0,30 2 * * *", "rate": 0.5}, {"url": "https://b
     ],
 )
 def test_files_as_people_save_them(content):
-    assert [entry.command for entry in read_seed_file(content)] == list(map(parse_entry, ENTRIES))
+    assert [entry.command for entry in parse_seed_file(content, print)] == list(map(parse_entry, ENTRIES))
 
 
 def test_a_url_a_line_with_a_mistake_names_its_line():
-    entries = read_seed_file(b"# shops\nshop.example\n\nnot a url\n")
+    entries = parse_seed_file(b"# shops\nshop.example\n\nnot a url\n", print)
     assert [(entry.place, type(entry.command)) for entry in entries] == [("line 2", Seed), ("line 4", InvalidSeedError)]
-
-
-def test_a_workbook_is_refused_by_name():
-    with pytest.raises(FatalError, match="not text"):
-        read_seed_file(b"PK\x03\x04\x00\x00")

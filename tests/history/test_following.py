@@ -44,7 +44,7 @@ def test_cursors_files_and_following(mode, new_shop):
     for name in ("c.jsonl", "c.csv", "c.parquet"):
         mode("changes", "--site", shop.site, "-o", name)
     assert json_lines((mode.folder / "c.jsonl").read_text()) == listed
-    rows = list(csv.DictReader((mode.folder / "c.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((mode.folder / "c.csv").read_text("utf-8-sig").splitlines()))
     assert ((rows[-1]["old_price"], rows[-1]["new_price"]), "'=Peg" in [row["name"] for row in rows]) == (
         ("40", "36"),
         True,

@@ -1,6 +1,5 @@
 """A folder or an object store, in which a file is whole or absent."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from pyarrow import ArrowException, fs
 
+from evercrawl._files.whole_file import whole_file
 from evercrawl_core.errors import FatalError
 from evercrawl_core.secrets import without_credentials
 from evercrawl_core.stores.documents import Document
@@ -49,26 +49,18 @@ class Destination:
     @contextmanager
     def create(self, name: str) -> Iterator[Any]:
         folder, _, base = self._path(name).rpartition("/")
-        draft = f"{folder}/_{base}.partial"  # readers of Parquet pass over such names
         if self._is_local:
             self._files.create_dir(folder)
+            with whole_file(Path(folder, base)) as out:
+                yield out
+            return
+        draft = f"{folder}/_{base}.partial"  # readers of Parquet pass over such names
         with self._files.open_output_stream(draft, compression=None) as out:
             yield out
-        self._sync(draft)
         self._files.move(draft, self._path(name))
-        self._sync(folder)
 
     def _path(self, name: str) -> str:
         return f"{self._root.rstrip('/')}/{name}"
-
-    def _sync(self, path: str) -> None:
-        """Reading a file back proves nothing while it is only in the kernel's cache."""
-        if self._is_local:
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
 
 
 def place_of(run: Document) -> str:

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import typer
 import uvloop
 
+from evercrawl._cli.crawl_shortfall import has_failed, shortfall_of
 from evercrawl._cli.hints import TYPED_SEED_PREFIX
 from evercrawl._cli.printing import counts_in_words, print_table, say
 from evercrawl._cli.progress import ProgressDisplay
@@ -20,10 +21,12 @@ from evercrawl._cli.seed_delivery import say_whom_they_overrule
 from evercrawl._embedded.database import Database
 from evercrawl._embedded.job import Job
 from evercrawl._embedded.ring import Ring
-from evercrawl._files.output import Format, check_output, format_of, write_rows
+from evercrawl._files.columns import OFFER_COLUMNS
+from evercrawl._files.formats import print_json_lines
+from evercrawl._files.output import Output
 from evercrawl_core.logs import log_as_json
 from evercrawl_core.process_limits import raise_process_limits
-from evercrawl_core.records import RunState, Seed
+from evercrawl_core.records import Seed
 from evercrawl_core.seeds import seed_id_of
 from evercrawl_core.settings import load_settings
 from evercrawl_core.stores.documents import Document
@@ -34,12 +37,8 @@ TABLE_ROWS = 200
 INTERRUPTED = 130
 
 
-def crawl_and_report(typed: list[Seed], db: Path, output: Path | None, *, fresh: bool = False) -> None:
+def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fresh: bool = False) -> None:
     """With no `typed` seeds, it runs those of the file that are due."""
-    format = format_of(output) if output else Format.JSONL
-    if format is None:
-        raise typer.BadParameter("its name must end in .jsonl, .json, .csv or .parquet", param_hint="--output")
-    check_output(format, output)
     settings = load_settings()
     addresses = (address for seed in typed for address in (seed.url, *seed.watch, *seed.proxies))
     equipment = Equipment.of(settings, {urlsplit(address).hostname or "" for address in addresses})
@@ -62,12 +61,30 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Path | None, *, fresh:
             say("Stopped. The same command resumes the crawl.")
             raise typer.Exit(INTERRUPTED) from None
         seconds = time.monotonic() - started
-        count = _hand_over((row for run in job.run_ids for row in database.file.offers_as_found(run)), format, output)
         runs = job.stored_runs()
+        offers = (row for run in job.run_ids for row in database.file.offers_as_found(run))
+        withheld = _why_not_to_write(output, runs, database)
+        count = sum(1 for _ in offers) if withheld else _hand_over(offers, output)
         job.forget()
-    _summarise(runs, count, seconds, output)
-    if any(run["state"] not in (RunState.COMPLETE, RunState.PARTIAL) for run in runs):
+    where = f", written to {output.path}" if output and not (output.is_stream or withheld) else ""
+    _summarise(runs, count, seconds, where)
+    if withheld:
+        say(withheld)
+    if (withheld and runs) or any(map(has_failed, runs)):
         raise typer.Exit(1)
+
+
+def _why_not_to_write(output: Output | None, runs: list[Document], database: Database) -> str | None:
+    if output is None or output.is_stream:
+        return None
+    if not runs:
+        return f"{output.path} is not written."
+    if not (output.replaces_something or any(map(has_failed, runs))):
+        return None
+    if shortfall := shortfall_of(runs, database.store.runs.last_by_seed()):
+        fate = "stays as it was" if output.replaces_something else "is not written"
+        return f"{output.path} {fate}, since {shortfall}. `evercrawl export` has the latest known prices."
+    return None
 
 
 def _due_seeds(database: Database) -> list[str]:
@@ -91,7 +108,7 @@ async def _crawl(database: Database, job: Job, equipment: Equipment, browsers: B
         await Ring(database, equipment, browsers).turn_until(is_done)
 
 
-def _hand_over(offers: Iterator[Document], format: Format, output: Path | None) -> int:
+def _hand_over(offers: Iterator[Document], output: Output | None) -> int:
     count = 0
 
     def counted() -> Iterator[Document]:
@@ -100,8 +117,11 @@ def _hand_over(offers: Iterator[Document], format: Format, output: Path | None) 
             count += 1
             yield offer
 
-    if output or not sys.stdout.isatty():
-        write_rows(counted(), format, output)
+    if output:
+        output.write(counted(), OFFER_COLUMNS)
+        return count
+    if not sys.stdout.isatty():
+        print_json_lines(counted())
         return count
     shown = sorted(islice(offers, TABLE_ROWS), key=lambda offer: (offer["site"], offer["name"] or ""))
     if shown:
@@ -114,11 +134,10 @@ def _hand_over(offers: Iterator[Document], format: Format, output: Path | None) 
     return len(shown) + more
 
 
-def _summarise(runs: list[Document], offers: int, seconds: float, output: Path | None) -> None:
+def _summarise(runs: list[Document], offers: int, seconds: float, where: str) -> None:
     for run in runs:
         say(f"{run['url']} {run['state']}" + (f": {run['reason']}" if run["reason"] else ""))
         say(f"  URLs: {counts_in_words(run['counts'])}")
         if run["dropped_links"]:
             say(f"  Links not followed: {counts_in_words(run['dropped_links'])}")
-    where = f", written to {output}" if output else ""
     say(f"{offers} offer{'s' * (offers != 1)} in {seconds:.1f} s{where}." if runs else "No seed is due.")

@@ -14,7 +14,7 @@ class InUseError(FatalError):
 def lock_file(path: Path, purpose: str = "") -> TextIO:
     """Closing the result ends the lock."""
     try:
-        lock = Path(f"{path.resolve()}{purpose}.lock").open("w")  # noqa: SIM115
+        lock = Path(f"{path.resolve()}{purpose}.lock").open("a")  # noqa: SIM115
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise InUseError(f"{path} is in use by another evercrawl. Wait for it, or use another --db.") from None

@@ -1,116 +1,99 @@
-"""Writes rows as JSON Lines, JSON, CSV or Parquet, as a stream."""
+"""Where a command's rows go: a file, which is written whole or not at all, or a stream."""
 
-import csv
-import io
-import json
 import os
-import re
-import sys
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
-from enum import StrEnum, auto
-from functools import partial
+import stat
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
+from evercrawl._files.columns import Rows
+from evercrawl._files.formats import Format, json_lines, write_as
+from evercrawl._files.whole_file import append_lines, whole_file
 from evercrawl_core.errors import FatalError
-from evercrawl_core.records import Offer, OfferState
 
-Rows = Iterable[dict[str, Any]]
-COLUMNS = [
-    *(field.name for field in fields(Offer)),
-    *("site", "market", "offer_id", "run_id", "fetched_at", "price_evidence", "delisted_at"),
-]
-CHANGE_COLUMNS = [
-    *("at", "kind", "reason", "site", "market", "offer_id", "run_id", "url", "name", "sku", "options"),
-    *(f"{side}_{field.name}" for side in ("old", "new") for field in fields(OfferState)),
-    *("id", "cursor"),
-]
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+STANDARD_OUTPUT = Path("/dev/fd/1")
+MAX_LINKS = 40
 
 
-class Format(StrEnum):
-    JSONL = auto()
-    JSON = auto()
-    CSV = auto()
-    PARQUET = auto()
+class Output:
+    def __init__(self, path: Path, format: Format) -> None:
+        """It raises for what would fail, so that a long job does not end in that."""
+        if format == Format.PARQUET and find_spec("pyarrow") is None:
+            raise FatalError("Parquet needs an extra: install evercrawl with [parquet].")
+        self.path, self.format = path, format
+        with self._explained():
+            self._descriptor = _descriptor_named(path)
+            self.is_stream = self._descriptor is not None or _is_pipe_or_device(path)
+            if self._descriptor is not None:
+                os.fstat(self._descriptor)
+            elif fault := self._fault():
+                raise FatalError(f"Cannot write to {path}: {fault}.")
 
+    @property
+    def is_terminal(self) -> bool:
+        return self._descriptor is not None and os.isatty(self._descriptor)
 
-def format_of(file: Path) -> Format | None:
-    extension = file.suffix.lower().removeprefix(".").replace("ndjson", "jsonl")
-    return Format(extension) if extension in list(Format) else None
+    @property
+    def replaces_something(self) -> bool:
+        return not self.is_stream and self.path.exists() and self.path.stat().st_size > 0
 
+    def write(self, rows: Rows, columns: Sequence[str]) -> None:
+        with self._explained(), self._open_stream() if self.is_stream else whole_file(self.path) as out:
+            write_as(self.format, rows, out, columns)
 
-def check_output(format: Format, file: Path | None) -> None:
-    """For calling before a long job, so that it does not fail at its end."""
-    if format == Format.PARQUET and find_spec("pyarrow") is None:
-        raise FatalError("Parquet needs an extra: install evercrawl with [parquet].")
-    if file and (file.is_dir() or not os.access(file if file.exists() else file.parent, os.W_OK)):
-        raise FatalError(f"Cannot write to {file}.")
+    def append(self, batches: Iterable[Rows]) -> None:
+        """As JSON Lines. A pipe stays open in between, or its reader would leave."""
+        with self._explained():
+            if self.is_stream:
+                with self._open_stream() as out:
+                    for rows in batches:
+                        out.writelines(json_lines(rows))
+                        out.flush()
+            else:
+                for rows in batches:
+                    append_lines(self.path, json_lines(rows))
 
+    def _open_stream(self) -> BinaryIO:
+        """A descriptor is not opened anew, so the shell's `>>` holds."""
+        return self.path.open("wb") if self._descriptor is None else os.fdopen(self._descriptor, "wb", closefd=False)
 
-def write_rows(
-    rows: Rows, format: Format, file: Path | None, columns: Sequence[str] = COLUMNS, *, appends: bool = False
-) -> None:
-    """JSON has all that the rows have, whatever the `columns`."""
-    write = partial(_WRITERS[format], columns=columns) if format in (Format.CSV, Format.PARQUET) else _WRITERS[format]
-    if file is None:
-        write(rows, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
-    elif appends or (file.exists() and not file.is_file()):
-        with file.open("ab") as stream:
-            write(rows, stream)
-    else:
-        # A failure halfway must not leave something that looks like a whole export.
-        draft = file.resolve().with_name(f".{file.name}.partial")
+    def _fault(self) -> str | None:
+        folder = Path(os.path.realpath(self.path)).parent
+        if self.path.is_dir():
+            return "it is a folder"
+        if self.path.exists() and not os.access(self.path, os.W_OK):
+            return "it is read-only"
+        if not self.is_stream and not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+            return f"the folder {folder} " + ("takes no new file" if folder.exists() else "does not exist")
+        return None
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with draft.open("wb") as out:
-                write(rows, out)
-            draft.replace(file.resolve())
-        finally:
-            draft.unlink(missing_ok=True)
+            yield
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            name = "standard output" if self.path == STANDARD_OUTPUT else self.path
+            raise FatalError(f"Cannot write to {name}: {error.strerror or error}.") from None
 
 
-def _json(row: dict[str, Any]) -> bytes:
-    return json.dumps(row, ensure_ascii=False).encode()
+def _descriptor_named(path: Path) -> int | None:
+    """By such as /dev/stdout, /dev/fd/63, or a link to one."""
+    for _ in range(MAX_LINKS):
+        if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
 
 
-def _write_jsonl(rows: Rows, out: BinaryIO) -> None:
-    out.writelines(_json(row) + b"\n" for row in rows)
-
-
-def _write_json(rows: Rows, out: BinaryIO) -> None:
-    out.write(b"[")
-    out.writelines((b",\n" if number else b"\n") + _json(row) for number, row in enumerate(rows))
-    out.write(b"\n]\n")
-
-
-def _write_csv(rows: Rows, out: BinaryIO, columns: Sequence[str]) -> None:
-    text = io.TextIOWrapper(out, encoding="utf-8", newline="")
+def _is_pipe_or_device(path: Path) -> bool:
     try:
-        writer = csv.writer(text)
-        writer.writerow(columns)
-        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-    finally:
-        text.detach()
-
-
-def _cell(value: object) -> str:
-    """A spreadsheet would run a shop's text as a formula."""
-    text = "" if value in (None, [], {}) else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def _write_parquet(rows: Rows, out: BinaryIO, columns: Sequence[str]) -> None:
-    from evercrawl._files.parquet import tables_of, write_tables
-
-    write_tables(tables_of(rows, columns), out, columns)
-
-
-_WRITERS: dict[Format, Callable[..., None]] = {
-    Format.JSONL: _write_jsonl,
-    Format.JSON: _write_json,
-    Format.CSV: _write_csv,
-    Format.PARQUET: _write_parquet,
-}
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))

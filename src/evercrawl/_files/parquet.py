@@ -9,15 +9,13 @@ from typing import Any, BinaryIO
 import pyarrow
 import pyarrow.parquet
 
-from evercrawl._files.output import COLUMNS, Rows
+from evercrawl._files.columns import HISTORY_COLUMNS, PRICES, TIMES, Rows
 
 ROW_GROUP = 5000
-_PRICES = [f"{side}{name}" for side in ("", "old_", "new_") for name in ("price", "regular_price")]
-_TIMES = ("fetched_at", "delisted_at", "at")
 _AMOUNT, _TEXT = pyarrow.decimal128(21, 6), pyarrow.string()
 _TYPES = {
-    **dict.fromkeys(_PRICES, _AMOUNT),
-    **dict.fromkeys(_TIMES, pyarrow.timestamp("ms", "UTC")),
+    **dict.fromkeys(PRICES, _AMOUNT),
+    **dict.fromkeys(TIMES, pyarrow.timestamp("ms", "UTC")),
     **dict.fromkeys(("options", "specifications"), pyarrow.map_(_TEXT, _TEXT)),
     "unit_price": pyarrow.struct({"price": _AMOUNT, "unit": _TEXT}),
     "conditional_prices": pyarrow.list_(
@@ -27,13 +25,13 @@ _TYPES = {
 }
 
 
-def tables_of(rows: Rows, columns: Sequence[str] = COLUMNS) -> Iterator[Any]:
+def tables_of(rows: Rows, columns: Sequence[str] = HISTORY_COLUMNS) -> Iterator[Any]:
     remaining = map(_typed, rows)
     while group := list(islice(remaining, ROW_GROUP)):
         yield pyarrow.Table.from_pylist(group, _schema(columns))
 
 
-def write_tables(tables: Iterable[Any], out: BinaryIO, columns: Sequence[str] = COLUMNS) -> None:
+def write_tables(tables: Iterable[Any], out: BinaryIO, columns: Sequence[str] = HISTORY_COLUMNS) -> None:
     # Statistics of every column and row group would stay in memory until the end.
     sought = [column for column in ("site", "price", "fetched_at", "at") if column in columns]
     with pyarrow.parquet.ParquetWriter(
@@ -51,9 +49,9 @@ def _typed(row: dict[str, Any]) -> dict[str, Any]:
     return _with_decimals(row) | {
         "unit_price": row.get("unit_price") and _with_decimals(row["unit_price"]),
         "conditional_prices": list(map(_with_decimals, row.get("conditional_prices", ()))),
-        **{name: row.get(name) and datetime.fromisoformat(row[name]) for name in _TIMES},
+        **{name: row.get(name) and datetime.fromisoformat(row[name]) for name in TIMES},
     }
 
 
 def _with_decimals(fields: dict[str, Any]) -> dict[str, Any]:
-    return fields | {name: Decimal(fields[name]) for name in _PRICES if fields.get(name)}
+    return fields | {name: Decimal(fields[name]) for name in PRICES if fields.get(name)}

@@ -1,22 +1,30 @@
-"""Reads a file of seeds: JSON, JSON Lines, CSV, or a URL a line."""
+"""Reads a file of seeds: JSON, JSON Lines, CSV, xlsx, or a URL a line."""
 
-import csv
 import io
-import json
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
+from evercrawl._files.csv_reader import SEPARATORS, cells_of, csv_rows
+from evercrawl._files.seed_json import json_values
+from evercrawl._files.seed_list import column_entries, holds_a_url, list_entries
+from evercrawl._files.seed_table import is_header, table_entries
+from evercrawl._files.table_cells import Row
 from evercrawl_core.errors import FatalError
 from evercrawl_core.records import Seed, SeedCommand
-from evercrawl_core.seeds import MAX_SEEDS_AT_ONCE, InvalidSeedError, field_name, parse_entry, seed_id_of
+from evercrawl_core.seeds import MAX_SEEDS_AT_ONCE, InvalidSeedError, parse_entry, seed_id_of
 
 MAX_FILE_BYTES = 64 * 2**20
 MAX_TITLE_LINES = 20
-_SEPARATORS = ",;\t|"
-_VALUE, _ITEM = re.compile(r"\S"), re.compile(r"[^\s,]")
+_JSON_START = re.compile(r'\s*(\[\s*($|\{)|\{\s*($|"))')
+Values = Iterable[tuple[str, object]]  # each with its place
+Tell = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -25,17 +33,18 @@ class Entry:
     command: Seed | SeedCommand | InvalidSeedError
 
 
-def read_seed_file(content: bytes) -> list[Entry]:
+def read_seed_file(file: Path, tell: Tell) -> list[Entry]:
+    """`-` is standard input. `tell` hears of the sheets that are left out."""
+    with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as source:
+        return parse_seed_file(source.read(MAX_FILE_BYTES + 1), tell)
+
+
+def parse_seed_file(content: bytes, tell: Tell) -> list[Entry]:
     if len(content) > MAX_FILE_BYTES:
         raise FatalError(f"The file is over {MAX_FILE_BYTES // 2**20} MiB. Split it.")
-    text = html_to_unicode("text/plain; charset=utf-8", content)[1]
-    if "\0" in text:
-        raise FatalError("The file is not text. Save it as CSV, JSON or a URL a line, in UTF-8.")
-    lines = io.StringIO(text, newline=None).readlines()
-    is_json = text.lstrip().startswith(("[", "{"))
     entries: list[Entry] = []
     seen: dict[str, Entry] = {}
-    for place, value in _json_values("".join(lines)) if is_json else _rows(lines):
+    for place, value in _workbook_values(content, tell) if content.startswith(b"PK\3\4") else _text_values(content):
         if len(entries) == MAX_SEEDS_AT_ONCE:
             raise FatalError(f"The file holds more than {MAX_SEEDS_AT_ONCE} seeds. Split it.")
         try:
@@ -54,71 +63,44 @@ def read_seed_file(content: bytes) -> list[Entry]:
     return entries
 
 
-def _json_values(text: str) -> Iterator[tuple[str, object]]:
-    """One document, or one after another. An array gives its items."""
-    line, counted = 1, 0
-    try:
-        for start, value, item in _json_items(text):
-            line, counted = line + text.count("\n", counted, start), start
-            yield f"line {line}" + f", item {item}" * bool(item), value
-    except (ValueError, RecursionError) as error:
-        raise FatalError(f"The file is not valid JSON: {error}.") from None
-
-
-def _json_items(text: str) -> Iterator[tuple[int, object, int]]:
-    """Where each starts, its value, and its number in its array."""
-    decoder, position = json.JSONDecoder(), 0
-    while found := _VALUE.search(text, position):
-        document, position = decoder.raw_decode(text, start := found.start())
-        if not isinstance(document, list):
-            yield start, document, 0
-            continue
-        end = start + 1
-        for number, item in enumerate(document, 1):
-            start = next(_ITEM.finditer(text, end)).start()
-            _, end = decoder.raw_decode(text, start)
-            yield start, item, number
-
-
-def _rows(lines: list[str]) -> Iterator[tuple[str, object]]:
-    header = _find_header(lines)
-    if header is None:
-        for number, line in enumerate(lines, 1):
-            if line.strip(_SEPARATORS + " \n") and not line.lstrip().startswith("#"):
-                yield f"line {number}", _lone_url(line.strip())
-        return
-    above, separator = header
-    reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True)
-    try:
-        names = next(reader)
-        fields = [field_name(name) for name in names]
-        if twice := next((name for name in fields if name and fields.count(name) > 1), None):
-            raise FatalError(f"Line {above + 1} has two columns for {twice}.")
-        for cells in reader:
-            is_header = [field_name(cell) for cell in cells] == fields
-            if "".join(cells).strip() and not cells[0].startswith("#") and not is_header:
-                yield f"line {above + reader.line_num}", _named(names, cells)
-    except csv.Error as error:
-        raise FatalError(f"Line {above + reader.line_num} is not valid CSV: {error}.") from None
-
-
-def _find_header(lines: list[str]) -> tuple[int, str] | None:
-    """The first line with a column called url, and its separator."""
+def _text_values(content: bytes) -> Values:
+    text = html_to_unicode("text/plain; charset=utf-8", content)[1]
+    if "\0" in text:
+        raise FatalError("The file is not text. Save it as xlsx, or in UTF-8 as CSV, JSON or a URL a line.")
+    lines = io.StringIO(text, newline=None).readlines()
+    if text.lstrip().startswith(("[", "{")):
+        return json_values("".join(lines))
     for index, line in enumerate(lines[:MAX_TITLE_LINES]):
-        for separator in _SEPARATORS:
-            if any(field_name(cell.strip().strip('"')) == "url" for cell in line.split(separator)):
-                return index, separator
-    return None
+        if separators := [one for one in SEPARATORS if is_header(cells_of(line, one))]:
+            above = enumerate(lines[:index], 1)
+            titles = [Row(f"line {number}", [*cells_of(title, separators[0])]) for number, title in above]
+            rows = csv_rows(lines, index, separators[0])
+            return table_entries(titles, next(rows), rows)
+    # Behind a stray first line, the items of a list in JSON would pass for a URL a line.
+    return json_values("".join(lines)) if any(map(_JSON_START.match, lines[:MAX_TITLE_LINES])) else list_entries(lines)
 
 
-def _named(names: list[str], cells: list[str]) -> object:
-    for column, cell in enumerate(cells):
-        if cell.strip() and (column >= len(names) or not names[column].strip()):
-            return InvalidSeedError(f"column {column + 1}: has no name; quote a value that holds the separator")
-    return dict(zip(names, cells, strict=False))
+def _workbook_values(content: bytes, tell: Tell) -> Iterator[tuple[str, object]]:
+    """Every sheet with a header. Where none has one, every sheet of URLs."""
+    from evercrawl._files.xlsx_reader import Workbook
 
-
-def _lone_url(line: str) -> object:
-    if re.search(r"\s|[,;|][\d*]*$", line):
-        return InvalidSeedError(f"url: {line[:80]!r} is not one URL; a table needs a header with a column called url")
-    return {"url": line.strip('"')}
+    lists: list[tuple[str, Iterable[Row]]] = []
+    has_a_table = False
+    for sheet in Workbook(content).sheets():
+        top = list(islice(sheet.rows, MAX_TITLE_LINES))
+        header = next((index for index, row in enumerate(top) if is_header(row.cells)), None)
+        if sheet.is_hidden:
+            if header is not None or any(holds_a_url(row.cells) for row in top):
+                tell(f"The sheet {sheet.name} is hidden, so it is left out.")
+        elif header is not None:
+            has_a_table = True
+            yield from table_entries(top[:header], top[header], chain(top[header + 1 :], sheet.rows))
+        else:
+            rows = [*top, *sheet.rows]
+            if any(holds_a_url(row.cells) for row in rows):
+                lists.append((sheet.name, rows))
+    for name, listed in lists:
+        if has_a_table:
+            tell(f"The sheet {name} has no column called url, so it is left out.")
+        else:
+            yield from column_entries(listed)

@@ -23,6 +23,7 @@ class Store:
     def __init__(self, backend: Backend, settings: Settings) -> None:
         shelves = Shelves(backend)
         self.sites = shelves.sites
+        self.months_of = shelves.months
         self.offers = Offers(backend, shelves, _seconds(settings.history_days or 0))
         self.clues = ClueIndex(backend, shelves)
         self.undecided = Undecided(backend)

@@ -1,6 +1,8 @@
 from contextlib import nullcontext
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated
+from urllib.parse import unquote, urlsplit
 
 import typer
 
@@ -26,7 +28,11 @@ def archive(
 
     from evercrawl._archive.archive_pass import ArchivePass
     from evercrawl._embedded.file_lock import lock_file
+    from evercrawl._files.protected import refuse_if_protected
 
+    if "://" not in destination or destination.startswith("file://"):
+        folder = unquote(urlsplit(destination).path) if "://" in destination else destination
+        refuse_if_protected(Path(folder), db or DEFAULT_DB)
     with open_store(db) as store, nullcontext() if cluster_settings(db) else lock_file(db or DEFAULT_DB, ".archive"):
         work = ArchivePass(store, purge_after_days=keep if purge else None, every_run=every_run)
         try:

@@ -2,16 +2,18 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from enum import StrEnum
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from evercrawl._cli.known_names import check_site
 from evercrawl._cli.options import AsJson, Db, Since, Site, Until, cursor_argument, site_argument, span_arguments
+from evercrawl._cli.output_choice import OutputFile, OutputFormat, choose_output
 from evercrawl._cli.printing import print_table, printable, say
 from evercrawl._cli.store_choice import open_store
-from evercrawl._files.output import CHANGE_COLUMNS, Format, check_output, format_of, write_rows
+from evercrawl._files.columns import CHANGE_COLUMNS
+from evercrawl._files.formats import Format
 from evercrawl_core.records import ChangeKind
 
 if TYPE_CHECKING:
@@ -37,10 +39,8 @@ def changes(
     ] = None,
     follow: Annotated[bool, typer.Option("--follow", help="Go on printing new ones, until Ctrl-C.")] = False,
     as_json: AsJson = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write a .jsonl, .json, .csv or .parquet file."),
-    ] = None,
+    file: OutputFile = None,
+    format: OutputFormat = None,
     db: Db = None,
 ) -> None:
     """List new, repriced, restocked and delisted offers, in the order in which they were stored."""
@@ -48,14 +48,12 @@ def changes(
     from evercrawl_core.stores.cursors import end_of
 
     wanted, (start, end), cursor = site_argument(site), span_arguments(since, until), cursor_argument(after)
-    format = format_of(output) if output else Format.JSONL
-    if format is None or (follow and format != Format.JSONL):
-        endings = ".jsonl with --follow" if follow else ".jsonl, .json, .csv or .parquet"
-        raise typer.BadParameter(f"its name must end in {endings}", param_hint="--output")
+    output = choose_output(file, format, db)
+    if follow and output.format != Format.JSONL:
+        raise typer.BadParameter("it writes only JSON Lines, as to a .jsonl file", param_hint="--follow")
     if cursor and last:
         raise typer.BadParameter("it would skip changes that --after asks for", param_hint="--last")
-    check_output(format, output)
-    is_table = not (as_json or output)
+    is_table = not (as_json or file or format)
     limit = last or (TABLE_ROWS if is_table and not cursor else None)
 
     def is_wanted(change: Change | None) -> bool:
@@ -66,6 +64,7 @@ def changes(
         )
 
     with open_store(db) as store:
+        check_site(store, wanted, db)
         reached = end_of(head := store.changes.head())
         if cursor and cursor > reached:
             raise typer.BadParameter(
@@ -79,20 +78,18 @@ def changes(
             stored = store.changes.before(reached, wanted) if limit and not (start or end) else by_time
             found = (change for _, change in stored if change and is_wanted(change) and change["cursor"] <= reached)
             listed = in_order_of_storing(islice(found, limit))
+        later = _follow(store, reached, wanted, is_wanted) if follow else iter(())
         if is_table:
             print_table(("AT", "CHANGE", "SITE", "SKU", "NAME", "OLD", "NEW", "REASON", "CURSOR"), map(_listed, listed))
             if limit and not last and next(found, None):
                 say(f"These are the last {TABLE_ROWS}. --last or --json gives more.")
-        elif format in (Format.JSON, Format.JSONL):
-            write_rows(listed, format, output, appends=follow)
+            sys.stdout.flush()
+            for change in chain.from_iterable(later):
+                print(printable("  ".join(str(cell or "-") for cell in _listed(change))), flush=True)
+        elif follow:
+            output.append(chain([listed], later))
         else:
-            write_rows(map(_flattened, listed), format, output, CHANGE_COLUMNS)
-        for news in _follow(store, reached, wanted, is_wanted) if follow else ():
-            if is_table:
-                print(*(printable("  ".join(str(cell or "-") for cell in _listed(one))) for one in news), sep="\n")
-                sys.stdout.flush()
-            else:
-                write_rows(news, format, output, appends=True)
+            output.write(listed if output.format.is_json else map(_flattened, listed), CHANGE_COLUMNS)
 
 
 def _follow(

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from evercrawl._cli.options import DEFAULT_DB
+from evercrawl._cli.output_choice import OutputFile, OutputFormat, choose_output
 from evercrawl._cli.seed_options import Watch, seeds_from, with_seed_options
 
 
@@ -14,10 +15,8 @@ def crawl(
     due: Annotated[bool, typer.Option("--due", help="Instead of URLs, run the file's seeds that are due.")] = False,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start over instead of resuming.")] = False,
     db: Annotated[Path, typer.Option(metavar="FILE", help="Keeps progress, prices and pages.")] = DEFAULT_DB,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write a .jsonl, .json, .csv or .parquet file."),
-    ] = None,
+    file: OutputFile = None,
+    format: OutputFormat = None,
     *,
     fields: dict[str, Any],
 ) -> None:
@@ -29,4 +28,5 @@ def crawl(
 
     if bool(urls) == due:
         raise typer.BadParameter("give either URLs or --due")
+    output = choose_output(file, format, db) if file or format else None
     crawl_and_report(seeds_from(urls or [], fields, watch=watch), db, output, fresh=fresh)

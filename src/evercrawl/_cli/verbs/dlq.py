@@ -8,7 +8,8 @@ import typer
 
 from evercrawl._cli.options import AsJson
 from evercrawl._cli.printing import print_table, say
-from evercrawl._files.output import Format, write_rows
+from evercrawl._cli.verbs.run import Service
+from evercrawl._files.formats import print_json_lines
 from evercrawl_core import records
 from evercrawl_core.errors import BadRecordError
 
@@ -16,12 +17,12 @@ if TYPE_CHECKING:
     from evercrawl_core.kafka.dead_letter_office import DeadLetterOffice
 
 app = typer.Typer(name="dlq", help="Read a cluster's dead letters, and bring them back.", no_args_is_help=True)
-Service = Annotated[str | None, typer.Option(metavar="NAME", help="Only those of this service.")]
+OfService = Annotated[Service | None, typer.Option(metavar="NAME", help="Only those of this service.")]
 
 
 @app.command("list")
 def list_letters(
-    service: Service = None,
+    service: OfService = None,
     with_replayed: Annotated[bool, typer.Option("--all", help="Also those that were replayed.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -36,7 +37,7 @@ def list_letters(
         if service in (None, letter.service) and (with_replayed or number not in replays)
     )
     if as_json:
-        write_rows(rows, Format.JSONL, None)
+        print_json_lines(rows)
     else:
         columns = ("id", "failed_at", "service", "topic", "site", "reason", *["replayed_at"] * with_replayed)
         print_table([name.upper() for name in columns], ([row[name] for name in columns] for row in rows))
@@ -60,7 +61,7 @@ def show(
 def replay(
     numbers: Annotated[list[int] | None, typer.Argument(metavar="ID...", min=0)] = None,
     everything: Annotated[bool, typer.Option("--all", help="All that have not been replayed.")] = False,
-    service: Service = None,
+    service: OfService = None,
     value: Annotated[
         Path | None, typer.Option(metavar="FILE", exists=True, dir_okay=False, help="Send these mended bytes instead.")
     ] = None,

@@ -4,7 +4,7 @@ import typer
 
 from evercrawl._cli.options import AsJson
 from evercrawl._cli.printing import print_table
-from evercrawl._files.output import Format, write_rows
+from evercrawl._files.formats import print_json_lines
 
 
 def doctor(as_json: AsJson = False) -> None:
@@ -16,7 +16,7 @@ def doctor(as_json: AsJson = False) -> None:
     silence_drivers()
     checks = list(check_up(load_settings()))
     if as_json:
-        write_rows(map(asdict, checks), Format.JSONL, None)
+        print_json_lines(map(asdict, checks))
     else:
         print_table(("SERVER", "RESULT", "DETAIL"), map(astuple, checks))
     if any(check.result == "failed" for check in checks):

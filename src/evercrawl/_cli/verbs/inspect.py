@@ -7,6 +7,7 @@ import typer
 
 from evercrawl._cli.hints import Currency, Rules, overridden, typed_hints
 from evercrawl._cli.options import Db, url_argument
+from evercrawl._cli.printing import say
 from evercrawl._cli.store_choice import open_store
 from evercrawl_core.errors import FatalError
 from evercrawl_core.records import Hints, Seed
@@ -93,7 +94,7 @@ def _fetch(url: str, seed: Seed) -> "Response":
 
 def _seed_named(name: str | None, address: str, db: Path | None) -> Seed:
     """A stored seed is listed without its secrets, so only a file supplies cookies, headers and proxies."""
-    from evercrawl._files.seed_files import MAX_FILE_BYTES, read_seed_file
+    from evercrawl._files.seed_files import read_seed_file
     from evercrawl_core.urls import host_of
 
     if name is None:
@@ -104,8 +105,7 @@ def _seed_named(name: str | None, address: str, db: Path | None) -> Seed:
                 if name in (seed["id"], seed["url"], seed["url"].rstrip("/")):
                     return Seed(**{key: seed[key] for key in ("url", "currency", "rules", "language", "render")})
         raise FatalError(f"No seed has the id or URL {name!r}. `evercrawl seeds list` shows them all.")
-    with Path(name).open("rb") as file:
-        entries = read_seed_file(file.read(MAX_FILE_BYTES + 1))
+    entries = read_seed_file(Path(name).absolute(), say)
     seeds = [entry.command for entry in entries if isinstance(entry.command, Seed)]
     fitting = seeds if len(entries) == 1 else [one for one in seeds if address and host_of(one.url) == host_of(address)]
     if fitting:

@@ -1,11 +1,13 @@
 import sys
+from itertools import chain, islice
 from typing import Annotated
 
 import typer
 
+from evercrawl._cli.known_names import run_named
 from evercrawl._cli.options import Db, url_argument
 from evercrawl._cli.store_choice import open_store
-from evercrawl._files.output import Format, write_rows
+from evercrawl._files.formats import print_json_lines
 from evercrawl_core.errors import FatalError
 
 app = typer.Typer(name="pages", help="Read the raw pages that a run stored.", no_args_is_help=True)
@@ -16,7 +18,11 @@ Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, as `evercra
 def list_pages(run: Run, db: Db = None) -> None:
     """Print a JSON line for each stored page of a run."""
     with open_store(db) as store:
-        write_rows(store.pages.of_run(run), Format.JSONL, None)
+        pages = store.pages.of_run(run)
+        first = list(islice(pages, 1))
+        if not first:  # a run's first pages may be stored before the run is
+            run_named(store, run)
+        print_json_lines(chain(first, pages))
 
 
 @app.command()

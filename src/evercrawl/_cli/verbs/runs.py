@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from evercrawl._cli.known_names import check_site, run_named
 from evercrawl._cli.options import AsJson, Db, Site, site_argument
 from evercrawl._cli.printing import counts_in_words, print_table, say
 from evercrawl._cli.store_choice import open_store
-from evercrawl._files.output import Format, write_rows
+from evercrawl._files.formats import print_json_lines
 from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:
@@ -25,9 +26,10 @@ def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db:
         return
     wanted = site_argument(site)
     with open_store(db) as store:
+        check_site(store, wanted, db)
         found = sorted(store.runs.of_site(wanted), key=lambda run: (run["started_at"], run["run_id"]))
     if as_json:
-        write_rows(found, Format.JSONL, None)
+        print_json_lines(found)
         return
     rows = []
     for run in found:
@@ -50,9 +52,7 @@ async def _drop(run_id: str, store: "Store", delivery: "Delivery") -> None:
     from evercrawl._cli.correction_delivery import new_id
     from evercrawl_core.corrections import RunDrop
 
-    run = store.runs.find(run_id) if run_id.isascii() and 0 < len(run_id) < 100 else None
-    if run is None:
-        raise FatalError(f"There is no run {run_id!r}. `evercrawl runs` shows them all.")
+    run = run_named(store, run_id)
     if run["state"] == "running":
         raise FatalError(f"Run {run_id} has not ended. `evercrawl seeds cancel {run['seed']}` ends it.")
     receipt = await delivery.apply([RunDrop(run["site"], new_id(), datetime.now(UTC), run_id)])

@@ -1,5 +1,3 @@
-import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +9,7 @@ from evercrawl._cli.seed_delivery import say_whom_they_overrule, submit
 from evercrawl._cli.seed_names import resolve_names
 from evercrawl._cli.seed_options import Watch, seeds_from, with_seed_options
 from evercrawl._cli.store_choice import cluster_settings, open_store
-from evercrawl._files.output import Format, write_rows
+from evercrawl._files.formats import print_json_lines
 from evercrawl_core.errors import FatalError
 from evercrawl_core.records import Action, Seed, SeedCommand
 
@@ -54,14 +52,13 @@ def apply(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only tell what it would do.")] = False,
     db: Db = None,
 ) -> None:
-    """Add or change the seeds of a file: JSON, JSON Lines, CSV, or a URL a line.
+    """Add or change the seeds of a file: JSON, JSON Lines, CSV, xlsx, or a URL a line.
 
     Invalid ones are named, and the others applied. Seeds that the file lacks stay.
     """
-    from evercrawl._files.seed_files import MAX_FILE_BYTES, read_seed_file
+    from evercrawl._files.seed_files import read_seed_file
 
-    with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as source:
-        entries = read_seed_file(source.read(MAX_FILE_BYTES + 1))
+    entries = read_seed_file(file, say)
     if not entries:
         raise FatalError(f"{file} holds no seeds.")
     valid = [entry.command for entry in entries if not isinstance(entry.command, Exception)]
@@ -104,7 +101,7 @@ def list_seeds(as_json: AsJson = False, db: Db = None) -> None:
     with open_store(db) as store:
         seeds = sorted(store.seeds.with_rejected(), key=lambda seed: (seed["state"] == "rejected", seed["id"]))
     if as_json:
-        write_rows(seeds, Format.JSONL, None)
+        print_json_lines(seeds)
     else:
         from evercrawl_core.listed_seeds import ListedSeeds
 
