@@ -1,6 +1,7 @@
 """The API, as `evercrawl serve` and as `evercrawl run api`."""
 
 import json
+import re
 import signal
 from operator import itemgetter
 
@@ -67,7 +68,8 @@ def test_seeds_go_in_and_prices_come_out_in_pages_as_openapi_describes(mode, new
             "offers/{site}/{offer_id}/history",
             "changes",
         ):
-            answer = api.get(template.format_map(offer), params={"site": shop.site}).raise_for_status()
+            query = {} if "{site}" in template else {"site": shop.site}
+            answer = api.get(template.format_map(offer), params=query).raise_for_status()
             schema[f"/api/{template}"]["GET"].validate_response(answer)
         fuzz(api, schema, 8 if hasattr(mode, "services") else 30)
     assert mode.server.exit_status == 0
@@ -80,7 +82,7 @@ def fuzz(api, schema, examples):
         @settings(max_examples=examples, suppress_health_check=list(HealthCheck))
         @given(next(modes) | next(modes))
         def call(case):
-            if case.method == "POST":
+            if (case.method, case.path) == ("POST", "/api/seeds"):
                 case.query = {"dry_run": "true"}  # or made-up hosts would be crawled
             case.call_and_validate(
                 base_url=api.url, checks=[not_a_server_error], proxies={"http": None}, max_redirects=0, timeout=60
@@ -102,11 +104,21 @@ def test_bad_input_names_its_field_and_nothing_is_accepted(machine):
             "offers?site=a%20b": "site",
             "changes?since=yesterday": "since",
             "changes?kind=colour": "kind",
+            "changes?kind=price&kind=stock": "kind",
+            "changes?since=2027-02-01&until=2027-01-01": "until",
+            "offers?gtin=4006381333931": "gtin",
             "schedule?when=every+day+at+25:00": "when",
             "schedule?when=daily&timezone=Mars": "timezone",
         }.items():
             assert refusal(api.get(path)) == (422, field)
         assert refusal(api.get("offers/a.example/absent")) == (404, "offer_id")
+        for path, operations in api.read(f"{api.url}openapi.json")["paths"].items():
+            url = api.url + re.sub("{.*?}", "a", path[1:])
+            for method, operation in operations.items():
+                typo = api.request(method, url, params={"dryrun": "true"}, json={"url": "127.0.0.1:9"})
+                assert refusal(typo) == (422, "dryrun")
+                if ("site", "query") in map(itemgetter("name", "in"), operation.get("parameters", ())):
+                    assert refusal(api.get(url, params={"site": "absent.example"})) == (404, "site")
         for body, status in {
             b"[{": 400,
             b"\xff\xff\xff": 400,

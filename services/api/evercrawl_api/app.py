@@ -12,6 +12,7 @@ from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
 from evercrawl_api.answers import RefusedError, refusal
+from evercrawl_api.filters import refuse_unknown_parameters
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import PROBLEMS
 from evercrawl_api.routes import changes, corrections, offers, runs, seeds, shops
@@ -32,8 +33,9 @@ def create_app(gateway: Gateway) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     token = Depends(HTTPBearer(auto_error=False, description="EVERCRAWL_API_TOKEN"))  # for OpenAPI; the guard checks it
+    checks = [token, Depends(refuse_unknown_parameters)]
     for module in (seeds, shops, runs, offers, corrections, changes):
-        app.include_router(module.routes(gateway), prefix="/api", responses=PROBLEMS, dependencies=[token])
+        app.include_router(module.routes(gateway), prefix="/api", responses=PROBLEMS, dependencies=checks)
 
     async def probe(request: Request) -> Response:
         status, body, content_type = gateway.health.probe(request.scope["path"])

@@ -3,6 +3,7 @@ from typing import Literal
 from fastapi import APIRouter
 
 from evercrawl_api.answers import Answer, RefusedError
+from evercrawl_api.filters import refuse_unknown_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredChange
 from evercrawl_api.paging import page_of, place_in
@@ -31,8 +32,11 @@ def routes(gateway: Gateway) -> APIRouter:
         def if_wanted(one: Document | None) -> Document | None:
             return one if one and kind in (None, one["kind"]) and (since or "") <= one["at"] < (until or "~") else None
 
+        if since and until and since >= until:
+            raise RefusedError(422, "until", "must be after since; a date means the start of its day")
         (_, place), is_backwards = place_in(cursor) or ("", None), order == "newest" and after is None
         with gateway.store() as store:
+            refuse_unknown_site(store, site)
             end = end_of(head := store.changes.head())
             if after and after > end:
                 raise RefusedError(422, "after", "lies beyond the last change, so it is another installation's")

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query
 from starlette.responses import PlainTextResponse
 
 from evercrawl_api.answers import Answer, RefusedError
+from evercrawl_api.filters import refuse_unknown_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredOffer
 from evercrawl_api.paging import Entries, page_of, place_in
@@ -27,6 +28,7 @@ def routes(gateway: Gateway) -> APIRouter:
         """The latest observation of each offer. `q` searches names, brands, codes and options."""
         words = searchable(q).split()
         with gateway.store() as store:
+            refuse_unknown_site(store, site)
 
             def entries() -> Entries:
                 for name, after in sites_from(store, site, place_in(cursor)):

@@ -1,0 +1,22 @@
+"""Refuses a filter that would be passed over, or that names nothing. Either answer would look like a true one."""
+
+from fastapi import Request
+
+from evercrawl_api.answers import RefusedError
+from evercrawl_core.known_sites import why_unknown
+from evercrawl_core.stores.store import Store
+
+
+async def refuse_unknown_parameters(request: Request) -> None:
+    known = [field.alias for field in request.scope["route"].dependant.query_params]
+    for name in request.query_params:
+        if name not in known:
+            words = f"is not a parameter of this route, which takes {', '.join(known) or 'none'}"
+            raise RefusedError(422, name[:100], words)
+        if len(request.query_params.getlist(name)) > 1:
+            raise RefusedError(422, name, "may be given only once")
+
+
+def refuse_unknown_site(store: Store, site: str | None) -> None:
+    if site and (words := why_unknown(store, site)):
+        raise RefusedError(404, "site", words)
