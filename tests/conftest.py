@@ -27,6 +27,7 @@ for name in [name for name in os.environ if name.startswith("EVERCRAWL_")]:
     del os.environ[name]
 _KEY_FOLDER = TemporaryDirectory()
 os.environ["EVERCRAWL_KEY_FILE"] = f"{_KEY_FOLDER.name}/secrets.key"
+os.environ["EVERCRAWL_BROWSER_SANDBOX"] = "off"  # the tests may run as root; those of the sandbox turn it on
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of commands would each compile the source anew
 
 

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import signal
+import subprocess
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,18 +41,23 @@ def rendering(mode, chromium):
         mode.services.processes.remove(renderer)
 
 
-def browsers_of(ancestor):
-    """Only processes that descend from the given one."""
-    found, pending = [], [ancestor]
-    for pid in pending:
+def descendants(ancestor):
+    found = [ancestor]
+    for pid in found:
         with suppress(FileNotFoundError, ProcessLookupError):  # a browser's processes and threads come and go
+            for task in Path(f"/proc/{pid}/task").iterdir():
+                with suppress(FileNotFoundError, ProcessLookupError):
+                    found += map(int, (task / "children").read_text().split())
+    return found
+
+
+def browsers_of(ancestor):
+    found = []
+    for pid in descendants(ancestor):
+        with suppress(FileNotFoundError, ProcessLookupError):
             command = Path(f"/proc/{pid}/cmdline").read_bytes()
             if b"--remote-debugging-pipe" in command and b"--type=" not in command:
                 found.append(pid)
-                continue
-            for task in Path(f"/proc/{pid}/task").iterdir():
-                with suppress(FileNotFoundError, ProcessLookupError):
-                    pending += map(int, (task / "children").read_text().split())
     return found
 
 
@@ -131,3 +138,44 @@ def test_inspect_renders_and_a_missing_browser_says_how_to_get_one(machine, chro
 
     assert "seems to need a browser" in machine("inspect", shop.url + "p/late").stdout
     assert "2.00" in machine("inspect", shop.url + "p/late", "--render", EVERCRAWL_CHROMIUM=chromium).stdout
+
+
+def wrapped(chromium, folder, *lines):
+    file = folder / "wrapped-chromium"
+    file.write_text("\n".join(["#!/bin/sh", *lines]).replace("CHROMIUM", f'{chromium} "$@"') + "\n")
+    file.chmod(0o755)
+    return {"EVERCRAWL_CHROMIUM": str(file), "EVERCRAWL_BROWSER_SANDBOX": ""}  # an empty variable is not set
+
+
+def test_by_default_a_pages_scripts_run_in_the_sandbox(machine, chromium, new_shop):
+    as_user = "setpriv --reuid=65534 --regid=65534 --clear-groups " * (os.geteuid() == 0)
+    if subprocess.run(f"{as_user}unshare -Ur true", shell=True).returncode:
+        pytest.skip("this machine allows no user namespaces")
+    profile = 'for word; do case $word in --user-data-dir=*) export HOME="${word#*=}";; esac; done'
+    machine.variables |= wrapped(chromium, machine.folder, profile, 'chmod 777 "$HOME"', f"exec {as_user}CHROMIUM")
+    (shop, _), confinements = scripted_shop(new_shop), set()
+
+    def note_the_confinement():
+        for pid in descendants(crawl.pid):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                if b"--type=renderer" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+                    confinements.add((len(status["NSpid"].split()) > own_depth, status["Seccomp"].strip()))
+        return answer
+
+    own_depth = len(re.search(r"NSpid:(.*)", Path("/proc/self/status").read_text())[1].split())
+    answer, shop.routes["/api/p/plain"] = shop.routes["/api/p/plain"], note_the_confinement
+    crawl = machine.start("crawl", shop.url, "--rate", 50, "--render")
+    output, errors = crawl.communicate(timeout=240)
+    assert len(json_lines(output)) == 4, errors
+    assert (True, "2") in confinements  # a PID namespace of its own, and a filter on system calls
+    assert all(has_namespace for has_namespace, _ in confinements)
+
+
+def test_where_the_sandbox_cannot_start_nothing_is_rendered(machine, chromium, new_shop):
+    """Chromium refuses its sandbox to root, and a user namespace makes anyone root."""
+    machine.variables |= wrapped(chromium, machine.folder, f"exec {'unshare -Ur ' * (os.geteuid() != 0)}CHROMIUM")
+    shop, _ = scripted_shop(new_shop)
+    for command in ("crawl", "inspect"):
+        assert "EVERCRAWL_BROWSER_SANDBOX=off" in machine(command, shop.url, "--render", status=1).stderr
+    assert "/app.js" not in shop.paths

@@ -3,6 +3,7 @@ from contextlib import aclosing
 
 import pytest
 
+from evercrawl_core.settings import Settings
 from evercrawl_fetcher.rendering import browser_pool
 
 
@@ -20,7 +21,7 @@ def test_pages_are_bounded_and_the_browser_is_replaced_when_it_is_old(chromium, 
             open_now.remove(context)
 
     async def main():
-        async with aclosing(browser_pool.BrowserPool(chromium, 2)) as pool:
+        async with aclosing(browser_pool.BrowserPool(Settings(chromium=chromium, browser_pages=2))) as pool:
             open_now = set()
             await asyncio.gather(*(use(pool, open_now) for _ in range(8)))
             return [browser.is_connected() for browser in dict.fromkeys(browsers)]

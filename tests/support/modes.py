@@ -28,7 +28,7 @@ _namespaces = (f"test_{os.getpid()}_{number}" for number in itertools.count())
 class Mode(Command):
     def run_seeds(self, *pairs):
         """Runs each shop's seed once more, with these options, and returns their runs."""
-        earlier = self.peek_runs() if any(shop.hits for shop, _ in pairs) else []
+        earlier = [run for shop, _ in pairs for run in self.peek_runs(shop)]
         seeds = [{"url": shop.url, "id": shop.url, "rate": 200, "cron": "@yearly"} | options for shop, options in pairs]
         again = [
             {"action": "run", "id": seed["id"]} for seed in seeds if any(seed["id"] in run["seeds"] for run in earlier)

@@ -12,7 +12,7 @@ async def serve(replica: Replica) -> None:
 
 
 async def serve_with_browsers(replica: Replica) -> None:
-    async with aclosing(BrowserPool(replica.settings.chromium, replica.settings.browser_pages)) as browsers:
+    async with aclosing(BrowserPool(replica.settings)) as browsers:
         await browsers.warm_up()
         await _fetch(replica, Topic.RENDER_REQUESTS, browsers)
 

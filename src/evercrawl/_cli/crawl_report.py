@@ -56,7 +56,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fres
             say(f"Resuming the crawl in {db}.")
         started = time.monotonic()
         try:
-            uvloop.run(_crawl(database, job, equipment, BrowserPool(settings.chromium, settings.browser_pages)))
+            uvloop.run(_crawl(database, job, equipment, BrowserPool(settings)))
         except KeyboardInterrupt:
             say("Stopped. The same command resumes the crawl.")
             raise typer.Exit(INTERRUPTED) from None

@@ -28,7 +28,7 @@ class _Catch:
 
 
 async def fetch_one(url: str, seed: Seed, settings: Settings) -> Response:
-    outbox, browsers = _Catch(), BrowserPool(settings.chromium, 1)
+    outbox, browsers = _Catch(), BrowserPool(settings)
     stage = Fetcher(outbox, Tenure(-math.inf), Equipment.of(settings, {hostname_of(url)}), browsers).stage()
     ticket = Ticket(site_of(url), "inspect", url_key(url), 1)
     request = Request(ticket, url, [host_of(url)], UrlKind.SEED, RATE, time.time() + WAIT_SECONDS)

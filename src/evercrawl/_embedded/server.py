@@ -40,7 +40,7 @@ async def serve_file(
     answering.add_done_callback(lambda _: stopping.set())
     on_ready()
     try:
-        async with aclosing(BrowserPool(settings.chromium, settings.browser_pages, is_optional=True)) as browsers:
+        async with aclosing(BrowserPool(settings, is_optional=True)) as browsers:
             await Ring(database, Equipment.of(settings), browsers).turn_until(stopping.is_set)
     finally:
         stopping.set()

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import signal
 from collections.abc import AsyncIterator
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 from evercrawl_core import metrics
 from evercrawl_core.errors import FatalError
 from evercrawl_core.outcomes import Outcome
+from evercrawl_core.settings import Settings
 from evercrawl_fetcher.failure import FetchError
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ CALL_SECONDS = 10
 HOW_TO_GET_ONE = (
     "Install one with `apt install chromium` or `playwright install chromium`, or name one in EVERCRAWL_CHROMIUM."
 )
+_OF_THE_SANDBOX = re.compile(r"sandboxing failed|\[err\].*(sandbox|zygote|namespace)", re.IGNORECASE)
 _ARGUMENTS = [
     # Whatever passes the interception, such as a WebSocket, finds no host and no address.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -41,7 +44,7 @@ class _Chromium:
         self._pid = pid
 
     @classmethod
-    async def start(cls, executable: str | None) -> "_Chromium":
+    async def start(cls, executable: str | None, *, sandbox: bool) -> "_Chromium":
         try:
             from playwright.async_api import Error, async_playwright
         except ImportError:
@@ -53,6 +56,7 @@ class _Chromium:
         try:
             browser = await playwright.chromium.launch(
                 executable_path=path and (shutil.which(path) or path),
+                chromium_sandbox=sandbox,
                 args=_ARGUMENTS,
                 timeout=START_SECONDS * 1000,
                 handle_sigint=False,
@@ -62,8 +66,7 @@ class _Chromium:
         except BaseException as error:
             await playwright.stop()
             if isinstance(error, Error):
-                cause = error.message.splitlines()[0].removeprefix("BrowserType.launch: ")
-                raise FatalError(f"Chromium did not start: {cause}. {HOW_TO_GET_ONE}") from None
+                raise FatalError(_why_not_started(error.message, sandbox=sandbox)) from None
             raise
         return cls(playwright, browser, next(one["id"] for one in info["processInfo"] if one["type"] == "browser"))
 
@@ -76,11 +79,21 @@ class _Chromium:
                 await asyncio.wait_for(close(), CALL_SECONDS)
 
 
+def _why_not_started(message: str, *, sandbox: bool) -> str:
+    if sandbox and _OF_THE_SANDBOX.search(message):
+        return (
+            "Chromium's sandbox cannot start here: it needs a user other than root, and user namespaces. "
+            "Where a container confines the browser instead, set EVERCRAWL_BROWSER_SANDBOX=off."
+        )
+    return f"Chromium did not start: {message.splitlines()[0].removeprefix('BrowserType.launch: ')}. {HOW_TO_GET_ONE}"
+
+
 class BrowserPool:
-    def __init__(self, executable: str | None, pages: int, *, is_optional: bool = False) -> None:
+    def __init__(self, settings: Settings, *, is_optional: bool = False) -> None:
         """A first start that fails is fatal, unless the browser `is_optional`: then only its pages fail."""
-        self._executable = executable
-        self._slots = asyncio.Semaphore(pages)
+        self._executable = settings.chromium
+        self._sandbox = settings.browser_sandbox
+        self._slots = asyncio.Semaphore(settings.browser_pages)
         self._starting = asyncio.Lock()
         self._current: _Chromium | None = None
         self._may_fail = is_optional
@@ -125,7 +138,7 @@ class BrowserPool:
                     await old.stop()
             if self._current is None:
                 try:
-                    self._current = await _Chromium.start(self._executable)
+                    self._current = await _Chromium.start(self._executable, sandbox=self._sandbox)
                 except FatalError as error:
                     if not self._may_fail:
                         raise
