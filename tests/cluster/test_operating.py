@@ -79,7 +79,10 @@ def test_doctor_names_what_is_wrong(own_cluster):
 
 def test_the_way_to_more_partitions_keeps_seeds_secrets_and_history(own_cluster, new_shop, tmp_path):
     old = own_cluster.start_all(partitions=1)
-    shop, paused = new_shop({"/": product_page("A", "5.00")}), new_shop().stock(1)
+    shop, paused = (
+        new_shop({"/": product_page("A", "5.00", "/b"), "/b": product_page("B", "7.00")}),
+        new_shop().stock(1),
+    )
     old.run_seeds((shop, {"cookies": {"session": "hunter2"}}), (paused, {}))
     old("seeds", "pause", paused.url)
     eventually(lambda: old.seeds()[paused.url]["state"] == "paused")
@@ -89,12 +92,17 @@ def test_the_way_to_more_partitions_keeps_seeds_secrets_and_history(own_cluster,
     new = Cluster(old.servers, tmp_path / "new", EVERCRAWL_KEYSPACE=old.namespace)
     new("init", "--partitions", 3)
     assert "2 copied" in new("seeds", "copy", "--from", old.namespace).stderr
-    shop.routes["/"] = product_page("A", "6.00")
+    shop.routes = {"/": product_page("A", "6.00")}
     with new.services:
         new.start_all()
-        new("seeds", "run", shop.url, paused.url)
-        history = eventually(lambda: len(rows := new.export(shop, "--history")) == 2 and rows, pause=2)
+        new("seeds", "run", paused.url)
+        eventually(lambda: any(b"/b" in message.value() for message in new.read("frontier")))
+        for count in (2, 3):
+            new("seeds", "run", shop.url)
+            new.run_due_seeds(shop, count)
+        history = [row for row in new.export(shop, "--history") if row["sku"] == "A"]
+        assert [change["sku"] for change in new.changes(shop, "--kind", "delisted")] == ["B"]
         assert new.seeds()[paused.url]["state"] == "paused"
-    assert (sorted(row["price"] for row in history), len({row["offer_id"] for row in history})) == (["5.00", "6.00"], 1)
+    assert ({row["price"] for row in history}, len({row["offer_id"] for row in history})) == ({"5.00", "6.00"}, 1)
     assert shop.hits[-1].headers["cookie"] == "session=hunter2"
     assert not paused.fetched_twice

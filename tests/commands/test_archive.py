@@ -1,11 +1,12 @@
 """`evercrawl archive`, read by DuckDB and warcio."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import duckdb
@@ -14,6 +15,9 @@ from warcio.archiveiterator import ArchiveIterator
 
 from evercrawl._files.columns import HISTORY_COLUMNS
 from evercrawl._local_cluster.process import Process, free_ports, stop_all
+from evercrawl_core.codec import encode
+from evercrawl_core.packing import pack
+from evercrawl_core.records import Page, Ticket
 from support.command import eventually
 from support.shop import Reply, product_page, variants_page, with_index
 from support.tools import fetch_minio
@@ -120,6 +124,41 @@ def test_it_is_safe_to_kill(machine, new_shop):
     assert (archived_rows(lake), exported_rows(machine)) == (history, [])
     assert archived_pages(lake) == sorted(page for shop in shops for page in served(shop))
     assert not list(lake.rglob("*.partial"))
+
+
+def test_the_pages_of_a_run_that_stays_open_are_archived_daily(machine, new_shop, clock):
+    shop = new_shop({"/": product_page("A", "9", "/b"), "/b": Reply(status=429, headers={"Retry-After": 3000})})
+    with machine.serving() as api:
+        api.post("seeds", json={"url": shop.url, "rate": 200}).raise_for_status()
+        (run,) = eventually(lambda: api.items("runs"))
+        eventually(lambda: stored_pages(machine, run))
+    assert "and 0 pages" in machine("archive", "lake").stderr
+    machine("archive", "lake", "--purge", **clock(1.1))
+    assert (archived_pages(machine.folder / "lake"), len(stored_pages(machine, run))) == (served(shop)[:1], 1)
+
+
+@pytest.mark.servers
+def test_on_a_cluster_a_later_pass_takes_over_and_a_late_page_is_archived(own_cluster, new_shop, clock):
+    cluster, lake = own_cluster.start_all(partitions=1), own_cluster.folder / "lake"
+    shops = [new_shop(with_index({"/a": product_page("A", str(price))})) for price in range(1, 9)]
+    run = cluster.crawl(*shops)[0]
+    eventually(lambda: all(len(list(cluster.store.pages.of_run(one["run_id"]))) == 2 for one in cluster.peek_runs()))
+    history = exported_rows(cluster)
+    with cluster.start("archive", lake, "--purge") as earlier:
+        eventually(lambda: any(lake.rglob("*.parquet")), pause=0.001)
+        earlier.send_signal(signal.SIGSTOP)
+        try:
+            cluster("archive", lake, "--purge", **clock(3))
+        finally:
+            earlier.send_signal(signal.SIGCONT)
+        assert "has taken over" in earlier.communicate()[1]
+    pages = sorted(page for shop in shops for page in served(shop))
+    assert (archived_rows(lake), archived_pages(lake), exported_rows(cluster)) == (history, pages, [])
+
+    url, fetched_at = f"{run['url']}late", datetime.now(UTC) - timedelta(days=3)
+    late = Page(Ticket(run["site"], run["run_id"], "late", 1), url, fetched_at, "text/html", pack(b"late"))
+    cluster.produce("pages", encode(late))
+    eventually(lambda: cluster("archive", lake, **clock(3)) and (url, "late") in archived_pages(lake), 60)
 
 
 def test_a_correction_reaches_the_archive(machine, new_shop):

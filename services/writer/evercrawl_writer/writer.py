@@ -1,6 +1,7 @@
 """Puts each record where it belongs in the store."""
 
 from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -24,7 +25,10 @@ from evercrawl_writer.corrections.corrector import Corrector
 from evercrawl_writer.delisting import Delisting
 from evercrawl_writer.offer_book import OfferBook
 from evercrawl_writer.page_intake import PageIntake, keys_of
+from evercrawl_writer.seed_listing import SeedListing
 from evercrawl_writer.upgrade import Upgrade
+
+LATE = timedelta(days=1)
 
 
 def writer_stage(store: Store, outbox: Outbox) -> Stage:
@@ -41,6 +45,17 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
 
         return in_turn
 
+    def even_if_late(write: Callable[[Any], Awaitable[None]]) -> Callable[[Any], Awaitable[None]]:
+        """The archive may be done with the run of a replayed dead letter."""
+
+        async def write_and_reopen(page: Page | PageOffers) -> None:
+            await write(page)
+            if datetime.now(UTC) - page.fetched_at > LATE:
+                run_id = page.ticket.run_id if isinstance(page, Page) else page.run_id
+                await store.archive_marks.put(page.site, run_id, None)
+
+        return write_and_reopen
+
     async def end_run(run: RunStatus) -> None:
         stored = await store.runs.fetch(run.site, run.run_id)
         if stored is None or stored["state"] == RunState.RUNNING:
@@ -49,15 +64,15 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
         await store.runs.put(run)
 
     writes: dict[type, Callable[[Any], Awaitable[None]]] = {
-        PageOffers: of_offers(intake.take),
+        PageOffers: even_if_late(of_offers(intake.take)),
         Observation: of_offers(upgrade.take_observation),
         SiteUpgrade: upgrade.answer,
         Absence: store.absences.put,
         RunStatus: lambda run: store.runs.put(run) if run.state == RunState.RUNNING else of_offers(end_run)(run),
-        SeedStatus: store.seeds.put,
+        SeedStatus: SeedListing(store, outbox).put,
         SeedReceipt: store.seeds.put_receipt,
         UrlOutcome: store.pages.put_outcome,
-        Page: store.pages.put,
+        Page: even_if_late(store.pages.put),
         **dict.fromkeys(CORRECTION_KINDS, of_offers(corrector.apply)),
     }
     return Stage(

@@ -1,9 +1,10 @@
-"""One pass over all ended runs: archive those that have changed, and purge what was read back."""
+"""One pass over all runs: archive those that have changed, and purge what was read back."""
 
 import asyncio
 import hashlib
 import sqlite3
 import time
+import uuid
 from collections import Counter
 from collections.abc import Awaitable, Iterator
 from contextlib import closing
@@ -13,12 +14,14 @@ from itertools import chain, islice
 from evercrawl._archive.destination import ArchiveError, Destination
 from evercrawl._archive.history_file import HistoryFile
 from evercrawl._archive.page_files import SCRATCH_TABLE, PageFiles
+from evercrawl_core.errors import FatalError
 from evercrawl_core.stores.documents import Document
 from evercrawl_core.stores.store import Store
 from evercrawl_core.topics import Topic, spec_of
 
 # A run's end does not wait for the writer to store its pages. After this long, none can still come.
 SETTLING_SECONDS = int(spec_of(Topic.PAGES).config["retention.ms"]) / 1000
+OPEN_RUN_SECONDS = 86400
 DELETIONS_AT_ONCE = 100
 _NOTHING = hashlib.sha256().hexdigest()
 
@@ -30,6 +33,7 @@ class ArchivePass:
         self.problems: list[str] = []
         self._store = store
         self._every_run = every_run
+        self._id = uuid.uuid4().hex
         self._started = time.time()
         self._purges_before = 0 if purge_after_days is None else self._started - purge_after_days * 86400
         self._oldest_spared = self._started  # the start of the oldest run whose pages stay
@@ -39,7 +43,9 @@ class ArchivePass:
         if marks.whole_until() is None:  # so that an archive that never works raises the alert too
             await marks.put_whole_until(self._started)
             self._store.commit()
-        destination = Destination(address)
+        destination = Destination(address, self._check_ownership)
+        await marks.take_over(self._id)
+        self._store.commit()
         with closing(sqlite3.connect("")) as scratch:
             scratch.execute(SCRATCH_TABLE)
             purged: list[tuple[Document, Document]] = []
@@ -76,10 +82,36 @@ class ArchivePass:
             scratch.execute("DELETE FROM pages WHERE run_id = ?", (run["run_id"],))
         elif mark and mark["is_purged"]:
             return None
+        elif ended_at is None:
+            await self._archive_pages_so_far(run, mark, destination, scratch)
         started_at = _seconds(run["started_at"])
         # By a clock that was ahead, nothing tells when its bodies were stored.
         self._oldest_spared = min(self._oldest_spared, started_at if started_at <= time.time() else 0)
         return None
+
+    def _check_ownership(self) -> None:
+        """Of two passes at once, one could replace a file whose rows the other has purged."""
+        if not self._store.archive_marks.is_owned_by(self._id):
+            raise FatalError("A later `evercrawl archive` has taken over, and goes on from here.")
+
+    async def _archive_pages_so_far(
+        self, run: Document, mark: Document | None, destination: Destination, scratch: sqlite3.Connection
+    ) -> None:
+        """A large shop's run may stay open for longer than its first pages are kept."""
+        since = mark.get("open_at", 0) if mark else _seconds(run["started_at"])
+        if abs(self._started - since) < OPEN_RUN_SECONDS:
+            return
+        try:
+            self.written["pages"] += PageFiles(self._store, destination, run, scratch).bring_up_to_date()
+        except ArchiveError as error:
+            self.problems.append(f"Run {run['run_id']}: {error}")
+        else:
+            unfinished = {"fingerprint": None, "is_settled": False, "is_purged": False, "open_at": self._started}
+            await self._store.archive_marks.put(
+                run["site"], run["run_id"], {"destination": destination.name} | unfinished
+            )
+            self._store.commit()
+        scratch.execute("DELETE FROM pages WHERE run_id = ?", (run["run_id"],))  # none of them may be purged
 
     async def _archive(
         self,
@@ -116,6 +148,7 @@ class ArchivePass:
     async def _delete(self, deletions: Iterator[Awaitable[None]]) -> int:
         count = 0
         while batch := list(islice(deletions, DELETIONS_AT_ONCE)):
+            self._check_ownership()
             count += len(await asyncio.gather(*batch))
             self._store.commit()
         return count

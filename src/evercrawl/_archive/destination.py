@@ -1,6 +1,6 @@
 """A folder or an object store, in which a file is whole or absent."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,9 @@ class ArchiveError(Exception):
 
 
 class Destination:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, check: Callable[[], None]) -> None:
+        """`check` may raise, to keep a written file from getting its name."""
+        self._check = check
         self.name = without_credentials(address) if "://" in address else str(Path(address).resolve())
         try:
             if "://" in address:
@@ -53,10 +55,12 @@ class Destination:
             self._files.create_dir(folder)
             with whole_file(Path(folder, base)) as out:
                 yield out
+                self._check()
             return
         draft = f"{folder}/_{base}.partial"  # readers of Parquet pass over such names
         with self._files.open_output_stream(draft, compression=None) as out:
             yield out
+        self._check()
         self._files.move(draft, self._path(name))
 
     def _path(self, name: str) -> str:

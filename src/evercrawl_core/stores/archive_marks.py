@@ -5,6 +5,7 @@ from evercrawl_core.stores.documents import Document
 from evercrawl_core.stores.tables import SHELVES, Backend
 
 _PROGRESS = ("archive", "progress")
+_OWNER = ("archive", "owner")
 
 
 class ArchiveMarks:
@@ -18,6 +19,14 @@ class ArchiveMarks:
     async def put(self, site: str, run_id: str, mark: Document | None) -> None:
         """With no mark, the run has changed, and is archived again."""
         await self._cells.put((f"archived {site}", run_id), mark)
+
+    async def take_over(self, pass_id: str) -> None:
+        """Whatever the clocks say, it outranks the pass before it."""
+        earlier = await self._cells.fetch(_OWNER)
+        await self._cells.put(_OWNER, {"pass": pass_id}, earlier.stamp + 1 if earlier else 1)
+
+    def is_owned_by(self, pass_id: str) -> bool:
+        return self._cells.get(_OWNER) == {"pass": pass_id}
 
     def whole_until(self) -> float | None:
         """When the last pass that succeeded began, or else the first that was tried."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evercrawl_core.records import SeedReceipt, SeedState, SeedStatus
-from evercrawl_core.stores.cells import Cells
+from evercrawl_core.stores.cells import Cell, Cells
 from evercrawl_core.stores.documents import Document, rejection_document, seed_document
 from evercrawl_core.stores.tables import REJECTIONS, SEEDS, Backend
 
@@ -20,6 +20,9 @@ class Seeds:
             await self._seeds.delete((status.seed_id, status.site), status.version)
         else:
             await self._seeds.put((status.seed_id, status.site), seed_document(status), status.version)
+
+    async def fetch(self, seed_id: str, site: str) -> Cell | None:
+        return await self._seeds.fetch((seed_id, site))
 
     async def put_receipt(self, receipt: SeedReceipt) -> None:
         if receipt.rejection is None:

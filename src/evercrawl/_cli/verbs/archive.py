@@ -19,7 +19,7 @@ def archive(
     every_run: Annotated[bool, typer.Option("--all", help="Also read back what earlier passes archived.")] = False,
     db: Db = None,
 ) -> None:
-    """Copy the history of ended runs to Parquet, and their raw pages to WARC. Safe to repeat and to kill."""
+    """Copy the history of ended runs to Parquet, and raw pages to WARC. Safe to repeat and to kill."""
     if not (find_spec("pyarrow") and find_spec("warcio")):
         raise FatalError("The archive needs an extra: install evercrawl with [archive].")
     if (keep and not purge) or not destination.strip():
