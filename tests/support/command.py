@@ -63,14 +63,20 @@ class Command:
     def rows(self, *arguments):
         return json_lines(self(*arguments).stdout)
 
+    def rows_of(self, shop, *arguments):
+        """A shop that is not known yet has none, so a test can wait for its first."""
+        result = self(*arguments, *(("--site", shop.site) if shop else ()), status=None)
+        assert result.returncode == 0 or "has no seed and no run" in result.stderr, result.stderr
+        return json_lines(result.stdout)
+
     def runs(self, shop=None):
-        return self.rows("runs", "--json", *(("--site", shop.site) if shop else ()))
+        return self.rows_of(shop, "runs", "--json")
 
     def export(self, shop=None, *options):
-        return self.rows("export", *(("--site", shop.site) if shop else ()), *options)
+        return self.rows_of(shop, "export", *options)
 
     def changes(self, shop=None, *options):
-        return self.rows("changes", "--json", *(("--site", shop.site) if shop else ()), *options)
+        return self.rows_of(shop, "changes", "--json", *options)
 
     def seeds(self):
         return {seed["id"]: seed for seed in self.rows("seeds", "list", "--json")}

@@ -18,6 +18,7 @@ _FORMULA = re.compile(
     ) (.)""",
     re.VERBOSE,
 )
+_EMPTY: tuple[object, ...] = (None, [], {})
 _NEEDS_QUOTES = re.compile(r'[",;|\s]')
 
 
@@ -31,10 +32,15 @@ def write_csv(rows: Rows, out: BinaryIO, columns: Sequence[str]) -> None:
 
 
 def _line(values: Iterable[object]) -> bytes:
+    return (",".join(["" if value in _EMPTY else _cell(value) for value in values]) + "\r\n").encode()
+
+
+def _cell(value: object) -> str:
     """The csv module would quote only for the comma, and LibreOffice splits at several marks at once."""
-    cells = ("" if value in (None, [], {}) else _defused(value) for value in values)
-    quoted = ('"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell for cell in cells)
-    return (",".join(quoted) + "\r\n").encode()
+    if isinstance(value, str) and value[:1].isalnum() and not _NEEDS_QUOTES.search(value):
+        return value  # most are such, and need no search for a formula
+    text = _defused(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _defused(value: object) -> str:
