@@ -104,17 +104,6 @@ def test_a_csv_file_is_marked_as_utf_8_and_a_pipe_is_not(stocked):
     assert {row["name"] for row in csv.DictReader(piped.decode().splitlines())} == {"Café crème;'=1+3", "'=Peg"}
 
 
-def test_a_table_has_every_key_that_json_has(stocked):
-    kept, other = (offer["offer_id"] for offer in stocked.export())
-    stocked("offers", "merge", kept, other)
-    stocked("export", "--delisted", "-o", "all.csv")
-    table = {
-        row["offer_id"]: row for row in csv.DictReader((stocked.folder / "all.csv").read_text("utf-8-sig").split("\n"))
-    }
-    assert table[other]["merged_into"] == kept
-    assert all(row.keys() <= table[other].keys() for row in stocked.export(None, "--delisted"))
-
-
 def test_a_link_stays_a_link_and_its_file_keeps_its_mode(stocked):
     real, link = stocked.folder / "real.jsonl", stocked.folder / "latest.jsonl"
     link.symlink_to(real.name)

@@ -1,5 +1,7 @@
 """What the code of format 1 wrote opens whole, and its next runs report only real changes."""
 
+import csv
+import io
 from collections import Counter
 
 import pytest
@@ -114,6 +116,9 @@ def test_shops_that_change_across_the_upgrade_or_have_changed_before_it(releases
     assert {name: told for name, told in false.items() if told} == {}
     stored = mode.export(None, "--delisted")
     assert {row["offer_id"] for row in latest} <= {row["offer_id"] for row in stored}
+    table = csv.DictReader(io.StringIO(mode("export", "--delisted", "--format", "csv").stdout))
+    merged = {row["offer_id"]: row["merged_into"] for row in table if row["merged_into"]}
+    assert merged == {row["offer_id"]: row["merged_into"] for row in stored if "merged" in row["flags"]} != {}
     assert all(row in mode_history for mode_history in [mode.export(None, "--history")] for row in history)
     if isinstance(mode, Cluster):
         published = {Decoder().decode(one.value(), OfferUpdate).offer_id for one in mode.read("offers")}
