@@ -118,7 +118,8 @@ def test_bad_input_names_its_field_and_nothing_is_accepted(machine):
                 typo = api.request(method, url, params={"dryrun": "true"}, json={"url": "127.0.0.1:9"})
                 assert refusal(typo) == (422, "dryrun")
                 if ("site", "query") in map(itemgetter("name", "in"), operation.get("parameters", ())):
-                    assert refusal(api.get(url, params={"site": "absent.example"})) == (404, "site")
+                    page = api.read(url, site="absent.example")
+                    assert (page["items"], page["message"]) == ([], "site: absent.example has no seed and no run.")
         for body, status in {
             b"[{": 400,
             b"\xff\xff\xff": 400,

@@ -217,7 +217,7 @@ def test_an_unknown_site_run_or_service_is_named(stocked):
     stocked("seeds", "add", "www.acme.example")
     (stocked.folder / "old.csv").write_text("the last good one")
     for command in (["export", "-o", "old.csv"], ["changes"], ["changes", "--follow"], ["runs"]):
-        message = stocked(*command, "--site", "Acme", status=1).stderr
+        message = stocked(*command, "--site", "Acme", status=int(command != ["runs"])).stderr
         assert "acme has no seed and no run; did you mean acme.example?" in message
     assert (stocked.folder / "old.csv").read_text() == "the last good one"
     assert stocked.rows("export", "--site", "acme.example") == []

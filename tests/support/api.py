@@ -14,11 +14,8 @@ class Api(httpx.Client):
         return self.get(path, params=query).raise_for_status().json()
 
     def items(self, path, **query):
-        """Those of every page. A site that is not known yet has none."""
-        answer = self.get(path, params=query)
-        if answer.status_code == 404 and answer.json()["field"] == "site":
-            return []
-        page = answer.raise_for_status().json()
+        """Those of every page."""
+        page = self.read(path, **query)
         return page["items"] + (self.items(path, **query | {"cursor": page["next"]}) if page["next"] else [])
 
     def run(self, shop, **options):

@@ -1,4 +1,4 @@
-"""Refuses a filter that would be passed over, or that names nothing. Either answer would look like a true one."""
+"""Tells of a filter that would be passed over, or that names nothing. Either answer would look like a true one."""
 
 from fastapi import Request
 
@@ -17,6 +17,7 @@ async def refuse_unknown_parameters(request: Request) -> None:
             raise RefusedError(422, name, "may be given only once")
 
 
-def refuse_unknown_site(store: Store, site: str | None) -> None:
-    if site and (words := why_unknown(store, site)):
-        raise RefusedError(404, "site", words)
+def note_on_site(store: Store, site: str | None) -> dict[str, str]:
+    """No refusal, since a caller may be waiting for the site of a seed that it has just sent."""
+    words = site and why_unknown(store, site)
+    return {"message": f"site: {words}"} if words else {}

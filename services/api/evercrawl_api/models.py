@@ -1,7 +1,7 @@
 """The shapes of the answers, for OpenAPI. The rows themselves are the store's documents."""
 
 import dataclasses
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 
@@ -23,6 +23,7 @@ class Page(Generic[T]):
 
     items: list[T]
     next: str | None
+    message: str = field(default="", kw_only=True)  # only where `site` is not known
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -30,7 +30,7 @@ class SqliteBackend:
             raise FatalError(f"{path} does not exist. Name a file with --db, or a cluster with EVERCRAWL_KAFKA.")
         self._path = path
         try:
-            if create:
+            if create and str(path) != ":memory:":
                 create_private(path)
             self.db = sqlite3.connect(path, timeout=30)
             self._check_format(create)

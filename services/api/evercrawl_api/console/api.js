@@ -25,11 +25,5 @@ async function call(path, query, options = {}) {
 }
 
 export const get = async (path, query = {}) => (await call(path, query)).json();
-// A cluster knows a site only a moment after its first seed, and one with no run no longer after its last.
-export const getOrEmpty = (path, query) =>
-  get(path, query).catch((error) => {
-    if (error.status === 404 && error.body.field === "site") return { items: [], next: null };
-    throw error;
-  });
 export const getText = async (path, query = {}) => (await call(path, query)).text();
 export const sendSeed = async (entry) => (await call(["seeds"], {}, { method: "POST", body: JSON.stringify([entry]) })).json();

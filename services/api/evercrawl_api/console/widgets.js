@@ -46,8 +46,8 @@ export class Listing {
   #rows = [];
   #next = null;
 
-  constructor(view, path, { columns, empty, size = 50, order = () => 0, onPage = () => {}, read = get }) {
-    Object.assign(this, { view, path, columns, empty, size, order, onPage, read, wanted: size });
+  constructor(view, path, { columns, empty, size = 50, order = () => 0, onPage = () => {} }) {
+    Object.assign(this, { view, path, columns, empty, size, order, onPage, wanted: size });
   }
 
   find(query) {
@@ -62,7 +62,7 @@ export class Listing {
   async #load(rows, cursor, showsProgress) {
     const turn = ++this.#turn;
     do {
-      const page = await this.read(this.path, { ...this.query, cursor, limit: Math.min(this.wanted - rows.length, 1000) });
+      const page = await get(this.path, { ...this.query, cursor, limit: Math.min(this.wanted - rows.length, 1000) });
       if (turn !== this.#turn || !this.view.isOpen) return;
       [rows, cursor] = [[...rows, ...page.items], page.next];
       this.onPage(page);

@@ -3,7 +3,7 @@ from typing import Literal
 from fastapi import APIRouter
 
 from evercrawl_api.answers import Answer, RefusedError
-from evercrawl_api.filters import refuse_unknown_site
+from evercrawl_api.filters import note_on_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredChange
 from evercrawl_api.paging import page_of, place_in
@@ -36,7 +36,7 @@ def routes(gateway: Gateway) -> APIRouter:
             raise RefusedError(422, "until", "must be after since; a date means the start of its day")
         (_, place), is_backwards = place_in(cursor) or ("", None), order == "newest" and after is None
         with gateway.store() as store:
-            refuse_unknown_site(store, site)
+            note = note_on_site(store, site)
             end = end_of(head := store.changes.head())
             if after and after > end:
                 raise RefusedError(422, "after", "lies beyond the last change, so it is another installation's")
@@ -49,7 +49,7 @@ def routes(gateway: Gateway) -> APIRouter:
                 changes = store.changes.before(_as_cursor(place) if place else end, site)
             else:
                 changes = store.changes.after(_as_cursor(place) if place else after or START, site, head)
-            return page_of(((("at", place), if_wanted(one)) for place, one in changes), limit)
+            return page_of(((("at", place), if_wanted(one)) for place, one in changes), limit, **note)
 
     return router
 

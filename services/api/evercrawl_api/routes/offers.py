@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from starlette.responses import PlainTextResponse
 
 from evercrawl_api.answers import Answer, RefusedError
-from evercrawl_api.filters import refuse_unknown_site
+from evercrawl_api.filters import note_on_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredOffer
 from evercrawl_api.paging import Entries, page_of, place_in
@@ -28,7 +28,7 @@ def routes(gateway: Gateway) -> APIRouter:
         """The latest observation of each offer. `q` searches names, brands, codes and options."""
         words = searchable(q).split()
         with gateway.store() as store:
-            refuse_unknown_site(store, site)
+            note = note_on_site(store, site)
 
             def entries() -> Entries:
                 for name, after in sites_from(store, site, place_in(cursor)):
@@ -36,7 +36,7 @@ def routes(gateway: Gateway) -> APIRouter:
                     if site is None:  # even an empty site takes time
                         yield (name, SITE_END), None
 
-            return page_of(entries(), limit)
+            return page_of(entries(), limit, **note)
 
     @router.get("/offers/{site}/{offer_id}", response_model=StoredOffer)
     def get_offer(site: Site, offer_id: Id) -> Answer:

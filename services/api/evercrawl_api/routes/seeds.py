@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import AfterValidator
 
 from evercrawl_api.answers import Answer, RefusedError
-from evercrawl_api.filters import refuse_unknown_site
+from evercrawl_api.filters import note_on_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import EntryResult, Page, Problem, Receipt, RejectedSeed, Schedule, StoredSeed
 from evercrawl_api.paging import page_of, place_in
@@ -71,10 +71,10 @@ def routes(gateway: Gateway) -> APIRouter:
         """By id, with those that the topic rejected."""
         after = place_in(cursor) or ("", "")
         with gateway.store() as store:
-            refuse_unknown_site(store, site)
+            note = note_on_site(store, site)
             seeds = {(seed["id"], seed.get("site", "-")): seed for seed in store.seeds.with_rejected()}
         places = sorted(place for place in seeds if place > after and site in (None, place[1]))
-        return page_of(((place, seeds[place]) for place in places), limit)
+        return page_of(((place, seeds[place]) for place in places), limit, **note)
 
     @router.get("/schedule", response_model=Schedule)
     def preview_schedule(

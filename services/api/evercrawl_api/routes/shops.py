@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from fastapi import APIRouter
 
 from evercrawl_api.answers import Answer
-from evercrawl_api.filters import refuse_unknown_site
+from evercrawl_api.filters import note_on_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Shop, Shops
 from evercrawl_api.paging import page_of, place_in
@@ -30,7 +30,7 @@ def routes(gateway: Gateway) -> APIRouter:
         """Each seed with its health and the cause, the worst first."""
         after, words, now = place_in(cursor) or ("", ""), q.casefold().split(), datetime.now(UTC)
         with gateway.store() as store:
-            refuse_unknown_site(store, site)
+            note = note_on_site(store, site)
             seeds, last_runs = store.seeds.with_rejected(), store.runs.last_by_seed()
         shops = [
             _shop(seed, last_runs.get((seed.get("site", ""), seed["id"])), now)
@@ -42,7 +42,7 @@ def routes(gateway: Gateway) -> APIRouter:
             (f"{_RANKS[shop.health]} {shop.site}", shop.id): shop for shop in shops if health in (None, shop.health)
         }
         entries = ((place, vars(placed[place])) for place in sorted(placed) if place > after)
-        return page_of(entries, limit, totals=Counter(shop.health for shop in shops))
+        return page_of(entries, limit, totals=Counter(shop.health for shop in shops), **note)
 
     return router
 

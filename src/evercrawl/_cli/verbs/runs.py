@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evercrawl._cli.known_names import check_site, run_named
+from evercrawl._cli.known_names import run_named
 from evercrawl._cli.options import AsJson, Db, Site, site_argument
 from evercrawl._cli.printing import counts_in_words, print_table, say
 from evercrawl._cli.store_choice import open_store
@@ -24,9 +24,12 @@ def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db:
     if context.invoked_subcommand:
         context.obj = db
         return
+    from evercrawl_core.known_sites import why_unknown
+
     wanted = site_argument(site)
     with open_store(db) as store:
-        check_site(store, wanted, db)
+        if words := wanted and why_unknown(store, wanted):
+            say(f"The site {words}")  # and no more, since a script may be waiting for a new seed's first run
         found = sorted(store.runs.of_site(wanted), key=lambda run: (run["started_at"], run["run_id"]))
     if as_json:
         print_json_lines(found)

@@ -1,4 +1,4 @@
-import { getOrEmpty, sendSeed } from "../api.js";
+import { get, sendSeed } from "../api.js";
 import { h, route, show } from "../dom.js";
 import { ago, badge, clock, count, duration, money, outsideLink, toneOf, variant } from "../format.js";
 import { Listing, card, heading, notice, searchBox, tile } from "../widgets.js";
@@ -55,16 +55,15 @@ export async function shopPage(view, site, id) {
     const now = JSON.stringify([run?.run_id, run?.state, run?.counts]);
     [hasNews, progress] = [hasNews || (progress && progress !== now), now];
   };
-  const runs = new Listing(view, ["runs"], { columns: RUNS, size: 3, empty: () => "No run has started yet.", onPage, read: getOrEmpty });
+  const runs = new Listing(view, ["runs"], { columns: RUNS, size: 3, empty: () => "No run has started yet.", onPage });
   const offers = new Listing(view, ["offers"], {
     columns: OFFERS,
-    read: getOrEmpty,
     empty: (query) => (query.q ? "No offer matches." : "No offers yet."),
     order: (one, other) => (one.name ?? "").localeCompare(other.name ?? ""),
   });
 
   async function showTheSeed() {
-    const { items } = await getOrEmpty(["shops"], { site, q: id?.slice(0, 200), limit: 1000 });
+    const { items } = await get(["shops"], { site, q: id?.slice(0, 200), limit: 1000 });
     if (view.isOpen) show(top, summary(view, items.find((shop) => !id || shop.id === id), site));
   }
 
