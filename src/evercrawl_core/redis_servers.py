@@ -8,6 +8,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from evercrawl_core.settings import Settings
+from evercrawl_core.tls import STRICT_FORM
 
 CALL_SECONDS = 1.0
 MAX_CONNECTIONS = 8
@@ -31,8 +32,10 @@ class RedisServer:
             "socket_connect_timeout": CALL_SECONDS,
             "max_connections": MAX_CONNECTIONS,
         }
-        if settings.redis_ca and url.startswith("rediss:"):
-            options["ssl_ca_certs"] = str(settings.redis_ca)
+        if url.startswith("rediss:"):
+            options["ssl_exclude_verify_flags"] = [STRICT_FORM]
+            if settings.redis_ca:
+                options["ssl_ca_certs"] = str(settings.redis_ca)
         return cls(f"EVERCRAWL_{name.upper()}", url, options)
 
     def client(self) -> redis.Redis:

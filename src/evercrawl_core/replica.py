@@ -26,11 +26,13 @@ from evercrawl_core.kafka.stage_worker import StageWorker
 from evercrawl_core.live_settings import LiveSettings
 from evercrawl_core.logs import log
 from evercrawl_core.redis_servers import RedisServer
+from evercrawl_core.renewed_authorities import AuthorityFiles
 from evercrawl_core.settings import Settings
 from evercrawl_core.stage import Stage
 from evercrawl_core.topics import Topic
 
 STOP_SECONDS = 20  # Kubernetes kills a pod after 30
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 class Replica:
@@ -43,6 +45,7 @@ class Replica:
         self.outbox = KafkaOutbox(self.kafka, partitions)
         self.breaker = Breaker(service, settings.max_failures)
         self.is_stopping = False
+        self._will_restart = False
         self.health = health
         self._failure: BaseException | None = None
         self._loop: ConsumerLoop | None = None
@@ -80,6 +83,20 @@ class Replica:
         if self._loop:
             self._loop.stop()
 
+    async def restart_on_renewal(self, authorities: AuthorityFiles) -> None:
+        await authorities.renewed()
+        if not self.is_stopping:
+            log.info("restarting with the renewed authorities")
+            for number in STOP_SIGNALS:  # from here on they end the process, or the restart would outlive them
+                asyncio.get_running_loop().remove_signal_handler(number)
+            self._will_restart = True
+            self.stop()
+
+    def restart_if_due(self) -> None:
+        """In the same process, so that it needs no supervisor."""
+        if self._will_restart:
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
     def declare_ready(self) -> None:
         self.health.ready = not self.is_stopping
 
@@ -88,6 +105,7 @@ class Replica:
         time.sleep(STOP_SECONDS)
         places = [traceback.format_stack(frame, 1)[0].strip() for frame in sys._current_frames().values()]
         log.warning("stopped without leaving the group", failure=self._failure and str(self._failure), stuck_in=places)
+        self.restart_if_due()
         os._exit(bool(self._failure))
 
 
@@ -101,14 +119,17 @@ async def run_replica(
 ) -> None:
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(16))  # the consumer keeps one for good
-    kafka = Kafka.of(settings)
+    kafka, authorities = Kafka.of(settings), AuthorityFiles(settings)
     replica = Replica(service, settings, check_installation(kafka), health)
     health.keep_beating()
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in STOP_SIGNALS:
         loop.add_signal_handler(number, replica.stop)
     log.info("starting", port=port, namespace=settings.namespace)
+    renewal = asyncio.create_task(replica.restart_on_renewal(authorities))
     try:
         await serve(replica)
     finally:
+        renewal.cancel()
         replica.outbox.close()
     log.info("stopped")
+    replica.restart_if_due()

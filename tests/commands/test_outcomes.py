@@ -7,8 +7,8 @@ import ssl
 
 import brotli
 import pytest
-import trustme
 
+from support.authorities import AS_IN_PYTHON_3_13, plain_authority
 from support.command import prices
 from support.shop import Reply, in_turn, page, product_page, redirect, with_index
 
@@ -176,7 +176,7 @@ def test_a_new_price_joins_the_history_and_a_sale_that_ends_is_cleared(mode, new
 
 
 def test_tls_is_verified(machine, new_shop, tmp_path):
-    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority, context = plain_authority("shops"), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.77").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     shop = new_shop(address="127.0.0.77", tls=context).stock(3)
@@ -184,6 +184,6 @@ def test_tls_is_verified(machine, new_shop, tmp_path):
     (untrusted,) = machine.crawl(shop)
     assert (untrusted["state"], untrusted["counts"], shop.hits) == ("failed", {"tls_error": 1}, [])
 
-    machine.variables["SSL_CERT_FILE"] = str(tmp_path / "ca.pem")
+    machine.variables |= AS_IN_PYTHON_3_13 | {"SSL_CERT_FILE": str(tmp_path / "ca.pem")}
     machine.crawl(shop)
     assert prices(machine.export()) == shop.prices

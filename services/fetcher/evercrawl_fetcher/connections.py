@@ -14,6 +14,7 @@ from socksio import SOCKSError
 
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.robots import AGENT
+from evercrawl_core.tls import accepting_any_form
 from evercrawl_core.urls import authority_of, hostname_of, origin_of
 from evercrawl_fetcher.address_guard import AddressGuard
 from evercrawl_fetcher.body import ACCEPT_ENCODING, BodyReader
@@ -34,7 +35,7 @@ def user_agent(contact: str | None) -> str:
 
 @cache
 def _tls_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
+    return accepting_any_form(httpx.create_ssl_context())
 
 
 class Connections:

@@ -3,7 +3,6 @@
 Faust may count an event twice after a crash, or skip one. So this is an estimate, and the crawl needs none of it.
 """
 
-import ssl
 import time
 from functools import partial
 from typing import Any
@@ -15,6 +14,7 @@ from evercrawl_core.kafka.clients import SESSION_SECONDS
 from evercrawl_core.records import PageOffers, RunStatus, SeedStatus
 from evercrawl_core.replica import Replica
 from evercrawl_core.settings import Settings
+from evercrawl_core.tls import trusting
 from evercrawl_core.topics import Topic
 from evercrawl_monitor.board import Values
 from evercrawl_monitor.site_book import Entry, SiteBook
@@ -107,7 +107,7 @@ def _past_the_last_acked(consumer: Any, place: Any) -> int | None:
 
 
 def _credentials(settings: Settings) -> Any:
-    tls = ssl.create_default_context(cafile=settings.kafka_ca) if settings.kafka_tls or settings.kafka_ca else None
+    tls = trusting(settings.kafka_ca) if settings.kafka_tls or settings.kafka_ca else None
     if settings.kafka_user is None:
         return tls
     password = settings.kafka_password.get_secret_value()

@@ -21,6 +21,7 @@ from cassandra.query import tuple_factory
 from evercrawl_core.bundled import SCHEMAS
 from evercrawl_core.errors import FatalError
 from evercrawl_core.settings import Settings, split_addresses
+from evercrawl_core.tls import trusting
 
 DRIVER_ERRORS = (DriverException, NoHostAvailable, ConnectionException, ErrorMessage)
 
@@ -107,7 +108,7 @@ def _refusal(error: Exception) -> str | None:
 def _tls(settings: Settings) -> ssl.SSLContext | None:
     if settings.cassandra_ca is None:
         return None
-    context = ssl.create_default_context(cafile=settings.cassandra_ca)
+    context = trusting(settings.cassandra_ca)
     context.check_hostname = False  # nodes are found by their addresses, so the authority alone vouches for them
     return context
 
