@@ -22,7 +22,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from evercrawl_core.errors import FatalError
 
 Network = IPv4Network | IPv6Network
-Days = Annotated[float, Field(gt=0, le=3650)]  # Cassandra cannot let a row expire after 2038
+Days = Annotated[float, Field(gt=0, le=3650)]
 _ADDRESS = re.compile(r"(?P<host>\[[0-9a-fA-F:]+\]|[\w.-]+)(?::(?P<port>\d{1,5}))?")
 
 

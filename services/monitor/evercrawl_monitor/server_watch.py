@@ -10,7 +10,8 @@ from evercrawl_core.logs import warn_rarely
 from evercrawl_core.redis_servers import REDIS_NAMES, RedisServer, bloom_key
 from evercrawl_core.settings import Settings
 from evercrawl_core.stores.cassandra import cassandra_store
-from evercrawl_core.stores.cassandra_session import connect, nodes_down
+from evercrawl_core.stores.cassandra_link import CassandraLink
+from evercrawl_core.stores.cassandra_session import nodes_down
 from evercrawl_core.stores.store import Store
 from evercrawl_monitor.board import Values, worst
 from evercrawl_monitor.site_health import OpenRun
@@ -21,7 +22,7 @@ class ServerWatch:
         self._settings = settings
         servers = {name: RedisServer.of(settings, name) for name in REDIS_NAMES}
         self._redis: dict[str, Any] = {name: server.client() for name, server in servers.items() if server}
-        self._cassandra: Any = None
+        self._cassandra: CassandraLink | None = None
         self._store: Store | None = None
 
     def redis_readings(self, runs: list[OpenRun]) -> dict[str, Values]:
@@ -45,11 +46,11 @@ class ServerWatch:
         if self._settings.cassandra is None:
             return {}
         try:
-            self._cassandra = self._cassandra or connect(self._settings, 0)
+            self._cassandra = self._cassandra or CassandraLink(self._settings, 0)
         except FatalError as error:
             warn_rarely("Cassandra is out of reach", cause=str(error))
             return {"cassandra_nodes_down": self._settings.cassandra.count(",") + 1}
-        return {"cassandra_nodes_down": nodes_down(self._cassandra)}
+        return {"cassandra_nodes_down": nodes_down(self._cassandra.session)}
 
     def archive_readings(self) -> dict[str, Values]:
         """None for an installation that has never tried to archive."""
@@ -64,4 +65,4 @@ class ServerWatch:
         if self._store:
             self._store.close()
         if self._cassandra:
-            self._cassandra.cluster.shutdown()
+            self._cassandra.close()

@@ -1,6 +1,8 @@
 """The tables of a cluster."""
 
 import asyncio
+import math
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -10,8 +12,10 @@ from cassandra.query import BatchStatement, BatchType
 
 from evercrawl_core import metrics
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
+from evercrawl_core.logs import log
 from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra_session import DRIVER_ERRORS, connect, keyspace_of
+from evercrawl_core.stores.cassandra_link import CassandraLink
+from evercrawl_core.stores.cassandra_session import DRIVER_ERRORS, keyspace_of
 from evercrawl_core.stores.store import Store
 from evercrawl_core.stores.tables import BATCH, CHANGE_LOG, Key, Row, Table
 from evercrawl_core.stores.write_batches import WriteBatches
@@ -20,6 +24,7 @@ CONNECT_SECONDS = 8
 MAX_CALLS = 128
 READ_AHEAD = (1, 2, 4, 8, 16)  # partitions at once: few at first, for a reader that wants only a page
 MAX_KEY_BYTES = 2000
+_EXPIRES_TOO_LATE = re.compile(r"ttl of (\d+) seconds exceeds maximum supported expiration date")
 
 
 def cassandra_store(settings: Settings, seconds: float = CONNECT_SECONDS) -> Store:
@@ -29,16 +34,15 @@ def cassandra_store(settings: Settings, seconds: float = CONNECT_SECONDS) -> Sto
 class CassandraBackend:
     def __init__(self, settings: Settings, seconds: float) -> None:
         self._where = f"Cassandra at {settings.cassandra}"
-        self._session = connect(settings, seconds)
         self._keyspace = keyspace_of(settings)
         self._slots = asyncio.Semaphore(MAX_CALLS)
         self._batches = WriteBatches(self._send_writes)
         self._preparing = asyncio.Lock()
         self._prepared: dict[str, Any] = {}
+        self._refused_seconds = math.inf
+        self._link = CassandraLink(settings, seconds, self._adopt_session)
         try:
-            self._prepare(self._select(CHANGE_LOG, ("",)))  # the last table that `init` makes
-            # Its replication tells the driver which node has a row.
-            self._session.cluster.refresh_keyspace_metadata(self._keyspace.strip('"'), max_schema_agreement_wait=0)
+            self._adopt_session()
         except DRIVER_ERRORS as error:
             self.close()
             if isinstance(error, InvalidRequest):
@@ -48,11 +52,22 @@ class CassandraBackend:
             raise FatalError(f"{self._where} failed: {error}") from None
 
     async def put(self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0) -> None:
+        """Cassandra refuses a row that would expire after 2038, by its own clock. Such a row is kept for good."""
+        seconds = seconds if seconds < self._refused_seconds else 0
         text, values = f"{self._insert(table)} USING TTL ?", (*_checked(key), value, seconds)
         if stamp is not None:
             text, values = f"{text} AND TIMESTAMP ?", (*values, stamp)
         statement = await self._bound(text, values)
-        await self._batches.write(statement, sum(map(len, statement.values)))
+        try:
+            await self._batches.write(statement, sum(map(len, statement.values)))
+        except UnavailableError as error:
+            if not (refusal := _EXPIRES_TOO_LATE.search(str(error))):
+                raise
+            # The refused row may be another of the same batch.
+            if (refused := int(refusal[1])) < self._refused_seconds:
+                self._refused_seconds = refused
+                log.warning("Cassandra cannot expire rows this late, so they are kept", days=refused // 86400)
+            await self.put(table, key, value, stamp, seconds)
 
     async def put_first(self, table: Table, key: Key, value: str) -> bool:
         statement = await self._bound(f"{self._insert(table)} IF NOT EXISTS", (*_checked(key), value))
@@ -85,7 +100,7 @@ class CassandraBackend:
             nonlocal after
             query = self._prepare(self._select(table, key, after, descending)).bind((*key, *filter(None, [after])))
             query.fetch_size, after = batch, None
-            return self._session.execute_async(query)
+            return self._link.session.execute_async(query)
 
         remaining, counts = iter([()] if keys is None else keys), iter(READ_AHEAD)
         try:
@@ -99,7 +114,13 @@ class CassandraBackend:
         """Each write is safe once it returns."""
 
     def close(self) -> None:
-        self._session.cluster.shutdown()
+        self._link.close()
+
+    def _adopt_session(self) -> None:
+        self._prepared = {}
+        self._prepare(self._select(CHANGE_LOG, ("",)))  # the last table that `init` makes
+        # Its replication tells the driver which node has a row.
+        self._link.session.cluster.refresh_keyspace_metadata(self._keyspace.strip('"'), max_schema_agreement_wait=0)
 
     def _insert(self, table: Table) -> str:
         columns, marks = ", ".join((*table.columns, table.value)), "?, " * len(table.columns)
@@ -114,11 +135,11 @@ class CassandraBackend:
         )
 
     def _prepare(self, text: str) -> Any:
-        if text not in self._prepared:
-            statement = self._session.prepare(text)
+        if (statement := self._prepared.get(text)) is None:
+            statement = self._link.session.prepare(text)
             statement.is_idempotent = True  # or the driver would never try a second node
             self._prepared[text] = statement
-        return self._prepared[text]
+        return statement
 
     async def _bound(self, text: str, values: tuple[object, ...]) -> Any:
         return (self._prepared.get(text) or await self._prepare_aside(text)).bind(values)
@@ -142,7 +163,7 @@ class CassandraBackend:
 
         async with self._slots:
             with metrics.calling(metrics.Dependency.CASSANDRA):
-                self._session.execute_async(statement).add_callbacks(settle, settle)
+                self._link.session.execute_async(statement).add_callbacks(settle, settle)
                 if isinstance(result := await done, Exception):
                     raise UnavailableError(f"{self._where}: {result}") from result
         return result
