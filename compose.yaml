@@ -5,6 +5,7 @@ x-evercrawl: &evercrawl
   image: evercrawl
   pull_policy: never
   environment:
+    EVERCRAWL_KEY_FILE: /key/secrets.key
     EVERCRAWL_KAFKA: kafka:9092
     EVERCRAWL_CASSANDRA: cassandra
     EVERCRAWL_REDIS: redis://redis:6379
@@ -14,7 +15,6 @@ x-evercrawl: &evercrawl
 x-service: &service
   <<: *evercrawl
   restart: unless-stopped
-  init: true
   depends_on:
     init: {condition: service_completed_successfully}
 
@@ -60,15 +60,16 @@ services:
     pull_policy: build
     command: [init, --partitions=6, --wait=300]
     depends_on: [kafka, cassandra, redis, config-redis]
-  cli: {<<: *evercrawl, profiles: [cli]}
+    volumes: ["key:/key"]
+  cli: {<<: *evercrawl, profiles: [cli], volumes: ["key:/key:ro"]}
 
-  scheduler: {<<: *service, command: [run, scheduler]}
+  scheduler: {<<: *service, command: [run, scheduler], volumes: ["key:/key:ro"]}
   url-filter: {<<: *service, command: [run, url-filter]}
-  fetcher: {<<: *service, command: [run, fetcher]}
+  fetcher: {<<: *service, command: [run, fetcher], volumes: ["key:/key:ro"]}
   raw-extractor: {<<: *service, command: [run, raw-extractor]}
   product-extractor: {<<: *service, command: [run, product-extractor]}
   writer: {<<: *service, command: [run, writer]}
   monitor: {<<: *service, command: [run, monitor, --port=8080], ports: ["127.0.0.1:8081:8080"]}
   api: {<<: *service, command: [run, api], ports: ["127.0.0.1:8080:8080"]}
 
-volumes: {kafka: {}, cassandra: {}, config-redis: {}}
+volumes: {kafka: {}, cassandra: {}, config-redis: {}, key: {}}

@@ -9,14 +9,34 @@ build:
 manifests:
   kustomize:
     paths: [k8s/overlays/dev]
+# By default skaffold labels pods with a new id at each run, which restarts them all. Strimzi hands its labels down.
+resourceSelector:
+  allow:
+    - {groupKind: Deployment.apps, image: [.*], podSpec: [.*], labels: [.metadata.labels]}
+    - {groupKind: StatefulSet.apps, image: [.*], podSpec: [.*], labels: [.metadata.labels]}
+  deny:
+    - {groupKind: Kafka.kafka.strimzi.io, labels: [.*]}
 deploy:
-  kubectl: {}
+  kubectl:
+    flags: &flags
+      delete: ["--selector=!evercrawl/kept"]
+    hooks:
+      before:
+        - &remove-init-job
+          host: {command: [sh, k8s/hooks/remove-init-job]}
   # Services exit until the servers are up and `init` has run.
   statusCheckDeadlineSeconds: 900
   tolerateFailuresUntilDeadline: true
 profiles:
   - name: production
     manifests: {kustomize: {paths: [k8s/overlays/production]}}
+    deploy:
+      kubectl:
+        flags: *flags
+        hooks:
+          before:
+            - host: {command: [sh, k8s/hooks/check-storage-class, k8s/overlays/production]}
+            - *remove-init-job
   - name: full
     build:
       artifacts:
@@ -25,5 +45,14 @@ profiles:
         - image: evercrawl-chromium
           docker: {target: chromium}
     manifests: {kustomize: {paths: [k8s/overlays/full]}}
+    deploy:
+      kubectl:
+        flags: *flags
+        hooks:
+          before:
+            - host: {command: [sh, k8s/hooks/check-storage-class, k8s/overlays/full]}
+            - *remove-init-job
+          after:
+            - host: {command: [sh, k8s/hooks/check-monitoring]}
   - name: own-servers
     manifests: {kustomize: {paths: [k8s/overlays/own-servers]}}

@@ -22,3 +22,10 @@ patches:
     target: {labelSelector: evercrawl/role}
   - path: every-service.yaml
     target: {labelSelector: evercrawl/role=service}
+  - path: with-key.yaml
+    target: {kind: Deployment, name: scheduler|fetcher|renderer}
+  - path: with-fetcher-secrets.yaml
+    target: {kind: Deployment, name: fetcher|renderer}
+  - target: {kind: Job, name: init}
+    patch: |
+      - {op: replace, path: /spec/template/spec/automountServiceAccountToken, value: true}

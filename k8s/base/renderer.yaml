@@ -16,6 +16,9 @@ spec:
         - name: evercrawl
           image: evercrawl-chromium
           args: [run, renderer, --port=8080]
+          env:
+            # Chromium's sandbox needs rights that this pod gives up, so the pod is the sandbox.
+            - {name: EVERCRAWL_BROWSER_SANDBOX, value: "off"}
           resources:
             requests: {cpu: "1", memory: 1Gi}
             limits: {memory: 3Gi}

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from support.manifests import ROOT
+from support.manifests import ROOT, rendered
 from support.prometheus import rules
 from support.tools import fetch_prometheus
 
@@ -95,6 +95,27 @@ CASES = {
 }
 
 
+def check_with_promtool(tests, folder):
+    (folder / "rules.yaml").write_text(json.dumps(rules()))
+    (folder / "tests.yaml").write_text(json.dumps({"rule_files": ["rules.yaml"], "tests": tests}))
+    command = [fetch_prometheus() / "promtool", "test", "rules", "tests.yaml"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_kedas_query_is_empty_only_when_no_fetcher_is_scraped(tmp_path):
+    """KEDA takes an empty answer for an error, so idle fetchers must give a number."""
+    (trigger,) = rendered("full", "ScaledObject")["fetcher"]["spec"]["triggers"]
+    name = 'evercrawl_fetch_lateness_seconds_{}{{namespace="evercrawl", app="fetcher"}}'
+    idle = [{"series": name.format(part), "values": "0x5"} for part in ("sum", "count")]
+    question = {"expr": trigger["metadata"]["query"], "eval_time": "5m"}
+    tests = [
+        {"interval": "1m", "input_series": series, "promql_expr_test": [question | {"exp_samples": samples}]}
+        for series, samples in ((idle, [{"labels": "{}", "value": 0}]), ([], []))
+    ]
+    check_with_promtool(tests, tmp_path)
+
+
 def test_each_alert_fires_and_stays_quiet(tmp_path):
     tests = [
         {
@@ -113,11 +134,7 @@ def test_each_alert_fires_and_stays_quiet(tmp_path):
         }
         for name, (changes, firing) in CASES.items()
     ]
-    (tmp_path / "rules.yaml").write_text(json.dumps(rules()))
-    (tmp_path / "tests.yaml").write_text(json.dumps({"rule_files": ["rules.yaml"], "tests": tests}))
-    command = [fetch_prometheus() / "promtool", "test", "rules", "tests.yaml"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
+    check_with_promtool(tests, tmp_path)
     assert {alert for _, firing in CASES.values() for alert in firing} == set(ALERTS)
 
 

@@ -1,87 +1,22 @@
-"""The overlays keep their promises, and a real kube-apiserver accepts them."""
+"""The overlays keep their promises."""
 
 import json
-import secrets
 import subprocess
-from contextlib import ExitStack
+from functools import partial
 from ipaddress import ip_address, ip_network
 
 import jsonschema
 import pytest
-import trustme
 import yaml
 
 from evercrawl._cli.verbs.run import Service
-from evercrawl._local_cluster.process import Process, free_ports, stop_all
 from evercrawl._local_cluster.servers import DURABLE_WRITES
 from evercrawl_core.settings import Settings
 from evercrawl_core.topics import Topic, spec_of
-from support.command import eventually
-from support.manifests import OVERLAYS, ROOT, pod_of, rendered, rendered_text
+from support.manifests import OVERLAYS, ROOT, cassandra_config, only_spec, pod_of, rendered, skaffold_profile
 from support.tools import fetch_kubernetes
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("kubernetes")]
-# The operators' schemas that are at hand lack these two kinds.
-UNCHECKED_KINDS = ("KafkaUser", "TriggerAuthentication")
-
-
-@pytest.fixture(scope="module")
-def kubectl(tmp_path_factory, outside_data):
-    schemas, folder, programs = outside_data("k8s-schemas"), tmp_path_factory.mktemp("kubernetes"), fetch_kubernetes()
-    (client, peer, port), token = free_ports(3, 23000), secrets.token_hex()
-    (folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
-    trustme.CA(key_type=trustme.KeyType.RSA).private_key_pem.write_to_path(folder / "accounts.key")
-    etcd = [f"--{name}-client-urls=http://127.0.0.1:{client}" for name in ("listen", "advertise")]
-    etcd += [f"--listen-peer-urls=http://127.0.0.1:{peer}", "--data-dir=etcd", "--unsafe-no-fsync"]
-    server = f"""
-        --etcd-servers=http://127.0.0.1:{client} --secure-port={port} --cert-dir=tls --token-auth-file=tokens.csv
-        --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --endpoint-reconciler-type=none
-        --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key
-        --service-account-issuer=https://kubernetes.default.svc --service-cluster-ip-range=10.96.0.0/16
-    """.split()
-
-    def call(*arguments, input=None, status=0):
-        access = (f"--server=https://127.0.0.1:{port}", f"--token={token}", "--insecure-skip-tls-verify")
-        own = ("--kubeconfig=/dev/null", f"--cache-dir={folder}/cache", "--warnings-as-errors")
-        result = subprocess.run(
-            [programs / "kubectl", *access, *own, *arguments], input=input, capture_output=True, text=True
-        )
-        assert status is None or result.returncode == status, result.stderr
-        return result
-
-    with ExitStack() as running:
-        for name, options in (("etcd", etcd), ("kube-apiserver", server)):
-            running.callback(stop_all, [Process(name, [programs / name, *options], folder)], 1)
-        eventually(lambda: call("get", "--raw=/readyz", status=None).stdout == "ok", 120, pause=1)
-        call("apply", "--server-side", "--warnings-as-errors=false", *(f"-f={file}" for file in schemas.glob("*.yaml")))
-        # It fails at once for a CRD that has no conditions yet.
-        eventually(lambda: call("wait", "--for=condition=established", "crd", "--all", status=None).returncode == 0)
-        yield call
-
-
-def apply(kubectl, namespace, text, status=0):
-    labels = {"pod-security.kubernetes.io/warn": "restricted"}
-    items = [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace, "labels": labels}}]
-    items += [item for item in yaml.load_all(text, yaml.CSafeLoader) if item["kind"] not in UNCHECKED_KINDS]
-    text = yaml.dump_all(items, Dumper=yaml.CSafeDumper)
-    return kubectl("apply", "-n", namespace, "--server-side", "--validate=strict", "-f-", input=text, status=status)
-
-
-@pytest.mark.parametrize("overlay", OVERLAYS)
-def test_the_api_server_accepts_an_overlay_and_kubectl_scale_works(kubectl, overlay):
-    apply(kubectl, overlay, rendered_text(overlay))
-    kubectl("scale", "-n", overlay, "deployment/product-extractor", "--replicas=5")
-    assert kubectl("get", "-n", overlay, "deployment/product-extractor", "-o=jsonpath={.spec.replicas}").stdout == "5"
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "refusal"),
-    [("runAsNonRoot: true", "runAsNonRoot: false", "restricted"), ("deleteClaim:", "eraseClaim:", "eraseClaim")],
-)
-def test_the_api_server_refuses_a_spoiled_overlay(kubectl, old, new, refusal):
-    assert (
-        refusal in apply(kubectl, f"spoiled-{len(new)}", rendered_text("production").replace(old, new), status=1).stderr
-    )
 
 
 @pytest.mark.parametrize("overlay", OVERLAYS)
@@ -98,10 +33,7 @@ def test_each_service_has_a_deployment_of_its_name_that_is_guarded(overlay):
 
 
 def test_production_has_no_single_point_of_failure():
-    def only(kind):
-        (item,) = rendered("production", kind).values()
-        return item["spec"]
-
+    only = partial(only_spec, "production")
     pool, config, cassandra = only("KafkaNodePool"), only("Kafka")["kafka"]["config"], only("CassandraDatacenter")
     assert (pool["replicas"], set(pool["roles"])) == (3, {"broker", "controller"})
     assert pool["template"]["pod"]["affinity"]["podAntiAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
@@ -121,13 +53,70 @@ def test_production_has_no_single_point_of_failure():
     assert not rendered("production", "ScaledObject"), "nothing fights kubectl scale"
 
 
+def test_cass_operator_starts_the_datacenter_and_never_deletes_its_volumes():
+    """In pkg/reconciliation, IsValid (handler.go) wants a class, and deletePVCs heeds the annotation."""
+    datacenter = rendered("production", "CassandraDatacenter")["dc1"]
+    assert datacenter["spec"]["storageConfig"]["cassandraDataVolumeClaimSpec"]["storageClassName"]
+    assert datacenter["metadata"]["annotations"]["cassandra.datastax.com/delete-pvc"] == "false"
+    assert only_spec("production", "KafkaNodePool")["storage"]["deleteClaim"] is False
+
+
+def test_cassandra_shows_a_certificate_of_the_authority_that_the_services_trust():
+    """cert-manager writes `ca.crt` to a Certificate's Secret, and for CombinedPEM also `tls-combined.pem`."""
+    pod = only_spec("production", "CassandraDatacenter")["podTemplateSpec"]["spec"]
+    (mount,), (volume,) = pod["containers"][0]["volumeMounts"], pod["volumes"]
+    issued = {one["spec"]["secretName"]: one["spec"] for one in rendered("production", "Certificate").values()}
+    certificate = issued[volume["secret"]["secretName"]]
+    authority = issued[rendered("production", "Issuer")[certificate["issuerRef"]["name"]]["spec"]["ca"]["secretName"]]
+    assert cassandra_config()["cassandra-yaml"]["client_encryption_options"]["keystore"] == (
+        f"{mount['mountPath']}/tls-combined.pem"
+    )
+    assert certificate["additionalOutputFormats"] == [{"type": "CombinedPEM"}]
+    assert (certificate["privateKey"]["encoding"], authority["privateKey"]["rotationPolicy"]) == ("PKCS8", "Never")
+    for service in Service:
+        secrets = secrets_in(rendered("production", "Deployment")[service])
+        assert [one["key"] for one in secrets[certificate["secretName"]]["items"]] == ["ca.crt"]
+
+
+def secrets_in(workload):
+    return {one["secret"]["secretName"]: one["secret"] for one in pod_of(workload)["volumes"] if "secret" in one}
+
+
+@pytest.mark.parametrize("overlay", OVERLAYS)
+def test_secrets_and_rights_go_only_to_the_pods_that_need_them(overlay):
+    def those(has):
+        return {name for name, workload in workloads.items() if has(workload)}
+
+    def mounting(secret):
+        return those(lambda one: secret in secrets_in(one))
+
+    def setting(variable):
+        return those(lambda one: variable in [each["name"] for each in pod_of(one)["containers"][0].get("env", [])])
+
+    workloads = rendered(overlay, "Deployment") | rendered(overlay, "Job")
+    workloads |= {name: one["spec"]["jobTemplate"] for name, one in rendered(overlay, "CronJob").items()}
+    workloads = {name: one for name, one in workloads.items() if name != "redis"}
+    fetchers = {"fetcher", "renderer"}
+    assert mounting("evercrawl-key") == setting("EVERCRAWL_KEY_FILE") == {"scheduler", *fetchers}
+    assert mounting("evercrawl-fetcher-secrets") == setting("EVERCRAWL_SECRETS_FILE") == fetchers
+    assert secrets_in(workloads["fetcher"])["evercrawl-fetcher-secrets"]["optional"]
+    assert setting("EVERCRAWL_BROWSER_SANDBOX") == {"renderer"}
+    assert those(lambda one: pod_of(one)["automountServiceAccountToken"]) == {"init"}
+
+
+def test_the_first_process_of_each_pod_reaps_orphans():
+    """A `command` would replace it. `scripts/images` counts the zombies."""
+    assert '\nENTRYPOINT ["tini", ' in (ROOT / "Dockerfile").read_text()
+    for service in Service:
+        assert "command" not in pod_of(rendered("full", "Deployment")[service])["containers"][0]
+
+
 def test_each_bundled_cassandra_has_the_options_that_were_tested_with_a_kill():
     compose = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["cassandra"]["environment"]
     (container,) = pod_of(rendered("dev", "StatefulSet")["cassandra"])["containers"]
     dev = {one["name"]: one["value"] for one in container["env"]}
-    production = json.loads(rendered("production", "Secret")["cassandra-config"]["stringData"]["config"])
     assert compose["JVM_EXTRA_OPTS"].split() == dev["JVM_EXTRA_OPTS"].split() == list(DURABLE_WRITES)
-    assert set(production["jvm-server-options"]["additional-jvm-opts"]) >= set(DURABLE_WRITES)
+    assert set(cassandra_config()["jvm-server-options"]["additional-jvm-opts"]) >= set(DURABLE_WRITES)
 
 
 def test_the_api_has_a_service_and_the_archive_a_cron_job_with_the_others_secrets():
@@ -172,7 +161,9 @@ def test_keda_scales_what_it_should_with_parameters_that_it_knows(outside_data):
         for trigger in spec["triggers"]:
             options = trigger["metadata"]
             assert options.keys() <= known[trigger["type"]]
-            if service != "fetcher":
+            if service == "fetcher":
+                assert options["ignoreNullValues"] == "false", "prometheus_scaler.go reads an empty answer as 0"
+            else:
                 assert (options["offsetResetPolicy"], options["consumerGroup"]) == ("earliest", f"evercrawl.{service}")
                 assert service in spec_of(Topic(options["topic"].removeprefix("evercrawl."))).consumers
 
@@ -189,8 +180,30 @@ def test_skaffold_names_each_overlay_and_targets_of_the_dockerfile(outside_data)
         assert f" AS {artifact['docker']['target']}\n" in (ROOT / "Dockerfile").read_text()
 
 
-def test_compose_accepts_its_file():
+def test_skaffold_restarts_no_pod_that_has_not_changed():
+    """By TransformAllowlist (kubernetes/manifest/visitor.go), a run's id goes into every `metadata` of these.
+
+    An entry of `resourceSelector` replaces that rule. Strimzi copies a Kafka's labels to its pods.
+    """
+    for overlay in OVERLAYS:
+        selector = skaffold_profile(overlay)["resourceSelector"]
+        allowed, denied = ({one["groupKind"]: one for one in selector[name]} for name in ("allow", "deny"))
+        for kind in ("Deployment.apps", "StatefulSet.apps"):
+            # The status check finds workloads by their own label.
+            assert (allowed[kind]["labels"], allowed[kind]["image"]) == ([".metadata.labels"], [".*"])
+        assert denied["Kafka.kafka.strimzi.io"]["labels"] == [".*"]
+
+
+def test_compose_accepts_its_file_and_shares_one_key():
     programs = fetch_kubernetes()
     compose = next(programs.parent.rglob("docker-compose"))
-    result = subprocess.run([compose, "config", "--services"], cwd=ROOT, capture_output=True, text=True, check=True)
-    assert set(result.stdout.split()) >= set(Service) - {Service.RENDERER}
+    command = [compose, "--profile=cli", "config", "--format=json"]
+    services = json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)["services"]
+    assert services.keys() >= set(Service) - {Service.RENDERER}
+    may_write = {
+        name: not volume.get("read_only")
+        for name, service in services.items()
+        for volume in service.get("volumes", [])
+        if volume["source"] == "key" and service["environment"]["EVERCRAWL_KEY_FILE"].startswith(volume["target"])
+    }
+    assert may_write == {"init": True, "scheduler": False, "fetcher": False, "cli": False}

@@ -13,8 +13,10 @@ import trustme
 from evercrawl._cli.verbs.run import Service
 from evercrawl._local_cluster.process import Process, stop_all
 from evercrawl._local_cluster.services import EVERCRAWL
+from evercrawl_core.encryption import new_key
+from support.authorities import AS_IN_PYTHON_3_13
 from support.command import Command, eventually, json_lines, prices
-from support.manifests import pod_of, rendered, variables_of
+from support.manifests import passes, pod_of, rendered, variables_of, volumes_of, with_paths_outside
 from support.modes import ALLOWED
 from support.secured_servers import PASSWORD, SecuredServers
 
@@ -25,62 +27,61 @@ def secured(own_stack, programs, tmp_path):
         yield servers
 
 
-def secrets_of(servers):
-    """As the operators make them, and the two that a user makes."""
-    credentials = {
-        "EVERCRAWL_API_TOKEN": "sesame",
-        "EVERCRAWL_REDIS_PASSWORD": PASSWORD,
-        "EVERCRAWL_CONFIG_REDIS_PASSWORD": PASSWORD,
-        "EVERCRAWL_REDIS_CA": "/etc/evercrawl/ca.crt",
-        "EVERCRAWL_CASSANDRA_CA": "/etc/evercrawl/ca.crt",
-    }
-    return {
-        "evercrawl-services": {"password": PASSWORD},
-        "evercrawl-cluster-ca-cert": {"ca.crt": servers.authority},
-        "evercrawl-superuser": {"username": "cassandra", "password": "cassandra"},
-        "evercrawl-credentials": credentials,
-        "evercrawl-authorities": {"ca.crt": servers.authority},
-    }
+def renew_kafkas_authority(servers, replicas, folder):
+    """The pods' files change first, and the broker's certificate after. Neither authority vouches for the other."""
 
+    def count(event):
+        return [replica.log.read_text().count(event) for replica in replicas]
 
-def passes(probe, container, address):
-    call = container[probe]["httpGet"]
-    (port,) = (one["containerPort"] for one in container["ports"] if one["name"] == call["port"])
-    try:
-        return httpx.get(f"http://{address}:{port}{call['path']}", trust_env=False, verify=False).status_code == 200
-    except httpx.TransportError:
-        return False
+    servers.renew_kafka_authority()
+    for file in folder.glob("*/kafka-authority/ca.crt"):
+        file.write_text(servers.kafka_authority)
+    eventually(lambda: all(count("keeping the old authorities")))
+    assert not any(count('"stopping"'))
+    stop_all(servers.kafka, 0)
+    servers.kafka[0].start()
+    eventually(lambda: set(count('"event": "starting"')) == {2}, 180)
 
 
 def test_a_crawl_completes_and_a_wrong_password_gives_one_plain_message(secured, new_shop, chromium, tmp_path):
     def variables(workload):
         """Only the addresses differ from the manifest's."""
-        given = variables_of("full", workload, secrets_of(secured), tmp_path / workload["metadata"]["name"])
+        volumes = volumes_of(workload, secrets, tmp_path / "pods")
+        given = with_paths_outside(variables_of("full", workload, secrets), volumes)
         assert given.keys() >= secured.variables.keys()
         return given | secured.variables | {"EVERCRAWL_ALLOW_NETWORKS": ALLOWED, "EVERCRAWL_CHROMIUM": chromium}
 
     job = rendered("full", "Job")["init"]
+    secrets = secured.secrets() | {
+        "evercrawl-key": {"secrets.key": new_key()},
+        "evercrawl-fetcher-secrets": {"secrets.yaml": "login: {sites: [127.0.0.78], cookies: {named: b}}"},
+    }
     user = Command(tmp_path, variables(job))
-    eventually(lambda: "Created default superuser" in secured.cassandra[0].log.read_text())
-    user(*pod_of(job)["containers"][0]["args"], "--replication=1", "--partitions=2")
+    secured.await_first_login()
+    arguments = [word for word in pod_of(job)["containers"][0]["args"] if not word.startswith("--key-secret")]
+    user(*arguments, "--replication=1", "--partitions=2")
     with ExitStack() as running:
         pods = []
         for number, service in enumerate(Service, 1):
             workload, address = rendered("full", "Deployment")[service], f"127.0.200.{number}"
             (container,) = pod_of(workload)["containers"]
             command = [*EVERCRAWL, *container["args"], f"--host={address}"]
-            pods.append((Process(service, command, tmp_path, variables(workload)), container, address))
+            process = Process(service, command, tmp_path, variables(workload) | AS_IN_PYTHON_3_13)
+            pods.append((process, container, address))
         running.callback(stop_all, [process for process, _, _ in pods], 15)
         for process, container, address in pods:
             for probe in ("startupProbe", "readinessProbe"):
                 process.await_ready(partial(passes, probe, container, address))
 
-        shop, in_a_browser = new_shop().stock(150), new_shop().stock(1)
+        renew_kafkas_authority(secured, [process for process, _, _ in pods], tmp_path / "pods")
+
+        shop, in_a_browser = new_shop(address="127.0.0.78").stock(150), new_shop().stock(1)
         user("config", "set", "concurrency:writer", 8)
-        user("seeds", "add", shop.url, "--rate", 200)
+        user("seeds", "add", shop.url, "--rate", 200, "--secret=login", "--cookie=own=a")
         user("seeds", "add", in_a_browser.url, "--rate", 200, "--render")
         eventually(lambda: [run["state"] for run in user.runs()] == ["complete"] * 2, 120, pause=3)
         assert prices(user.export()) == shop.prices | in_a_browser.prices
+        assert set(shop.hits[-1].headers["cookie"].split("; ")) == {"own=a", "named=b"}
         metrics = f"http://127.0.200.{list(Service).index(Service.MONITOR) + 1}:8080/metrics"
         eventually(lambda: "evercrawl_sites 2.0" in httpx.get(metrics, trust_env=False).text, pause=1)
         bloom = redis.Redis.from_url(secured.variables["EVERCRAWL_REDIS"], password=PASSWORD, ssl_cert_reqs="none")

@@ -1,9 +1,11 @@
 """The rendered overlays, and what a kubelet would make of their containers."""
 
+import json
 import subprocess
 from functools import cache
 from pathlib import Path
 
+import httpx
 import yaml
 
 from support.tools import fetch_kubernetes
@@ -31,25 +33,60 @@ def pod_of(workload):
     return workload["spec"]["template"]["spec"]
 
 
-def variables_of(overlay, workload, secrets, folder):
-    """Volumes become folders under `folder`, and paths in them follow."""
-    pod, variables = pod_of(workload), {}
-    (container,) = pod["containers"]
+def only_spec(overlay, kind):
+    (item,) = rendered(overlay, kind).values()
+    return item["spec"]
+
+
+def cassandra_config():
+    return json.loads(rendered("production", "Secret")["cassandra-config"]["stringData"]["config"])
+
+
+def skaffold_profile(overlay):
+    config = yaml.safe_load((ROOT / "skaffold.yaml").read_text())
+    return config | next((one for one in config["profiles"] if one["name"] == overlay), {})
+
+
+def variables_of(overlay, workload, secrets):
+    (container,), variables = pod_of(workload)["containers"], {}
     for source in container["envFrom"]:
         if "configMapRef" in source:
             variables |= rendered(overlay, "ConfigMap")[source["configMapRef"]["name"]]["data"]
         else:
             variables |= secrets[source["secretRef"]["name"]]
     for variable in container.get("env", []):
-        source = variable["valueFrom"]["secretKeyRef"]
-        variables[variable["name"]] = secrets[source["name"]][source["key"]]
-    volumes = {volume["name"]: volume for volume in pod["volumes"]}
-    for mount in container["volumeMounts"]:
-        (place := folder / mount["name"]).mkdir(parents=True)
-        secret = volumes[mount["name"]].get("secret")
-        for name, text in secrets[secret["secretName"]].items() if secret else ():
-            (place / name).write_text(text)
-        for name, value in variables.items():
-            if Path(value).is_relative_to(mount["mountPath"]) and not Path(value).is_relative_to(folder):
-                variables[name] = str(place / Path(value).relative_to(mount["mountPath"]))
+        source = variable.get("valueFrom", {}).get("secretKeyRef")
+        variables[variable["name"]] = secrets[source["name"]][source["key"]] if source else variable["value"]
     return variables
+
+
+def volumes_of(workload, secrets, folder):
+    """Makes a folder for each, and returns them by the path at which the container sees them."""
+    volumes, places = {volume["name"]: volume for volume in pod_of(workload)["volumes"]}, {}
+    for mount in pod_of(workload)["containers"][0]["volumeMounts"]:
+        (place := folder / workload["metadata"]["name"] / mount["name"]).mkdir(parents=True)
+        if secret := volumes[mount["name"]].get("secret"):
+            files = secrets.get(secret["secretName"], {}) if secret.get("optional") else secrets[secret["secretName"]]
+            for name, text in files.items():
+                (place / name).write_text(text)
+        places[mount["mountPath"]] = place
+    return places
+
+
+def with_paths_outside(variables, volumes):
+    """For a process that runs in no container."""
+    return variables | {
+        name: str(place / Path(value).relative_to(path))
+        for name, value in variables.items()
+        for path, place in volumes.items()
+        if Path(value).is_relative_to(path)
+    }
+
+
+def passes(probe, container, address):
+    call = container[probe]["httpGet"]
+    (port,) = (one["containerPort"] for one in container["ports"] if one["name"] == call["port"])
+    try:
+        return httpx.get(f"http://{address}:{port}{call['path']}", trust_env=False, verify=False).status_code == 200
+    except httpx.TransportError:
+        return False

@@ -1,11 +1,16 @@
 """One node of each server, which takes only TLS and a password."""
 
+from uuid import uuid4
+
 import trustme
 from confluent_kafka.admin import AdminClient, ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, load_pem_private_key
 
 from evercrawl._local_cluster.process import free_ports
 from evercrawl._local_cluster.servers import Servers
+from support.authorities import plain_authority
+from support.command import eventually
+from support.manifests import cassandra_config
 
 SCRAM_MODULE = "org.apache.kafka.common.security.scram.ScramLoginModule"
 KAFKA_USER, PASSWORD = "evercrawl-services", 'a "pass" word/@:'
@@ -14,11 +19,9 @@ KAFKA_USER, PASSWORD = "evercrawl-services", 'a "pass" word/@:'
 class SecuredServers(Servers):
     def __init__(self, programs, folder):
         super().__init__(programs, folder, 1, short_lived=True)
-        authority = trustme.CA(key_type=trustme.KeyType.RSA)
-        certificate = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
-        self.authority = authority.cert_pem.bytes().decode()
-        self._pem, self._kafka_port = folder / "server.pem", free_ports(1, 24000)[0]
-        self._pem.write_bytes(_as_pkcs8(certificate.private_key_pem.bytes()) + certificate.cert_chain_pems[0].bytes())
+        self._pem, self._kafka_pem = folder / "server.pem", folder / "kafka.pem"
+        self._kafka_port = free_ports(1, 24000)[0]
+        self._authority, self.kafka_authority = _certify(self._pem), _certify(self._kafka_pem)
 
     def __enter__(self):
         super().__enter__()
@@ -31,6 +34,30 @@ class SecuredServers(Servers):
         self.variables["EVERCRAWL_KAFKA"] = f"127.0.0.1:{self._kafka_port}"
         return self
 
+    def secrets(self):
+        """As the operators make them for the production overlay, and the two that a user makes."""
+        credentials = {
+            "EVERCRAWL_API_TOKEN": "sesame",
+            "EVERCRAWL_REDIS_PASSWORD": PASSWORD,
+            "EVERCRAWL_CONFIG_REDIS_PASSWORD": PASSWORD,
+            "EVERCRAWL_REDIS_CA": "/etc/evercrawl/ca.crt",
+        }
+        return {
+            "evercrawl-services": {"password": PASSWORD},
+            "evercrawl-cluster-ca-cert": {"ca.crt": self.kafka_authority},
+            "evercrawl-superuser": {"username": "cassandra", "password": "cassandra"},
+            "cassandra-tls": {"ca.crt": self._authority},
+            "evercrawl-credentials": credentials,
+            "evercrawl-authorities": {"ca.crt": self._authority},
+        }
+
+    def await_first_login(self):
+        eventually(lambda: "Created default superuser" in self.cassandra[0].log.read_text())
+
+    def renew_kafka_authority(self):
+        """The broker shows the new certificate from its next start."""
+        self.kafka_authority = _certify(self._kafka_pem)
+
     def kafka_settings(self, *arguments):
         settings = super().kafka_settings(*arguments)
         return settings | {
@@ -39,24 +66,25 @@ class SecuredServers(Servers):
             "sasl.enabled.mechanisms": "SCRAM-SHA-512",
             "listener.name.secure.scram-sha-512.sasl.jaas.config": f"{SCRAM_MODULE} required;",
             "ssl.keystore.type": "PEM",
-            "ssl.keystore.location": self._pem,
+            "ssl.keystore.location": self._kafka_pem,
         }
 
     def cassandra_settings(self, *arguments):
-        tls = {
-            "enabled": True,
-            "optional": False,
-            "keystore": str(self._pem),
-            "ssl_context_factory": {"class_name": "org.apache.cassandra.security.PEMBasedSslContextFactory"},
-        }
-        return super().cassandra_settings(*arguments) | {
-            "authenticator": "PasswordAuthenticator",
-            "client_encryption_options": tls,
-        }
+        production = cassandra_config()["cassandra-yaml"]
+        production["client_encryption_options"]["keystore"] = str(self._pem)
+        return super().cassandra_settings(*arguments) | production
 
     def redis_listener(self, port):
         tls = ["--tls-port", str(port), "--tls-cert-file", self._pem, "--tls-key-file", self._pem]
         return ["--port", "0", *tls, "--tls-auth-clients", "no", "--requirepass", PASSWORD]
+
+
+def _certify(file):
+    """Writes a server's key and certificate, and returns their new authority."""
+    authority = plain_authority(uuid4())
+    certificate = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+    file.write_bytes(_as_pkcs8(certificate.private_key_pem.bytes()) + certificate.cert_chain_pems[0].bytes())
+    return authority.cert_pem.bytes().decode()
 
 
 def _as_pkcs8(key):

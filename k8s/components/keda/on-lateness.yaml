@@ -18,6 +18,7 @@ spec:
       metadata:
         serverAddress: http://prometheus-operated.monitoring.svc:9090
         threshold: "0.25"
+        ignoreNullValues: "false"  # or fetchers that are not scraped would pass for fetchers that are on time
         query: >-
           sum(rate(evercrawl_fetch_lateness_seconds_sum{namespace="evercrawl", app="fetcher"}[2m]))
           / clamp_min(sum(rate(evercrawl_fetch_lateness_seconds_count{namespace="evercrawl", app="fetcher"}[2m])), 1)

@@ -2,6 +2,7 @@ apiVersion: cassandra.datastax.com/v1beta1
 kind: CassandraDatacenter
 metadata:
   name: dc1
+  annotations: {cassandra.datastax.com/delete-pvc: "false"}  # or deleting this would delete the price history
 spec:
   clusterName: evercrawl
   serverType: cassandra
@@ -14,9 +15,34 @@ spec:
     limits: {memory: 6Gi}
   storageConfig:
     cassandraDataVolumeClaimSpec:
+      storageClassName: standard  # SET THIS to one of `kubectl get storageclass`. It cannot be changed later
       accessModes: [ReadWriteOnce]
       resources: {requests: {storage: 1Ti}}
   configSecret: cassandra-config
+  readOnlyRootFilesystem: false  # with true, the operator may replace the container's whole securityContext
+  podTemplateSpec:
+    spec:
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 999  # as by default, so the volumes keep their owner
+        runAsGroup: 999
+        fsGroup: 999
+        seccompProfile: {type: RuntimeDefault}
+      initContainers:  # the operator completes the containers of these names, and keeps this order
+        - name: server-config-init-base
+          securityContext: &restricted
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+        - {name: server-config-init, securityContext: *restricted}
+      containers:
+        - name: cassandra
+          securityContext: *restricted
+          volumeMounts:
+            - {name: tls, mountPath: /etc/cassandra-tls, readOnly: true}
+        - {name: server-system-logger, securityContext: *restricted}
+      volumes:
+        - name: tls
+          secret: {secretName: cassandra-tls}
 ---
 # Logins are stored three times too, or they would depend on one node.
 # With the default commitlog_sync, nodes that die together lose the last writes that they acknowledged.
@@ -27,7 +53,15 @@ metadata:
 stringData:
   config: |
     {
-      "cassandra-yaml": {"authenticator": "PasswordAuthenticator"},
+      "cassandra-yaml": {
+        "authenticator": "PasswordAuthenticator",
+        "client_encryption_options": {
+          "enabled": true,
+          "optional": false,
+          "keystore": "/etc/cassandra-tls/tls-combined.pem",
+          "ssl_context_factory": {"class_name": "org.apache.cassandra.security.PEMBasedSslContextFactory"}
+        }
+      },
       "jvm-server-options": {
         "initial_heap_size": "3G",
         "max_heap_size": "3G",

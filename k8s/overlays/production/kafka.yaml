@@ -19,6 +19,14 @@ spec:
   entityOperator:
     topicOperator: {}
     userOperator: {}
+    template:
+      topicOperatorContainer: &restricted
+        securityContext:
+          runAsNonRoot: true
+          allowPrivilegeEscalation: false
+          capabilities: {drop: [ALL]}
+          seccompProfile: {type: RuntimeDefault}
+      userOperatorContainer: *restricted
 ---
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaNodePool
@@ -34,6 +42,12 @@ spec:
     requests: {cpu: "1", memory: 4Gi}
     limits: {memory: 4Gi}
   template:
+    kafkaContainer:  # one for the pod would replace Strimzi's own, whose fsGroup opens the volumes
+      securityContext:
+        runAsNonRoot: true
+        allowPrivilegeEscalation: false
+        capabilities: {drop: [ALL]}
+        seccompProfile: {type: RuntimeDefault}
     pod:
       metadata:
         labels: {app: kafka}

@@ -1,7 +1,7 @@
-# No single point of failure. It needs three nodes, Strimzi and cass-operator.
+# No single point of failure. It needs three nodes, Strimzi, cass-operator and cert-manager.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [../../base, ../../../topics, kafka.yaml, cassandra.yaml]
+resources: [../../base, ../../../topics, kafka.yaml, cassandra.yaml, cassandra-tls.yaml]
 components: [../../components/redis, ../../components/two-replicas]
 configMapGenerator:
   - name: evercrawl
@@ -11,7 +11,11 @@ configMapGenerator:
       - EVERCRAWL_KAFKA_CA=/etc/strimzi/ca.crt
       - EVERCRAWL_KAFKA_USER=evercrawl-services
       - EVERCRAWL_CASSANDRA=evercrawl-dc1-service
+      - EVERCRAWL_CASSANDRA_CA=/etc/cassandra-authority/ca.crt
 patches:
+  # `skaffold delete` leaves these. Strimzi would delete each topic's records, and a new Kafka refuses the old volumes.
+  - {path: kept.yaml, target: {group: kafka.strimzi.io|cassandra.datastax.com|cert-manager.io}}
+  - {path: kept.yaml, target: {kind: Secret, name: cassandra-config}}
   - path: operator-secrets.yaml
     target: {labelSelector: evercrawl/role}
   - target: {kind: Job, name: init}

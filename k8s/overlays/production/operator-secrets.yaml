@@ -1,4 +1,4 @@
-# A patch for each Deployment and Job: the Secrets that Strimzi and cass-operator make.
+# A patch for each Deployment and Job: the Secrets that the operators make.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -17,6 +17,11 @@ spec:
               valueFrom: {secretKeyRef: {name: evercrawl-superuser, key: password}}
           volumeMounts:
             - {name: kafka-authority, mountPath: /etc/strimzi, readOnly: true}
+            - {name: cassandra-authority, mountPath: /etc/cassandra-authority, readOnly: true}
       volumes:
         - name: kafka-authority
           secret: {secretName: evercrawl-cluster-ca-cert}
+        - name: cassandra-authority
+          secret:
+            secretName: cassandra-tls
+            items: [{key: ca.crt, path: ca.crt}]  # not the nodes' private key

@@ -16,8 +16,12 @@ def init(
         int | None, typer.Option(min=1, max=1000, metavar="N", help="Fixed for good by the first init. Default: 24.")
     ] = None,
     wait: Annotated[int, typer.Option(min=1, metavar="SECONDS", help="For servers that are starting.")] = WAIT_SECONDS,
+    key_secret: Annotated[
+        str | None, typer.Option(metavar="NAME", help="In a Kubernetes pod: keep the key in this Secret, not a file.")
+    ] = None,
 ) -> None:
     """Create a cluster's topics, schemas, tables and key. Safe to repeat."""
+    from evercrawl._key_secret import ensure_key_secret
     from evercrawl_core.encryption import ensure_key_file
     from evercrawl_core.kafka.clients import Kafka
     from evercrawl_core.kafka.installation import install_topics
@@ -29,7 +33,9 @@ def init(
     kafka = Kafka.of(settings)
     settings.require("cassandra")
     silence_drivers()
-    if ensure_key_file(settings.key_file):
+    if key_secret and ensure_key_secret(key_secret):
+        say(f"Made the key for seeds' secrets in the Secret {key_secret}.")
+    if not key_secret and ensure_key_file(settings.key_file):
         say(f"Made the key for seeds' secrets in {settings.key_file}. Schedulers and fetchers need this file.")
     count = install_topics(kafka, partitions, replication, wait)
     install_tables(settings, replication, wait)

@@ -1,0 +1,17 @@
+# A patch for the services that encrypt or read seeds' secrets. Their pods wait until `init` has made the key.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  template:
+    spec:
+      containers:
+        - name: evercrawl
+          env:
+            - {name: EVERCRAWL_KEY_FILE, value: /key/secrets.key}
+          volumeMounts:
+            - {name: key, mountPath: /key, readOnly: true}
+      volumes:
+        - name: key
+          secret: {secretName: evercrawl-key, defaultMode: 0440}
