@@ -50,9 +50,13 @@ class HtmlPage:
         return self._html if isinstance(self._html, str) else html_text(self._html, self._content_type)
 
     @cached_property
+    def encoding(self) -> str:
+        return "utf-8" if isinstance(self._html, str) else html_encoding(self._content_type, self._html)
+
+    @cached_property
     def tree(self) -> LexborHTMLParser:
         """Raises TooDeepError."""
-        if isinstance(self._html, bytes) and html_encoding(self._content_type, self._html) == "utf-8":
+        if isinstance(self._html, bytes) and self.encoding == "utf-8":
             encoded = self._html.removeprefix(BOM_UTF8)  # its nodes give broken bytes as a browser shows them
         else:
             encoded = self.text.encode(errors="replace")

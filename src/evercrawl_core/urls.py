@@ -6,6 +6,7 @@ import ipaddress
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from urllib.parse import quote
 
 from ada_url import join_url, normalize_url
 from publicsuffixlist import PublicSuffixList
@@ -22,6 +23,7 @@ _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*|/\(S\(\w+\)\)
 _NONCE = re.compile(r"(\d+\.)?\d{9,}(\.\d+)?|(?=.*\d)(?=.*[a-zA-Z])([0-9a-fA-F-]{8,}|[0-9a-zA-Z]{10,})")
 _NAMES_A_THING = re.compile(r"id|sku|prod|item|art|variant|code|ean|isbn|asin|^p$", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_ASCII = bytes(range(128))
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 
 
@@ -31,6 +33,11 @@ def absolute_url(link: str, base: str | None = None) -> str:
     The functions below take only http and https URLs that have been through this one.
     """
     return (normalize_url(link) if base is None else join_url(base, link)).partition("#")[0]
+
+
+def escape_bytes(written: bytes) -> str:
+    """For a URL in no stated encoding: its server gets back the very bytes that it sent."""
+    return quote(written, safe=_ASCII)
 
 
 def fetchable_url(link: str, base: str | None = None) -> str | None:

@@ -37,7 +37,7 @@ def test_a_page_that_may_hide_a_product_makes_the_run_partial_and_is_named(mode,
         "/loop": redirect("/loop"),
         "/bomb": Reply(gzip.compress(b" " * 17 * 2**20), headers={"Content-Encoding": "gzip"}),
         "/huge": Reply(b" " * 25 * 10**6),
-        "/coded": Reply("x", headers={"Content-Encoding": "rot13"}),
+        "/coded": Reply("x", headers={"Content-Encoding": "compress"}),
     }
     shop = new_shop(with_index(routes))
     (run,) = mode.crawl(shop)
@@ -45,7 +45,7 @@ def test_a_page_that_may_hide_a_product_makes_the_run_partial_and_is_named(mode,
     assert run["state"] == "partial"
     assert run["counts"] == dict(no_product=1, blocked=1, redirect_loop=1, too_large=2, bad_encoding=1)
     assert f"1 blocked, such as {shop.url}forbidden (HTTP 403)" in run["reason"]
-    assert "unknown Content-Encoding 'rot13'" in run["reason"]
+    assert "Content-Encoding 'compress' was not asked for" in run["reason"]
 
 
 @pytest.mark.slow

@@ -200,4 +200,4 @@ def _serialised(reply):
     if reply.endless:
         del headers["Content-Length"]
     head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
-    return f"HTTP/1.1 {reply.status} Status\r\n{head}\r\n".encode() + body
+    return f"HTTP/1.1 {reply.status} Status\r\n{head}\r\n".encode(errors="surrogateescape") + body

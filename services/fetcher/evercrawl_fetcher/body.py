@@ -1,6 +1,7 @@
 """Reads a body and undoes its Content-Encoding, within the stated sizes."""
 
 import asyncio
+import re
 from contextlib import AsyncExitStack
 from io import BytesIO
 
@@ -18,6 +19,8 @@ LARGE_BYTES = 2 * 2**20
 LARGE_AT_ONCE = 6
 # A body must bring this much in each such span, or it is a stream that never ends.
 TRICKLE_BYTES, TRICKLE_SECONDS = 10_000, 10
+# Any other name, such as "none" or "utf-8", means nothing, and browsers take the body as it is.
+_REAL_CODINGS = frozenset("aes128gcm bzip2 compress dcb dcz exi lz4 lzma pack200-gzip sdch x-compress xz zstd".split())
 
 
 class BodyReader:
@@ -64,9 +67,10 @@ class BodyReader:
 
 def inflate(raw: bytes, content_encoding: str, limit: int) -> bytes:
     """At most `limit` bytes, however far the body would inflate."""
-    codings = [name for name in content_encoding.lower().replace(",", " ").split() if name != "identity"]
-    if unknown := [name for name in codings if name not in urllib3.HTTPResponse.CONTENT_DECODERS]:
-        raise FetchError(Outcome.BAD_ENCODING, f"unknown Content-Encoding {unknown[0]!r}")
+    names = re.findall(r"[\w-]+", content_encoding.lower())
+    codings = [name for name in names if name in urllib3.HTTPResponse.CONTENT_DECODERS]
+    if unasked := _REAL_CODINGS.intersection(names).difference(codings):
+        raise FetchError(Outcome.BAD_ENCODING, f"the Content-Encoding {min(unasked)!r} was not asked for")
     if not codings or not raw:
         return raw[:limit]
     try:

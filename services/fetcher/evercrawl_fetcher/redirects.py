@@ -4,7 +4,7 @@ from evercrawl_core.actions import is_action, is_sign_in
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.patterns import matches
 from evercrawl_core.records import Request, UrlKind
-from evercrawl_core.urls import fetchable_url, host_of, site_of
+from evercrawl_core.urls import escape_bytes, fetchable_url, host_of, site_of
 from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.statuses import REDIRECTS
@@ -15,7 +15,7 @@ MAX_REDIRECTS = 10
 def next_hop(url: str, answer: Answer) -> str | None:
     if answer.status not in REDIRECTS or "location" not in answer.headers:
         return None
-    location = answer.headers.get_list("location")[0]
+    location = escape_bytes(next(value for name, value in answer.headers.raw if name.lower() == b"location"))
     if not (target := fetchable_url(location, url)):
         raise FetchError(Outcome.HTTP_ERROR, f"redirects to {location[:200]!r}, which cannot be fetched")
     return target

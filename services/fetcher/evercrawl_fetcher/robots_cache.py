@@ -89,7 +89,7 @@ class RobotsCache:
             if target is None:
                 failure = failure_of(answer.status, answer.headers.get("retry-after"))
                 if failure is None:
-                    return inflate(answer.raw, answer.headers.get("content-encoding", ""), MAX_ROBOTS_BYTES)
+                    return inflate(answer.raw, answer.headers.get("content-encoding", ""), MAX_ROBOTS_BYTES + 1)
                 if failure.outcome in RETRIED:
                     raise failure
                 break

@@ -73,6 +73,11 @@ VARIANT_PARAMETERS = frozenset(
 )
 
 
+def declared_url(html: str) -> str:
+    document = Document(HtmlPage(html), "")
+    return document.canonical or web_url(document.meta.get("og:url"), None) or ""
+
+
 def web_url(link: str | None, base: str | None) -> str | None:
     try:
         url = absolute_url(link, base) if link else None
@@ -82,8 +87,8 @@ def web_url(link: str | None, base: str | None) -> str | None:
 
 
 def path_of(url: str) -> str:
-    return unquote(url.split("/", 3)[3].partition("?")[0].rstrip("/"))
+    return unquote(url.split("/", 3)[3].partition("?")[0].rstrip("/"), errors="backslashreplace")
 
 
 def parameters_of(url: str) -> dict[str, str]:
-    return {name.lower(): value for name, value in parse_qsl(url.partition("?")[2])}
+    return {name.lower(): value for name, value in parse_qsl(url.partition("?")[2], errors="backslashreplace")}

@@ -13,6 +13,7 @@ from evercrawl_core.urls import (
     MAX_URL_LENGTH,
     absolute_url,
     digest,
+    escape_bytes,
     fetchable_url,
     host_of,
     is_web_url,
@@ -43,7 +44,8 @@ def find_links(page: HtmlPage, url: str) -> Links:
         if link is not None:
             written[link] = None if link in written else node
     deeds = {link for link, node in written.items() if node and ("?" in link or len(link) < 30) and _is_a_deed(node)}
-    links = resolve((link for link in written if link not in deeds), _base_of(page, url), url, MAX_LINK_BYTES)
+    followed = (link if link.isascii() else _with_its_query_in(page, link) for link in written if link not in deeds)
+    links = resolve(followed, _base_of(page, url), url, MAX_LINK_BYTES)
     return Links(links.urls, links.dropped | ({"action": len(deeds)} if deeds else {}))
 
 
@@ -52,6 +54,9 @@ def resolve(written: Iterable[str], base: str, own: str, room: int) -> Links:
     dropped: Counter[str] = Counter()
     origin = origin_of(base)
     for link in written:
+        if room < 0:
+            dropped["over_limit"] += 1
+            continue
         is_rooted = link.startswith(("/", "https://", "http://")) and len(link) <= MAX_REMEMBERED_LENGTH
         target = _remembered_target(link, origin) if is_rooted else _target(link, base)
         if target is None:
@@ -75,6 +80,12 @@ def canonical_of(page: HtmlPage, url: str) -> str | None:
     return target if target and host_of(target) == host_of(url) else None
 
 
+def next_page_of(page: HtmlPage, url: str) -> str | None:
+    anchors = page.tags["a"] if page.mentions('rel="next') or page.mentions("rel='next") else []
+    node = next(filter(_is_next, (*page.tags["link"], *anchors)), None)
+    return fetchable_url(node.attrs.get("href") or "", _base_of(page, url)) if node else None
+
+
 def fingerprint_of(links: list[str], url: str) -> str:
     """Leaves out what differs between pages that list the same things: queries, and links to their other pages."""
     own = url.partition("?")[0].rstrip("0123456789/")
@@ -87,11 +98,22 @@ def _written_links(page: HtmlPage) -> Iterator[tuple[str | None, LexborNode]]:
         if (node.attrs.get("http-equiv") or "").lower() == "refresh":
             found = _REFRESH.search(node.attrs.get("content") or "")
             yield found[1] if found else None, node
-    nexts = [node for node in page.tags["link"] if "next" in (node.attrs.get("rel") or "").lower().split()]
-    for node in (*nexts, *page.tags["a"], *page.tags["area"]):
+    for node in (*filter(_is_next, page.tags["link"]), *page.tags["a"], *page.tags["area"]):
         yield node.attrs.get("href"), node
     for node in (*page.tags["frame"], *page.tags["iframe"]):
         yield node.attrs.get("src"), node
+
+
+def _is_next(node: LexborNode) -> bool:
+    return "next" in (node.attrs.get("rel") or "").lower().split()
+
+
+def _with_its_query_in(page: HtmlPage, link: str) -> str:
+    """A browser sends a path in UTF-8, and a query in the page's own encoding."""
+    address, mark, query = link.partition("?")
+    if page.encoding.startswith("utf"):
+        return link
+    return address + mark + escape_bytes(query.encode(page.encoding, errors="xmlcharrefreplace"))
 
 
 def _target(link: str, base: str) -> str | None:
