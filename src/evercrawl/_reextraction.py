@@ -63,6 +63,9 @@ class Rereading:
         except BadRecordError:
             self.counts["unreadable"] += 1
             return
+        if verdict.cuts and not found.offers:
+            self.counts["unreadable"] += 1
+            return
         self.rule_misses.update(verdict.rule_misses)
         correction = Reextraction(page.site, correction_id, self._at, found)
         counts = await correct_page(self._rehearsal, correction)

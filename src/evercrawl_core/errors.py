@@ -19,3 +19,11 @@ class UnreadableRecordError(BadRecordError):
 
 class SecretsError(FatalError):
     """A seed's secrets cannot be encrypted or read. The message has no full stop, since it may end up in a reason."""
+
+
+class TooLargeError(BadRecordError):
+    """Its page needs more memory than a parser may have."""
+
+
+class ParserLostError(BadRecordError):
+    """Its page hung or killed a parser."""

@@ -1,26 +1,24 @@
-"""Runs parsers in processes of their own, so that a page that hangs or kills one costs only that page."""
+"""Runs parsers in processes of their own, so that a page that hangs, bloats or kills one costs only that page."""
 
 import asyncio
 import contextlib
 import math
 import os
 import pickle
-import struct
 import sys
 from asyncio.subprocess import PIPE, Process
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from evercrawl_core.errors import BadRecordError, FatalError
+from evercrawl_core.errors import FatalError, ParserLostError
+from evercrawl_core.parser_protocol import LENGTH_BYTES, PARSE_SECONDS, Answer, Reply, framed, worker_command
 
 A = TypeVar("A")
 T = TypeVar("T")
-Answer = tuple[str | None, Any]  # a failure, or the result
-PARSE_SECONDS = 30.0
+ORPHAN_SECONDS = 300  # then a hung worker whose parent was killed ends itself
 BATCH_CALLS, BATCH_BYTES = 4, 2**20
-_LENGTH = struct.Struct("!I")
 
 
 def usable_cores() -> int:
@@ -44,9 +42,11 @@ class ParserPool:
     one by one, as the processor's caches stay warm.
     """
 
-    def __init__(self, size: int, preload: Sequence[str] = (), seconds: float = PARSE_SECONDS) -> None:
+    def __init__(
+        self, size: int, preload: Sequence[str] = (), seconds: float = PARSE_SECONDS, *, limits_memory: bool = True
+    ) -> None:
         self._size = size
-        self._preload = preload
+        self._command = worker_command(preload, ORPHAN_SECONDS, is_limited=limits_memory)
         self._seconds = seconds
         self._waiting: deque[_Call] = deque()
         self._couriers: set[asyncio.Task[None]] = set()  # one for each busy worker
@@ -64,7 +64,7 @@ class ParserPool:
             self._couriers.add(asyncio.create_task(self._carry_the_waiting()))
         failure, result = await call.answer
         if failure:
-            raise BadRecordError(failure)
+            raise failure
         return result  # type: ignore[no-any-return]
 
     async def aclose(self) -> None:
@@ -93,41 +93,42 @@ class ParserPool:
 
     async def _settle(self, batch: list[_Call]) -> None:
         try:
-            for call, answer in zip(batch, await self._ask(batch), strict=True):
-                call.settle(answer)
-        except _WorkerLostError:  # once may be the fault of the machine, or of another page
+            while waiting := list(_unanswered(batch)):  # a worker that has grown large answers only the first
+                for call, answer in zip(waiting, await self._ask(waiting), strict=False):
+                    call.settle(answer)
+        except ParserLostError:  # once may be the fault of the machine, or of another page
             for call in _unanswered(batch):
                 try:
                     call.settle(*await self._ask([call]))
-                except _WorkerLostError as error:
-                    call.settle((str(error), None))
+                except ParserLostError as error:
+                    call.settle((error, None))
 
     async def _ask(self, batch: list[_Call]) -> list[Answer]:
         worker = self._idle.pop() if self._idle else await self._start()
         assert worker.stdin
-        message = pickle.dumps([call.pickled for call in batch])
         try:
             if worker.stdin.is_closing():
                 raise ConnectionError
             async with asyncio.timeout(self._seconds):
-                worker.stdin.write(_LENGTH.pack(len(message)) + message)
-                answers = await _read_answers(worker)
+                worker.stdin.write(framed([call.pickled for call in batch]))
+                reply = await _read_reply(worker)
         except TimeoutError:
             await self._kill(worker)
-            raise _WorkerLostError(f"the parser took more than {self._seconds:g} s") from None
+            raise ParserLostError(f"the parser took more than {self._seconds:g} s") from None
         except (asyncio.IncompleteReadError, ConnectionError):
             await self._kill(worker)
-            raise _WorkerLostError(f"the parser died with status {worker.returncode}") from None
-        self._idle.append(worker)
-        return answers
+            raise ParserLostError(f"the parser died with status {worker.returncode}") from None
+        if reply.is_last:
+            await self._kill(worker)
+        else:
+            self._idle.append(worker)
+        return list(map(pickle.loads, reply.answers))
 
     async def _start(self) -> Process:
-        # -P keeps files in the current folder from standing in for our modules.
-        command = (sys.executable, "-P", "-m", "evercrawl_core.parser_worker", *self._preload)
-        worker = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, start_new_session=True)
+        worker = await asyncio.create_subprocess_exec(*self._command, stdin=PIPE, stdout=PIPE, start_new_session=True)
         self._workers.add(worker)
         try:
-            await _read_answers(worker)
+            await _read_reply(worker)
         except asyncio.IncompleteReadError:
             raise FatalError("A parser process could not start.") from None
         except asyncio.CancelledError:
@@ -142,15 +143,11 @@ class ParserPool:
         await worker.wait()
 
 
-class _WorkerLostError(Exception):
-    pass
-
-
 def _unanswered(calls: list[_Call]) -> Iterator[_Call]:
     return (call for call in calls if not call.answer.done())
 
 
-async def _read_answers(worker: Process) -> list[Answer]:
+async def _read_reply(worker: Process) -> Reply:
     assert worker.stdout
-    (length,) = _LENGTH.unpack(await worker.stdout.readexactly(_LENGTH.size))
-    return list(map(pickle.loads, pickle.loads(await worker.stdout.readexactly(length))))
+    length = int.from_bytes(await worker.stdout.readexactly(LENGTH_BYTES))
+    return pickle.loads(await worker.stdout.readexactly(length))  # type: ignore[no-any-return]

@@ -276,6 +276,8 @@ class Report(Ticketed):
     is_unchanged: bool = False
     fetched_at: float = 0.0
     lateness: float = 0.0
+    cuts: list[str] = field(default_factory=list)
+    next_page: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -343,6 +345,7 @@ class Verdict(Ticketed):
     needs_browser: bool = False
     canonical: str | None = None
     stand_in: str | None = None
+    cuts: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

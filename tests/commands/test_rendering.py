@@ -179,3 +179,15 @@ def test_where_the_sandbox_cannot_start_nothing_is_rendered(machine, chromium, n
     for command in ("crawl", "inspect"):
         assert "EVERCRAWL_BROWSER_SANDBOX=off" in machine(command, shop.url, "--render", status=1).stderr
     assert "/app.js" not in shop.paths
+
+
+def test_a_page_that_bloats_the_browser_is_too_large_and_a_cut_rendering_is_flagged(machine, chromium, new_shop):
+    routes = {
+        "/hoard": page() + "<script>const kept = []; for (;;) kept.push(new Uint8Array(2 ** 22).fill(1))</script>",
+        "/framed": product_page("framed", "5") + '<iframe src="/frame"></iframe>' * 11,
+    }
+    shop = new_shop(routes | {"/": page(*routes), "/frame": page()})
+    machine("crawl", shop.url, "--render", "--rate", 200, EVERCRAWL_CHROMIUM=chromium)
+
+    assert machine.runs()[0]["counts"]["too_large"] == 1
+    assert [offer["flags"] for offer in machine.export()] == [["page_cut"]]

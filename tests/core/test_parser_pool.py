@@ -5,7 +5,7 @@ from contextlib import aclosing
 
 import pytest
 
-from evercrawl_core.errors import BadRecordError
+from evercrawl_core.errors import BadRecordError, TooLargeError
 from evercrawl_core.parser_pool import ParserPool
 
 
@@ -44,3 +44,14 @@ def test_few_calls_are_spread_over_the_workers():
             return await asyncio.gather(*(pool.run(os.readlink, "/proc/self") for _ in range(2)))
 
     assert len(set(asyncio.run(scenario()))) == 2
+
+
+def test_a_call_that_outgrows_its_worker_is_too_large_and_those_around_it_are_answered():
+    async def scenario():
+        async with aclosing(ParserPool(1)) as pool:
+            hoard = "len([bytearray(2**20) for _ in range({})])"
+            calls = (pool.run(eval, hoard.format(mebibytes)) for mebibytes in (1, 800, 2, 300, 3))
+            return await asyncio.gather(*calls, pool.run(bytearray, 2**30), return_exceptions=True)
+
+    answers = [TooLargeError if isinstance(one, TooLargeError) else one for one in asyncio.run(scenario())]
+    assert answers == [1, TooLargeError, 2, 300, 3, TooLargeError]

@@ -1,7 +1,7 @@
 """Any bytes give offers or none, never an exception, and soon."""
 
 import json
-import time
+import warnings
 
 import pytest
 from hypothesis import given, settings
@@ -177,13 +177,13 @@ HUGE = {
 
 @pytest.mark.parametrize("kind", HUGE)
 def test_huge_input_does_not_stall(kind):
-    html, started = HUGE[kind](), time.process_time()
-    check(html)
-    assert time.process_time() - started < 15
+    with warnings.catch_warnings(record=True, action="always") as said:
+        check(HUGE[kind]())
+    assert not [warning for warning in said if "the parser died, or took" in str(warning.message)]
 
 
 def test_below_the_limits_a_large_page_is_read_whole():
     padding = "<p><a href=/x>link</a>" * 20_000
     assert prices_of(padding + "<div>" * 4900 + "<h1>Mug</h1><p>8,50 €</p><button>Comprar</button>") == ["8.50"]
-    assert prices_of(ld(product(description="x" * 7_000_000))) == ["8.50"]
+    assert prices_of(ld(product(description="x" * 16_000_000))) == ["8.50"]
     assert len(prices_of(ld(product() | {"offers": offers(2500)}))) == 2500

@@ -85,7 +85,7 @@ def _crawl(machine):
     with closing(Shop(address=INTERRUPTED, port=PORT).stock(3)) as shop:
         shop.routes["/p/2"] = Reply(delay=600)
         crawl = machine.start("crawl", shop.url, "--rate", 200)
-        eventually(lambda: len(machine.export(shop)) == 2)
+        eventually(lambda: machine.peek_runs(shop) and len(machine.export(shop)) == 2)
         crawl.kill()
         crawl.communicate()
 

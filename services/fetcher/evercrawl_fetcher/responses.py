@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import httpx
 
+from evercrawl_core.cuts import Cut
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, pack
 from evercrawl_core.records import Report, Request, Response, StoredCopy, UrlKind
@@ -54,11 +55,15 @@ async def response_to(request: Request, url: str, answer: Answer, robots: Robots
     else:
         body = await bodies.pack(answer, _limit(request), may_keep_gzip=is_page and not request.render)
         stored = copy_of(url, answer, content_type, body) if is_page and not request.render else None
+    declared = robots.rules.sitemaps if request.kind == UrlKind.SEED else []
+    excess = len(declared) - MAX_DECLARED_SITEMAPS
     report = Report(
         request.ticket,
         Outcome.FETCHED,
         final_url=url if is_page and url != request.url else None,
-        sitemaps=_declared_sitemaps(robots, url) if request.kind == UrlKind.SEED else [],
+        sitemaps=list(filter(None, (fetchable_url(written, url) for written in declared[:MAX_DECLARED_SITEMAPS]))),
+        dropped_links={"over_limit": excess} if excess > 0 else {},
+        cuts=[Cut.ROBOTS] if robots.rules.is_cut else [],
         stored=stored,
         is_unchanged=is_unchanged,
         fetched_at=fetched_at.timestamp(),
@@ -91,8 +96,3 @@ def _error_page(answer: Answer) -> bytes:
         return pack(inflate(answer.raw, answer.headers.get("content-encoding", ""), MAX_ERROR_BYTES))
     except FetchError:
         return b""
-
-
-def _declared_sitemaps(robots: Robots, base: str) -> list[str]:
-    urls = (fetchable_url(written, base) for written in robots.rules.sitemaps[:MAX_DECLARED_SITEMAPS])
-    return list(filter(None, urls))

@@ -19,7 +19,7 @@ class LagWatch:
 
     def __init__(self, kafka: Kafka) -> None:
         self._kafka = kafka
-        self._child = ParserPool(1, seconds=MEASURING_SECONDS)
+        self._child = ParserPool(1, seconds=MEASURING_SECONDS, limits_memory=False)  # each broker costs a stack
 
     async def readings(self) -> dict[str, Values]:
         """None of them rather than old ones: their absence is an alert of its own."""

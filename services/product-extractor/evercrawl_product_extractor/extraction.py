@@ -1,23 +1,29 @@
 """A page's offers, as a pure function of its URL and its text: gather what each source says, then decide."""
 
+from dataclasses import replace
+
 from evercrawl_core.challenges import challenge_in
+from evercrawl_core.cuts import CUT_MARK, HIDES_OFFERS, Cut
 from evercrawl_core.html_page import HtmlPage, TooDeepError
 from evercrawl_core.names import title_parts
+from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import Hints, Offer
 from evercrawl_product_extractor import page_kind
 from evercrawl_product_extractor.currency_decision import settle_currency
 from evercrawl_product_extractor.document import Document
 from evercrawl_product_extractor.findings import Evidence, Reading, Variant
+from evercrawl_product_extractor.limits import gathering_cuts, note_cut
 from evercrawl_product_extractor.own_product import merged_variants, own_products
 from evercrawl_product_extractor.page_purpose import soft_404
 from evercrawl_product_extractor.price_decision import settle_prices
 from evercrawl_product_extractor.selection import chosen_by_form, chosen_by_url
-from evercrawl_product_extractor.shop_rules import Match, apply_rules, match_rules
+from evercrawl_product_extractor.shop_rules import Match, apply_rules, match_rules, select_by_rules
 from evercrawl_product_extractor.sources import read_sources
 from evercrawl_product_extractor.stand_ins import why_a_stand_in
 from evercrawl_product_extractor.state.app_products import app_products
 from evercrawl_product_extractor.state.magento import price_box_products
 from evercrawl_product_extractor.stock_decision import settle_stock, shown_stock
+from evercrawl_product_extractor.values import MAX_TEXT
 from evercrawl_product_extractor.variant_clues import buy_form, variant_ids
 from evercrawl_product_extractor.visible.buy_box import BuyBox
 from evercrawl_product_extractor.visible.codes import code_in_url, labelled_values
@@ -33,11 +39,25 @@ _LABELLED = ("sku", "gtin", "mpn", "brand", "seller", "condition")
 
 
 def read_page(html: HtmlPage, url: str, hints: Hints | None = None) -> Reading:
-    hints, reading = hints or Hints(), Reading()
+    with gathering_cuts() as cuts:
+        reading = _read(html, url, hints or Hints())
+    reading.cuts = sorted(cuts if reading.offers else cuts & HIDES_OFFERS)
+    if cuts:
+        flags = {cut.value for cut in cuts}
+        reading.offers = [replace(offer, flags=sorted(flags.union(offer.flags))) for offer in reading.offers]
+    return reading
+
+
+def _read(html: HtmlPage, url: str, hints: Hints) -> Reading:
+    reading = Reading()
+    selected = select_by_rules(html, hints.rules, reading)
     try:
         document = Document(html, url)
     except TooDeepError as error:
-        return Reading(no_offer_reason=str(error))
+        note_cut(Cut.PAGE)
+        return Reading(no_offer_reason=f"{Outcome.TOO_LARGE}: {error}")
+    if CUT_MARK in document.meta:
+        note_cut(Cut.PAGE)
     if challenge := challenge_in(html):
         return Reading(no_offer_reason=f"it is a challenge page: {challenge!r}")
     sources = read_sources(document, reading.rejections)
@@ -55,7 +75,7 @@ def read_page(html: HtmlPage, url: str, hints: Hints | None = None) -> Reading:
             or price_box_products(document)
         )
     variants = merged_variants(own)
-    matches = match_rules(html, hints.rules, sources.currency or hints.currency, reading)
+    matches = match_rules(selected, hints.rules, sources.currency or hints.currency, reading)
     stock = shown_stock(box)
 
     reason = missing = soft_404(document, name, variants)
@@ -119,6 +139,8 @@ def _describe(shown: Variant, variants: list[Variant], box: BuyBox) -> None:
             put = variant.put if variant.evidence.get("name") == Evidence("opengraph") else variant.fill
             put(Evidence("page", f"the heading {box.heading.box.describe()}"), name=box.heading.text)
         if (number >= MAX_SPECIFIED_VARIANTS or specified > MAX_SPECIFIED_CHARACTERS) and variant is not shown:
+            if specifications or variant["specifications"]:
+                note_cut(Cut.DETAILS)
             variant.drop("specifications")
         elif specifications:
             variant.put(Evidence("page"), specifications=specifications | (variant["specifications"] or {}))
@@ -132,4 +154,8 @@ def _offer(variant: Variant, url: str) -> Offer:
         variant.values |= {"no_price_reason": None, "price_source": variant.evidence["price"].source}
     else:
         variant.values.setdefault("no_price_reason", "the page shows no price")
-    return Offer(url=url, **variant.values)
+    offer = Offer(url=url, **variant.values)
+    texts = (offer.name, offer.brand, offer.seller, *offer.options.values(), *offer.specifications.values())
+    if any(len(text or "") >= MAX_TEXT for text in texts):
+        note_cut(Cut.DETAILS)
+    return offer

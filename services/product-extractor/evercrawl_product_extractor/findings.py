@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any
 
+from evercrawl_core.cuts import Cut
 from evercrawl_core.records import Offer
-
-MAX_VARIANTS = 2500
 
 
 class Flag(StrEnum):
@@ -67,7 +66,7 @@ class Variant:
             self.values.pop(name, None)
             self.evidence.pop(name, None)
 
-    def flag(self, flag: Flag) -> None:
+    def flag(self, flag: Flag | Cut) -> None:
         self.values["flags"] = sorted({*self.values.get("flags", ()), flag.value})
 
     def unflag(self, *flags: Flag) -> None:
@@ -119,3 +118,4 @@ class Reading:
     stand_in: str | None = None  # why it seems to be sent in place of the real page
     rule_matches: list[str] = field(default_factory=list)
     rule_misses: list[str] = field(default_factory=list)
+    cuts: list[Cut] = field(default_factory=list)

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-MAX_JSON_CHARACTERS = 8 * 2**20
+from evercrawl_core.cuts import Cut
+from evercrawl_product_extractor.limits import note_cut
+
 MAX_REPAIR_CHARACTERS = 2**20
 MAX_VALUES = 200_000  # that one walk looks at
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
@@ -29,9 +31,9 @@ _ESCAPE_OR_QUOTE = re.compile(r'\\(["\\/bfnrt]|u[0-9a-fA-F]{4})|\\x([0-9a-fA-F]{
 def json_values(text: str) -> Iterator[Any]:
     """Each value in a script. Whatever wraps or parts them, such as a comment or a semicolon, is passed over."""
     if "&quot;" in text[:200] and '"' not in text[:200]:
-        text = html.unescape(text[:MAX_REPAIR_CHARACTERS])
+        text = html.unescape(text)
     position = 0
-    while len(text) <= MAX_JSON_CHARACTERS and (start := _START.search(text, position)):
+    while start := _START.search(text, position):
         try:
             value, position = _DECODER.raw_decode(text, start.start())
         except (ValueError, ArithmeticError, RecursionError):
@@ -42,8 +44,6 @@ def json_values(text: str) -> Iterator[Any]:
 
 def json_at(text: str, start: int) -> Any:
     """The object or array that begins there, in JSON or as a plain JavaScript literal."""
-    if len(text) - start > MAX_JSON_CHARACTERS:
-        return None
     try:
         return _DECODER.raw_decode(text, start)[0]
     except (ValueError, ArithmeticError, RecursionError):
@@ -61,6 +61,8 @@ def objects_in(value: object) -> Iterator[dict[str, Any]]:
             continue
         if len(pending) < MAX_VALUES:
             pending += [inner for inner in item if isinstance(inner, dict | list)]
+        else:
+            note_cut(Cut.PAGE)
 
 
 def as_list(value: object) -> list[Any]:
@@ -96,11 +98,17 @@ def _repaired(text: str, start: int) -> Any:
             part = {"undefined": "null", "!0": "true", "!1": "false"}.get(token[0]) or _quoted(part)
         parts.append(part)
     else:
-        if len(text) - start > MAX_REPAIR_CHARACTERS or parts[-1:] not in (["}"], ["]"]):
+        if len(text) - start > MAX_REPAIR_CHARACTERS:
+            note_cut(Cut.PAGE)
+            return None
+        if parts[-1:] not in (["}"], ["]"]):
             return None  # it may have been cut within a number
     try:
         return _DECODER.decode("".join(parts + closers[::-1]))
-    except (ValueError, ArithmeticError, RecursionError):
+    except RecursionError:
+        note_cut(Cut.PAGE)
+        return None
+    except (ValueError, ArithmeticError):
         return None
 
 

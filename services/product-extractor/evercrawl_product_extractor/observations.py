@@ -30,6 +30,7 @@ def observe(page: Page, html: HtmlPage | None = None) -> Observed:
         needs_browser=needs_browser,
         canonical=page.canonical if names_another else None,
         stand_in=reading.stand_in,
+        cuts=[cut.value for cut in reading.cuts],
     )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 
 from evercrawl_core import metrics
+from evercrawl_core.cuts import Cut
+from evercrawl_core.errors import TooLargeError
 from evercrawl_core.records import Page, Ticket, Verdict
 from evercrawl_core.stage import Outbox, Stage
 from evercrawl_core.topics import Topic
@@ -20,7 +22,11 @@ class ProductExtractor:
         return Stage(self._handle, (Page,), concurrency=32, on_bad=self._on_bad)
 
     async def _handle(self, page: Page) -> None:
-        found, verdict = await self._observe(page)
+        try:
+            found, verdict = await self._observe(page)
+        except TooLargeError as error:
+            await self._outbox.send(Topic.FRONTIER, Verdict(page.ticket, 0, str(error), cuts=[Cut.PAGE]))
+            return
         if found.offers:
             await self._outbox.send(Topic.PRODUCTS, found)
         # Only now: the verdict lets the run end, and its end must come after all of its offers.

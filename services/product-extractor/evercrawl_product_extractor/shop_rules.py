@@ -17,7 +17,7 @@ from evercrawl_product_extractor.visible.layout import Layout
 from evercrawl_product_extractor.visible.stock import stock_in
 
 MAX_MATCHES = 20
-MAX_MATCH_CHARACTERS = 20_000
+MAX_MATCH_NODES, MAX_MATCH_CHARACTERS = 2000, 20_000
 _OF_THE_PRODUCT = ("name", "brand", "currency", "seller", "condition")
 _OFTEN_ABSENT = "regular_price"
 
@@ -30,23 +30,39 @@ class Match:
     sign: str = ""
 
 
-def match_rules(html: HtmlPage, rules: dict[str, str], currency: str | None, reading: Reading) -> dict[str, Match]:
-    page, matches = parse_page(html.text) if rules else None, {}
+@dataclass(frozen=True)
+class Selected:
+    text: str
+    is_shown: bool  # to a visitor, unlike an attribute's value
+    html: str
+
+
+def select_by_rules(html: HtmlPage, rules: dict[str, str], reading: Reading) -> dict[str, list[Selected]]:
+    """Keeps nothing of the rules' own tree, since a large page has no room for two."""
+    if not rules:
+        return {}
+    page, selected = parse_page(html.text), {}
     for field, rule in rules.items():
         try:
-            selected = select(page, rule)[:MAX_MATCHES] if page is not None else []
+            selected[field] = [_selected(one) for one in select(page, rule)[:MAX_MATCHES]]
         except ValueError as error:
             reading.rejections.append(Rejection(rule, "rule", str(error)))
-            continue
-        found = [
-            (text, *read) for one in selected for text in [_text(one)] if (read := _read(field, one, text, currency))[0]
-        ]
+    return selected
+
+
+def match_rules(
+    by_field: dict[str, list[Selected]], rules: dict[str, str], currency: str | None, reading: Reading
+) -> dict[str, Match]:
+    matches = {}
+    for field, selected in by_field.items():
+        rule = rules[field]
+        found = [(one.text, *read) for one in selected if (read := _read(field, one, currency))[0]]
         if found:
             text, value, sign = found[0]
             is_alone = all(other == value for _, other, _ in found)
             matches[field] = Match(value, Evidence("rule", f"{rule} gave {text[:60]!r}"), is_alone, sign)
         else:
-            cause = f"{_text(selected[0])[:60]!r} is no {field}" if selected else "it matches nothing"
+            cause = f"{selected[0].text[:60]!r} is no {field}" if selected else "it matches nothing"
             reading.rejections.append(Rejection(f"{field}: {rule}", "rule", cause))
     return matches
 
@@ -75,21 +91,26 @@ def _text(selected: Any) -> str:
     return values.clean_text(selected.get()) or ""
 
 
-def _read(field: str, selected: Any, text: str, currency: str | None) -> tuple[Any, str]:
-    if field not in ("price", "regular_price"):
-        return _CLEANERS.get(field, values.clean_text)(text), ""
-    is_element = hasattr(selected.root, "get")
+def _selected(selected: Any) -> Selected:
+    text, is_element = _text(selected), hasattr(selected.root, "get")
     is_shown = (is_element and not selected.root.get("content") and selected.root.tag != "input") or getattr(
         selected.root, "is_text", False
     )
-    if not is_shown and (amount := clean_amount(text, currency)) and text.replace(".", "").isdigit():
-        return amount, ""
     inside = (
-        "".join(selected.xpath("node()").getall())[:MAX_MATCH_CHARACTERS]
+        "".join(selected.xpath(f"node()[position() <= {MAX_MATCH_NODES}]").getall())[:MAX_MATCH_CHARACTERS]
         if is_element and is_shown and selected.root.tag != "script"
         else escape(text)
     )
-    layout = Layout(Document(HtmlPage(f'<div class="price">{inside}</div>'), ""))
+    return Selected(text, is_shown, inside)
+
+
+def _read(field: str, selected: Selected, currency: str | None) -> tuple[Any, str]:
+    text = selected.text
+    if field not in ("price", "regular_price"):
+        return _CLEANERS.get(field, values.clean_text)(text), ""
+    if not selected.is_shown and (amount := clean_amount(text, currency)) and text.replace(".", "").isdigit():
+        return amount, ""
+    layout = Layout(Document(HtmlPage(f'<div class="price">{selected.html}</div>'), ""))
     everywhere = range(len(layout.pieces))
     amounts = find_amounts(layout, everywhere, currency) or find_bare_amounts(layout, everywhere, currency)
     if not amounts:

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from evercrawl_core.errors import TooLargeError
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import Discovery, Report, Response, Ticket, UrlKind
 from evercrawl_core.stage import Outbox, Stage
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, origin_of
-from evercrawl_raw_extractor.reading import page_in
+from evercrawl_raw_extractor.reading import ended, page_in
 
 Read = Callable[[Response], Awaitable[tuple[Report, str | None]]]  # `read_response`, in a parser's process
 StoredBodies = Callable[[str], Awaitable[bytes | None]]  # by digest
@@ -28,7 +29,10 @@ class RawExtractor:
         response = await self._with_its_body(response)
         report, canonical = response.report, None
         if report.outcome == Outcome.FETCHED or response.body:
-            report, canonical = await self._read(response)
+            try:
+                report, canonical = await self._read(response)
+            except TooLargeError as error:
+                report = ended(response, Outcome.TOO_LARGE, str(error))
         if report.outcome not in (Outcome.FETCHED, Outcome.SITEMAP):
             await self._outbox.send(Topic.LINKS, Discovery(report, "", []))
             return

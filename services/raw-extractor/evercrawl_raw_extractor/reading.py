@@ -1,5 +1,6 @@
 """What a response is, and where it leads. It runs in a parser's process."""
 
+from collections import Counter
 from dataclasses import replace
 
 from evercrawl_core.actions import is_sign_in
@@ -10,7 +11,14 @@ from evercrawl_core.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, GzipError,
 from evercrawl_core.records import Page, Report, Response, UrlKind
 from evercrawl_core.urls import authority_of, site_of
 from evercrawl_raw_extractor.content_kind import is_html
-from evercrawl_raw_extractor.links import MAX_LISTED_BYTES, canonical_of, find_links, fingerprint_of, resolve
+from evercrawl_raw_extractor.links import (
+    MAX_LISTED_BYTES,
+    canonical_of,
+    find_links,
+    fingerprint_of,
+    next_page_of,
+    resolve,
+)
 from evercrawl_raw_extractor.sign_in import is_sign_in_form
 from evercrawl_raw_extractor.sitemaps import HEAD, SitemapError, listed_urls, sitemap_text
 
@@ -39,12 +47,14 @@ def read_with_html(response: Response) -> tuple[Report, str | None, HtmlPage | N
     except SitemapError as error:
         return Report(response.ticket, error.outcome, str(error)), None, None
     except TooDeepError as error:
-        return _ended(response, Outcome.TOO_LARGE, str(error)), None, None
+        return ended(response, Outcome.TOO_LARGE, str(error)), None, None
     report = response.report
     if response.link_rules.follows:
         links = find_links(html, response.url)
         fingerprint = fingerprint_of(links.urls, response.url)
-        report = replace(report, links=pack_links(links.urls), dropped_links=links.dropped, fingerprint=fingerprint)
+        dropped = dict(Counter(links.dropped) + Counter(report.dropped_links))
+        report = replace(report, links=pack_links(links.urls), dropped_links=dropped, fingerprint=fingerprint)
+        report = replace(report, next_page=next_page_of(html, response.url))
     return report, canonical_of(html, response.url), html
 
 
@@ -63,17 +73,17 @@ def page_in(response: Response, canonical: str | None) -> Page:
 def _why_no_page(response: Response, html: HtmlPage) -> Report | None:
     report, was_redirected = response.report, response.report.final_url is not None
     if not is_html(response.content_type, html):
-        return _ended(response, Outcome.NOT_HTML, response.content_type or None)
+        return ended(response, Outcome.NOT_HTML, response.content_type or None)
     if response.kind != UrlKind.GUESSED_SITEMAP and (challenge := challenge_in(html)):
         return Report(report.ticket, Outcome.BLOCKED, f"a challenge page: {challenge!r}", is_challenge=True)
     if report.outcome != Outcome.FETCHED or response.kind in (UrlKind.SITEMAP, UrlKind.GUESSED_SITEMAP):
-        return _ended(response, Outcome.NOT_FOUND, "an HTML page stands in for the sitemap")
+        return ended(response, Outcome.NOT_FOUND, "an HTML page stands in for the sitemap")
     if (was_redirected or not is_sign_in(response.url)) and is_sign_in_form(html, was_redirected=was_redirected):
         return Report(report.ticket, Outcome.LOGIN_REQUIRED, f"a sign-in form at {response.url.partition('?')[0]}")
     return None
 
 
-def _ended(response: Response, outcome: Outcome, detail: str | None) -> Report:
+def ended(response: Response, outcome: Outcome, detail: str | None) -> Report:
     """An error's own outcome stands, whatever its body is."""
     report = response.report
     return Report(report.ticket, outcome, detail) if report.outcome == Outcome.FETCHED else report

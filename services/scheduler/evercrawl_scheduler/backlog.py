@@ -70,6 +70,7 @@ class Backlog:
             metrics.REFETCHES.inc(bool(report.fetched_at) and report.fetched_at != row.fetched_at)
             return False
         add_counts(run.dropped_links, report.dropped_links)
+        _note_cuts(run, row, report.cuts)
         add_counts(run.tallies, {"unchanged": 1} if report.is_unchanged else {})
         self._yields.note_answer(run, row)
         row.stored, row.fetched_at = report.stored, report.fetched_at
@@ -92,15 +93,19 @@ class Backlog:
     def judge(self, run: RunRow, row: UrlRow, verdict: Verdict) -> None:
         if row.verdict or row.state == UrlState.DONE:
             return
-        if verdict.failure:
-            row.verdict = Outcome.DEAD_LETTER
-            run.examples.setdefault(row.verdict.value, _example(row, verdict.failure))
+        failure = verdict.failure
+        if verdict.cuts and not verdict.offers and (row.is_product or row.misses):
+            failure = failure or "its product may be in the part that was not read"
+        if failure:
+            row.verdict = Outcome.TOO_LARGE if verdict.cuts else Outcome.DEAD_LETTER
+            run.examples.setdefault(row.verdict.value, _example(row, failure))
         elif verdict.stand_in and row.is_product:
             row.verdict = Outcome.SERVER_ERROR
             run.examples.setdefault(row.verdict.value, _example(row, verdict.stand_in))
         else:
             row.verdict = Outcome.PRODUCT if verdict.offers else Outcome.NO_PRODUCT
             self._product_pages.note_offers(row, verdict.product)
+            _note_cuts(run, row, verdict.cuts)
             if verdict.product and self._state.tables.has_product(run.run_id, verdict.product):
                 row.verdict = Outcome.SAME_PRODUCT
             elif verdict.offers:
@@ -109,7 +114,7 @@ class Backlog:
             add_counts(run.rule_misses, dict.fromkeys(verdict.rule_misses, 1))
         add_counts(run.tallies, {"needs_browser": 1} if verdict.needs_browser else {})
         if row.state == UrlState.UNJUDGED:
-            self._finish(run, row, row.verdict, verdict.failure)
+            self._finish(run, row, row.verdict, failure)
         else:
             self._move(run, row, row.state)  # it overtook the report, which brings the links
 
@@ -176,6 +181,12 @@ class Backlog:
             shape = self._state.shapes[run.run_id][row.shape]
             setattr(shape, row.state, getattr(shape, row.state) + change)
             self._state.save(shape)
+
+
+def _note_cuts(run: RunRow, row: UrlRow, cuts: list[str]) -> None:
+    for cut in cuts:
+        add_counts(run.tallies, {cut: 1})
+        run.examples.setdefault(cut, _example(row, None))
 
 
 def _example(row: UrlRow, detail: str | None) -> str:

@@ -36,6 +36,7 @@ class ShapeKind(StrEnum):
     RESPELT = auto()
     PAGING = auto()
     FACET = auto()
+    GROWN = auto()
 
 
 @dataclass(slots=True)
@@ -144,6 +145,7 @@ class ShapeRow:
     spent: int = 0
     trust: int = 0
     unjudged: int = 0
+    left_out: int = 0
 
     @property
     def id(self) -> str:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from evercrawl_core.cuts import Cut
 from evercrawl_core.outcomes import HARMLESS, PAGES, REFUSALS, Outcome
 from evercrawl_core.records import RunState, Seed
+from evercrawl_core.robots import MAX_ROBOTS_BYTES
 from evercrawl_scheduler.backlog import SEED_EXAMPLE
 from evercrawl_scheduler.rows import RunRow
 
@@ -57,7 +59,13 @@ def _shortfalls(run: RunRow) -> Iterator[Finding]:
             cause = _CAUSE_OF.get(Outcome(outcome), "errors")
             yield cause, f"{_IN_WORDS.get(cause, '')}{count} {outcome}, such as {run.examples[outcome]}"
     if cut := run.dropped_links.get("over_limit"):
-        yield "errors", f"{cut} links were cut from pages that had too many"
+        yield "cut", f"{cut} links were cut from pages or sitemaps that had too many"
+    yield from _cuts(run, Cut.VARIANTS, "had more variants than are read")
+
+
+def _cuts(run: RunRow, cut: Cut, words: str) -> Iterator[Finding]:
+    if pages := run.tallies.get(cut):
+        yield "cut", f"{pages} pages {words} ({cut}), such as {run.examples[cut]}"
 
 
 def _hides_products(run: RunRow, logins: int) -> bool:
@@ -80,6 +88,9 @@ def _warnings(run: RunRow, seed: Seed) -> Iterator[Finding]:
     if gone and (seed.watch or 2 * gone > tallies.get("known", 0)):
         kind = "watched URLs" if seed.watch else "known products' pages"
         yield "products_gone", f"{gone} of {tallies['known']} {kind} gave no product"
+    yield from _cuts(run, Cut.PAGE, "were read only in part")
+    if Cut.ROBOTS in tallies:
+        yield "cut", f"only the first {MAX_ROBOTS_BYTES // 2**10} KiB of robots.txt were read"
     if run.capped:
         largest = sorted(run.capped.items(), key=lambda item: (-item[1], item[0]))
         named = ", ".join(f"{name} ({count} left out)" for name, count in largest[:MAX_NAMED_SHAPES])

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from evercrawl_core.concurrency import Turns, for_each, together
+from evercrawl_core.cuts import may_lack_offers
 from evercrawl_core.markets import is_derived
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import Absence, PageOffers, PageRole, RunState
@@ -123,8 +124,9 @@ def _absences(decision: Decision) -> Iterator[Absence]:
     page, by_url = decision.page, dict[str, list[KnownOffer]]()
     for url, offer in decision.missing:
         by_url.setdefault(url, []).append(offer)
+    missing = Outcome.TOO_LARGE if may_lack_offers(page) else Outcome.PRODUCT
     for url, offers in (({page.url: decision.unshown} if decision.unshown else {}) | by_url).items():
-        outcome, ids = Outcome.PRODUCT if url in by_url else Outcome.UNKNOWN, [offer.id for offer in offers]
+        outcome, ids = missing if url in by_url else Outcome.UNKNOWN, [offer.id for offer in offers]
         yield Absence(page.site, page.run_id, url, page.market, outcome, ids, page.visit.sequence)
 
 

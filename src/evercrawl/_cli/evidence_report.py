@@ -21,6 +21,7 @@ def print_as_json(url: str, reading: Reading) -> None:
         "url": url or None,
         "offers": offers,
         "no_offer_reason": reading.no_offer_reason,
+        "cuts": reading.cuts,
         "rejected": [asdict(rejection) for rejection in dict.fromkeys(reading.rejections)],
         "rules": {"matched": reading.rule_matches, "missed": reading.rule_misses},
         "needs_browser": reading.browser_reason is not None,
@@ -32,6 +33,8 @@ def print_as_json(url: str, reading: Reading) -> None:
 def print_for_people(url: str, reading: Reading) -> None:
     if reading.no_offer_reason:
         print(printable(f"No offer: {reading.no_offer_reason}."), end="\n\n")
+    if reading.cuts:
+        print(f"The page is over a limit, and was not read whole: {', '.join(reading.cuts)}.", end="\n\n")
     for number, (offer, evidence) in enumerate(zip(reading.offers, reading.evidence, strict=True), 1):
         print(f"Offer {number} of {len(reading.offers)}")
         fields = {name: value for name, value in to_plain(offer).items() if value and name not in _UNLISTED}

@@ -12,8 +12,8 @@ from evercrawl_core.stores.documents import Document, page_of
 from evercrawl_core.stores.offers import source_url
 from evercrawl_core.stores.store import Store
 from evercrawl_core.urls import host_of, site_of
-from evercrawl_product_extractor.extraction import read_page
 from evercrawl_product_extractor.findings import Reading
+from evercrawl_product_extractor.guarded_reading import read_guarded
 from evercrawl_url_filter.rules import reason_to_drop
 from evercrawl_writer.identity.clues import page_keys
 
@@ -63,7 +63,7 @@ def explain_url(store: Store, url: str) -> Explanation:
 def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> None:
     run_id, page = stored["run_id"], page_of(stored, body)
     html = HtmlPage(unpack(body), page.content_type)
-    found.url, found.reading = page.url, read_page(html, page.url, page.hints)
+    found.url, found.reading = page.url, read_guarded(html, page.url, page.hints)
     found.steps.append(f"Run {run_id} fetched it at {stored['fetched_at']}.")
     rows = _rows_of(store, run_id, page)
     for row in rows:

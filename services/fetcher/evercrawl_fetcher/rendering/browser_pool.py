@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING
 
 from evercrawl_core import metrics
 from evercrawl_core.errors import FatalError
+from evercrawl_core.memory_limit import OVER_THE_LIMIT
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.settings import Settings
 from evercrawl_fetcher.failure import FetchError
+from evercrawl_fetcher.rendering.memory_watch import MemoryWatch
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, BrowserContext, Playwright
@@ -37,11 +39,13 @@ _ARGUMENTS = [
 
 
 class _Chromium:
-    def __init__(self, playwright: "Playwright", browser: "Browser", pid: int) -> None:
+    def __init__(self, playwright: "Playwright", browser: "Browser", pid: int, memory: MemoryWatch) -> None:
         self.browser = browser
+        self.memory = memory
         self.served = self.open = 0
         self._playwright = playwright
         self._pid = pid
+        self._watching = asyncio.create_task(memory.keep(lambda: self.open > 0))
 
     @classmethod
     async def start(cls, executable: str | None, *, sandbox: bool) -> "_Chromium":
@@ -62,15 +66,18 @@ class _Chromium:
                 handle_sigint=False,
                 handle_sigterm=False,
             )
-            info = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
+            session = await browser.new_browser_cdp_session()
+            info = await session.send("SystemInfo.getProcessInfo")
         except BaseException as error:
             await playwright.stop()
             if isinstance(error, Error):
                 raise FatalError(_why_not_started(error.message, sandbox=sandbox)) from None
             raise
-        return cls(playwright, browser, next(one["id"] for one in info["processInfo"] if one["type"] == "browser"))
+        pid = next(one["id"] for one in info["processInfo"] if one["type"] == "browser")
+        return cls(playwright, browser, pid, MemoryWatch(session))
 
     async def stop(self) -> None:
+        self._watching.cancel()
         if self.browser.is_connected():
             with suppress(ProcessLookupError):
                 os.kill(self._pid, signal.SIGKILL)  # a hung one would not close
@@ -110,7 +117,7 @@ class BrowserPool:
 
             chromium.served += 1
             chromium.open += 1
-            context = None
+            context, kills = None, chromium.memory.kills
             try:
                 opening = chromium.browser.new_context(
                     user_agent=agent, locale=language, service_workers="block", accept_downloads=False, bypass_csp=True
@@ -120,6 +127,8 @@ class BrowserPool:
             except TimeoutError:
                 raise FetchError(Outcome.BROWSER_ERROR, "the page or the browser hangs") from None
             except Error as error:
+                if chromium.memory.kills > kills and "crashed" in error.message:
+                    raise FetchError(Outcome.TOO_LARGE, OVER_THE_LIMIT) from None
                 raise FetchError(Outcome.BROWSER_ERROR, error.message.splitlines()[0]) from None
             finally:
                 await self._give_back(chromium, context)

@@ -2,16 +2,18 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from evercrawl_core.cuts import CUT_MARK
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import MAX_BODY_BYTES, unpack
 from evercrawl_core.records import Request, Response
-from evercrawl_core.urls import origin_of
+from evercrawl_core.urls import is_web_url, origin_of, site_of
 from evercrawl_fetcher.body import pack_whole
 from evercrawl_fetcher.host import RENDERINGS, Hosts
 from evercrawl_fetcher.rendering.browser_pool import CALL_SECONDS, BrowserPool
@@ -59,7 +61,11 @@ class Renderer:
             await _until_quiet(page, traffic)
             if traffic.setback:
                 raise traffic.setback
+            is_half_parsed = await asyncio.wait_for(page.evaluate("document.readyState == 'loading'"), CALL_SECONDS)
             html = await asyncio.wait_for(_html_of(page.main_frame, 0), CALL_SECONDS)
+            lacks_frames = any(site_of(frame.url) == request.site for frame in _left_out(page.main_frame, 0))
+            if is_half_parsed or lacks_frames or traffic.is_cut:
+                html += f'<meta name="{CUT_MARK}" content="rendering">'
         report = replace(plain.report, final_url=traffic.url if traffic.url != request.url else None)
         body = await asyncio.to_thread(pack_whole, html.encode(errors="replace"), MAX_BODY_BYTES)
         return replace(
@@ -111,10 +117,21 @@ async def _html_of(frame: "Frame", depth: int) -> str:
     from playwright.async_api import Error
 
     elements, contents = [], []
-    for child in frame.child_frames[:MAX_FRAMES] if depth < MAX_FRAME_DEPTH else ():
+    for child in frame.child_frames[: _room_for_frames(depth)]:
         if child.url.startswith(("http", "about:")):
             with suppress(Error):
                 content, element = await _html_of(child, depth + 1), await child.frame_element()
                 elements.append(element)
                 contents.append(content)
     return str(await frame.evaluate(_SERIALISE, [elements, contents, depth == 0, MAX_BODY_BYTES + 1]))
+
+
+def _left_out(frame: "Frame", depth: int) -> Iterator["Frame"]:
+    room = _room_for_frames(depth)
+    yield from (child for child in frame.child_frames[room:] if is_web_url(child.url))
+    for child in frame.child_frames[:room]:
+        yield from _left_out(child, depth + 1)
+
+
+def _room_for_frames(depth: int) -> int:
+    return MAX_FRAMES if depth < MAX_FRAME_DEPTH else 0

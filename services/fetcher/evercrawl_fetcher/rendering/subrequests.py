@@ -81,6 +81,7 @@ class Subrequests:
         self.pending_at_the_shop = 0
         self.paced_seconds = 0.0
         self.setback: FetchError | None = None  # without that answer, the page may lack its price
+        self.is_cut = False  # a limit has kept an answer of the shop from the page
         self.served_frames: list[Frame] = []
         self._request = request
         self._unserved: Reply | None = page
@@ -111,12 +112,15 @@ class Subrequests:
             page, self._unserved = self._unserved, None
             return page
         url, run_id = fetchable_url(asked.url), self._request.ticket.run_id
-        if url is None or asked.resource_type in _SKIPPED or self.count >= MAX_REQUESTS:
+        if url is None or asked.resource_type in _SKIPPED:
+            return None
+        is_own = site_of(url) == self._request.site
+        if self.count >= MAX_REQUESTS:
+            self.is_cut |= is_own
             return None
         self.count += 1
         if asked.resource_type in _CACHED and (cached := self._cache.get(run_id, url)):
             return cached
-        is_own = site_of(url) == self._request.site
         self.pending_at_the_shop += is_own
         try:
             reply = await self._fetch(url, asked, is_the_page=is_the_page)
@@ -124,6 +128,7 @@ class Subrequests:
             is_passing = error.outcome in RETRIED or error.outcome == Outcome.NOT_NOW
             if (is_own and is_passing) or (is_the_page and error.outcome == Outcome.LOGIN_REQUIRED):
                 self.setback = error
+            self.is_cut |= is_own and error.outcome == Outcome.TOO_LARGE
             return None
         finally:
             self.pending_at_the_shop -= is_own
@@ -172,7 +177,9 @@ def _as_reply(url: str, answer: Answer) -> Reply:
     failure = failure_of(answer.status, answer.headers.get("retry-after"))
     if failure and failure.outcome == Outcome.THROTTLED:
         raise failure
-    body = inflate(answer.raw, answer.headers.get("content-encoding", ""), MAX_BODY_BYTES)
+    body = inflate(answer.raw, answer.headers.get("content-encoding", ""), MAX_BODY_BYTES + 1)
+    if max(len(body), len(answer.raw)) > MAX_BODY_BYTES:
+        raise FetchError(Outcome.TOO_LARGE, url)
     headers = {name: value for name, value in answer.headers.items() if name not in _NOT_PASSED_BACK}
     if "set-cookie" in headers:
         headers["set-cookie"] = "\n".join(answer.headers.get_list("set-cookie"))

@@ -6,7 +6,9 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
+from evercrawl_core.cuts import Cut
 from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.limits import at_most
 
 MAX_PROPERTIES = 50_000
 MAX_TEXT_NODES = 30  # a value is short, and values that nest must not each read the whole page
@@ -40,7 +42,7 @@ def _items(document: Document, syntax: Syntax) -> list[object]:
     owners: dict[int, Item | None] = {}
     roots: list[object] = []
     query = f":is([{syntax.scope}], [{syntax.type}], [{syntax.property}]{', [rel]' * (syntax is RDFA)})"
-    for node in document.tree.css(query)[:MAX_PROPERTIES]:
+    for node in at_most(MAX_PROPERTIES, document.tree.css(query), Cut.PAGE):
         attributes = node.attributes
         written = attributes.get(syntax.property) or (syntax is RDFA and attributes.get("rel")) or ""
         names = [name.replace("/", ":").rpartition(":")[2].lower() for name in written.split()]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from evercrawl_core.cuts import Cut
+from evercrawl_product_extractor.limits import first_variants, note_cut
 from evercrawl_product_extractor.loose_json import as_list, objects_in
 from evercrawl_product_extractor.values import clean_text, last_part
 
@@ -49,11 +51,14 @@ class Item:
     def all(self, key: str) -> list[Any]:
         found = as_list(self.values.get(key))
         self._graph.reads_left -= len(found) + 1
-        return found if self._graph.reads_left > 0 else []
+        if self._graph.reads_left > 0:
+            return found
+        note_cut(Cut.PAGE)
+        return []
 
     def items(self, key: str) -> list["Item"]:
         values = (one for value in self.all(key) for one in as_list(value))  # some shops wrap a list in a list
-        return [self._graph.item(value) for value in values if isinstance(value, dict)]
+        return first_variants(self._graph.item(value) for value in values if isinstance(value, dict))
 
     def first(self, *keys: str) -> Any:
         """A plain value. An item stands for its value, name or id."""

@@ -1,7 +1,9 @@
 """The schema.org items in a page's JSON-LD."""
 
+from evercrawl_core.cuts import Cut
 from evercrawl_product_extractor.document import Document
 from evercrawl_product_extractor.findings import Rejection
+from evercrawl_product_extractor.limits import at_most
 from evercrawl_product_extractor.loose_json import json_values
 
 MAX_BLOCKS = 1000
@@ -9,7 +11,7 @@ MAX_BLOCKS = 1000
 
 def json_ld_items(document: Document, rejections: list[Rejection]) -> list[object]:
     items = []
-    for text in [text for kind, text in document.scripts if "ld+json" in kind][:MAX_BLOCKS]:
+    for text in at_most(MAX_BLOCKS, (text for kind, text in document.scripts if "ld+json" in kind), Cut.PAGE):
         for value in json_values(text):
             if value is None:
                 start = " ".join(text[:200].split())[:40]

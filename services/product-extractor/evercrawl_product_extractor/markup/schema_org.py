@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
+from evercrawl_core.cuts import Cut
 from evercrawl_core.records import ConditionalPrice, UnitPrice
-from evercrawl_product_extractor.findings import MAX_VARIANTS, Evidence, Flag, Product, Variant
+from evercrawl_product_extractor.findings import Evidence, Flag, Product, Variant
+from evercrawl_product_extractor.limits import MAX_VARIANTS, at_most, first_variants
 from evercrawl_product_extractor.markup.graph import Item
 from evercrawl_product_extractor.markup.prices import put_price
 from evercrawl_product_extractor.money import MAX_AMOUNT, clean_amount, clean_currency
@@ -13,6 +14,7 @@ from evercrawl_product_extractor.values import clean_availability, clean_code, c
 
 MAX_PRODUCTS = 500
 MAX_PROPERTIES = 100
+MAX_PRICES = 20  # of one offer
 _PRODUCTS = {"product", "productgroup", "individualproduct", "productmodel", "someproducts", "productorservice"}
 # These are products only where they are offered.
 _GOODS = {"book", "vehicle", "car", "motorcycle", "videogame", "musicalbum", "drug", "dietarysupplement", "event"}
@@ -32,8 +34,10 @@ def schema_products(items: list[Item], source: str) -> list[Product]:
                 products += [product] * (product not in products)
     if len(products) == 1 and "offers" not in products[0].values and len(offers) == 1:
         products[0].values["offers"] = offers[0].values  # markup that closes the product too early
+    if not products:
+        return []
     groups: dict[Item, list[Item]] = {}
-    for item in products[:MAX_PRODUCTS]:
+    for item in at_most(MAX_PRODUCTS, products, Cut.VARIANTS if "isvariantof" in products[-1].values else Cut.PAGE):
         group = next(iter(item.items("isvariantof")), item)
         members = groups.setdefault(group, group.items("hasvariant"))
         members += [item] * (item is not group and item not in members)
@@ -52,7 +56,7 @@ def _product(item: Item, members: list[Item], source: str, limit: int) -> Produc
         for member in members or [item]
         for variant in _offers(member, item, _member(member, base, varies_by, source) if members else base, source)
     )
-    found = list(islice(variants, limit))
+    found = at_most(limit, variants, Cut.VARIANTS)
     distinct = {(repr(sorted(variant.values.items())), variant.link): variant for variant in found}
     return Product(source, base["name"] or found[0]["name"], list(distinct.values()), base.link)
 
@@ -60,7 +64,7 @@ def _product(item: Item, members: list[Item], source: str, limit: int) -> Produc
 def _described(item: Item, source: str) -> Variant:
     properties = (
         (one.text("name"), " ".join(filter(None, (one.text("value"), one.text("unittext")))))
-        for one in item.items("additionalproperty")[:MAX_PROPERTIES]
+        for one in at_most(MAX_PROPERTIES, item.items("additionalproperty"), Cut.DETAILS)
     )
     variant = Variant(
         source,
@@ -92,7 +96,7 @@ def _member(item: Item, group: Variant, varies_by: set[str], source: str) -> Var
 
 def _offers(item: Item, group: Item, product: Variant, source: str) -> Iterator[Variant]:
     outer = item.items("offers") or item.items("offer") or group.items("offers")[:1] or [item]
-    listed = [(offer, parent) for parent in outer for offer in parent.items("offers") or [parent]][:MAX_VARIANTS]
+    listed = first_variants((offer, parent) for parent in outer for offer in parent.items("offers") or [parent])
     conditional = {offer: kind for offer, _ in listed if (kind := _condition(offer))}
     if len(listed) - len(conditional) != 1:
         conditional = {}  # there is no telling which offer they go with
@@ -126,7 +130,7 @@ def _offers(item: Item, group: Item, product: Variant, source: str) -> Iterator[
 
 
 def _specifications(offer: Item) -> list[Item]:
-    return (offer.items("pricespecification") or offer.items("haspricespecification"))[:20]
+    return at_most(MAX_PRICES, offer.items("pricespecification") or offer.items("haspricespecification"), Cut.DETAILS)
 
 
 def _put_prices(variant: Variant, offer: Item, source: str) -> None:

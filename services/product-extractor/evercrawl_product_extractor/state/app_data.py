@@ -6,10 +6,12 @@ from heapq import merge
 from itertools import islice
 from typing import Any
 
+from evercrawl_core.cuts import Cut
 from evercrawl_product_extractor.document import Document
-from evercrawl_product_extractor.loose_json import MAX_JSON_CHARACTERS, as_list, json_at, json_values
+from evercrawl_product_extractor.limits import at_most
+from evercrawl_product_extractor.loose_json import as_list, json_at, json_values
 
-MAX_BLOCKS = 40
+MAX_BLOCKS = 400
 # Each pattern starts with a fixed text, which a search skips to many times faster than to a choice of names.
 _ASSIGNED, _PARSED = re.compile(r"=\s*+(?=\{)"), re.compile(r"JSON\.parse\(\s*+(?=[\"'])")
 _NAMES_DATA = re.compile(r"(?:__|tate|TATE|ata|ATA|ontext|roduct)[\"']?\]?\s*$")
@@ -27,9 +29,9 @@ def app_data(document: Document) -> Iterator[object]:
             stream.append(str(json_at(text, found.end()) or ""))
         elif "ld+json" not in kind and ("rice" in text or "preco" in text):
             priced.append((kind, text))
-    yield from islice((value for kind, text in priced for value in _values(kind, text)), MAX_BLOCKS)
-    rows = [row for row in "".join(stream)[:MAX_JSON_CHARACTERS].split("\n") if "rice" in row]
-    for row in rows[:MAX_BLOCKS]:
+    yield from at_most(MAX_BLOCKS, (value for kind, text in priced for value in _values(kind, text)), Cut.PAGE)
+    rows = [row for row in "".join(stream).split("\n") if "rice" in row]
+    for row in at_most(MAX_BLOCKS, rows, Cut.PAGE):
         if found := _STREAMED_ROW.match(row):
             yield json_at(row, found.end())
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from evercrawl_core.names import likeness, title_parts
 from evercrawl_product_extractor.document import Document, path_of
-from evercrawl_product_extractor.findings import MAX_VARIANTS, Evidence, Product, Variant
+from evercrawl_product_extractor.findings import Evidence, Product, Variant
+from evercrawl_product_extractor.limits import first_variants
 from evercrawl_product_extractor.loose_json import as_list, as_object, objects_in
 from evercrawl_product_extractor.money import NO_DECIMALS, clean_amount, clean_currency, currency_in, from_cents
 from evercrawl_product_extractor.state.app_data import app_data
@@ -71,7 +72,7 @@ def _variants(data: Data, name: str | None) -> list[Variant]:
     product = _variant(data)
     product.put(Evidence(SOURCE), name=name)
     listed = data.get("variants") or data.get("skus") or data.get("children")
-    nodes = as_list(_first(as_object(listed), ("nodes", "edges")) or listed)[:MAX_VARIANTS]
+    nodes = first_variants(as_list(_first(as_object(listed), ("nodes", "edges")) or listed))
     variants = []
     for node in map(as_object, nodes):
         member = _plain(node.get("node", node))

@@ -6,7 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from evercrawl_product_extractor.document import Document
-from evercrawl_product_extractor.findings import MAX_VARIANTS, Product, Variant
+from evercrawl_product_extractor.findings import Product, Variant
+from evercrawl_product_extractor.limits import first_variants
 from evercrawl_product_extractor.loose_json import as_list, as_object, json_at
 from evercrawl_product_extractor.money import clean_amount, currency_in
 from evercrawl_product_extractor.values import clean_availability, clean_code, clean_text
@@ -50,7 +51,7 @@ def _variants(config: dict[str, Any]) -> list[Variant]:
     by_option = (as_object(one).values() for one in as_object(config.get("salable")).values())
     salable = {str(key) for lists in by_option for keys in lists for key in as_list(keys)}
     variants = []
-    for key, prices in list(as_object(config.get("optionPrices")).items())[:MAX_VARIANTS]:
+    for key, prices in first_variants(as_object(config.get("optionPrices")).items()):
         final, old = _prices(prices)
         variant = Variant(
             SOURCE,

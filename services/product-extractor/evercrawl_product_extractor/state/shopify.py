@@ -5,7 +5,8 @@ from itertools import islice
 from typing import Any
 
 from evercrawl_product_extractor.document import SHORT_SCRIPT, Document, path_of
-from evercrawl_product_extractor.findings import MAX_VARIANTS, Product, Variant
+from evercrawl_product_extractor.findings import Product, Variant
+from evercrawl_product_extractor.limits import first_variants
 from evercrawl_product_extractor.loose_json import as_list, as_object, json_at, json_values, objects_in
 from evercrawl_product_extractor.money import clean_amount, clean_currency, from_cents
 from evercrawl_product_extractor.values import clean_availability, clean_code, clean_gtin, clean_text
@@ -28,7 +29,7 @@ def shopify_products(document: Document) -> list[Product]:
     data = _theme_product(scripts, address[1] if address else None) or _analytics_product(scripts)
     found = (_CURRENCY.search(text) for _, text in document.scripts if "Shopify" in text)
     currency = next((clean_currency(code[1] or code[2]) for code in found if code), None)
-    variants = [_variant(as_object(one), data, currency) for one in as_list(data.get("variants"))[:MAX_VARIANTS]]
+    variants = [_variant(as_object(one), data, currency) for one in first_variants(as_list(data.get("variants")))]
     if not variants:
         return []
     name = clean_text(data.get("title"))

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from evercrawl_core.cuts import Cut
 from evercrawl_product_extractor.document import SHORT_SCRIPT, Document
-from evercrawl_product_extractor.findings import MAX_VARIANTS, Product, Variant
+from evercrawl_product_extractor.findings import Product, Variant
+from evercrawl_product_extractor.limits import at_most, first_variants
 from evercrawl_product_extractor.loose_json import as_list, as_object, json_at, json_values
 from evercrawl_product_extractor.money import clean_amount, currency_in, from_cents
 from evercrawl_product_extractor.values import clean_availability, clean_code, clean_gtin, clean_text
 
 SOURCE = "vtex"
+MAX_PRODUCTS, MAX_SELLERS, MAX_OPTIONS = 200, 20, 10
 _PORTAL = re.compile(r"skuJson(?:_0)?\s*=\s*(?=\{)")
 _STATE = re.compile(r"__STATE__\s*=\s*(?=\{)")
 Data = dict[str, Any]
@@ -32,7 +35,7 @@ def vtex_products(document: Document) -> list[Product]:
 
 def _portal_products(data: Data, *, is_own: bool) -> list[Product]:
     variants = []
-    for sku in map(as_object, as_list(data.get("skus"))[:MAX_VARIANTS]):
+    for sku in map(as_object, first_variants(as_list(data.get("skus")))):
         is_available = sku.get("available") is not False  # or else its price is a placeholder of millions
         variant = Variant(
             SOURCE,
@@ -55,15 +58,16 @@ def _cached_products(cache: Data) -> list[Product]:
     def follow(holder: Data, key: str) -> list[Data]:
         """The cache names a field with its arguments, and holds references in place of objects."""
         value = next((value for name, value in islice(holder.items(), 100) if name.partition("(")[0] == key), None)
-        linked = map(as_object, as_list(value)[:MAX_VARIANTS])
+        linked = map(as_object, first_variants(as_list(value)))
         return [as_object(cache.get(str(one.get("id")))) if one.get("type") == "id" else one for one in linked]
 
     def variants(product: Data) -> Iterator[Variant]:
         for item in follow(product, "items"):
-            sellers = follow(item, "sellers")[:20]
+            sellers = at_most(MAX_SELLERS, follow(item, "sellers"), Cut.DETAILS)
             seller = next((seller for seller in sellers if seller.get("sellerDefault")), sellers[0] if sellers else {})
             offer = next(iter(follow(seller, "commertialOffer")), {})
-            quantity, variations = offer.get("AvailableQuantity"), follow(item, "variations")[:10]
+            quantity = offer.get("AvailableQuantity")
+            variations = at_most(MAX_OPTIONS, follow(item, "variations"), Cut.DETAILS)
             variant = Variant(
                 SOURCE,
                 name=clean_text(product.get("productName")),
@@ -82,7 +86,7 @@ def _cached_products(cache: Data) -> list[Product]:
     found = (data for data in map(as_object, cache.values()) if "productName" in data)
     products = (
         Product(SOURCE, clean_text(data["productName"]), list(variants(data)), _link(data))
-        for data in islice(found, 50)
+        for data in at_most(MAX_PRODUCTS, found, Cut.PAGE)
     )
     return [product for product in products if product.variants]
 

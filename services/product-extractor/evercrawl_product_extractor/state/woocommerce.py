@@ -6,7 +6,8 @@ from selectolax.lexbor import LexborNode
 
 from evercrawl_core.records import Availability
 from evercrawl_product_extractor.document import Document
-from evercrawl_product_extractor.findings import MAX_VARIANTS, Product, Variant
+from evercrawl_product_extractor.findings import Product, Variant
+from evercrawl_product_extractor.limits import first_variants
 from evercrawl_product_extractor.loose_json import as_list, as_object, json_at
 from evercrawl_product_extractor.money import clean_amount
 from evercrawl_product_extractor.values import clean_availability, clean_code, clean_text
@@ -21,7 +22,7 @@ def woocommerce_products(document: Document) -> list[Product]:
         if written and document.is_own_address(form.attrs.get("action")) is not False:
             labels, chosen = _choices(form)
             chosen |= {name: value for name, value in document.parameters.items() if name.startswith("attribute_")}
-            found = as_list(json_at(written.strip(), 0))[:MAX_VARIANTS]
+            found = first_variants(as_list(json_at(written.strip(), 0)))
             variants = [_variant(data, labels, chosen) for data in found if isinstance(data, dict)]
             return [Product(SOURCE, None, variants)] if variants else []
     return []

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
 
 from evercrawl_core.currencies import CURRENCIES
+from evercrawl_core.cuts import Cut
+from evercrawl_product_extractor.limits import at_most, note_cut
 from evercrawl_product_extractor.money import AFTER_A_DIGIT, NUMBER, SIGNS, currencies_of, read_number
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.layout import Layout
@@ -52,7 +53,7 @@ def find_amounts(layout: Layout, pieces: range, currency: str | None) -> list[Am
     """Numbers with a currency's sign or code."""
     text, amounts, taken = layout.text, [], 0
     numbers = _NUMBER.finditer(text, layout.starts[pieces.start], layout.starts[pieces.stop])
-    for number in islice(numbers, MAX_NUMBERS):
+    for number in at_most(MAX_NUMBERS, numbers, Cut.PAGE):
         start, end = number.span()
         if start < taken:
             continue
@@ -63,6 +64,7 @@ def find_amounts(layout: Layout, pieces: range, currency: str | None) -> list[Am
             amounts += [*_low_end(layout, amount, taken, currency), amount]
             taken = amount.end
             if len(amounts) >= MAX_AMOUNTS:
+                note_cut(Cut.PAGE)
                 break
     return amounts
 

@@ -4,7 +4,8 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from evercrawl_product_extractor.findings import MAX_VARIANTS, Product, Variant
+from evercrawl_product_extractor.findings import Product, Variant
+from evercrawl_product_extractor.limits import first_variants
 from evercrawl_product_extractor.money import NUMBER, currencies_of, currency_in, read_number
 from evercrawl_product_extractor.values import clean_text
 from evercrawl_product_extractor.visible.buy_box import BuyBox
@@ -27,7 +28,7 @@ def listed_products(box: BuyBox) -> list[Product]:
 
 def _variants(select: LexborNode) -> list[Variant]:
     """None unless each option but a prompt has a price: else they are extras."""
-    options, variants = select.css("option")[:MAX_VARIANTS], []
+    options, variants = first_variants(select.css("option")), []
     for option in options:
         if found := _OPTION.fullmatch((clean_text(option.text()) or "")[:120]):
             sign = found["before"] or found["after"]

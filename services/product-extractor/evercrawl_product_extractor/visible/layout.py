@@ -8,7 +8,9 @@ from itertools import accumulate, compress
 
 from selectolax.lexbor import LexborNode
 
+from evercrawl_core.cuts import Cut
 from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.limits import at_most
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.button_labels import label_buttons
 from evercrawl_product_extractor.visible.streamed_parts import is_inside, place_streamed_parts
@@ -101,14 +103,14 @@ class Layout:
                 node.insert_child(node.attrs.get("value") or "")
         body = document.tree.body
         everything = body.traverse(include_text=True, skip_empty=True) if body else ()
-        nodes = [node for node in everything if node.is_text_node]
+        nodes = at_most(MAX_PIECES, (node for node in everything if node.is_text_node), Cut.PAGE)
         texts = [(node.text_content or "").strip() for node in nodes]
-        self._nodes = list(compress(nodes, texts))[:MAX_PIECES]
+        self._nodes = list(compress(nodes, texts))
         self.pieces = [
             text if text.isprintable() and "  " not in text else " ".join(_INVISIBLE.sub("", text).split())
             for text in texts
             if text
-        ][:MAX_PIECES]
+        ]
         self.text = "\n".join(self.pieces)
         self.starts = [0, *accumulate([len(piece) + 1 for piece in self.pieces])]
         self._boxes: dict[int, Box] = {}

@@ -6,12 +6,15 @@ from itertools import islice, pairwise
 
 from selectolax.lexbor import LexborNode
 
+from evercrawl_core.cuts import Cut
+from evercrawl_product_extractor.limits import at_most
 from evercrawl_product_extractor.values import clean_text
 from evercrawl_product_extractor.visible import traits
 from evercrawl_product_extractor.visible.buy_box import BuyBox
 
 MAX_SPECIFICATIONS = 100
-MAX_TABLES = 30
+MAX_TABLES = 100
+MAX_ROWS = 3 * MAX_SPECIFICATIONS  # some are no property
 MAX_NAME = 60
 MAX_CELL_NODES = 40
 _NO_PROPERTY = re.compile(r"[$€£¥￥]\s?\d|\d\s?[€元]|^\W*$")
@@ -20,17 +23,18 @@ _LINE = re.compile(r"([^\W\d][^:：.!?]{0,38})[:：] ?(.{1,200})")
 
 def find_specifications(box: BuyBox) -> dict[str, str]:
     found: dict[str, str] = {}
-    for name, value in islice(_pairs(box), 3 * MAX_SPECIFICATIONS):
+    for name, value in at_most(MAX_ROWS, _pairs(box), Cut.DETAILS):
         name = name.rstrip(":： ")
         is_property = not any(map(_NO_PROPERTY.search, (name, value))) and not name[0].isdigit()
-        if is_property and len(name) <= MAX_NAME and len(found) < MAX_SPECIFICATIONS:
+        if is_property and len(name) <= MAX_NAME:
             found.setdefault(name, value)
-    return found
+    return dict(at_most(MAX_SPECIFICATIONS, found.items(), Cut.DETAILS))
 
 
 def _pairs(box: BuyBox) -> Iterator[tuple[str, str]]:
     layout = box.layout
-    for node in [*layout.document.tags["table"][:MAX_TABLES], *layout.document.tags["dl"][:MAX_TABLES]]:
+    tables, lists = (at_most(MAX_TABLES, layout.document.tags[tag], Cut.DETAILS) for tag in ("table", "dl"))
+    for node in (*tables, *lists):
         piece = layout.first_piece_in(node)
         if piece is not None and piece > box.anchor and not box.surroundings.traits(piece) & _APART:
             cells = _table_cells(node) if node.tag == "table" else _list_cells(node)
@@ -52,7 +56,7 @@ _APART = traits.ELSEWHERE | traits.CHROME
 
 def _table_cells(table: LexborNode) -> Iterator[tuple[LexborNode, LexborNode]]:
     for part in table.iter():
-        for row in islice(part.iter(), MAX_SPECIFICATIONS) if part.tag == "tbody" else ():
+        for row in at_most(MAX_ROWS, part.iter(), Cut.DETAILS) if part.tag == "tbody" else ():
             cells = [cell for cell in islice(row.iter(), 8) if cell.tag in ("th", "td")]
             if len(cells) == 2 and cells[1].tag == "td":
                 yield cells[0], cells[1]
@@ -61,7 +65,7 @@ def _table_cells(table: LexborNode) -> Iterator[tuple[LexborNode, LexborNode]]:
 
 
 def _list_cells(definitions: LexborNode) -> Iterator[tuple[LexborNode, LexborNode]]:
-    children = islice(definitions.iter(), 2 * MAX_SPECIFICATIONS)
+    children = at_most(2 * MAX_ROWS, definitions.iter(), Cut.DETAILS)
     cells = (cell for child in children for cell in (islice(child.iter(), 4) if child.tag == "div" else [child]))
     return ((name, value) for name, value in pairwise(cells) if (name.tag, value.tag) == ("dt", "dd"))
 

@@ -2,14 +2,16 @@
 
 from selectolax.lexbor import LexborNode
 
+from evercrawl_core.cuts import Cut
 from evercrawl_product_extractor.document import Document
+from evercrawl_product_extractor.limits import at_most
 
 MAX_STREAMED_PARTS = 500
 
 
 def place_streamed_parts(document: Document) -> None:
     places = {node.id[2:]: node for node in document.tags["template"] if node.id and node.id[:2] in ("B:", "P:")}
-    for part in document.tree.css('body > [hidden][id^="S:"]')[:MAX_STREAMED_PARTS] if places else ():
+    for part in at_most(MAX_STREAMED_PARTS, document.tree.css('body > [hidden][id^="S:"]'), Cut.PAGE) if places else ():
         if (place := places.get((part.id or "")[2:])) and not is_inside(place, part):
             del part.attrs["hidden"]
             place.insert_before(part, move=True)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from evercrawl_core.corrections import Reextraction
+from evercrawl_core.cuts import may_lack_offers
 from evercrawl_core.outcomes import Outcome
 from evercrawl_core.stores.documents import Document, offer_document, rfc3339
 from evercrawl_core.stores.offers import SOURCE, public, source_url
@@ -62,7 +63,7 @@ class _PageCorrection:
             await self._correct(offer, seen)
         for seen, offer in repeated.items():
             self._describe_the_copy(offer, seen)
-        for offer in set(own.values()) - set(corrected.values()):
+        for offer in () if may_lack_offers(self._page) else set(own.values()) - set(corrected.values()):
             await self._withdraw(offer)
         related = self._related(left, {*corrected.values(), *repeated.values(), *added.values()})
         for seen, offer in (added | related).items():

@@ -9,7 +9,7 @@ from evercrawl._cli.hints import Currency, Rules, overridden, typed_hints
 from evercrawl._cli.options import Db, url_argument
 from evercrawl._cli.printing import say
 from evercrawl._cli.store_choice import open_store
-from evercrawl_core.errors import FatalError
+from evercrawl_core.errors import BadRecordError, FatalError, TooLargeError
 from evercrawl_core.records import Hints, Seed
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def inspect(
     from evercrawl._cli.evidence_report import print_as_json, print_for_people
     from evercrawl_core.html_page import HtmlPage
     from evercrawl_core.packing import html_text, unpack
-    from evercrawl_product_extractor.extraction import read_page
+    from evercrawl_product_extractor.guarded_reading import read_guarded
 
     typed = typed_hints(rule, currency)
     if page == "-" or ("://" not in page and (Path(page).exists() or page.lower().endswith((".html", ".htm")))):
@@ -44,7 +44,7 @@ def inspect(
         options = _seed_named(seed, address, db)
         response = _fetch(address, replace(options, render=[".*"]) if render else options)
         html, address = html_text(unpack(response.body), response.content_type), response.url
-    reading = read_page(HtmlPage(html), address, overridden(Hints(options.currency, options.rules), typed))
+    reading = read_guarded(HtmlPage(html), address, overridden(Hints(options.currency, options.rules), typed))
     (print_as_json if as_json else print_for_people)(address, reading)
 
 
@@ -67,14 +67,13 @@ def _read_file(name: str) -> bytes:
 
 def _own_address(html: str) -> str:
     """A page's markup is its own only if it names the page's URL."""
-    from evercrawl_core.html_page import HtmlPage, TooDeepError
-    from evercrawl_product_extractor.document import Document, web_url
+    from evercrawl_core.parser_call import call_parser
+    from evercrawl_product_extractor.document import declared_url
 
     try:
-        document = Document(HtmlPage(html), "")
-    except TooDeepError:
-        return ""
-    return document.canonical or web_url(document.meta.get("og:url"), None) or ""
+        return call_parser(declared_url, html)
+    except BadRecordError:
+        return ""  # its reading will say why
 
 
 def _fetch(url: str, seed: Seed) -> "Response":
@@ -82,11 +81,16 @@ def _fetch(url: str, seed: Seed) -> "Response":
 
     from evercrawl._embedded.one_page import fetch_one
     from evercrawl_core.outcomes import Outcome
+    from evercrawl_core.parser_call import call_parser
     from evercrawl_core.settings import load_settings
-    from evercrawl_raw_extractor.reading import read_response
+    from evercrawl_raw_extractor.reading import ended, read_response
 
     response = uvloop.run(fetch_one(url, seed, load_settings()))
-    report = read_response(response)[0] if response.body else response.report
+    try:
+        report = call_parser(read_response, response)[0] if response.body else response.report
+    except BadRecordError as error:
+        outcome = Outcome.TOO_LARGE if isinstance(error, TooLargeError) else Outcome.DEAD_LETTER
+        report = ended(response, outcome, str(error))
     if report.outcome != Outcome.FETCHED:
         raise FatalError(f"{url} gave no page: {report.outcome}" + (f" ({report.detail})." if report.detail else "."))
     return response

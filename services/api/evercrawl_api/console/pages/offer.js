@@ -13,6 +13,9 @@ const FLAGS = {
   without_tax: "The shop gives no price with tax.",
   unexpected_currency: "This is not the currency that the seed expects.",
   rule_missed: "One of the seed's rules found nothing.",
+  variants_cut: "Its page has more variants than are read.",
+  page_cut: "Its page is so large that a part of it was not read.",
+  details_cut: "Some of its specifications or texts are cut.",
   stale: "Its page gave no answer in three runs, so this may no longer be its price.",
   merged: "It was stored twice. Its history goes on in another offer.",
 };
