@@ -3,7 +3,7 @@
 import itertools
 import random
 import time
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import pytest
 
@@ -169,3 +169,85 @@ def test_links_that_change_a_cart_or_log_out_are_never_requested(mode, new_shop)
 
     assert sorted(shop.paths) == sorted(["/", *pages])
     assert (run["dropped_links"], len(prices(mode.export(shop)))) == ({"action": len(deeds) + 2}, len(pages))
+
+
+FILTERS = {
+    "a parameter": lambda name: f"/c/tea?{name}=1",
+    "a parameter and the first page": lambda name: f"/c/tea?{name}=1&page=1",
+    "two parameters": lambda name: f"/c/tea?{name}=1&sort=new",
+    "a range": lambda name: f"/c/tea?{name}_from=1",
+    "a segment": lambda name: f"/c/tea/{name}",
+    "a search": lambda name: f"/search?in=tea&{name}=1",
+}
+MARKED = "/c/tea?o={}"
+NEXT_PAGES = [
+    "/c/tea?page={}",
+    "/c/tea?strona={}",
+    "/c/tea?PAGEN_1={}",
+    "/c/tea/page/{}",
+    "/c/tea/{}",
+    "/c/tea/seite-{}/",
+    MARKED,
+]
+
+
+def test_with_a_budget_paging_goes_before_filters(machine, new_shop):
+    def shop_with(filter_link, next_page):
+        numbers = {"/c/tea": 1} | {next_page.format(number): number for number in range(2, 7)}
+
+        def listing(hit):
+            number = numbers.get(hit.path, 0)
+            filters = (filter_link(f"f{letter}") for letter in "abcdefghijkl")
+            mark = ' rel="next"' * (next_page == MARKED)
+            more = f'<a href="{next_page.format(number + 1)}"{mark}>More</a>' * (0 < number < 6)
+            return page(*filters, *products(5 * max(number, 1), 5)) + more
+
+        return trap(new_shop, listing, ["/c/tea"])
+
+    kinds = [(name, NEXT_PAGES[0]) for name in FILTERS] + [("a segment", one) for one in NEXT_PAGES[1:]]
+    runs = machine.crawl(*(shop_with(FILTERS[name], next_page) for name, next_page in kinds), max_pages=48)
+
+    assert {kind: run["counts"]["product"] for kind, run in zip(kinds, runs, strict=True)} == dict.fromkeys(kinds, 30)
+
+
+GROWTHS = {
+    "a parameter": lambda path: f"{path}{'&' if '?' in path else '?'}lang=en",
+    "a parameter with another value": lambda path: f"{path}{'&' if '?' in path else '?'}via={len(path)}",
+    "an escaped ampersand": lambda path: f"{path}{'&amp;amp;' if '?' in path else '?'}lang=en",
+    "a question mark": lambda path: f"{path}?lang=en",
+    "its own address": lambda path: f"/help/x?back={quote(path, safe='')}",
+    "a segment": lambda path: f"{path}/more",
+    "two segments": lambda path: f"{path}/a/b",
+    "a first segment": lambda path: f"/en{path}",
+    "a slash": lambda path: path.replace("/x", "//x"),
+}
+
+
+@pytest.mark.parametrize("is_a_product", [False, True])
+def test_a_url_that_grows_by_copies_is_cut_after_three(machine, new_shop, is_a_product):
+    def shop_with(grow):
+        def answer(hit):
+            return product_page("", "5", grow(hit.path)) if is_a_product else page(grow(hit.path), *products(0, 2))
+
+        return trap(new_shop, answer, ["/help/x"])
+
+    shops = {name: shop_with(grow) for name, grow in GROWTHS.items()}
+    runs = machine.crawl(*shops.values())
+
+    copies = {name: sum("help" in path for path in shop.paths) - 1 for name, shop in shops.items()}
+    assert max(copies.values()) <= 3, copies
+    assert all(run["state"] == "complete" and run["capped"] for run in runs)
+
+
+def test_urls_that_repeat_a_part_are_followed_while_they_bring_products(machine, new_shop):
+    def by_path(hit):
+        depth = hit.path.count("/1")
+        return page(*products(depth, 1), *[f"{hit.path}/1"] * (depth < 8))
+
+    def by_query(hit):
+        """It adds its parameter again with each page."""
+        number = int(hit.query["page"])
+        return page(*products(number, 1), *[f"/c?{'x=1&' * number}page={number + 1}"] * (number < 8))
+
+    runs = machine.crawl(trap(new_shop, by_path, ["/c/1"]), trap(new_shop, by_query, ["/c?page=1"]))
+    assert [(run["counts"]["product"], run["capped"]) for run in runs] == [(8, {})] * 2

@@ -10,12 +10,12 @@ from evercrawl_core.seed_parts import link_rules_of
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, origin_of
 from evercrawl_scheduler.backlog import Backlog
-from evercrawl_scheduler.budgets import pages_left
+from evercrawl_scheduler.budgets import affordable_pages, pages_left
 from evercrawl_scheduler.page_roles import is_skipped
 from evercrawl_scheduler.requests import follows
 from evercrawl_scheduler.rows import Priority, RunRow, ShapeKind, ShapeRow, UrlRow, UrlState, add_counts
 from evercrawl_scheduler.state import State
-from evercrawl_scheduler.url_shapes import Spelling, shape_of
+from evercrawl_scheduler.url_shapes import PAGE_NUMBER, Spelling, has_grown, section_of, shape_of
 from evercrawl_scheduler.yields import Yields, is_promising
 
 # A page that promises nothing lengthens the barren chain to its links: by much if it lists what its parent did.
@@ -24,6 +24,7 @@ FAR = 2
 MAX_SITEMAP_NESTING = 4
 MAX_SITEMAPS = 20_000
 MAX_CAPPED_NAMES = 50
+SPARE_URLS = 5000  # that a shape queues beyond its run's budget: some cost no request, and a budget may be raised
 _OF_ITS_PAGE = (ShapeKind.PAGING, ShapeKind.FACET)
 
 
@@ -59,9 +60,7 @@ class Admission:
     def take_findings(self, run: RunRow, row: UrlRow, report: Report, links: list[str]) -> None:
         """Even a repeated report's links count: the Bloom filter may have hidden them from every other."""
         if not report.fingerprint:  # only a page has one
-            for url in links:
-                if not self._skips(run, self._state.row_of(self._state.first_seed(run), url)):
-                    self.admit(run, url, Priority.LISTED, depth=1)
+            self._take_listed(run, links)
         elif links:
             self._take_links(run, row, report, links)
         self._take_sitemaps(run, row, report)
@@ -76,6 +75,22 @@ class Admission:
             old = self._state.row_of(self._state.first_seed(run), url)
             if not self._skips(run, old):
                 self.admit(run, url, Priority.LISTED, row.depth + 1)
+
+    def _take_listed(self, run: RunRow, urls: list[str]) -> None:
+        longest = self._longest_queue(run)
+        for url in urls:
+            shape = self._yields.given(run, host_of(url), Priority.LISTED)
+            if shape.queued >= longest:
+                self._leave_out(shape)
+            elif not self._skips(run, self._state.row_of(self._state.first_seed(run), url)):
+                self.admit(run, url, Priority.LISTED, depth=1)
+
+    def _longest_queue(self, run: RunRow) -> float:
+        return 2 * affordable_pages(self._state.seeds_of(run)) + SPARE_URLS
+
+    def _leave_out(self, shape: ShapeRow) -> None:
+        shape.left_out += 1
+        self._state.save(shape)
 
     def _skips(self, run: RunRow, old: UrlRow | None) -> UrlRow | None:
         """For a URL that only repeats a product, gives that product's own page."""
@@ -98,7 +113,7 @@ class Admission:
             self.admit(run, f"{origin_of(report.final_url or row.url)}/sitemap.xml", Priority.GUESSED_SITEMAP)
         for url in sorted(report.sitemaps, key=lambda url: "produ" not in url.lower()):
             if row.barren >= MAX_SITEMAP_NESTING or run.tallies.get("sitemaps", 0) >= MAX_SITEMAPS:
-                note_capped(run, "sitemaps", 1)
+                add_counts(run.dropped_links, {"over_limit": 1})
             else:
                 add_counts(run.tallies, {"sitemaps": 1})
                 self.admit(run, url, Priority.SITEMAP, nesting=row.barren + 1)
@@ -107,6 +122,7 @@ class Admission:
         ignored = self._state.options_of(run).ignore_params
         page, own = Spelling.of(report.final_url or row.url, ignored), self._state.shapes[run.run_id].get(row.shape)
         fresh, promises = [], row.has_yield or row.priority == Priority.SEED
+        page_parts = page.parts
         for url in urls:
             spelling = Spelling.of(url, ignored)
             old = self._state.tables.url(row.backlog, spelling.key)
@@ -118,7 +134,10 @@ class Admission:
                 continue
             twin = self._state.tables.with_base(run.run_id, base) if (base := spelling.base) else None
             promises |= twin is not None and self._adopt(run, row, twin)
-            fresh.append(_Link(url, spelling, old, *shape_of(spelling, page, is_respelt=twin is not None)))
+            kind, name = shape_of(spelling, page, is_respelt=twin is not None, is_next=url == report.next_page)
+            if has_grown(spelling, page_parts):
+                kind, name = ShapeKind.GROWN, f"{section_of(name)} with repeated parts"
+            fresh.append(_Link(url, spelling, old, kind, name))
         promises = promises or any(self._promises(run, link, page, own) for link in fresh)
         step = SAME_LIST if report.fingerprint == row.fingerprint else OTHER_LIST
         barren = 0 if promises else row.barren + step
@@ -128,9 +147,10 @@ class Admission:
                 link.kind = ShapeKind.FACET
             elif link.kind == ShapeKind.NEAR and barren >= FAR:
                 # Filters can stack in the path too, so these share their section's allowance at any depth.
-                link.kind, link.name = ShapeKind.FAR, "/".join([*link.name.split("/")[:2], "**"])
+                link.kind, link.name = ShapeKind.FAR, section_of(link.name)
             row.has_bred |= link.kind not in _OF_ITS_PAGE or (is_in_a_facet and link.kind == ShapeKind.FACET)
-            if barren > MAX_BARREN and not (link.old and link.old.is_product):
+            is_endless = barren > MAX_BARREN or (link.kind == ShapeKind.GROWN and row.is_product)
+            if is_endless and not (link.old and link.old.is_product):
                 note_capped(run, link.name, 1)
             else:
                 self._admit_link(run, row, link, barren, report.fingerprint)
@@ -155,7 +175,8 @@ class Admission:
     def _promises(self, run: RunRow, link: _Link, page: Spelling, own: ShapeRow | None) -> bool:
         """A link that only varies or extends its page's URL must first have proved its shape."""
         shape = self._yields.find(run, host_of(link.url), link.kind, link.name)
-        is_like_its_page = link.kind in _OF_ITS_PAGE or link.spelling.extends(page) or (own and own.name == link.name)
+        is_a_variation = link.kind in (*_OF_ITS_PAGE, ShapeKind.GROWN) or link.name.endswith(PAGE_NUMBER)
+        is_like_its_page = is_a_variation or link.spelling.extends(page) or (own and own.name == link.name)
         if is_like_its_page and not (shape and shape.products):
             return False
         return is_promising(shape) or bool(link.old and link.old.is_product)
@@ -165,12 +186,16 @@ class Admission:
         if current and current.run_id == run.run_id:
             return  # another spelling in the same report
         priority = Priority.KNOWN_PRODUCT if link.old and link.old.is_product else Priority.LINK
+        if priority == Priority.KNOWN_PRODUCT:
+            shape = self._yields.given(run, host_of(link.url), priority)
+        else:
+            shape = self._yields.shape(run, host_of(link.url), link.kind, link.name)
+            if shape.queued >= self._longest_queue(run):
+                self._leave_out(shape)
+                return
         row = self._new_row(run, link.url, link.spelling, link.old, priority, page.depth + 1)
         row.parent, row.barren, row.fingerprint = page.url_key, barren, fingerprint
-        if priority == Priority.LINK:
-            self._backlog.enqueue(run, row, self._yields.shape(run, row.host, link.kind, link.name))
-        else:
-            self._backlog.enqueue(run, row, self._yields.given(run, row.host, priority))
+        self._backlog.enqueue(run, row, shape)
 
     def _new_row(
         self, run: RunRow, url: str, spelling: Spelling, old: UrlRow | None, priority: Priority, depth: int

@@ -21,6 +21,11 @@ def time_budget(seeds: list[SeedRow]) -> float:
     return max(row.seed.max_seconds or math.inf for row in seeds)
 
 
+def affordable_pages(seeds: list[SeedRow]) -> float:
+    """About how many both budgets allow."""
+    return min(page_budget(seeds), time_budget(seeds) * max(row.seed.rate for row in seeds))
+
+
 def deadline(run: RunRow, seeds: list[SeedRow]) -> float:
     return run.joined_at + time_budget(seeds)
 

@@ -1,9 +1,12 @@
 """When a run is over."""
 
+from collections.abc import Collection
+
 from evercrawl_core.outcomes import Outcome
 from evercrawl_scheduler.admission import note_capped
 from evercrawl_scheduler.budgets import deadline, page_budget, pages_left, time_budget
 from evercrawl_scheduler.rows import RunRow, SeedRow, ShapeRow, UrlState
+from evercrawl_scheduler.yields import is_parked
 
 STOP_SECONDS = 60.0  # how long a stopped run waits for what is still out
 _OUT = (UrlState.RELEASED, UrlState.UNJUDGED)
@@ -34,13 +37,16 @@ def is_over(run: RunRow, parked: list[ShapeRow], now: float, *, caught_up: bool)
     return not run.total(*_OUT) or (caught_up and now >= run.stop_by)
 
 
-def close_books(run: RunRow, parked: list[ShapeRow]) -> None:
+def close_books(run: RunRow, shapes: Collection[ShapeRow]) -> None:
     """Gives each unfinished URL its outcome."""
+    parked = [shape for shape in shapes if is_parked(shape) and shape.queued + shape.left_out]
     for shape in parked:
-        note_capped(run, shape.name, shape.queued)
+        note_capped(run, shape.name, shape.queued + shape.left_out)
+    if left_out := sum(shape.left_out for shape in shapes if not is_parked(shape)):
+        run.stop_reason = run.stop_reason or f"{left_out} URLs were left out while its budget was too small for them"
     unfinished = {
-        Outcome.CAPPED: sum(shape.queued for shape in parked),
-        Outcome.SKIPPED: _waiting(run, parked) + run.total(UrlState.RELEASED),
+        Outcome.CAPPED: sum(shape.queued + shape.left_out for shape in parked),
+        Outcome.SKIPPED: _waiting(run, parked) + run.total(UrlState.RELEASED) + left_out,
         Outcome.UNJUDGED: run.total(UrlState.UNJUDGED),
     }
     run.counts |= {outcome.value: count for outcome, count in unfinished.items() if count}

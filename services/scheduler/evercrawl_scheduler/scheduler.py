@@ -209,7 +209,7 @@ class Scheduler:
                 self.state.save(run)
 
     def _end(self, run: RunRow) -> None:
-        run_end.close_books(run, self._yields.parked(run))
+        run_end.close_books(run, self.state.shapes[run.run_id].values())
         self._yields.forget(run)
         run.version = self.state.next_version(run.version)
         self.state.emit(Topic.PRODUCTS, _status(run, judge_run(run, self.state.options_of(run)), self.state.clock.wall))

@@ -1,15 +1,22 @@
 """Which of a run's queued URLs on one host go next: the given ones by priority, and then the shapes in turn."""
 
+import math
+
+from evercrawl_scheduler.budgets import affordable_pages
 from evercrawl_scheduler.rows import RunRow, ShapeKind, ShapeRow, UrlRow
 from evercrawl_scheduler.state import State
+from evercrawl_scheduler.thrift import thrifty_rooms
 from evercrawl_scheduler.yields import is_doubtful, room_of
 
 
 def next_urls(state: State, run: RunRow, host: str, count: int) -> list[UrlRow]:
-    shapes = [
-        shape for shape in state.shapes[run.run_id].values() if shape.queued and shape.host == host and room_of(shape)
-    ]
+    of_the_host = [shape for shape in state.shapes[run.run_id].values() if shape.host == host]
+    shapes = [shape for shape in of_the_host if shape.queued and room_of(shape)]
     level = _level(state, run, shapes) if state.options_of(run).max_depth is not None else 0
+    rooms = {shape.id: room_of(shape) for shape in shapes}
+    if (budget := affordable_pages(state.seeds_of(run))) < math.inf:
+        rooms = thrifty_rooms(of_the_host, rooms, count, budget)
+        shapes = [shape for shape in shapes if shape.id in rooms]
     given = sorted((shape for shape in shapes if shape.kind == ShapeKind.GIVEN), key=lambda shape: shape.name)
     others = [shape for shape in shapes if shape.kind != ShapeKind.GIVEN]
     tiers = [
@@ -20,9 +27,9 @@ def next_urls(state: State, run: RunRow, host: str, count: int) -> list[UrlRow]:
     for tier in tiers:
         tier.sort(key=lambda shape: (shape.judged + shape.released, -shape.queued))
         # The narrowest take their share first, and leave what they cannot use to the rest.
-        taking = sorted(tier[: count - len(rows)], key=room_of)
+        taking = sorted(tier[: count - len(rows)], key=lambda shape: rooms[shape.id])
         for position, shape in enumerate(taking):
-            share = min(-(-(count - len(rows)) // (len(taking) - position)), room_of(shape))
+            share = min(-(-(count - len(rows)) // (len(taking) - position)), rooms[shape.id])
             rows += [row for row in state.tables.queued(run.run_id, shape.id, share) if row.depth <= level]
     return rows
 

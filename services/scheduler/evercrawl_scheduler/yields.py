@@ -22,9 +22,11 @@ _ALLOWANCES = {
     ShapeKind.QUERY: 300,
     ShapeKind.RESPELT: 120,
     ShapeKind.FACET: 50,
+    ShapeKind.GROWN: BREEDER_COST,
 }
 # Each of these is bounded in another way: by the shop's own lists, by two links, or by the length of a barren chain.
 _NEVER_WAIT = (ShapeKind.GIVEN, ShapeKind.NEAR, ShapeKind.PAGING)
+_LIKELY_TRAPS = (ShapeKind.FACET, ShapeKind.RESPELT, ShapeKind.FAR, ShapeKind.GROWN)
 
 
 def is_parked(shape: ShapeRow) -> bool:
@@ -37,7 +39,7 @@ def is_promising(shape: ShapeRow | None) -> bool:
 
 
 def is_doubtful(shape: ShapeRow) -> bool:
-    return not shape.products and (shape.kind in (ShapeKind.FACET, ShapeKind.RESPELT, ShapeKind.FAR))
+    return not shape.products and shape.kind in _LIKELY_TRAPS
 
 
 def room_of(shape: ShapeRow) -> int:
@@ -46,7 +48,8 @@ def room_of(shape: ShapeRow) -> int:
         return shape.queued
     room = FEW + shape.trust - shape.released
     if is_doubtful(shape):
-        room = min(room, MAX_IN_DOUBT - shape.released - shape.unjudged)
+        in_doubt = 1 if shape.kind == ShapeKind.GROWN else MAX_IN_DOUBT
+        room = min(room, in_doubt - shape.released - shape.unjudged)
     return 0 if is_parked(shape) else max(min(shape.queued, room), 0)
 
 
@@ -84,12 +87,15 @@ class Yields:
     def note_verdict(self, run: RunRow, row: UrlRow, *, is_repeat: bool) -> None:
         shape = self._state.shapes[run.run_id][row.shape]
         shape.judged += 1
-        shape.products += bool(row.product)
-        if row.product:
-            self.credit(run, row)
-            if row.parent and (parent := self._state.tables.url(row.backlog, row.parent)):
+        parent = self._state.tables.url(row.backlog, row.parent) if row.product and row.parent else None
+        # A product with no code seems new under each longer URL.
+        is_its_parents = shape.kind == ShapeKind.GROWN and parent and parent.product
+        if row.product and not is_its_parents:
+            shape.products += 1
+            if parent:
                 parent.finds += 1
                 self._state.save(parent)
+            self.credit(run, row)
         elif not row.has_yield:
             is_astray = shape.kind == ShapeKind.FAR or (shape.kind == ShapeKind.FACET and row.barren > 0)
             is_costly = row.has_bred or is_repeat or is_astray

@@ -35,39 +35,45 @@ class UrlFilter:
         return Stage(self._handle, (Discovery,), concurrency=64, on_bad=self._on_bad)
 
     async def _handle(self, discovery: Discovery) -> None:
-        report, run_id = discovery.report, discovery.ticket.run_id
-        links = unpack_links(report.links)
+        links = unpack_links(discovery.report.links)
         dropped: Counter[str] = Counter()
+        take = self._take_listed if discovery.report.outcome == Outcome.SITEMAP else self._take_linked
+        new = await take(discovery, links, dropped)
+        for fate, count in {"new": new, "seen": len(links) - new - dropped.total(), **dropped}.items():
+            metrics.LINKS.labels(fate).inc(count)
+
+    async def _take_listed(self, discovery: Discovery, links: list[str], dropped: Counter[str]) -> int:
+        """A sitemap's URLs are not marked: the scheduler must still hear which page links each of them first."""
+        reasons = [reason_to_drop(link, discovery) for link in links]
+        dropped.update(filter(None, reasons))
+        kept = [link for link, reason in zip(links, reasons, strict=True) if not reason]
+        await self._pass_on(discovery.report, kept, dropped)
+        return len(kept)
+
+    async def _take_linked(self, discovery: Discovery, links: list[str], dropped: Counter[str]) -> int:
+        run_id = discovery.ticket.run_id
         candidates: dict[str, str] = {}
-        # A sitemap's URLs are not marked: the scheduler must still hear which page links each of them first.
-        is_listed = report.outcome == Outcome.SITEMAP
         spellings = []  # remembered too, which spares a repeated link the making of its key
-        for link in links if is_listed else self._recent.unknown(run_id, links):
+        for link in self._recent.unknown(run_id, links):
             # Salted by run, so that a false positive never hides the same URL twice.
             item = run_id + url_key(link, discovery.ignore_params)
-            if is_listed or item not in self._recent:
+            if item not in self._recent:
                 if reason := reason_to_drop(link, discovery):
                     dropped[reason] += 1
                     continue
                 candidates.setdefault(item, link)
             spellings.append(run_id + link)
-        new = (
-            await self._shared.unseen(run_id, list(candidates)) if self._shared and not is_listed else list(candidates)
-        )
-        await self._pass_on(
-            replace(report, dropped_links=dict(dropped + Counter(report.dropped_links))),
-            [candidates[item] for item in new],
-        )
+        new = await self._shared.unseen(run_id, list(candidates)) if self._shared else list(candidates)
+        await self._pass_on(discovery.report, [candidates[item] for item in new], dropped)
         # Only now: a link that was marked and then lost in a crash would be lost for the whole run.
-        if not is_listed:
-            self._recent.add([*candidates, *spellings])
-            if self._shared:
-                await self._shared.mark(run_id, new)
-        for fate, count in {"new": len(new), "seen": len(links) - len(new) - dropped.total(), **dropped}.items():
-            metrics.LINKS.labels(fate).inc(count)
+        self._recent.add([*candidates, *spellings])
+        if self._shared:
+            await self._shared.mark(run_id, new)
+        return len(new)
 
-    async def _pass_on(self, report: Report, links: list[str]) -> None:
+    async def _pass_on(self, report: Report, links: list[str], dropped: Counter[str]) -> None:
         """In parts, to keep the scheduler's transactions small. The outcome goes last, so no run ends early."""
+        report = replace(report, dropped_links=dict(dropped + Counter(report.dropped_links)))
         *parts, last = [links[start : start + PART] for start in range(0, len(links), PART)] or [[]]
         for part in parts:
             ahead = replace(report, outcome=Outcome.MORE_LINKS, links=pack_links(part), sitemaps=[])
