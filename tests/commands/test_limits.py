@@ -55,8 +55,9 @@ def test_inspect_explain_and_extract_are_bounded_too(machine, new_shop):
 def test_reextract_withdraws_no_offer_of_a_page_that_it_cannot_read(machine, new_shop):
     shop = new_shop({"/": product_page("a", "5") + "<u>" + "x" * 9_000_000})
     machine.crawl(shop)
-    machine("reextract", "--site", shop.site, "--rule", f"brand={GREEDY_RULE}", status=None)
+    result = machine("reextract", "--site", shop.site, "--rule", f"brand={GREEDY_RULE}", status=1)
 
+    assert "1 pages were too large" in result.stderr
     assert prices(machine.export(shop)) == {"a": "5"}
 
 

@@ -70,4 +70,6 @@ async def _read_again(
     if running := sum(run["state"] == "running" for run in chosen):
         say(f"Left as they are: {running} runs that have not ended.")
     if counts["unreadable"]:
-        raise FatalError(f"{counts['unreadable']} pages hung or killed the parser. Their offers stay as they were.")
+        raise FatalError(
+            f"{counts['unreadable']} pages were too large, or broke the parser. Their offers are unchanged."
+        )
