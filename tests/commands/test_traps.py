@@ -210,6 +210,19 @@ def test_with_a_budget_paging_goes_before_filters(machine, new_shop):
     assert {kind: run["counts"]["product"] for kind, run in zip(kinds, runs, strict=True)} == dict.fromkeys(kinds, 30)
 
 
+def test_with_a_budget_paging_goes_first_also_where_products_look_like_any_other_page(machine, new_shop):
+    menu = ["/about/", "/contact/", "/terms/", "/green-tea/"]
+    filters = [f"/green-tea/f{letter}/" for letter in "abcdefghijkl"]
+    listings = ["/green-tea/", *(f"/green-tea/strana-{number}/" for number in range(2, 7))]
+    routes = dict.fromkeys(["/", *menu, *filters], page(*menu))
+    for number, path in enumerate(listings):
+        shown = [f"/tea-{number}-{place}/" for place in range(5)]
+        routes[path] = page(*menu, *filters, *shown, *listings[number + 1 : number + 2])
+        routes |= {one: product_page(one, "5", *menu) for one in shown}
+
+    assert machine.crawl(new_shop(routes), max_pages=50)[0]["counts"]["product"] == 30
+
+
 GROWTHS = {
     "a parameter": lambda path: f"{path}{'&' if '?' in path else '?'}lang=en",
     "a parameter with another value": lambda path: f"{path}{'&' if '?' in path else '?'}via={len(path)}",

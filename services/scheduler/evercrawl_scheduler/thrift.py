@@ -45,7 +45,7 @@ def _rank(shape: ShapeRow, has_products: bool) -> Rank:
     is_paging = shape.kind == ShapeKind.PAGING or shape.name.endswith(PAGE_NUMBER)
     if is_paging and has_products and shape.spent < PAGING_LEAD:
         return Rank.PROVEN
-    if is_doubtful(shape):
+    if is_doubtful(shape) and shape.kind != ShapeKind.FAR:  # where all pages look alike, products can seem far
         return Rank.BARREN_FILTER if _tried(shape) else Rank.UNTRIED_FILTER
     return Rank.UNTRIED if _tried(shape) < MIN_TRIAL else Rank.BARREN
 
