@@ -20,8 +20,9 @@ import extruct
 from price_parser import Price
 from selectolax.lexbor import LexborHTMLParser
 
-import evercrawl
 from evercrawl._cli.printing import print_table
+from evercrawl_core.html_page import HtmlPage
+from evercrawl_product_extractor.extraction import read_page
 
 Label = dict[str, Any]
 MARKUP_ATTRIBUTES = ("itemscope", "itemtype", "itemprop", "itemid", "itemref", "typeof", "property", "vocab", "content")
@@ -39,7 +40,8 @@ Extractor = Callable[[str, str], Answer | None]
 
 
 def ours(html: str, url: str) -> Answer | None:
-    offers = evercrawl.extract(html, url)
+    """What `evercrawl.extract` has a child process do, whose CPU time would not be counted here."""
+    offers = read_page(HtmlPage(html), url, None).offers
     is_gone = bool(offers) and offers[0].availability in ("out_of_stock", "discontinued")
     return Answer(offers[0].price, offers[0].sku, is_gone) if offers else None
 
