@@ -55,9 +55,10 @@ def test_the_demo(images, name, tmp_path):
 
 
 def test_a_rendered_crawl(images, new_shop, tmp_path):
-    shop, variables = scripted_shop(new_shop), REACHING_SHOPS | {"EVERCRAWL_BROWSER_SANDBOX": "off"}
+    """In Chromium's sandbox, which the renderer below turns off."""
+    shop = scripted_shop(new_shop)
     crawl = ["crawl", shop.url, "--render", "--rate=20"]
-    output = output_of(images["evercrawl-chromium"].command(crawl, variables, scratch(tmp_path)))
+    output = output_of(images["evercrawl-chromium"].command(crawl, REACHING_SHOPS, scratch(tmp_path)))
     assert prices(json_lines(output)) == shop.prices
 
 
@@ -103,12 +104,13 @@ def test_the_services_as_deployed(images, programs, own_stack, outside_data, new
         assert "failed" not in {check["result"] for check in user("doctor", "--json")}
 
         def browser():
-            """Its zombies too."""
+            """Parents first, and zombies too."""
             found = processes_under(pods[Service.RENDERER].pid)
-            return [pid for pid, status in found.items() if status["Name"].startswith("chrom")]
+            return [pid for pid, status in found.items() if status["Name"] == "chromium"]
 
-        assert len(browser()) > 1
-        os.kill(browser()[0], signal.SIGKILL)
+        first, *helpers = browser()
+        os.kill(first, signal.SIGKILL)
+        assert helpers
         eventually(lambda: not browser(), 30)
 
         for pod in pods.values():

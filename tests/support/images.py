@@ -22,8 +22,9 @@ class Image:
     def command(self, arguments, variables, volumes):
         """It shares this machine's network. `volumes` are folders, by their paths inside."""
         user = self._config["User"]
-        words = ["bwrap", "--ro-bind", self._root, "/", "--proc", "/proc", "--dev", "/dev", "--clearenv"]
-        words += ["--unshare-pid", "--as-pid-1", "--die-with-parent", "--chdir", self._config["WorkingDir"]]
+        words = ["unshare", "--pid", "--mount-proc", "--kill-child"]  # bwrap cannot end another user's process
+        words += ["bwrap", "--ro-bind", self._root, "/", "--proc", "/proc", "--dev", "/dev", "--clearenv"]
+        words += ["--unshare-pid", "--as-pid-1", "--chdir", self._config["WorkingDir"]]
         for path, folder in volumes.items():
             path = path.replace("/var/run/", "/run/")  # a link, which here would lead out of the image
             (self._root / path.lstrip("/")).mkdir(parents=True, exist_ok=True)
@@ -32,11 +33,11 @@ class Image:
         for name, value in (dict(one.split("=", 1) for one in self._config["Env"]) | variables).items():
             words += ["--setenv", name, value]
         words += ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups", "--bounding-set=-all"]
-        return [*words, "--no-new-privs", "--pdeathsig=keep", *self._config["Entrypoint"], *arguments]
+        return [*words, "--no-new-privs", *self._config["Entrypoint"], *arguments]
 
 
 def processes_under(pid):
-    """The lines of /proc/PID/status of each descendant, by pid, parents first."""
+    """The lines of /proc/PID/status of each process in the image, by pid, parents first."""
     statuses = {}
     for folder in Path("/proc").glob("[0-9]*"):
         try:
@@ -47,4 +48,4 @@ def processes_under(pid):
     found = [pid]
     for parent in found:
         found += [child for child, status in statuses.items() if int(status["PPid"]) == parent]
-    return {one: statuses[one] for one in found[1:]}
+    return {one: statuses[one] for one in found[2:]}  # past unshare and bwrap
