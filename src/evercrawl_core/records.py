@@ -134,6 +134,7 @@ class Access:
     proxies: list[str] = field(default_factory=list, repr=False)
     secret: str | None = None
     sealed: bytes | None = field(default=None, repr=False)
+    needs_tls: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,15 +46,13 @@ def clean_site(text: str) -> str:
     return site_of(clean_url(text if "://" in text else f"http://{host}"))
 
 
-def clean_sites(value: object) -> list[str]:
-    return _items(value, _whole_site, MAX_WATCHED, r"\s,;")
+def clean_domains(value: object) -> list[str]:
+    """From domains, hosts or URLs. Each stands for itself and the hosts below it."""
+    return _items(value, _domain, MAX_WATCHED, r"\s,;")
 
 
-def _whole_site(text: str) -> str:
-    site = clean_site(text)
-    if hostname_of(clean_url(text if "://" in text else f"http://{text}")).removeprefix("www.") != site:
-        raise ValueError(f"must be a whole site, such as {site}, which stands for all of its hosts")
-    return site
+def _domain(text: str) -> str:
+    return hostname_of(clean_url(text if "://" in text else f"http://{text}")).rstrip(".").removeprefix("www.")
 
 
 def clean_rate(value: object) -> float:

@@ -7,7 +7,8 @@ from evercrawl_core.urls import digest
 
 def access_of(seed: Seed, sealed: SealedSecrets | None = None) -> Access:
     ciphertext = sealed.ciphertext if sealed else None
-    return Access(seed.headers, seed.cookies, seed.language, seed.proxies, seed.secret, ciphertext)
+    needs_tls = bool(seed.headers or seed.cookies or seed.secret) and seed.url.startswith("https:")
+    return Access(seed.headers, seed.cookies, seed.language, seed.proxies, seed.secret, ciphertext, needs_tls)
 
 
 def link_rules_of(seed: Seed, *, follows: bool = True) -> LinkRules:

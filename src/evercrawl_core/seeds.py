@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from evercrawl_core.records import Action, Seed, SeedCommand
-from evercrawl_core.secrets import cut_at_secrets
+from evercrawl_core.secrets import HIDDEN, cut_at_secrets
 from evercrawl_core.seed_fields import FIELDS, SECRET_FIELDS, clean_text
 from evercrawl_core.selectors import RULE_FIELDS, check_selector
 from evercrawl_core.urls import (
@@ -47,9 +47,8 @@ def parse_entry(entry: object) -> Seed | SeedCommand:
     """One item of a JSON array, or one row of a file."""
     try:
         if not isinstance(entry, dict):
-            raise InvalidSeedError(
-                f'seed: {excerpt(entry)} is not an object such as {{"url": "https://shop.example/"}}'
-            )
+            shown = excerpt(entry) if _is_a_word(entry) else "this"
+            raise InvalidSeedError(f'seed: {shown} is not an object such as {{"url": "https://shop.example/"}}')
         given = _named_values(entry)
         return _parse_command(given) if "action" in given else parse_seed(entry)
     except RecursionError:
@@ -93,6 +92,19 @@ def excerpt(value: object, length: int = 80) -> str:
     return cut_at_secrets(text if len(text) <= length else text[:length] + "…")
 
 
+def harmless_excerpt(entry: object) -> str:
+    """Of a rejected entry, for storing. A secret may lie under any name that is misspelt or misplaced."""
+    if not isinstance(entry, dict):
+        return HIDDEN
+    shown = {key: value if _is_harmless(field_name(key), value) else HIDDEN for key, value in entry.items()}
+    return excerpt(shown, 300)
+
+
+def _is_harmless(name: str, value: object) -> bool:
+    is_known = (name in FIELDS and name not in SECRET_FIELDS) or name == "action" or _is_rule(name)
+    return is_known and (_is_rule(name) or not isinstance(value, dict))
+
+
 def field_name(key: str) -> str:
     if key in FIELDS:
         return key
@@ -102,6 +114,11 @@ def field_name(key: str) -> str:
 
 def is_comment_field(name: str) -> bool:
     return name.startswith("_") or name in _COMMENTS
+
+
+def _is_a_word(entry: object) -> bool:
+    """A row or a line of text may hold a secret."""
+    return not isinstance(entry, list) and not re.search(r"[\s=,;]", str(entry))
 
 
 def _named_values(entry: dict[str, Any]) -> dict[str, tuple[str, object]]:

@@ -4,7 +4,7 @@ import fnmatch
 import hashlib
 import ipaddress
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from urllib.parse import quote
 
@@ -131,3 +131,9 @@ def _canonical_escape(escape: re.Match[str]) -> str:
 
 def digest(*parts: str) -> str:
     return hashlib.blake2b("\n".join(parts).encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def is_within(url: str, domains: Iterable[str]) -> bool:
+    """Never across a site's edge, so that `com` stands for no shop."""
+    hostname, site = f".{hostname_of(url).rstrip('.')}", f".{site_of(url)}"
+    return any(hostname.endswith(f".{domain}") and f".{domain}".endswith(site) for domain in domains)

@@ -40,6 +40,10 @@ def test_secrets_travel_encrypted_and_a_fetcher_with_another_key_sends_nothing(o
     assert {(hit.headers["cookie"], hit.headers["authorization"]) for hit in proxy.hits} == {
         ("session=hunter2", "Bearer hunter2")
     }
+    misplaced = [{"url": plain.url, "session": "hunter2"}, [plain.url, "hunter2"], f"{plain.url} s=hunter2"]
+    cluster.produce("seeds", b"\xc3\x01unknown!hunter2", b"url,cookies\na.example,s=hunter2")
+    cluster.send_seeds(*misplaced)
+    eventually(lambda: sum(seed["state"] == "rejected" for seed in cluster.seeds().values()) == 5, pause=1)
     assert [topic for topic, count in readable_in_topics(cluster).items() if count] == ["seeds"]
     files = [(file.stat().st_mode & 0o077, b"hunter2" in file.read_bytes()) for file in scheduler_files(cluster)]
     assert set(files) == {(0, False)}
@@ -54,6 +58,7 @@ def test_secrets_travel_encrypted_and_a_fetcher_with_another_key_sends_nothing(o
         "complete",
     )
     assert "a key that EVERCRAWL_KEY_FILE lacks" in refused["reason"]
+    assert "could not read its secrets" in cluster("doctor", status=1).stdout
     assert (shop.hits, len(proxy.hits), prices(cluster.export(shop))) == ([], requests, shop.prices)
 
     replace(cluster, "scheduler", EVERCRAWL_KEY_FILE=str(tmp_path / "missing.key"))

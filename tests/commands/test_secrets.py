@@ -2,14 +2,19 @@
 
 import json
 import os
+import ssl
 
 import pytest
+import trustme
 
 from evercrawl_core.errors import SecretsError
-from evercrawl_core.records import Access
+from evercrawl_core.records import Access, Request, Ticket, UrlKind
+from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.named_secrets import NamedSecrets
+from evercrawl_fetcher.sessions import Sessions
 from support.command import prices
-from support.modes import Cluster
+from support.modes import ALLOWED, Cluster
+from support.shop import page, product_page, redirect
 
 
 @pytest.fixture
@@ -89,7 +94,9 @@ def test_a_named_secret_is_for_its_sites_only(request, kind, new_shop):
         ("a: {sites: shop.example, cokies: s=hunter2}", "and nothing else"),
         ("a: {sites: shop.example, cookies: hunter2}", "cookies: must be"),
         ("a:\n  sites: shop.example\n  proxies:\n", "proxies: is empty"),
-        ("a: {sites: b2b.shop.example, cookies: s=hunter2}", "must be a whole site, such as shop.example"),
+        ("a: {sites: b2b.shop.example, cookies: s=hunter2}", "does not list the site shop.example"),
+        ("a: {sites: example, cookies: s=hunter2}", "does not list the site"),
+        ("a: {sites: shop.example, proxy: p.example}\na: {sites: shop.example, cookies: s=1}", "line 2 repeats"),
         ("a: {sites: '*', cookies: s=hunter2}", "does not list the site"),
     ],
     ids=lambda text: text[:40],
@@ -97,7 +104,7 @@ def test_a_named_secret_is_for_its_sites_only(request, kind, new_shop):
 def test_a_wrong_file_of_secrets_is_explained_and_never_quoted(tmp_path, content, fault):
     (tmp_path / "secrets").write_text(content)
     with pytest.raises(SecretsError, match=fault) as error:
-        NamedSecrets(tmp_path / "secrets").fill_in(Access(secret="a"), "shop.example")
+        NamedSecrets(tmp_path / "secrets").fill_in(Access(secret="a"), "https://shop.example/")
     assert "hunter2" not in str(error.value)
 
 
@@ -107,4 +114,48 @@ def test_a_file_of_secrets_as_people_save_it(tmp_path, encoding, site):
     text = f"# ours\r\na:\r\n  sites:\r\n    - {site}\r\n\r\n  Headers:\r\n    X-Key: no\r\n"
     (tmp_path / "secrets").write_bytes(text.encode(encoding))
     given = Access(headers={"x-key": "the seed's"}, secret="a")
-    assert NamedSecrets(tmp_path / "secrets").fill_in(given, "shop.example").headers == {"x-key": "no"}
+    assert NamedSecrets(tmp_path / "secrets").fill_in(given, "https://b2b.shop.example/")[0].headers == {"x-key": "no"}
+
+
+def test_an_https_seeds_secrets_never_travel_without_tls(machine, new_shop):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    shop = new_shop(tls=context)
+    plain = new_shop({"/": product_page("A", "1"), "/map.xml": f"{shop.url}p"}, address=shop.site)
+    authority.issue_cert(shop.site).configure_cert(context)
+    authority.cert_pem.write_to_path(machine.folder / "ca.pem")
+    shop.routes = {"/robots.txt": f"Sitemap: {plain.url}map.xml", "/": page(), "/p": product_page("A", "2")}
+    shop.routes["/moved"] = redirect(plain.url)
+    crawl = ("crawl", "--rate", 200, "--cookie", "session=hunter2", "--header", "X-Key: hunter2")
+    machine(*crawl, shop.url, SSL_CERT_FILE=str(machine.folder / "ca.pem"))
+    moved = machine(
+        *crawl, f"{shop.url}moved", "--no-sitemaps", status=None, SSL_CERT_FILE=str(machine.folder / "ca.pem")
+    )
+
+    assert "would get an https seed's secrets without TLS" in moved.stderr
+    assert (prices(machine.export()), "/map.xml" in plain.paths, "/" in plain.paths) == ({"A": "2"}, True, False)
+    assert "hunter2" not in str([dict(hit.headers) for hit in plain.hits])
+
+
+def test_an_old_link_is_requested_over_tls_and_a_neighbour_on_the_platform_gets_no_secret():
+    access, url = Access(cookies={"s": "1"}, secret="a", needs_tls=True), "http://www.acme.platform.example/p?a=http:"
+    request = Request(
+        Ticket("platform.example", "r", "k", 1), url, ["acme.platform.example"], UrlKind.PAGE, 1, 0, access=access
+    )
+    session = Sessions().of(request, ["acme.platform.example"])
+    assert session.secured(url) == "https://www.acme.platform.example/p?a=http:"
+    others = (url, "https://other.platform.example/", "https://notacme.platform.example/")
+    assert [session.cookies_for(one) for one in (session.secured(url), *others)] == [{"s": "1"}, {}, {}, {}]
+    with pytest.raises(FetchError, match=r"does not list the site other\.platform"):
+        session.secured(others[1])
+
+
+def test_inspect_fetches_as_its_seed_would_or_not_at_all(mode, new_shop):
+    shop = new_shop({"/": product_page("A", "15")})
+    proxy = new_shop(otherwise=lambda hit: product_page("A", "10") if hit.path == shop.url else None)
+    mode.run_seed(shop, proxy=proxy.url, cookies="session=hunter2")
+    result = mode("inspect", shop.url, "--seed", shop.url, "--json", status=None, EVERCRAWL_ALLOW_NETWORKS=ALLOWED)
+    if isinstance(mode, Cluster):
+        assert (result.returncode, "nothing was fetched" in result.stderr) == (1, True)
+    else:
+        assert ('"10"' in result.stdout, proxy.hits[-1].headers["cookie"]) == (True, "session=hunter2")
+    assert shop.hits == []

@@ -61,7 +61,7 @@ class Fetcher:
             raise BadRecordError("a request has no rate, or needs a browser that this service lacks")
         async with AsyncExitStack() as turn:
             try:
-                response = await self._answer(self._with_secrets(request), turn)
+                response = await self._answer(*self._with_secrets(request), turn)
             except FetchError as error:
                 if isinstance(error, GivingUpError) and await self._may_leave(request):
                     raise asyncio.CancelledError from None  # which keeps it uncommitted
@@ -71,14 +71,14 @@ class Fetcher:
             metrics.FETCHES.labels(response.report.outcome).inc()
             await self._outbox.send(Topic.RESPONSES, response)
 
-    def _with_secrets(self, request: Request) -> Request:
+    def _with_secrets(self, request: Request) -> tuple[Request, list[str] | None]:
         """Without them a fetch would show our own address, and bring another market's price."""
         try:
             access = unseal(request.access, request.site, self._equipment.keyring)
-            access = self._equipment.named_secrets.fill_in(access, request.site)
+            access, domains = self._equipment.named_secrets.fill_in(access, _own_url(request))
         except SecretsError as error:
             raise FetchError(Outcome.SECRETS_UNREADABLE, str(error)) from None
-        return request if access is request.access else replace(request, access=access)
+        return request if access is request.access else replace(request, access=access), domains
 
     async def _may_leave(self, request: Request) -> bool:
         """The next fetcher reads it sooner than the ring could bring it back, but would not know of a Retry-After."""
@@ -89,8 +89,8 @@ class Fetcher:
         await pace.until_quiet()
         return not pace.is_held
 
-    async def _answer(self, request: Request, turn: AsyncExitStack) -> Response:
-        session, permit = self._sessions.of(request), self._permits.of(request.ticket.run_id)
+    async def _answer(self, request: Request, domains: list[str] | None, turn: AsyncExitStack) -> Response:
+        session, permit = self._sessions.of(request, domains), self._permits.of(request.ticket.run_id)
         if not (request.render and self._renderer):
             return await self._fetch(request, session, permit, turn)
         async with self._hosts.of(request.url).renderings:
@@ -101,7 +101,7 @@ class Fetcher:
     async def _fetch(self, request: Request, session: Session, permit: Permit, turn: AsyncExitStack) -> Response:
         if time.time() > request.drop_after:
             raise not_now("the request is too old")
-        url = request.url
+        url = session.secured(request.url)
         hops: list[object] = []
         while len(hops) <= MAX_REDIRECTS:
             robots = await self._robots.of(url, request, session)
@@ -119,7 +119,7 @@ class Fetcher:
                 return await response_to(request, url, answer, robots, self._equipment.bodies)
             await turn.aclose()
             check_hop(request, target)
-            url = target
+            url = session.secured(target)
         raise FetchError(Outcome.REDIRECT_LOOP, f"more than {MAX_REDIRECTS} redirects")
 
     async def _on_bad(self, ticket: Ticket, reason: str) -> None:
@@ -137,3 +137,8 @@ class Fetcher:
     async def _close(self) -> None:
         self._tidying.cancel()
         await self._hosts.close()
+
+
+def _own_url(request: Request) -> str:
+    """A sitemap may be anywhere, so the run's first host stands for its seed."""
+    return f"http://{request.scope[0]}/" if request.scope else request.url

@@ -8,8 +8,9 @@ import yaml
 
 from evercrawl_core.errors import SecretsError
 from evercrawl_core.records import Access
-from evercrawl_core.seed_fields import FIELDS, SECRET_FIELDS, clean_sites
+from evercrawl_core.seed_fields import FIELDS, SECRET_FIELDS, clean_domains
 from evercrawl_core.seeds import field_name
+from evercrawl_core.urls import hostname_of, is_within
 from evercrawl_core.watched_file import WatchedFile
 
 
@@ -19,21 +20,38 @@ class _Secret:
     access: Access
 
 
+class _RepeatedKeyError(Exception):
+    pass
+
+
+class _Loader(yaml.BaseLoader):
+    """It leaves all as text: a cookie `007` or `no` is neither a number nor false."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise _RepeatedKeyError(key.start_mark.line + 1)  # or the later one would silently win
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
 class NamedSecrets:
     def __init__(self, path: Path | None) -> None:
         self._file = WatchedFile(path, _parse) if path else None
 
-    def fill_in(self, access: Access, site: str) -> Access:
+    def fill_in(self, access: Access, seed_url: str) -> tuple[Access, list[str] | None]:
+        """Also gives the domains to which the secret may be sent."""
         if access.secret is None:
-            return access
+            return access, None
         if access.proxies:
             raise SecretsError("a seed that names a secret cannot have proxies, which could read it")
         secret = self._find(access.secret)
-        if site not in secret.sites:
-            raise SecretsError(f"the secret '{access.secret}' does not list the site {site}")
+        if not is_within(seed_url, secret.sites):
+            raise SecretsError(f"the secret '{access.secret}' does not list the site {hostname_of(seed_url)}")
         own = secret.access
         headers = {name.lower(): value for name, value in (*access.headers.items(), *own.headers.items())}
-        return replace(access, headers=headers, cookies=access.cookies | own.cookies, proxies=own.proxies)
+        return replace(access, headers=headers, cookies=access.cookies | own.cookies, proxies=own.proxies), secret.sites
 
     def _find(self, name: str) -> _Secret:
         if self._file is None:
@@ -51,8 +69,9 @@ class NamedSecrets:
 def _parse(content: bytes) -> dict[str, _Secret | str] | str:
     """A text stands for a fault. It goes into runs' reasons, so it quotes nothing of the file."""
     try:
-        # This loader leaves all as text: a cookie `007` or `no` is neither a number nor false.
-        entries = yaml.load(content, yaml.BaseLoader) or {}
+        entries = yaml.load(content, _Loader) or {}
+    except _RepeatedKeyError as error:
+        return f"line {error} repeats a name"
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         return f"it is not YAML{f' at line {mark.line + 1}' if mark else ''}"
@@ -68,7 +87,7 @@ def _secret(name: str, entry: object) -> _Secret | str:
     fields: dict[str, Any] = {}
     for field, value in given.items():
         try:
-            fields[field] = (clean_sites if field == "sites" else FIELDS[field])(value)
+            fields[field] = (clean_domains if field == "sites" else FIELDS[field])(value)
         except ValueError as error:
             return f"'{name}': {field}: {error}"
         if not fields[field]:

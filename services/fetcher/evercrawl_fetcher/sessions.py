@@ -6,9 +6,11 @@ from collections.abc import Callable
 
 import httpx
 
+from evercrawl_core.outcomes import Outcome
 from evercrawl_core.records import Request, UrlKind
-from evercrawl_core.urls import site_of
+from evercrawl_core.urls import authority_of, host_of, hostname_of, is_within, origin_of, site_of
 from evercrawl_fetcher.call import Answer, Call
+from evercrawl_fetcher.failure import FetchError
 
 MAX_COOKIES = 50
 MAX_COOKIE_BYTES = 4096
@@ -22,16 +24,29 @@ _SETS_THE_MARKET = re.compile(
 class Session:
     """For one request, with its redirects."""
 
-    def __init__(self, request: Request, jar: httpx.Cookies) -> None:
+    def __init__(self, request: Request, jar: httpx.Cookies, domains: list[str] | None) -> None:
         self._request = request
+        self._domains = domains or [request.site]  # those that may get the secrets
         self._jar = jar
         self._own = httpx.Cookies()
+
+    def secured(self, url: str) -> str:
+        """An old `http://` link is requested over TLS. A page that may not get the secrets would show other prices."""
+        request, is_plain = self._request, self._is_too_plain(url)
+        if is_plain and host_of(url) in request.scope and authority_of(url).strip("[]") == hostname_of(url):
+            url, is_plain = f"https:{url.removeprefix('http:')}", False
+        if request.kind in (UrlKind.PAGE, UrlKind.SEED) and is_plain:
+            raise FetchError(Outcome.TLS_ERROR, f"{origin_of(url)} would get an https seed's secrets without TLS")
+        if request.kind in (UrlKind.PAGE, UrlKind.SEED) and request.access.secret and not self._gets_secrets(url):
+            words = f"the secret '{request.access.secret}' does not list the site {hostname_of(url)}"
+            raise FetchError(Outcome.SECRETS_UNREADABLE, words)
+        return url
 
     def call(self, url: str, limit_for: Callable[[httpx.Response], int], **more: str) -> Call:
         access, headers = self._request.access, dict(more)
         if access.language:
             headers["accept-language"] = access.language
-        if self._is_its_site(url):
+        if self._gets_secrets(url):
             headers |= {name.lower(): value for name, value in access.headers.items()}
         if cookies := self.cookies_for(url):
             headers["cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
@@ -44,7 +59,7 @@ class Session:
             jar.set_cookie_header(probe)
             cookies |= parse_cookies(probe.headers.get("cookie", ""))
         seeds = self._request.access.cookies
-        return cookies | seeds if seeds and self._is_its_site(url) else cookies
+        return cookies | seeds if seeds and self._gets_secrets(url) else cookies
 
     def remember(self, url: str, answer: Answer) -> None:
         lines = answer.headers.get_list("set-cookie")[:MAX_COOKIES]
@@ -55,19 +70,22 @@ class Session:
         for cookie in list(self._jar.jar)[MAX_COOKIES:] if lines else ():
             self._jar.jar.clear(cookie.domain, cookie.path, cookie.name)
 
-    def _is_its_site(self, url: str) -> bool:
-        return site_of(url) == self._request.site
+    def _gets_secrets(self, url: str) -> bool:
+        return site_of(url) == self._request.site and is_within(url, self._domains) and not self._is_too_plain(url)
+
+    def _is_too_plain(self, url: str) -> bool:
+        return self._request.access.needs_tls and url.startswith("http:")
 
 
 class Sessions:
     def __init__(self) -> None:
         self._jars: dict[str, tuple[httpx.Cookies, float]] = {}  # by run
 
-    def of(self, request: Request) -> Session:
+    def of(self, request: Request, domains: list[str] | None) -> Session:
         run_id = request.ticket.run_id
         jar = self._jars[run_id][0] if run_id in self._jars else httpx.Cookies()
         self._jars[run_id] = (jar, time.monotonic())
-        return Session(request, jar)
+        return Session(request, jar, domains)
 
     def forget_old(self) -> None:
         self._jars = {run: entry for run, entry in self._jars.items() if time.monotonic() - entry[1] < JAR_SECONDS}

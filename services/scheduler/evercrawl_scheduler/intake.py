@@ -12,7 +12,14 @@ from evercrawl_core.kafka.outbox import KafkaOutbox
 from evercrawl_core.logs import log
 from evercrawl_core.plain import to_plain
 from evercrawl_core.records import Action, Seed, SeedCommand, SeedReceipt
-from evercrawl_core.seeds import MAX_SEEDS_AT_ONCE, InvalidSeedError, excerpt, id_of_rejected, json_entries, parse_entry
+from evercrawl_core.seeds import (
+    MAX_SEEDS_AT_ONCE,
+    InvalidSeedError,
+    harmless_excerpt,
+    id_of_rejected,
+    json_entries,
+    parse_entry,
+)
 from evercrawl_core.stage import Stage, persevere
 from evercrawl_core.topics import Topic
 from evercrawl_scheduler.orders import order_for
@@ -38,7 +45,9 @@ class Intake:
             try:
                 entries = await self._entries(message.value)
             except InvalidSeedError as error:
-                sent = [self._reject((message.value or b"")[:10_000].decode(errors="backslashreplace"), error, first)]
+                # Nothing tells where a secret is in bytes that cannot be read, so none of them is shown.
+                value = message.value or b""
+                sent = [self._reject(value[:10_000], error, first, f"{len(value)} bytes at offset {message.offset}")]
             else:
                 sent = [ack for n, entry in enumerate(entries) for ack in self._pass_on(entry, first + 2 * n)]
         await asyncio.gather(*sent)
@@ -71,8 +80,8 @@ class Intake:
         if order.action in (Action.PUT, Action.REMOVE):
             yield self._outbox.send(Topic.STATUS, SeedReceipt(order.site, order.seed_id, sequence))
 
-    def _reject(self, entry: object, error: InvalidSeedError, sequence: int) -> Awaitable[None]:
-        receipt = SeedReceipt("", id_of_rejected(entry), sequence, str(error), excerpt(entry, 300))
+    def _reject(self, entry: object, error: InvalidSeedError, sequence: int, shown: str = "") -> Awaitable[None]:
+        receipt = SeedReceipt("", id_of_rejected(entry), sequence, str(error), shown or harmless_excerpt(entry))
         log.warning("seed rejected", seed=receipt.seed_id, reason=receipt.rejection)
         return self._outbox.send(Topic.STATUS, receipt)
 

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from evercrawl_core.records import Seed, SeedState
+from evercrawl_core.records import Access, Seed, SeedState
+from evercrawl_core.seed_parts import access_of
 from evercrawl_core.urls import digest, host_of
 from evercrawl_scheduler.admission import Admission
 from evercrawl_scheduler.rows import Priority, Recall, RunRow, SeedRow
@@ -42,6 +43,6 @@ def _may_join(state: State, run: RunRow, row: SeedRow) -> bool:
     return run.stop_reason is None and first.state == SeedState.ACTIVE and _options(first) == _options(row)
 
 
-def _options(row: SeedRow) -> tuple[Seed, bytes | None]:
+def _options(row: SeedRow) -> tuple[Seed, Access]:
     seed = replace(row.seed, market=row.market, url="", id=None, scheduler=None, timezone="UTC", spread=0)
-    return seed, row.sealed.ciphertext if row.sealed else None
+    return seed, access_of(row.seed, row.sealed)

@@ -47,6 +47,12 @@ CREATE INDEX repeats ON scheduler_urls (backlog, repeats) WHERE repeats != '';
 """
 
 
+def small_rows(db: sqlite3.Connection) -> Iterator[Row]:
+    """All but the URLs'."""
+    decoder = Decoder()
+    return (decoder.decode(value, *ROW_KINDS) for (value,) in db.execute("SELECT value FROM scheduler_rows"))
+
+
 class Tables:
     """Writes join the connection's open transaction; its owner commits."""
 
@@ -70,8 +76,7 @@ class Tables:
             self._db.execute("DELETE FROM scheduler_rows WHERE key = ?", (key,))
 
     def small_rows(self) -> Iterator[Row]:
-        decoder = Decoder()
-        return (decoder.decode(value, *ROW_KINDS) for (value,) in self._db.execute("SELECT value FROM scheduler_rows"))
+        return small_rows(self._db)
 
     def url(self, backlog: int, url_key: str) -> UrlRow | None:
         return next(iter(self._urls("WHERE backlog = ? AND url_key = ?", backlog, url_key)), None)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -11,9 +12,11 @@ from confluent_kafka.admin import AdminClient, ConfigResource  # type: ignore[at
 from redis import RedisError, ResponseError
 
 from evercrawl_core.codec import bundled_schemas
+from evercrawl_core.encryption import Keyring
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.kafka.clients import Kafka
 from evercrawl_core.kafka.installation import CONNECT_SECONDS, PublishedSchemas, check_installation, reach
+from evercrawl_core.outcomes import Outcome
 from evercrawl_core.packing import MAX_PACKED_BYTES
 from evercrawl_core.redis_servers import RedisName, RedisServer, bloom_key
 from evercrawl_core.settings import Settings
@@ -39,6 +42,7 @@ def check_up(settings: Settings) -> Iterator[Check]:
         "cassandra": partial(_cassandra, settings),
         "redis": partial(_redis, settings, "redis"),
         "config-redis": partial(_redis, settings, "config_redis"),
+        "secrets": partial(_secrets, settings),
     }
     for name, findings in parts.items():
         try:
@@ -94,8 +98,11 @@ def _cassandra(settings: Settings) -> Findings:
     try:
         nodes, down = len(session.cluster.metadata.all_hosts()), nodes_down(session)
         yield "warning" if down else "ok", f"nodes that answer: {nodes - down} of {nodes}"
-        cassandra_store(settings).close()
-        yield "ok", "all tables exist"
+        with closing(cassandra_store(settings)) as store:
+            yield "ok", "all tables exist"
+            last_runs = store.runs.last_by_seed().values()
+        for run in [run for run in last_runs if Outcome.SECRETS_UNREADABLE in run["counts"]][:1]:
+            yield "failed", f"the last run of {run['url']} could not read its secrets; see `evercrawl runs`"
         query = "SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = %s"
         (replication,) = session.execute(query, [keyspace_of(settings).strip('"')]).one()
         yield _copies(max(int(value) for value in replication.values() if value.isdigit()))
@@ -107,6 +114,14 @@ def _cassandra(settings: Settings) -> Findings:
             yield "ok" if is_enough else "failed", f"max_mutation_size is {size[0]}, and a page takes up to 8 MiB"
     finally:
         session.cluster.shutdown()
+
+
+def _secrets(settings: Settings) -> Findings:
+    if not settings.key_file.exists():
+        yield "warning", f"{settings.key_file} is not here. Only schedulers, fetchers and renderers need the key"
+        return
+    Keyring(settings.key_file).encrypt(b"doctor", "doctor")
+    yield "ok", f"{settings.key_file} holds a key"
 
 
 def _copies(count: int) -> tuple[Result, str]:

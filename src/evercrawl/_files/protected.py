@@ -34,6 +34,8 @@ def _protected(target: Path, db: Path) -> Iterator[tuple[Path, str]]:
         yield from ((Path(f"{database}{ending}"), f"a part of the database {database}") for ending in _COMPANIONS)
     yield from ((file, f"a part of the database {db}") for file in Path(f"{db}.seeds").glob("*"))
     settings = load_settings()
+    if target.name == "secrets.key":  # such as a local cluster's
+        yield target, "a key file"
     inputs = {f"EVERCRAWL_{name.upper()}": value for name, value in settings if name != "state_dir"}
     if authorities := os.environ.get("SSL_CERT_FILE"):
         inputs["SSL_CERT_FILE"] = Path(authorities)

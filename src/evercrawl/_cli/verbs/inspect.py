@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from evercrawl._cli.hints import Currency, Rules, overridden, typed_hints
-from evercrawl._cli.options import Db, url_argument
+from evercrawl._cli.options import DEFAULT_DB, Db, url_argument
 from evercrawl._cli.printing import say
-from evercrawl._cli.store_choice import open_store
+from evercrawl._cli.store_choice import cluster_settings, open_store
 from evercrawl_core.errors import BadRecordError, FatalError, TooLargeError
 from evercrawl_core.records import Hints, Seed
 
@@ -20,7 +20,7 @@ def inspect(
     page: Annotated[str, typer.Argument(metavar="URL|FILE", help="A page to fetch, a saved one, or - for stdin.")],
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Where a saved page came from.")] = None,
     seed: Annotated[
-        str | None, typer.Option("--seed", metavar="SEED", help="Try the rules of this stored seed, or seed file.")
+        str | None, typer.Option("--seed", metavar="SEED", help="Read it as this stored seed, or seed file, would.")
     ] = None,
     rule: Rules = None,
     currency: Currency = None,
@@ -38,10 +38,10 @@ def inspect(
     if page == "-" or ("://" not in page and (Path(page).exists() or page.lower().endswith((".html", ".htm")))):
         html = html_text(_read_file(page))
         address = url_argument(url, "--url") if url else _own_address(html)
-        options = _seed_named(seed, address, db)
+        options = _seed_named(seed, address, db, fetches=False)
     else:
         address = url_argument(page, "URL|FILE")
-        options = _seed_named(seed, address, db)
+        options = _seed_named(seed, address, db, fetches=True)
         response = _fetch(address, replace(options, render=[".*"]) if render else options)
         html, address = html_text(unpack(response.body), response.content_type), response.url
     reading = read_guarded(HtmlPage(html), address, overridden(Hints(options.currency, options.rules), typed))
@@ -96,8 +96,7 @@ def _fetch(url: str, seed: Seed) -> "Response":
     return response
 
 
-def _seed_named(name: str | None, address: str, db: Path | None) -> Seed:
-    """A stored seed is listed without its secrets, so only a file supplies cookies, headers and proxies."""
+def _seed_named(name: str | None, address: str, db: Path | None, *, fetches: bool) -> Seed:
     from evercrawl._files.seed_files import read_seed_file
     from evercrawl_core.urls import host_of
 
@@ -107,7 +106,10 @@ def _seed_named(name: str | None, address: str, db: Path | None) -> Seed:
         with open_store(db) as store:
             for seed in store.seeds.valid():
                 if name in (seed["id"], seed["url"], seed["url"].rstrip("/")):
-                    return Seed(**{key: seed[key] for key in ("url", "currency", "rules", "language", "render")})
+                    if fetches and (seed["headers"] or seed["cookies"] or seed["proxies"]):
+                        return _with_its_secrets(seed["id"], db)
+                    names = ("url", "currency", "rules", "language", "render", "secret")
+                    return Seed(**{key: seed[key] for key in names if key in seed})
         raise FatalError(f"No seed has the id or URL {name!r}. `evercrawl seeds list` shows them all.")
     entries = read_seed_file(Path(name).absolute(), say)
     seeds = [entry.command for entry in entries if isinstance(entry.command, Seed)]
@@ -116,3 +118,23 @@ def _seed_named(name: str | None, address: str, db: Path | None) -> Seed:
         return fitting[0]
     errors = [f"{entry.place}: {entry.command}" for entry in entries if isinstance(entry.command, Exception)]
     raise FatalError(f"{name}, {errors[0]}" if errors else f"{name} has no seed for this page's host.")
+
+
+def _with_its_secrets(seed_id: str, db: Path | None) -> Seed:
+    """A seed is listed without them. A fetch without them would show our address, and another market's price."""
+    from contextlib import closing
+
+    from evercrawl_core.records import SeedState
+    from evercrawl_core.stores.sqlite import SqliteBackend
+    from evercrawl_scheduler.rows import SeedRow
+    from evercrawl_scheduler.tables import small_rows
+
+    if not cluster_settings(db):
+        with closing(SqliteBackend(db or DEFAULT_DB, create=False)) as file:
+            for row in small_rows(file.db):
+                if isinstance(row, SeedRow) and row.seed_id == seed_id and row.state != SeedState.REMOVED:
+                    return row.seed
+    raise FatalError(
+        f"The secrets of {seed_id} cannot be read here, so nothing was fetched. "
+        "Give --seed the seed's file, or inspect a page from `evercrawl pages get`."
+    )
