@@ -8,6 +8,7 @@ from collections.abc import Callable
 from evercrawl_core.cron import clean_schedule, clean_timezone
 from evercrawl_core.currencies import CURRENCIES
 from evercrawl_core.patterns import EVERY_URL, check_pattern
+from evercrawl_core.typed_text import NO, WIDE_SEPARATORS, YES, invisible_in, split_patterns, split_urls, trimmed
 from evercrawl_core.urls import MAX_URL_LENGTH, absolute_url, authority_of, hostname_of, is_web_url, site_of
 
 MIN_RATE = 0.001
@@ -18,19 +19,24 @@ MAX_PROXIES = 100
 MAX_PAIRS_BYTES = 8192
 SECRET_FIELDS = ("headers", "cookies", "proxies")
 _BARE_ADDRESS = re.compile(r"(localhost|[^\s/:@.]+(\.[^\s/:@.]+)+)(:\d+)?([/?].*)?")
+_ENDS_IN_A_NUMBER = re.compile(r"[^/:?]*\.\d[^./:?]*($|[/:?])")
+_IP_ADDRESS = re.compile(r"((0|[1-9]\d{0,2})\.){3}(0|[1-9]\d{0,2})($|[/:?#])")
 _TOKEN = re.compile(r"[!#$%&'*+.^_`|~\w\[\]-]+", re.ASCII)
 _PROXY = re.compile(r"(https?|socks5h?)://([^/\s]+@)?(\[[0-9a-f:]+\]|[\w.-]+)(:\d{1,5})?/?", re.IGNORECASE | re.ASCII)
 _OUR_HEADERS = ("host", "content-length", "transfer-encoding", "connection", "accept-encoding", "upgrade", "range")
-_YES = ("true", "yes", "y", "on", "1", "x", "sim", "sí", "si", "ja", "oui", "verdadeiro", "verdadero", "wahr", "vrai")
-_NO = ("false", "no", "n", "off", "0", "não", "nao", "nein", "non", "falso", "falsch", "faux")
 
 
 def clean_url(value: object) -> str:
-    text = clean_text(value)
+    text = trimmed(clean_text(value))
+    if invisible := invisible_in(text):
+        raise ValueError(f"holds the invisible character U+{ord(invisible):04X}; type it again")
+    bare = _BARE_ADDRESS.fullmatch(text)
     try:
-        url = absolute_url(f"https://{text}" if _BARE_ADDRESS.fullmatch(text) else text)
+        url = absolute_url(f"https://{text}" if bare else text)
     except ValueError:
         raise ValueError("is not a URL") from None
+    if bare and _ENDS_IN_A_NUMBER.match(text) and not _IP_ADDRESS.match(text):
+        raise ValueError("is a number, not a URL")  # a browser takes 12.50 for the address 12.0.0.50
     if not is_web_url(url):
         raise ValueError("must start with http:// or https://")
     if "@" in authority_of(url):
@@ -105,9 +111,9 @@ def _whole(value: object, lowest: int, highest: int) -> int:
 
 
 def _yes_or_no(value: object) -> bool:
-    if (text := str(value).strip().lower()) not in (*_YES, *_NO):
+    if (text := str(value).strip().lower()) not in YES | NO:
         raise ValueError("must be true or false")
-    return text in _YES
+    return text in YES
 
 
 def _seconds(value: object) -> float:
@@ -135,7 +141,7 @@ def _items(value: object, clean: Callable[[str], str], limit: int, separators: s
 
 def _as_json(text: str) -> object:
     try:
-        return json.loads(text) if text.lstrip().startswith(('["', '{"')) else None
+        return json.loads(text) if re.match(r'\s*[\[{]\s*"', text) else None
     except (ValueError, RecursionError):
         return None
 
@@ -147,12 +153,19 @@ def _pattern(text: str) -> str:
 
 
 def _patterns(value: object) -> list[str]:
-    return _items(value, _pattern, MAX_PATTERNS)
+    return _items(_listed(value, split_patterns), _pattern, MAX_PATTERNS)
+
+
+def _listed(value: object, split: Callable[[str], list[str]]) -> object:
+    """Only a text is split. A list is taken as it is, so a stored seed stays the same."""
+    return (_as_json(value) or split(value)) if isinstance(value, str) else value
 
 
 def _render(value: object) -> list[str]:
-    if str(value).strip().lower() in (*_YES, *_NO):
+    if str(value).strip().lower() in YES | NO:
         return [EVERY_URL] if _yes_or_no(value) else []
+    if isinstance(value, str) and not re.search("[!-~]", value):  # URLs are ASCII, so it would match none
+        raise ValueError("must be true or false, or patterns")
     return _patterns(value)
 
 
@@ -228,9 +241,9 @@ FIELDS: dict[str, Callable[[object], object]] = {
     "allow": _patterns,
     "deny": _patterns,
     "follow": _patterns,
-    "ignore_params": lambda value: _items(value, _parameter, MAX_PATTERNS, r"\s,;"),
+    "ignore_params": lambda value: _items(value, _parameter, MAX_PATTERNS, rf"\s,;{WIDE_SEPARATORS}"),
     "sitemaps": _yes_or_no,
-    "watch": lambda value: _items(value, clean_url, MAX_WATCHED),
+    "watch": lambda value: _items(_listed(value, split_urls), clean_url, MAX_WATCHED),
     "render": _render,
     "headers": _headers,
     "cookies": _cookies,

@@ -79,7 +79,7 @@ def test_a_workbook_gives_the_seeds_of_its_csv_from_every_sheet_that_shows(machi
     ("content", "wanted"),
     [
         (f"url,name\n#{A},off for now\n# a note, with a comma\n{B},#2", [B]),
-        (f"name;url\n#Beans;{A}\n# a note; and more\n#todo", [A]),
+        (f"name;url\n#2 Beans;{A}\n# a note; and more\n#todo", [A]),
         (f"url,rate,max_pages\n{A},1,2\nmax_pages,url\n3,{B}", [A, B]),
         (f"url,ignore_params\n{A},url", [A]),
         (f'url,notes,Notes\n{A},"two\nlines"\n{B},"Best" coffee', [A, B]),
@@ -108,8 +108,8 @@ def test_what_is_clear_is_read(content, wanted):
         ('url,id\n"a.example,b.example",both', "is not one URL"),
         (f"{A}\nurl", "above the header"),
         ("name,url\n#1 Coffee,", "url: is missing"),
-        ("name,url\n#Beans,a-example", "is not a URL"),
-        ("url,name\n#N/A,Acme", "is not a URL"),
+        ("name,url\n#Beans,a-example", "may be a name or a comment"),
+        ("url,name\n#N/A,Acme", "url: is the error #N/A"),
         (workbook(Shops=[[A, "Acme"]]), "needs a header"),
         (workbook(Shops=[["url", "id"], [A, "#REF!"]]), "id: is the error #REF!"),
         (workbook(Shops=[["url", "id", "notes"], [A, date(2027, 1, 2), date(2027, 1, 2)]]), "id: is a date"),
@@ -144,6 +144,9 @@ REFUSED = {
     "unpacks to over 64 MiB": lambda: with_sheet(rows_of(" " * 2**26)),
     "too many cells": lambda: with_sheet(rows_of(f"<row>{'<c/>' * 200_000}</row>")),
     "over 2,000,000 cells": lambda: with_sheet(rows_of('<row><c r="XFD9"/></row>' * 123)),
+    "too many merged": lambda: with_sheet(
+        lambda xml: xml.replace("</sheetData>", '</sheetData><mergeCells><mergeCell ref="B1:B999999"/></mergeCells>')
+    ),
     "declares XML entities": lambda: with_sheet(
         lambda xml: '<!DOCTYPE a [<!ENTITY a "a">]>' + re.sub(r"<\?.*?>", "", xml)
     ),
@@ -160,7 +163,7 @@ def test_a_broken_or_huge_file_is_refused_whole(words):
 @given(
     st.permutations(["name", "url", "market"]),
     st.sampled_from(",;\t|"),
-    st.lists(st.text('#1aé ,;|"', max_size=5), min_size=1, max_size=3),
+    st.lists(st.from_regex('(#1 a|[1aé,;|"])[#1aé ,;|"]{0,4}|', fullmatch=True), min_size=1, max_size=3),
 )
 def test_any_table_gives_a_seed_for_each_row_as_csv_and_as_xlsx(columns, separator, names):
     seeds = [{"name": name, "url": f"{A}{number},a", "market": name} for number, name in enumerate(names)]

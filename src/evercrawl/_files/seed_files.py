@@ -34,7 +34,7 @@ class Entry:
 
 
 def read_seed_file(file: Path, tell: Tell) -> list[Entry]:
-    """`-` is standard input. `tell` hears of the sheets that are left out."""
+    """`-` is standard input. `tell` hears of the sheets and rows that are left out."""
     with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as source:
         return parse_seed_file(source.read(MAX_FILE_BYTES + 1), tell)
 
@@ -44,7 +44,8 @@ def parse_seed_file(content: bytes, tell: Tell) -> list[Entry]:
         raise FatalError(f"The file is over {MAX_FILE_BYTES // 2**20} MiB. Split it.")
     entries: list[Entry] = []
     seen: dict[str, Entry] = {}
-    for place, value in _workbook_values(content, tell) if content.startswith(b"PK\3\4") else _text_values(content):
+    read = _workbook_values if content.startswith(b"PK\3\4") else _text_values
+    for place, value in read(content, tell):
         if len(entries) == MAX_SEEDS_AT_ONCE:
             raise FatalError(f"The file holds more than {MAX_SEEDS_AT_ONCE} seeds. Split it.")
         try:
@@ -63,7 +64,7 @@ def parse_seed_file(content: bytes, tell: Tell) -> list[Entry]:
     return entries
 
 
-def _text_values(content: bytes) -> Values:
+def _text_values(content: bytes, tell: Tell) -> Values:
     text = html_to_unicode("text/plain; charset=utf-8", content)[1]
     if "\0" in text:
         raise FatalError("The file is not text. Save it as xlsx, or in UTF-8 as CSV, JSON or a URL a line.")
@@ -75,7 +76,7 @@ def _text_values(content: bytes) -> Values:
             above = enumerate(lines[:index], 1)
             titles = [Row(f"line {number}", [*cells_of(title, separators[0])]) for number, title in above]
             rows = csv_rows(lines, index, separators[0])
-            return table_entries(titles, next(rows), rows)
+            return table_entries(titles, next(rows), rows, tell)
     # Behind a stray first line, the items of a list in JSON would pass for a URL a line.
     return json_values("".join(lines)) if any(map(_JSON_START.match, lines[:MAX_TITLE_LINES])) else list_entries(lines)
 
@@ -94,7 +95,7 @@ def _workbook_values(content: bytes, tell: Tell) -> Iterator[tuple[str, object]]
                 tell(f"The sheet {sheet.name} is hidden, so it is left out.")
         elif header is not None:
             has_a_table = True
-            yield from table_entries(top[:header], top[header], chain(top[header + 1 :], sheet.rows))
+            yield from table_entries(top[:header], top[header], chain(top[header + 1 :], sheet.rows), tell)
         else:
             rows = [*top, *sheet.rows]
             if any(holds_a_url(row.cells) for row in rows):

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from evercrawl._files.csv_reader import SEPARATORS
+from evercrawl._files.placeholders import SPREADSHEET_ERROR
 from evercrawl._files.table_cells import Cell, Row, Unreadable
 from evercrawl_core.seed_fields import clean_url
 from evercrawl_core.seeds import InvalidSeedError, excerpt
-from evercrawl_core.urls import MAX_URL_LENGTH
+from evercrawl_core.typed_text import WIDE_SEPARATORS, split_urls, trimmed
+from evercrawl_core.urls import MAX_URL_LENGTH, url_key
 
 _NEEDS_A_HEADER = "a table needs a header with a column called url"
-_SEPARATOR = re.compile(f"[{SEPARATORS}]")
-_SPREADSHEET_ERROR = re.compile(r"#(N/[AD]|NV|[¡¿]?[A-ZÀ-Я/0]+[!?])")
-_SEVERAL_URLS = re.compile(r"[\t\r\n]|[\s,;|](https?://|www\.)|^(https?://)?[^/?]*[,;|]", re.IGNORECASE)
-_NAME_THEN_URL = re.compile(rf"#(?!\s|https?:)[^{SEPARATORS}]*[{SEPARATORS}].*https?://")
+_MARKS = SEPARATORS + WIDE_SEPARATORS
+_SEPARATOR = re.compile(f"[{_MARKS}]")
+_SEVERAL_URLS = re.compile(rf"[\t\r\n]|[\s{_MARKS}](https?://|www\.)|^(https?://)?[^/?]*[{_MARKS}]", re.IGNORECASE)
+_NAME_THEN_URL = re.compile(rf"#(?!\s|https?:)[^{_MARKS}]*[{_MARKS}].*https?://")
 _GOES_ON = re.compile(
     r"[^?]*[^/?][,;|][^/,;|]+(/|\.html?|\.php|\.aspx?)(\?[^,;|]*)?"  # /kettle,p12.html
     r"|[^,;|]*;jsessionid=[^,;|]*"
@@ -23,7 +25,7 @@ _GOES_ON = re.compile(
 
 
 def list_entries(lines: Sequence[str]) -> Iterator[tuple[str, object]]:
-    texts = {number: line.strip() for number, line in enumerate(lines, 1) if line.strip(SEPARATORS + ' "\n')}
+    texts = {number: text for number, text in enumerate(map(trimmed, lines), 1) if text.strip(_MARKS + ' "')}
     texts = {number: text for number, text in texts.items() if not is_comment(text) or _NAME_THEN_URL.match(text)}
     # A program writes separators on every row of a table.
     is_no_table = any("://" in text and not _SEPARATOR.search(text) for text in texts.values())
@@ -41,12 +43,16 @@ def column_entries(rows: Iterable[Row]) -> Iterator[tuple[str, object]]:
             yield row.place, InvalidSeedError(f"url: the row has {len(cells)} values; {_NEEDS_A_HEADER}")
         elif isinstance(cells[0], Unreadable):
             yield row.place, InvalidSeedError(f"url: {cells[0].words}")
+        elif fault := fault_in_link("url", cells[0], row.links.get(row.cells.index(cells[0]))):
+            yield row.place, fault
+        elif any(mark in str(cells[0]) for mark in WIDE_SEPARATORS):
+            yield row.place, lone_url(str(cells[0]))
         else:
             yield row.place, fault_in_url(str(cells[0])) or {"url": cells[0]}
 
 
 def lone_url(line: str, *, is_no_table: bool = False) -> object:
-    text = line.strip(SEPARATORS + " ")  # a spreadsheet's empty columns
+    text = line.strip(_MARKS + " ")  # a spreadsheet's empty columns
     if quoted := re.fullmatch(r'"([^"]*)"', text):
         return fault_in_url(quoted[1]) or {"url": quoted[1]}
     before = _SEPARATOR.split(text)[0]
@@ -54,7 +60,7 @@ def lone_url(line: str, *, is_no_table: bool = False) -> object:
         before == text or (len(text) <= MAX_URL_LENGTH and _GOES_ON.fullmatch(text)) or (is_no_table and "?" in before)
     )
     if not is_one or re.search(r'[\s"]', text):
-        advice = f"{_NEEDS_A_HEADER} and one separator, and a URL with , ; or | needs quotes"
+        advice = f"{_NEEDS_A_HEADER} and one separator, and a URL with a comma, ; or | needs quotes"
         return InvalidSeedError(f"url: {excerpt(text)} may not be one URL; {advice}")
     return fault_in_url(text) or {"url": text}
 
@@ -64,8 +70,24 @@ def fault_in_url(text: str) -> InvalidSeedError | None:
     return InvalidSeedError(f"url: {excerpt(text)} is not one URL") if _SEVERAL_URLS.search(text.strip()) else None
 
 
+def fault_in_link(field: str, cell: Cell, link: str | None) -> InvalidSeedError | None:
+    """The text may be a label for the link, or the link may be left from an earlier text."""
+    if not link or not (page := _page(link)) or page in map(_page, split_urls(str(cell))):
+        return None
+    advice = "make them the same, or remove the link"
+    return InvalidSeedError(f"{field}: shows {excerpt(cell)} but links to {excerpt(link)}; {advice}")
+
+
+def _page(text: str) -> str | None:
+    """Without the scheme, since a spreadsheet links a bare domain with http."""
+    try:
+        return url_key(clean_url(text).partition("://")[2].removeprefix("www."))
+    except ValueError:
+        return None
+
+
 def is_comment(text: str) -> bool:
-    return text.lstrip().startswith("#") and not _SPREADSHEET_ERROR.match(text.lstrip())
+    return text.lstrip().startswith("#") and not SPREADSHEET_ERROR.match(text.lstrip())
 
 
 def holds_a_url(cells: Iterable[Cell]) -> bool:

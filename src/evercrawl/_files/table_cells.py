@@ -1,6 +1,6 @@
 """A table's rows, whether they come from CSV or from a workbook."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -16,3 +16,5 @@ class Row:
     place: str  # such as "line 7"
     cells: list[Cell]
     unsplit: str | None = None  # a line of CSV that lacks the separator, and so may have another
+    separator: str | None = None  # of a row of CSV that takes several lines
+    links: dict[int, str] = field(default_factory=dict)  # where a sheet's cells lead, by column

@@ -1,6 +1,7 @@
 """Refuses a workbook that would take much time or memory, before openpyxl sees it. A small file can hold gigabytes."""
 
 import io
+from collections import defaultdict
 from xml.parsers import expat
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
@@ -12,6 +13,7 @@ MAX_CELLS = 2_000_000  # with the empty ones in between
 MAX_ELEMENTS = 3_000_000
 MAX_HELD_ELEMENTS = 200_000  # openpyxl streams rows and shared strings, and holds all else
 _STREAMED = ("row", "si")
+_KEPT = ("mergeCell", "hyperlink", "Relationship")
 
 
 class CheckedPackage:
@@ -20,6 +22,8 @@ class CheckedPackage:
     def __init__(self, content: bytes) -> None:
         self.file = io.BytesIO()
         self.has_formulas = False
+        self.kept: dict[tuple[str, str], list[dict[str, str]]] = defaultdict(list)  # attributes, by part and tag
+        self._part = ""
         self._elements = self._held = self._in_item = self._depth = 0
         with ZipFile(io.BytesIO(content)) as given, ZipFile(self.file, "w") as checked:
             parts = {part.filename: part for part in given.infolist()}.values()
@@ -30,6 +34,7 @@ class CheckedPackage:
                     raise ValueError("no spreadsheet packs a file like this")
                 with given.open(part) as source:
                     unpacked = source.read(part.file_size)
+                self._part = part.filename
                 try:
                     self._count(unpacked)
                     checked.writestr(part.filename, unpacked)
@@ -43,7 +48,7 @@ class CheckedPackage:
         parser.EntityDeclHandler = _refuse_entities
         parser.Parse(xml, True)
 
-    def _start(self, tag: str, _attributes: dict[str, str]) -> None:
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
         name = tag.rpartition(" ")[2]
         self.has_formulas |= name == "f"
         self._elements += 1
@@ -52,6 +57,8 @@ class CheckedPackage:
             self._depth += 1
         else:
             self._held += 1
+            if name in _KEPT:
+                self.kept[self._part, name].append({key.rpartition(" ")[2]: text for key, text in attributes.items()})
         if self._elements > MAX_ELEMENTS or self._held + self._in_item > MAX_HELD_ELEMENTS:
             raise too_large("has too many cells, styles or links")
 

@@ -13,7 +13,9 @@ from openpyxl import load_workbook
 
 from evercrawl._files.table_cells import Cell, Row, Unreadable
 from evercrawl._files.xlsx_limits import MAX_CELLS, MAX_UNPACKED_BYTES, CheckedPackage, too_large
+from evercrawl._files.xlsx_ranges import SheetRanges
 from evercrawl_core.errors import FatalError
+from evercrawl_core.typed_text import trimmed
 
 _UNCALCULATED = Unreadable("is a formula with no result; open the file in a spreadsheet, and save it")
 
@@ -37,19 +39,21 @@ class Workbook:
             # Only a second reading tells a formula that was never calculated from an empty cell.
             formulas = _load(package, data_only=False) if package.has_formulas else values
         for sheet, written in zip(values, formulas, strict=True):
-            yield Sheet(sheet.title, sheet.sheet_state != "visible", self._rows(sheet, written))
+            yield Sheet(sheet.title, sheet.sheet_state != "visible", self._rows(sheet, written, package))
 
-    def _rows(self, sheet: Any, written: Any) -> Iterator[Row]:
+    def _rows(self, sheet: Any, written: Any, package: CheckedPackage) -> Iterator[Row]:
         with _explained():
+            ranges = SheetRanges(package, sheet._worksheet_path)
             readings = tee(sheet.rows) if written is sheet else (sheet.rows, written.rows)
             for number, (row, written_row) in enumerate(zip(*readings, strict=True), 1):
-                cells = list(map(_cell, row, written_row))
+                cells = ranges.filled(number, list(map(_cell, row, written_row)))
                 self._cells += len(cells) or 1
                 self._characters += sum(len(cell) for cell in cells if isinstance(cell, str))
                 if self._cells > MAX_CELLS or self._characters > MAX_UNPACKED_BYTES:
                     raise too_large(f"has over {MAX_CELLS:,} cells, or {MAX_UNPACKED_BYTES // 2**20} MiB of text")
                 if cells:
-                    yield Row(f"sheet {sheet.title}, row {number}", cells)
+                    links = ranges.links(number, [cell.value for cell in written_row])
+                    yield Row(f"sheet {sheet.title}, row {number}", cells, links=links)
 
 
 def _load(package: CheckedPackage, *, data_only: bool) -> list[Any]:
@@ -69,7 +73,7 @@ def _cell(cell: Any, written: Any) -> Cell:
     if isinstance(value, date | time | timedelta):
         return Unreadable(f"is a date or a time, {value}; format the cell as text, and type it again")
     if isinstance(value, str):
-        return value.replace("_x000D_", "")  # how Excel spells a carriage return
+        return trimmed(value.replace("_x000D_", ""))  # how Excel spells a carriage return
     if isinstance(value, bool):
         return str(value)
     if value % 1:
