@@ -22,6 +22,7 @@ from evercrawl_core.redis_servers import RedisName, RedisServer, bloom_key
 from evercrawl_core.settings import Settings
 from evercrawl_core.stores.cassandra import cassandra_store
 from evercrawl_core.stores.cassandra_session import DRIVER_ERRORS, connect, keyspace_of, nodes_down
+from evercrawl_core.stores.store import Store
 from evercrawl_core.topics import Topic, spec_of
 
 _UNITS = {"B": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
@@ -100,9 +101,7 @@ def _cassandra(settings: Settings) -> Findings:
         yield "warning" if down else "ok", f"nodes that answer: {nodes - down} of {nodes}"
         with closing(cassandra_store(settings)) as store:
             yield "ok", "all tables exist"
-            last_runs = store.runs.last_by_seed().values()
-        for run in [run for run in last_runs if Outcome.SECRETS_UNREADABLE in run["counts"]][:1]:
-            yield "failed", f"the last run of {run['url']} could not read its secrets; see `evercrawl runs`"
+            yield from _unreadable_secrets(store)
         query = "SELECT replication FROM system_schema.keyspaces WHERE keyspace_name = %s"
         (replication,) = session.execute(query, [keyspace_of(settings).strip('"')]).one()
         yield _copies(max(int(value) for value in replication.values() if value.isdigit()))
@@ -114,6 +113,14 @@ def _cassandra(settings: Settings) -> Findings:
             yield "ok" if is_enough else "failed", f"max_mutation_size is {size[0]}, and a page takes up to 8 MiB"
     finally:
         session.cluster.shutdown()
+
+
+def _unreadable_secrets(store: Store) -> Findings:
+    """Only the fetchers know whether they have the right key."""
+    last_runs = store.runs.last_by_seed()
+    reasons = {one["id"]: last_runs.get((one["site"], one["id"]), {}).get("reason") for one in store.seeds.valid()}
+    if failing := [seed_id for seed_id, reason in reasons.items() if Outcome.SECRETS_UNREADABLE in (reason or "")]:
+        yield "failed", f"the last run of {failing[0]} could not read its secrets: {reasons[failing[0]]}"
 
 
 def _secrets(settings: Settings) -> Findings:
