@@ -118,9 +118,11 @@ def _cassandra(settings: Settings) -> Findings:
 def _unreadable_secrets(store: Store) -> Findings:
     """Only the fetchers know whether they have the right key."""
     last_runs = store.runs.last_by_seed()
-    reasons = {one["id"]: last_runs.get((one["site"], one["id"]), {}).get("reason") for one in store.seeds.valid()}
-    if failing := [seed_id for seed_id, reason in reasons.items() if Outcome.SECRETS_UNREADABLE in (reason or "")]:
-        yield "failed", f"the last run of {failing[0]} could not read its secrets: {reasons[failing[0]]}"
+    for seed in store.seeds.valid():
+        run = last_runs.get((seed["site"], seed["id"]), {}).get("run")
+        if run and Outcome.SECRETS_UNREADABLE in (run["reason"] or ""):
+            yield "failed", f"the last run of {seed['id']} could not read its secrets: {run['reason']}"
+            return
 
 
 def _secrets(settings: Settings) -> Findings:
