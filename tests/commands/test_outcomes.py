@@ -48,6 +48,29 @@ def test_a_page_that_may_hide_a_product_makes_the_run_partial_and_is_named(mode,
     assert "Content-Encoding 'compress' was not asked for" in run["reason"]
 
 
+def test_many_odd_statuses_make_a_first_run_partial_and_a_few_do_not(machine, new_shop):
+    many, few = new_shop().stock(20), new_shop().stock(20)
+    many.routes |= {f"/p/{number}": Reply(status=406) for number in range(18)}
+    few.routes |= {f"/p/{number}": Reply(status=400) for number in range(3)}
+    refused, whole = machine.crawl(many, few)
+
+    assert (refused["state"], refused["causes"]) == ("partial", ["http_errors"])
+    assert refused["reason"].startswith("18 http_error, such as") and "HTTP 406" in refused["reason"]
+    assert (whole["state"], whole["causes"]) == ("complete", [])
+
+
+def test_a_run_that_stops_before_a_retry_names_the_failure(machine, new_shop):
+    throttling, down = new_shop({"/": Reply(status=429, headers={"Retry-After": 600})}), new_shop()
+    down.close()
+    machine("crawl", throttling.url, down.url, "--rate", 200, "--max-seconds", 3, status=1)
+    runs = {run["url"]: run for run in machine.runs()}
+
+    assert (runs[throttling.url]["state"], runs[down.url]["state"]) == ("blocked", "failed")
+    assert runs[throttling.url]["causes"] == ["budget_spent", "retries_left", "blocked"]
+    assert f"the last failure was throttled at {throttling.url} (HTTP 429)" in runs[throttling.url]["reason"]
+    assert f"the last failure was unreachable at {down.url}" in runs[down.url]["reason"]
+
+
 @pytest.mark.slow
 def test_failures_are_retried_and_one_that_lasts_keeps_its_outcome(mode, new_shop):
     shop = new_shop().stock(4)

@@ -205,12 +205,16 @@ def test_a_crawl_that_goes_badly_leaves_the_last_good_file(machine, new_shop):
         ({"product": 5, "blocked": 2}, ["blocked"], 5, True),
         ({"product": 10, "skipped": 500}, ["budget_spent"], 100, True),
         ({"product": 10, "throttled": 1, "skipped": 500}, ["errors", "blocked"], 10, False),
-        ({"product": 40, "not_found": 60}, ["products_gone"], 100, True),
+        ({"product": 60, "not_found": 40}, [], 100, True),
+        ({"product": 40, "not_found": 60}, ["products_gone"], 100, False),
+        ({"product": 100, "not_found": 100}, ["products_gone"], 100, True),
+        ({"product": 80, "http_error": 20}, ["http_errors"], 100, False),
+        ({"product": 90, "skipped": 500}, ["budget_spent", "retries_left", "errors"], 100, True),
     ],
 )
 def test_which_partial_runs_replace_a_file(counts, causes, usual, is_good):
     run = {"url": NOWHERE, "site": "a", "seed": "a", "state": "partial", "counts": counts, "causes": causes}
-    assert (shortfall_of([run], {("a", "a"): {"products": [usual]}}) is None) == is_good
+    assert (shortfall_of([run], {("a", "a"): {"products": [usual, counts["product"]]}}) is None) == is_good
 
 
 def test_an_unknown_site_run_or_service_is_named(stocked):

@@ -167,3 +167,15 @@ def test_a_second_fetch_is_counted_and_a_replayed_report_is_not():
     for fetched_at in (5.0, 5.0, 6.0):
         partition.report(request, fetched_at=fetched_at)
     assert REGISTRY.get_sample_value("evercrawl_refetches_total") == before + 1
+
+
+def test_a_run_names_the_last_failure_while_it_waits_and_when_it_is_cancelled():
+    partition = opened(["a"])
+    partition.report(*partition.turn(), Outcome.SECRETS_UNREADABLE, detail="no such name")
+    (run,) = partition.scheduler.state.runs.values()
+    failure = f"the last failure was secrets_unreadable at {SHOP}a (no such name)"
+    assert partition.scheduler.status_of(run).reason == f"waiting to try again; {failure}"
+
+    partition.order(action="cancel")
+    partition.turn()
+    assert partition.ended[0].reason == f"cancelled; {failure}"

@@ -210,7 +210,6 @@ class Admission:
             row.stored, row.final_url, row.misses, row.reading = old.stored, old.final_url, old.misses, old.reading
             add_counts(run.tallies, {"recalled": 1} if old.is_product else {})
         row.depth = depth if self._state.options_of(run).max_depth is not None else 0
-        add_counts(run.tallies, {"known": 1} if row.is_product else {})
         return row
 
 

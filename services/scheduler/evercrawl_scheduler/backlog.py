@@ -7,7 +7,7 @@ from evercrawl_core.records import Report, Ticket, UrlOutcome, Verdict
 from evercrawl_core.topics import Topic
 from evercrawl_core.urls import host_of, url_key
 from evercrawl_scheduler.leases import VERDICT_SECONDS
-from evercrawl_scheduler.product_pages import ProductPages
+from evercrawl_scheduler.product_pages import ProductPages, had_a_product_lately
 from evercrawl_scheduler.rows import Lane, Priority, RunRow, ShapeRow, UrlRow, UrlState, add_counts
 from evercrawl_scheduler.state import State
 from evercrawl_scheduler.yields import Yields
@@ -17,6 +17,8 @@ _FEWER_RETRIES = {Outcome.TOO_SLOW: 1}
 # Whatever else the usual place of a sitemap answers, there is none, and that is no news.
 _TELLS_OF_A_SITEMAP = {Outcome.SITEMAP, Outcome.BAD_SITEMAP, Outcome.TOO_LARGE, Outcome.DEAD_LETTER, *RETRIED}
 SEED_EXAMPLE = "seed"
+LAST_FAILURE = "last_failure"  # among the examples: the outcome, a space, and the rest
+_HAS_ITS_PRODUCT = (Outcome.PRODUCT, Outcome.SAME_PRODUCT, Outcome.DUPLICATE)
 _OPEN = (UrlState.QUEUED, UrlState.RETRYING, UrlState.RELEASED)
 
 
@@ -63,6 +65,7 @@ class Backlog:
             if row.attempts < _FEWER_RETRIES.get(outcome, len(RETRY_DELAYS)):
                 row.due_at = now + RETRY_DELAYS[row.attempts]
                 row.attempts += 1
+                run.examples[LAST_FAILURE] = f"{outcome} at {_example(row, report.detail)}"
                 add_counts(run.tallies, {"rerouted": 1} if is_rerouted else {})
                 self._move(run, row, UrlState.RETRYING)
                 return True
@@ -160,11 +163,14 @@ class Backlog:
         if row.priority == Priority.SEED and outcome not in (*PAGES, Outcome.SITEMAP):
             run.examples.setdefault(SEED_EXAMPLE, _example(row, f"{outcome}: {detail}" if detail else outcome))
             add_counts(run.tallies, {f"seed_{outcome}": 1})
-        elif row.is_product and outcome not in (Outcome.PRODUCT, Outcome.SAME_PRODUCT, Outcome.DUPLICATE):
+        elif row.is_product and outcome not in _HAS_ITS_PRODUCT:
             add_counts(run.tallies, {f"known_{outcome}": 1})
+        if had_a_product_lately(row):
+            is_gone = outcome in HARMLESS and outcome not in _HAS_ITS_PRODUCT
+            add_counts(run.tallies, {"revisited": 1, "gone": int(is_gone)})
         if outcome in (Outcome.LOGIN_REQUIRED, Outcome.BLOCKED) and not row.is_product and is_account_page(row.url):
             add_counts(run.tallies, {f"account_{outcome}": 1})
-        elif outcome not in HARMLESS:
+        elif outcome not in HARMLESS or outcome == Outcome.HTTP_ERROR:
             run.examples.setdefault(outcome.value, _example(row, detail))
 
     def _move(self, run: RunRow, row: UrlRow, state: UrlState) -> None:

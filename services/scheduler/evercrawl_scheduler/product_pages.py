@@ -8,6 +8,7 @@ from evercrawl_scheduler.rows import Priority, RunRow, UrlRow
 from evercrawl_scheduler.state import State
 
 MAX_MISSES = 5  # the writer needs two of them, and renews a page whose misses it doubts
+FRESH_MISSES = 3  # for so many runs, a page that has lost its product is news
 # After these a URL is no longer a known product. After an error it stays one.
 _NO_PRODUCT_HERE = {Outcome.NO_PRODUCT, Outcome.NOT_FOUND, Outcome.NOT_HTML, Outcome.OFF_SITE, Outcome.EXCLUDED}
 _SITEMAPS = (Priority.SITEMAP, Priority.GUESSED_SITEMAP)
@@ -15,6 +16,10 @@ _SITEMAPS = (Priority.SITEMAP, Priority.GUESSED_SITEMAP)
 
 def needs_another_look(row: UrlRow) -> bool:
     return 0 < row.misses < MAX_MISSES
+
+
+def had_a_product_lately(row: UrlRow) -> bool:
+    return row.is_product or 0 < row.misses < FRESH_MISSES
 
 
 def report_absence(state: State, run: RunRow, url: str, outcome: Outcome) -> None:

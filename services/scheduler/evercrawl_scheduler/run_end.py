@@ -44,6 +44,7 @@ def close_books(run: RunRow, shapes: Collection[ShapeRow]) -> None:
         note_capped(run, shape.name, shape.queued + shape.left_out)
     if left_out := sum(shape.left_out for shape in shapes if not is_parked(shape)):
         run.stop_reason = run.stop_reason or f"{left_out} URLs were left out while its budget was too small for them"
+    run.tallies["unretried"] = run.total(UrlState.RETRYING)
     unfinished = {
         Outcome.CAPPED: sum(shape.queued + shape.left_out for shape in parked),
         Outcome.SKIPPED: _waiting(run, parked) + run.total(UrlState.RELEASED) + left_out,

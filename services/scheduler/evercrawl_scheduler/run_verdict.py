@@ -7,10 +7,11 @@ from evercrawl_core.cuts import Cut
 from evercrawl_core.outcomes import HARMLESS, PAGES, REFUSALS, Outcome
 from evercrawl_core.records import RunState, Seed
 from evercrawl_core.robots import MAX_ROBOTS_BYTES
-from evercrawl_scheduler.backlog import SEED_EXAMPLE
+from evercrawl_scheduler.backlog import LAST_FAILURE, SEED_EXAMPLE
 from evercrawl_scheduler.rows import RunRow
 
 MAX_NAMED_SHAPES = 3
+STRAY_HTTP_ERRORS = 3
 _CAUSE_OF = {Outcome.BLOCKED: "blocked", Outcome.THROTTLED: "blocked", Outcome.LOGIN_REQUIRED: "login_required"}
 _CAUSE_OF_SEED = _CAUSE_OF | {Outcome.OFF_SITE: "moved", Outcome.ROBOTS_DENIED: "robots_txt"}
 _IN_WORDS = {"moved": "the shop has moved; ", "login_required": "a login is required; "}
@@ -26,10 +27,13 @@ class RunVerdict:
 
 def judge_run(run: RunRow, seed: Seed) -> RunVerdict:
     if run.cancelled:
-        return RunVerdict(RunState.CANCELLED, run.stop_reason, [])
+        reason = with_last_failure(run, run.stop_reason or "") if run.tallies.get("unretried") else run.stop_reason
+        return RunVerdict(RunState.CANCELLED, reason, [])
     shortfalls = list(_shortfalls(run))
     pages = sum(run.counts.get(outcome, 0) for outcome in (*PAGES, Outcome.UNJUDGED))
     refusals = sum(run.counts.get(outcome, 0) for outcome in REFUSALS)
+    if _last_failure(run) in REFUSALS:
+        refusals += run.tallies.get("unretried", 0)
     if not pages and shortfalls:
         state = RunState.BLOCKED if refusals else RunState.FAILED
     elif shortfalls:
@@ -43,10 +47,21 @@ def judge_run(run: RunRow, seed: Seed) -> RunVerdict:
     return RunVerdict(state, "; ".join(words for _, words in findings) or None, causes)
 
 
+def with_last_failure(run: RunRow, words: str) -> str:
+    return f"{words}; the last failure was {run.examples[LAST_FAILURE]}" if LAST_FAILURE in run.examples else words
+
+
+def _last_failure(run: RunRow) -> Outcome:
+    return Outcome(run.examples.get(LAST_FAILURE, Outcome.UNKNOWN).partition(" ")[0])
+
+
 def _shortfalls(run: RunRow) -> Iterator[Finding]:
     """Each may hide products, so the run is not complete."""
     if run.stop_reason and (run.recalls or run.counts.keys() & {Outcome.SKIPPED, Outcome.UNJUDGED}):
         yield "budget_spent" if "budget" in run.stop_reason else "errors", run.stop_reason
+    if (unretried := run.tallies.get("unretried")) and LAST_FAILURE in run.examples:
+        yield "retries_left", f"{unretried} URL{'s' * (unretried != 1)} still waited for a retry"
+        yield _CAUSE_OF.get(_last_failure(run), "errors"), f"the last failure was {run.examples[LAST_FAILURE]}"
     if SEED_EXAMPLE in run.examples:
         cause = next((cause for outcome, cause in _CAUSE_OF_SEED.items() if f"seed_{outcome}" in run.tallies), "errors")
         yield cause, f"{_IN_WORDS.get(cause, '')}the seed gave no page: {run.examples[SEED_EXAMPLE]}"
@@ -58,6 +73,8 @@ def _shortfalls(run: RunRow) -> Iterator[Finding]:
         if outcome not in HARMLESS and outcome in run.examples and not is_of_an_account:
             cause = _CAUSE_OF.get(Outcome(outcome), "errors")
             yield cause, f"{_IN_WORDS.get(cause, '')}{count} {outcome}, such as {run.examples[outcome]}"
+    if Outcome.HTTP_ERROR in run.examples and _has_many_http_errors(run):
+        yield "http_errors", f"{run.counts[Outcome.HTTP_ERROR]} http_error, such as {run.examples[Outcome.HTTP_ERROR]}"
     if cut := run.dropped_links.get("over_limit"):
         yield "cut", f"{cut} links were cut from pages or sitemaps that had too many"
     yield from _cuts(run, Cut.VARIANTS, "had more variants than are read")
@@ -73,6 +90,13 @@ def _hides_products(run: RunRow, logins: int) -> bool:
     return f"known_{Outcome.LOGIN_REQUIRED}" in run.tallies or 2 * logins >= run.counts.get(Outcome.PRODUCT, 0)
 
 
+def _has_many_http_errors(run: RunRow) -> bool:
+    """A few are broken links. Many are a firewall's way to refuse, as with 406."""
+    errors, products = run.counts.get(Outcome.HTTP_ERROR, 0), run.counts.get(Outcome.PRODUCT, 0)
+    at_known_products = run.tallies.get(f"known_{Outcome.HTTP_ERROR}", 0)
+    return 10 * at_known_products > products or (4 * errors > products and errors > min(STRAY_HTTP_ERRORS, products))
+
+
 def _warnings(run: RunRow, seed: Seed) -> Iterator[Finding]:
     products, tallies = run.counts.get(Outcome.PRODUCT, 0), run.tallies
     if (blank := tallies.get("needs_browser", 0)) * 2 > products:
@@ -84,10 +108,9 @@ def _warnings(run: RunRow, seed: Seed) -> Iterator[Finding]:
     excluded = sum(run.dropped_links.get(reason, 0) for reason in ("denied", "not_allowed"))
     if excluded and not products:
         yield "excluded", f"the seed's patterns exclude {excluded} links"
-    gone = sum(tallies.get(f"known_{outcome}", 0) for outcome in HARMLESS)
-    if gone and (seed.watch or 2 * gone > tallies.get("known", 0)):
+    if (gone := tallies.get("gone")) and (seed.watch or 2 * gone > tallies["revisited"]):
         kind = "watched URLs" if seed.watch else "known products' pages"
-        yield "products_gone", f"{gone} of {tallies['known']} {kind} gave no product"
+        yield "products_gone", f"{gone} of {tallies['revisited']} {kind} gave no product"
     yield from _cuts(run, Cut.PAGE, "were read only in part")
     if Cut.ROBOTS in tallies:
         yield "cut", f"only the first {MAX_ROBOTS_BYTES // 2**10} KiB of robots.txt were read"

@@ -16,14 +16,14 @@ from evercrawl_core.urls import host_of, is_web_url
 from evercrawl_scheduler import known_products, page_roles, run_end
 from evercrawl_scheduler.admission import Admission
 from evercrawl_scheduler.backlog import Backlog
-from evercrawl_scheduler.budgets import is_paused
+from evercrawl_scheduler.budgets import deadline, is_paused
 from evercrawl_scheduler.host_pace import HostPace
 from evercrawl_scheduler.product_pages import ProductPages
 from evercrawl_scheduler.releases import Releases
 from evercrawl_scheduler.requests import priority_of
 from evercrawl_scheduler.rows import Priority, RunRow, ShapeRow, UrlRow, UrlState
 from evercrawl_scheduler.run_start import start_or_join
-from evercrawl_scheduler.run_verdict import RunVerdict, judge_run
+from evercrawl_scheduler.run_verdict import RunVerdict, judge_run, with_last_failure
 from evercrawl_scheduler.seed_book import SeedBook, due_since
 from evercrawl_scheduler.state import State
 from evercrawl_scheduler.yields import Yields
@@ -121,7 +121,10 @@ class Scheduler:
         return len(rows)
 
     def status_of(self, run: RunRow) -> RunStatus:
-        return _status(run, RunVerdict(RunState.RUNNING, self._what_it_waits_for(run), []), None)
+        reason = self._what_it_waits_for(run)
+        if reason and run.total(UrlState.RETRYING):
+            reason = with_last_failure(run, reason)
+        return _status(run, RunVerdict(RunState.RUNNING, reason, []), None)
 
     def _upgrade_sites(self) -> None:
         for site in sorted({row.site for row in self.state.seeds.values()}):
@@ -202,6 +205,8 @@ class Scheduler:
     def _stop_if_spent(self, run: RunRow, parked: list[ShapeRow], now: float) -> None:
         if run.stop_reason is None:
             reason = run_end.spent_budget(run, self.state.seeds_of(run), parked, now)
+            if reason and now >= deadline(run, self.state.seeds_of(run)) and (hold := self._hold(run)):
+                reason = f"{reason}, and {hold}"  # an earlier run may have met the failure
             if host := next(filter(self._pace.is_hopeless, run.lanes), None):
                 reason = f"{host} kept refusing requests, or did not answer"
             if reason:
@@ -234,12 +239,17 @@ class Scheduler:
             return f"stopping: {run.stop_reason}"
         if is_paused(self.state.seeds_of(run)):
             return "paused"
+        if hold := self._hold(run):
+            return hold
+        if run.total(UrlState.RETRYING) and not run.total(UrlState.QUEUED, UrlState.RELEASED):
+            return "waiting to try again"
+        return None
+
+    def _hold(self, run: RunRow) -> str | None:
         for host in run.lanes:
             if until := self._pace.held_until(host, self.state.clock.now):
                 moment = datetime.fromtimestamp(self.state.clock.to_wall(until), UTC)
                 return f"{host} is left alone until {moment:%Y-%m-%dT%H:%M:%SZ}"
-        if run.total(UrlState.RETRYING) and not run.total(UrlState.QUEUED, UrlState.RELEASED):
-            return "waiting to try again"
         return None
 
 

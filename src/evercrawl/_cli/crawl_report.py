@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,6 +17,7 @@ from evercrawl._cli.crawl_shortfall import has_failed, shortfall_of
 from evercrawl._cli.hints import TYPED_SEED_PREFIX
 from evercrawl._cli.printing import counts_in_words, print_table, say
 from evercrawl._cli.progress import ProgressDisplay
+from evercrawl._cli.resting_seeds import offers_of_resting_seeds
 from evercrawl._cli.seed_delivery import say_whom_they_overrule
 from evercrawl._embedded.database import Database
 from evercrawl._embedded.job import Job
@@ -35,6 +36,17 @@ from evercrawl_fetcher.rendering.browser_pool import BrowserPool
 
 TABLE_ROWS = 200
 INTERRUPTED = 130
+
+
+class _Counted:
+    def __init__(self, offers: Iterator[Document]) -> None:
+        self._offers = offers
+        self.count = 0
+
+    def __iter__(self) -> Iterator[Document]:
+        for offer in self._offers:
+            self.count += 1
+            yield offer
 
 
 def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fresh: bool = False) -> None:
@@ -62,11 +74,15 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fres
             raise typer.Exit(INTERRUPTED) from None
         seconds = time.monotonic() - started
         runs = job.stored_runs()
-        offers = (row for run in job.run_ids for row in database.file.offers_as_found(run))
+        offers: Iterator[Document] = (row for run in job.run_ids for row in database.file.offers_as_found(run))
         withheld = _why_not_to_write(output, runs, database)
-        count = sum(1 for _ in offers) if withheld else _hand_over(offers, output)
+        is_to_a_file = output and not (output.is_stream or withheld)
+        resting = _Counted(offers_of_resting_seeds(database, runs) if is_to_a_file and not typed else iter(()))
+        count = sum(1 for _ in offers) if withheld else _hand_over(chain(offers, resting), output) - resting.count
         job.forget()
-    where = f", written to {output.path}" if output and not (output.is_stream or withheld) else ""
+    where = f", written to {output.path}" if output and is_to_a_file else ""
+    if resting.count:
+        where += f" with {resting.count} more of the seeds that were not due"
     _summarise(runs, count, seconds, where)
     if withheld:
         say(withheld)
@@ -109,20 +125,13 @@ async def _crawl(database: Database, job: Job, equipment: Equipment, browsers: B
 
 
 def _hand_over(offers: Iterator[Document], output: Output | None) -> int:
-    count = 0
-
-    def counted() -> Iterator[Document]:
-        nonlocal count
-        for offer in offers:
-            count += 1
-            yield offer
-
+    counted = _Counted(offers)
     if output:
-        output.write(counted(), OFFER_COLUMNS)
-        return count
+        output.write(iter(counted), OFFER_COLUMNS)
+        return counted.count
     if not sys.stdout.isatty():
-        print_json_lines(counted())
-        return count
+        print_json_lines(iter(counted))
+        return counted.count
     shown = sorted(islice(offers, TABLE_ROWS), key=lambda offer: (offer["site"], offer["name"] or ""))
     if shown:
         columns = ("sku", "price", "regular_price", "currency", "availability")
