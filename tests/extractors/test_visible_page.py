@@ -316,3 +316,31 @@ def test_parts_that_react_streams_are_read_in_their_places():
     late = f'<div hidden id="S:1"><p>8,50 €</p>{BUY}</div>'
     html = shop_page('<template id="B:1"></template>', buy="", below="<p>Words</p>" * 600).replace("</body>", late)
     assert prices_of(html) == ["8.50"]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<h1>Case for iPhone 15</h1><p class=price>€25</p>",
+        "<h1>Case for iPhone 15</h1><p>€25</p>",
+        "<h1>Tea towels, set of 6</h1><p class=price><span>€</span><sup>25</sup></p>",
+        "<div><h1>Case for iPhone 15</h1><span>25</span><span>€</span></div>",
+        "<h1>Case for <b>15</b></h1><p>€25</p>",
+        "<h1>Case</h1><span>Fits iPhone 15</span><span class=price>€25</span>",
+        "<h1>Case</h1><table><tr><td>Pack of 15</td><td>€25</td></tr></table>",
+    ],
+)
+def test_a_number_in_one_box_does_not_take_the_next_ones_amount_as_cents(html):
+    assert str(only_offer(html + BUY).price) == "25"
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<p>Seulement 15<sup>€25</sup></p>",
+        "<p>15<span>€25</span></p>",
+        "<div class=price><div>15</div><div>€25</div></div>",
+    ],
+)
+def test_cents_after_a_sign_may_have_a_box_of_their_own(box):
+    assert str(only_offer(bare(box) + BUY).price) == "15.25"

@@ -114,6 +114,8 @@ def _amount_at(layout: Layout, number: re.Match[str], taken: int, currency: str 
     if after and trailing and not sign:
         stop = after.start(1) + len(trailing)
         cents = _CENTS_AFTER_SIGN.match(text, stop) if written.isdigit() and trailing == "€" else None
+        if cents and _stands_apart(layout, written, end, after.start(1)):
+            cents = None
         if cents and (cents[1] != "\n" or _is_raised(layout, cents.start(2))):
             sign, written, end = trailing, f"{written},{cents[2]}", cents.end()
         elif not _leads_the_next(layout, written, end, after.start(1), stop):
@@ -173,10 +175,29 @@ def _with_cents(layout: Layout, written: str, end: int) -> tuple[str, int]:
     if len(written) <= 3 and written.isdigit() and (groups := _THOUSANDS.match(layout.text, end)):
         written, end = written + groups[0].replace("\n", ""), groups.end()
     cents = None if re.search(r"[.,]\d\d?$", written) else _CENTS.match(layout.text, end)
+    if cents and cents[1] == "\n" and _stands_apart(layout, written, end, cents.start(2)):
+        cents = None
     if cents and (cents[1] != "\n" or _is_raised(layout, cents.start(2))):
         return f"{written}{',' if '.' in written else '.'}{cents[2]}", cents.end()
     tenths = _TENTHS.match(layout.text, end) if written.isdigit() else None
     return (f"{written}.{tenths[1]}", tenths.end()) if tenths else (written, end)
+
+
+def _stands_apart(layout: Layout, written: str, end: int, next_start: int) -> bool:
+    """Whether a number belongs to another box than what could be its cents, as in "iPhone 15" above "€25"."""
+    piece, following = layout.piece_at(end - 1), layout.piece_at(next_start)
+    if piece == following:
+        return False
+    shared = layout.join(piece, following)
+    theirs = layout.box(following).traits_below(shared.depth)
+    if theirs & traits.CENTS and not layout.breaks_after(piece):
+        return False
+    if (layout.box(piece).traits_below(shared.depth) | shared.traits) & traits.PRICE:
+        return False
+    if theirs & traits.PRICE:
+        return True
+    is_bare = layout.pieces[piece] == written and len(layout.extent(piece, shared, 4)) <= 3
+    return not is_bare and (layout.breaks_after(piece) or layout.box(following).tag in ("td", "dd"))
 
 
 def _is_raised(layout: Layout, offset: int) -> bool:
