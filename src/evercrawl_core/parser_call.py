@@ -6,19 +6,33 @@ import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from subprocess import PIPE, Popen
+from threading import Semaphore
 from typing import TypeVar
 
 from evercrawl_core.errors import FatalError, ParserLostError
-from evercrawl_core.parser_protocol import PARSE_SECONDS, framed, read_frame, worker_command
+from evercrawl_core.parser_pool import usable_cores
+from evercrawl_core.parser_protocol import PARSE_SECONDS, Reply, framed, read_frame, worker_command
 
 A = TypeVar("A")
 T = TypeVar("T")
-_idle: list["Popen[bytes]"] = []  # one for each thread that has called at the same time
+_idle: list["Popen[bytes]"] = []
+_turns = Semaphore(usable_cores())  # more workers would only take memory
 
 
 def call_parser(function: Callable[[A], T], argument: A) -> T:
     """`function` must be importable by name. Raises BadRecordError where it fails in any way."""
-    message, reply = framed([pickle.dumps((function, argument))]), None
+    with _turns:
+        reply = _ask(framed([pickle.dumps((function, argument))]))
+    if reply is None:
+        raise ParserLostError(f"the parser died, or took more than {PARSE_SECONDS:g} s")
+    failure, result = pickle.loads(reply.answers[0])
+    if failure:
+        raise failure
+    return result  # type: ignore[no-any-return]
+
+
+def _ask(message: bytes) -> Reply | None:
+    reply: Reply | None = None
     worker = _take_worker()
     assert worker.stdin and worker.stdout
     try:
@@ -31,12 +45,7 @@ def call_parser(function: Callable[[A], T], argument: A) -> T:
             _end(worker)
         else:
             _idle.append(worker)
-    if reply is None:
-        raise ParserLostError(f"the parser died, or took more than {PARSE_SECONDS:g} s")
-    failure, result = pickle.loads(reply.answers[0])
-    if failure:
-        raise failure
-    return result  # type: ignore[no-any-return]
+    return reply
 
 
 def _take_worker() -> "Popen[bytes]":
@@ -62,5 +71,11 @@ def _end_the_idle() -> None:
         _end(_idle.pop())
 
 
-# A fork must not share its parent's workers. It only closes their pipes: `kill` spares what is not its child.
-os.register_at_fork(after_in_child=_end_the_idle)
+def _start_afresh() -> None:
+    """A fork must not share its parent's workers. It only closes their pipes: `kill` spares what is not its child."""
+    global _turns
+    _turns = Semaphore(usable_cores())  # the threads that held turns are not in the fork
+    _end_the_idle()
+
+
+os.register_at_fork(after_in_child=_start_afresh)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -96,3 +98,22 @@ def test_threads_and_forks_each_get_their_own_pages_offers():
             os._exit(1)
     assert all(price_of(number) == 2 * number for number in range(30, 60))
     assert os.waitpid(child, 0)[1] == 0
+
+
+def test_a_script_may_pass_its_own_types_and_its_threads_share_a_process_a_core():
+    program = f"""
+import concurrent.futures, os, pathlib, evercrawl
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+class Text(str): pass
+class Data(bytes): pass
+def price(html):
+    rules = {{Text("price"): Text("p")}}
+    return str(evercrawl.extract(html, Text({URL!r}), rules=rules, currency=Text("EUR"))[0].price)
+box = {BOX!r}
+with concurrent.futures.ThreadPoolExecutor(8) as threads:
+    found = set(threads.map(price, [Text(box), *(kind(box.encode()) for kind in (Data, memoryview, bytearray))] * 2))
+    children = [pid for file in pathlib.Path("/proc/self/task").glob("*/children") for pid in file.read_text().split()]
+print(*found, len(children))
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.stdout == "8.50 1\n", result.stderr
