@@ -41,3 +41,14 @@ def test_a_file_that_is_not_ours_is_refused_and_left_alone(machine):
     for command in (["export"], ["crawl", "http://127.0.0.1:9/"]):
         assert "notes.db cannot be opened" in machine(*command, "--db", "notes.db", status=1).stderr
     assert (machine.folder / "notes.db").read_text() == "my notes " * 100
+
+
+def test_a_filter_that_is_given_twice_is_refused(machine):
+    for call in (
+        "export --site a --site b",
+        "changes --since=1d --json --since 2d",
+        "runs --site a --site b",
+        "reextract --run a --run b",
+        "dlq list --service fetcher --service writer",
+    ):
+        assert "was given more than once" in machine(*call.split(), status=2).stderr, call

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from evercrawl._cli.single_filters import SingleFilters
 from evercrawl._cli.verbs import (
     archive,
     changes,
@@ -32,7 +33,9 @@ from evercrawl._cli.verbs import (
 )
 from evercrawl_core.errors import FatalError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    cls=SingleFilters, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 for verb in (
     demo.demo,
     crawl.crawl,
