@@ -95,7 +95,7 @@ def test_a_host_that_never_lets_up_ends_its_run():
             partition.report(request, Outcome.THROTTLED)
 
     (run,) = partition.ended
-    assert (run.state, sum(run.counts.values())) == ("partial", 101)
+    assert (run.state, sum(run.counts.values())) == ("blocked", 101)
     assert "kept refusing" in run.reason
 
 

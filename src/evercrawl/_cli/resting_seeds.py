@@ -27,5 +27,6 @@ def offers_of_resting_seeds(database: Database, runs: list[Document]) -> Iterato
 def _was_seen_in(store: Store, offer: Document, run_ids: set[str]) -> bool:
     """Another seed of its shop may have seen it last."""
     return offer["run_id"] in run_ids or any(
-        run_id in run_ids and cell.document for run_id, cell in store.offers.history_of(offer["site"], offer["offer_id"])
+        run_id in run_ids and cell.document
+        for run_id, cell in store.offers.history_of(offer["site"], offer["offer_id"])
     )
