@@ -19,7 +19,7 @@ from evercrawl._cli.crawl_shortfall import shortfall_of
 from evercrawl._files.whole_file import append_lines, whole_file
 from support.command import json_lines, prices
 from support.modes import OneMachine
-from support.shop import Reply, Shop, page, product_page, with_index
+from support.shop import Reply, Shop, page, product_page, variants_page, with_index
 
 NAME = "Café crème;=1+3"
 NOWHERE = "http://127.0.0.1:9/"
@@ -195,6 +195,18 @@ def test_a_crawl_that_goes_badly_leaves_the_last_good_file(machine, new_shop):
         assert "prices.json stays as it was" in machine(*crawl, status=1).stderr
     assert "No seed is due" in machine("crawl", "--due", "-o", file.name).stderr
     assert (file.read_text(), stat.S_IMODE(file.stat().st_mode)) == (saved, 0o600)
+
+
+def test_a_shop_that_hides_all_its_prices_leaves_the_last_good_file_for_three_runs(machine, new_shop):
+    shop, file = new_shop({"/": variants_page("Shirt", dict.fromkeys("ABCDE", "5"))}), machine.folder / "prices.json"
+    crawl = ("crawl", shop.url, "--rate", 200, "-o", file.name)
+    machine(*crawl)
+    shop.routes["/"] = variants_page("Shirt", dict.fromkeys("ABCDE"))
+    for _ in range(3):
+        assert "no longer shows any price" in machine(*crawl, status=1).stderr
+    assert prices(json.loads(file.read_text())) == dict.fromkeys("ABCDE", "5")
+    machine(*crawl)
+    assert prices(json.loads(file.read_text())) == dict.fromkeys("ABCDE")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import typer
 import uvloop
 
-from evercrawl._cli.crawl_shortfall import has_failed, shortfall_of
+from evercrawl._cli.crawl_shortfall import has_failed, hidden_prices, shortfall_of
 from evercrawl._cli.hints import TYPED_SEED_PREFIX
 from evercrawl._cli.printing import counts_in_words, print_table, say
 from evercrawl._cli.progress import ProgressDisplay
@@ -97,7 +97,7 @@ def _why_not_to_write(output: Output | None, runs: list[Document], database: Dat
         return f"{output.path} is not written."
     if not (output.replaces_something or any(map(has_failed, runs))):
         return None
-    if shortfall := shortfall_of(runs, database.store.runs.last_by_seed()):
+    if shortfall := shortfall_of(runs, database.store.runs.last_by_seed()) or hidden_prices(runs, database):
         fate = "stays as it was" if output.replaces_something else "is not written"
         return f"{output.path} {fate}, since {shortfall}. `evercrawl export` has the latest known prices."
     return None

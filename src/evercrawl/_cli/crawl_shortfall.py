@@ -1,10 +1,15 @@
 """Whether a crawl went too badly for its offers to replace the last good file."""
 
+from itertools import islice
+
+from evercrawl._embedded.database import Database
 from evercrawl_core.outcomes import HARMLESS, Outcome
 from evercrawl_core.records import RunState
 from evercrawl_core.stores.documents import Document
 
 TOLERATED_LOSS = 0.1  # of a run's products; a large shop always has a few pages that fail
+SAMPLED_OFFERS = 100
+MIN_HIDDEN = 5  # fewer may simply have sold out
 RUNS_TO_BELIEVE = 3  # after so many with few products, a shop has really shrunk
 
 
@@ -27,6 +32,19 @@ def shortfall_of(runs: list[Document], last_runs: dict[tuple[str, str], Document
         if 2 * products < (expected := _expected_products(run, recent[:-1])):
             return f"the products of {run['url']} fell from {expected} to {products}"
     return None if any(run["counts"].get(Outcome.PRODUCT) for run in runs) else "no product was found"
+
+
+def hidden_prices(runs: list[Document], database: Database) -> str | None:
+    """In words, where a shop has stopped showing any price, as when a login has expired."""
+    for run in runs:
+        if any(offer["price"] is not None for offer in database.file.offers_as_found(run["run_id"])):
+            continue
+        sample = list(islice(database.file.offers_as_found(run["run_id"]), SAMPLED_OFFERS))
+        for offer in sample if len(sample) >= MIN_HIDDEN else ():
+            earlier = database.store.offers.history_of(run["site"], offer["offer_id"], run["run_id"])
+            if any(cell.document and cell.document["price"] for _, cell in islice(earlier, RUNS_TO_BELIEVE)):
+                return f"{run['url']} no longer shows any price"
+    return None
 
 
 def _expected_products(run: Document, earlier: list[int]) -> int:
