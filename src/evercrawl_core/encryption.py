@@ -10,7 +10,7 @@ from pathlib import Path
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-from evercrawl_core.errors import SecretsError
+from evercrawl_core.errors import FatalError, SecretsError
 from evercrawl_core.watched_file import WatchedFile
 
 KEY_BYTES = 64
@@ -23,8 +23,13 @@ def new_key() -> str:
 
 def ensure_key_file(path: Path) -> bool:
     """Makes a private key file unless there is one, and says whether it did. Of two that race, one key wins."""
-    if path.exists():
-        return False
+    try:
+        return not path.exists() and _write_key_file(path)
+    except OSError as error:
+        raise FatalError(f"Cannot make the key {path}: {error.strerror}. Set EVERCRAWL_KEY_FILE.") from None
+
+
+def _write_key_file(path: Path) -> bool:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
         print(new_key(), file=draft, flush=True)

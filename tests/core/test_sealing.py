@@ -70,3 +70,9 @@ def test_a_file_that_holds_no_key_is_named(tmp_path, content):
     (tmp_path / "key").write_text(content)
     with pytest.raises(SecretsError, match="is not a key file"):
         seal(WITH_A_COOKIE, Keyring(tmp_path / "key"))
+
+
+def test_init_says_where_it_cannot_make_the_key(machine):
+    (machine.folder / "file").touch()
+    servers = {"EVERCRAWL_KAFKA": "127.0.0.1:9", "EVERCRAWL_CASSANDRA": "127.0.0.1:9"}
+    assert "Cannot make the key" in machine("init", status=1, EVERCRAWL_KEY_FILE="file/key", **servers).stderr

@@ -33,10 +33,10 @@ def init(
     kafka = Kafka.of(settings)
     settings.require("cassandra")
     silence_drivers()
-    if key_secret and ensure_key_secret(key_secret):
-        say(f"Made the key for seeds' secrets in the Secret {key_secret}.")
-    if not key_secret and ensure_key_file(settings.key_file):
-        say(f"Made the key for seeds' secrets in {settings.key_file}. Schedulers and fetchers need this file.")
+    # First, since a scheduler starts as soon as the topics exist.
+    is_new_key = ensure_key_secret(key_secret) if key_secret else ensure_key_file(settings.key_file)
     count = install_topics(kafka, partitions, replication, wait)
     install_tables(settings, replication, wait)
+    place = f"the Secret {key_secret}" if key_secret else settings.key_file
+    say(f"The {'new ' * is_new_key}key for seeds' secrets is in {place}. Schedulers and fetchers need it.")
     say(f"'{settings.namespace}' is ready, with {count} partitions. Seeds go to the topic {kafka.name('seeds')}.")
