@@ -7,10 +7,10 @@ import httpx
 
 from evercrawl_core.encryption import new_key
 from evercrawl_core.errors import FatalError
+from evercrawl_core.settings import KEY_FILE_NAME
 from evercrawl_core.tls import trusting
 
 ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
-FILE_NAME = "secrets.key"
 
 
 def ensure_key_secret(name: str) -> bool:
@@ -22,7 +22,7 @@ def ensure_key_secret(name: str) -> bool:
     try:
         answer = httpx.post(
             httpx.URL(scheme="https", host=host, port=int(port), path=f"/api/v1/namespaces/{namespace}/secrets"),
-            json={"metadata": {"name": name}, "stringData": {FILE_NAME: f"{new_key()}\n"}},
+            json={"metadata": {"name": name}, "stringData": {KEY_FILE_NAME: f"{new_key()}\n"}},
             headers={"authorization": f"Bearer {token}"},
             verify=trusting(ACCOUNT / "ca.crt"),
             trust_env=False,

@@ -5,7 +5,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal")
+JOURNAL_SUFFIXES = ("-wal", "-shm", "-journal")
 
 
 def make_private(path: Path) -> None:
@@ -23,5 +23,5 @@ def create_private(path: Path) -> None:
 
 def make_database_private(path: Path) -> None:
     """SQLite gives later journals the mode of the database."""
-    for suffix in SQLITE_SUFFIXES:
+    for suffix in ("", *JOURNAL_SUFFIXES):
         make_private(Path(f"{path.resolve()}{suffix}"))

@@ -21,6 +21,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from evercrawl_core.errors import FatalError
 
+KEY_FILE_NAME = "secrets.key"
 Network = IPv4Network | IPv6Network
 Days = Annotated[float, Field(gt=0, le=3650)]
 _ADDRESS = re.compile(r"(?P<host>\[[0-9a-fA-F:]+\]|[\w.-]+)(?::(?P<port>\d{1,5}))?")
@@ -47,7 +48,7 @@ class Settings(BaseSettings):
     redis_ca: FilePath | None = None
     namespace: str = "evercrawl"
     state_dir: Path = Path(".evercrawl")
-    key_file: Path = Field(default_factory=lambda: user_config_path("evercrawl") / "secrets.key")
+    key_file: Path = Field(default_factory=lambda: user_config_path("evercrawl") / KEY_FILE_NAME)
     secrets_file: Path | None = None
     allow_networks: Annotated[list[Network], NoDecode] = []
     user_agent: str | None = None

@@ -16,7 +16,7 @@ SECRETS = {"cookies": {"session": "hunter2"}, "headers": {"Authorization": "Bear
 
 def behind_a_proxy(new_shop):
     shop = new_shop().stock(2)
-    proxy = new_shop(otherwise=lambda hit: shop.routes.get(hit.path.removeprefix(shop.url[:-1])))
+    proxy = new_shop(otherwise=shop.as_by_proxy)
     return shop, proxy, SECRETS | {"proxies": [proxy.url.replace("//", "//ann:hunter2@")]}
 
 

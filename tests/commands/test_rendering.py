@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import subprocess
 from contextlib import suppress
@@ -13,6 +12,7 @@ import pytest
 from evercrawl._local_cluster.process import stop_all
 from support.command import eventually, json_lines, prices
 from support.modes import ALLOWED
+from support.processes import descendants, status_of
 from support.shop import Reply, in_turn, page, product_page, redirect
 
 pytestmark = pytest.mark.slow
@@ -39,16 +39,6 @@ def rendering(mode, chromium):
     stop_all(renderers, 15)
     for renderer in renderers:
         mode.services.processes.remove(renderer)
-
-
-def descendants(ancestor):
-    found = [ancestor]
-    for pid in found:
-        with suppress(FileNotFoundError, ProcessLookupError):  # a browser's processes and threads come and go
-            for task in Path(f"/proc/{pid}/task").iterdir():
-                with suppress(FileNotFoundError, ProcessLookupError):
-                    found += map(int, (task / "children").read_text().split())
-    return found
 
 
 def browsers_of(ancestor):
@@ -159,11 +149,11 @@ def test_by_default_a_pages_scripts_run_in_the_sandbox(machine, chromium, new_sh
         for pid in descendants(crawl.pid):
             with suppress(FileNotFoundError, ProcessLookupError):
                 if b"--type=renderer" in Path(f"/proc/{pid}/cmdline").read_bytes():
-                    status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-                    confinements.add((len(status["NSpid"].split()) > own_depth, status["Seccomp"].strip()))
+                    status = status_of(pid)
+                    confinements.add((len(status["NSpid"].split()) > own_depth, status["Seccomp"]))
         return answer
 
-    own_depth = len(re.search(r"NSpid:(.*)", Path("/proc/self/status").read_text())[1].split())
+    own_depth = len(status_of(os.getpid())["NSpid"].split())
     answer, shop.routes["/api/p/plain"] = shop.routes["/api/p/plain"], note_the_confinement
     crawl = machine.start("crawl", shop.url, "--rate", 50, "--render")
     output, errors = crawl.communicate(timeout=240)

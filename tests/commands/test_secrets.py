@@ -51,7 +51,7 @@ def test_any_command_makes_an_older_database_private(machine, release_1, usual_u
 def test_a_named_secret_is_for_its_sites_only(request, kind, new_shop):
     mode = request.getfixturevalue(kind)
     shop, thief, unknown, nosy = (new_shop().stock(2) for _ in range(4))
-    proxy = new_shop(otherwise=lambda hit: shop.routes.get(hit.path.removeprefix(shop.url[:-1])))
+    proxy = new_shop(otherwise=shop.as_by_proxy)
     file = mode.folder / "secrets.yaml"
 
     def write(session):

@@ -65,7 +65,7 @@ def test_cookies_headers_and_language_go_with_every_request_and_make_a_market(mo
 
 def test_a_pool_of_proxies_is_used_in_turn_and_one_that_is_down_is_passed_over(mode, new_shop):
     shop = new_shop().stock(6)
-    proxies = [new_shop(otherwise=lambda hit: shop.routes.get(hit.path.removeprefix(shop.url[:-1]))) for _ in range(3)]
+    proxies = [new_shop(otherwise=shop.as_by_proxy) for _ in range(3)]
     proxies[2].close()
     run = mode.run_seed(shop, proxies=[proxy.url.replace("//", "//ann:pw@") for proxy in proxies])
 

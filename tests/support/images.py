@@ -3,7 +3,10 @@
 import json
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
+
+from support.processes import descendants, status_of
 
 
 def _buildah(*arguments):
@@ -39,13 +42,7 @@ class Image:
 def processes_under(pid):
     """The lines of /proc/PID/status of each process in the image, by pid, parents first."""
     statuses = {}
-    for folder in Path("/proc").glob("[0-9]*"):
-        try:
-            lines = (line.partition(":") for line in (folder / "status").read_text().splitlines())
-            statuses[int(folder.name)] = {name: value.strip() for name, _, value in lines}
-        except OSError:
-            continue
-    found = [pid]
-    for parent in found:
-        found += [child for child, status in statuses.items() if int(status["PPid"]) == parent]
-    return {one: statuses[one] for one in found[2:]}  # past unshare and bwrap
+    for one in descendants(pid)[2:]:  # past unshare and bwrap
+        with suppress(OSError):
+            statuses[one] = status_of(one)
+    return statuses

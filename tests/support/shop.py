@@ -131,6 +131,10 @@ class Shop:
         self.prices[sku] = price
         self.routes[f"/p/{number}"] = product_page(sku, price, "/", "/c/0", regular=regular)
 
+    def as_by_proxy(self, hit):
+        """The `otherwise` of a shop that plays this one's proxy."""
+        return self.routes.get(hit.path.removeprefix(self.url[:-1]))
+
     @property
     def paths(self):
         return [hit.path for hit in self.hits if hit.path not in ("/robots.txt", "/sitemap.xml")]

@@ -61,7 +61,7 @@ class Fetcher:
             raise BadRecordError("a request has no rate, or needs a browser that this service lacks")
         async with AsyncExitStack() as turn:
             try:
-                response = await self._answer(*self._with_secrets(request), turn)
+                response = await self._answer(request, turn)
             except FetchError as error:
                 if isinstance(error, GivingUpError) and await self._may_leave(request):
                     raise asyncio.CancelledError from None  # which keeps it uncommitted
@@ -89,7 +89,8 @@ class Fetcher:
         await pace.until_quiet()
         return not pace.is_held
 
-    async def _answer(self, request: Request, domains: list[str] | None, turn: AsyncExitStack) -> Response:
+    async def _answer(self, request: Request, turn: AsyncExitStack) -> Response:
+        request, domains = self._with_secrets(request)
         session, permit = self._sessions.of(request, domains), self._permits.of(request.ticket.run_id)
         if not (request.render and self._renderer):
             return await self._fetch(request, session, permit, turn)

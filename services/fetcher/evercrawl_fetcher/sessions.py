@@ -26,7 +26,7 @@ class Session:
 
     def __init__(self, request: Request, jar: httpx.Cookies, domains: list[str] | None) -> None:
         self._request = request
-        self._domains = domains or [request.site]  # those that may get the secrets
+        self._domains = domains  # of a named secret
         self._jar = jar
         self._own = httpx.Cookies()
 
@@ -71,7 +71,9 @@ class Session:
             self._jar.jar.clear(cookie.domain, cookie.path, cookie.name)
 
     def _gets_secrets(self, url: str) -> bool:
-        return site_of(url) == self._request.site and is_within(url, self._domains) and not self._is_too_plain(url)
+        if site_of(url) != self._request.site or self._is_too_plain(url):
+            return False
+        return self._domains is None or is_within(url, self._domains)
 
     def _is_too_plain(self, url: str) -> bool:
         return self._request.access.needs_tls and url.startswith("http:")

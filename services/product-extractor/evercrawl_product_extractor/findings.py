@@ -66,7 +66,7 @@ class Variant:
             self.values.pop(name, None)
             self.evidence.pop(name, None)
 
-    def flag(self, flag: Flag | Cut) -> None:
+    def flag(self, flag: Flag) -> None:
         self.values["flags"] = sorted({*self.values.get("flags", ()), flag.value})
 
     def unflag(self, *flags: Flag) -> None:

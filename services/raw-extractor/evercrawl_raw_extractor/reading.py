@@ -53,8 +53,13 @@ def read_with_html(response: Response) -> tuple[Report, str | None, HtmlPage | N
         links = find_links(html, response.url)
         fingerprint = fingerprint_of(links.urls, response.url)
         dropped = dict(Counter(links.dropped) + Counter(report.dropped_links))
-        report = replace(report, links=pack_links(links.urls), dropped_links=dropped, fingerprint=fingerprint)
-        report = replace(report, next_page=next_page_of(html, response.url))
+        report = replace(
+            report,
+            links=pack_links(links.urls),
+            dropped_links=dropped,
+            fingerprint=fingerprint,
+            next_page=next_page_of(html, response.url),
+        )
     return report, canonical_of(html, response.url), html
 
 

@@ -142,6 +142,7 @@ class Admission:
         step = SAME_LIST if report.fingerprint == row.fingerprint else OTHER_LIST
         barren = 0 if promises else row.barren + step
         is_in_a_facet = own is not None and own.kind == ShapeKind.FACET and not promises
+        longest = self._longest_queue(run)
         for link in fresh:
             if link.kind == ShapeKind.PAGING and is_in_a_facet:
                 link.kind = ShapeKind.FACET
@@ -153,7 +154,7 @@ class Admission:
             if is_endless and not (link.old and link.old.is_product):
                 note_capped(run, link.name, 1)
             else:
-                self._admit_link(run, row, link, barren, report.fingerprint)
+                self._admit_link(run, row, link, barren, report.fingerprint, longest)
         self._state.save(row)
         self._state.save(run)
 
@@ -181,7 +182,9 @@ class Admission:
             return False
         return is_promising(shape) or bool(link.old and link.old.is_product)
 
-    def _admit_link(self, run: RunRow, page: UrlRow, link: _Link, barren: int, fingerprint: str) -> None:
+    def _admit_link(
+        self, run: RunRow, page: UrlRow, link: _Link, barren: int, fingerprint: str, longest: float
+    ) -> None:
         current = self._state.tables.url(page.backlog, link.spelling.key)
         if current and current.run_id == run.run_id:
             return  # another spelling in the same report
@@ -190,7 +193,7 @@ class Admission:
             shape = self._yields.given(run, host_of(link.url), priority)
         else:
             shape = self._yields.shape(run, host_of(link.url), link.kind, link.name)
-            if shape.queued >= self._longest_queue(run):
+            if shape.queued >= longest:
                 self._leave_out(shape)
                 return
         row = self._new_row(run, link.url, link.spelling, link.old, priority, page.depth + 1)

@@ -14,7 +14,7 @@ from confluent_kafka import KafkaError, Message
 from evercrawl_core.codec import Decoder
 from evercrawl_core.errors import BadRecordError, FatalError
 from evercrawl_core.logs import log
-from evercrawl_core.private_files import create_private, make_database_private
+from evercrawl_core.private_files import JOURNAL_SUFFIXES, create_private, make_database_private
 from evercrawl_core.topics import Topic, spec_of
 from evercrawl_scheduler.rows import ROW_KINDS
 from evercrawl_scheduler.tables import Tables
@@ -68,7 +68,7 @@ class PartitionFile:
     def discard(self, reason: str) -> None:
         log.info("rebuilding a partition's file", partition=self.partition, reason=reason)
         self._db.close()
-        for suffix in ("-wal", "-shm", ""):
+        for suffix in (*JOURNAL_SUFFIXES, ""):
             Path(f"{self._path}{suffix}").unlink(missing_ok=True)
         self.epoch += 1
         self._open()

@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from evercrawl_core.errors import FatalError
-from evercrawl_core.settings import load_settings
+from evercrawl_core.private_files import JOURNAL_SUFFIXES
+from evercrawl_core.settings import KEY_FILE_NAME, load_settings
 
 # What SQLite, the locks and the spool add to a database's name.
-_COMPANIONS = ("-wal", "-shm", "-journal", ".lock", ".archive.lock", ".seeds")
+_COMPANIONS = (*JOURNAL_SUFFIXES, ".lock", ".archive.lock", ".seeds")
 _SQLITE_MARKS = (b"SQLite format 3\0", b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")  # a database, and its log
 
 
@@ -34,7 +35,7 @@ def _protected(target: Path, db: Path) -> Iterator[tuple[Path, str]]:
         yield from ((Path(f"{database}{ending}"), f"a part of the database {database}") for ending in _COMPANIONS)
     yield from ((file, f"a part of the database {db}") for file in Path(f"{db}.seeds").glob("*"))
     settings = load_settings()
-    if target.name == "secrets.key":  # such as a local cluster's
+    if target.name == KEY_FILE_NAME:  # such as a local cluster's
         yield target, "a key file"
     inputs = {f"EVERCRAWL_{name.upper()}": value for name, value in settings if name != "state_dir"}
     if authorities := os.environ.get("SSL_CERT_FILE"):

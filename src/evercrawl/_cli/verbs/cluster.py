@@ -59,11 +59,11 @@ def cluster(
 
 def _variables(servers: dict[str, str], folder: Path) -> dict[str, str]:
     """A shop on this machine is the first thing to try it on."""
-    from evercrawl_core.settings import load_settings
+    from evercrawl_core.settings import KEY_FILE_NAME, load_settings
 
     settings = load_settings()
     networks = ",".join(map(str, settings.allow_networks)) or "127.0.0.0/8"
-    key_file = settings.key_file if "key_file" in settings.model_fields_set else folder / "secrets.key"
+    key_file = settings.key_file if "key_file" in settings.model_fields_set else folder / KEY_FILE_NAME
     own = {"NAMESPACE": settings.namespace, "ALLOW_NETWORKS": networks, "KEY_FILE": str(key_file.resolve())}
     if settings.secrets_file:
         own["SECRETS_FILE"] = str(settings.secrets_file.resolve())  # the services run in the folder
