@@ -20,9 +20,9 @@ import extruct
 from price_parser import Price
 from selectolax.lexbor import LexborHTMLParser
 
-from evercrawl._cli.printing import print_table
-from evercrawl_core.html_page import HtmlPage
-from evercrawl_product_extractor.extraction import read_page
+from evercrawl.cli.printing import print_table
+from evercrawl_core.web.html_page import HtmlPage
+from evercrawl_extraction.extraction import read_page
 
 Label = dict[str, Any]
 MARKUP_ATTRIBUTES = ("itemscope", "itemtype", "itemprop", "itemid", "itemref", "typeof", "property", "vocab", "content")

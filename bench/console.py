@@ -27,25 +27,18 @@ from cassandra.query import BatchStatement, BatchType
 from playwright.sync_api import sync_playwright
 from speed.meters import peak_megabytes
 
-from evercrawl._embedded.database import Database
-from evercrawl._local_cluster.downloads import fetch_programs
-from evercrawl._local_cluster.servers import Servers
-from evercrawl_core.records import (
-    Availability,
-    FoundOffer,
-    Offer,
-    PageOffers,
-    RunState,
-    RunStatus,
-    Seed,
-    SeedState,
-    SeedStatus,
-)
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores import tables
-from evercrawl_core.stores.cassandra_session import connect, keyspace_of
-from evercrawl_core.stores.sqlite import SqliteBackend
-from evercrawl_core.urls import digest
+from evercrawl.embedded.database import Database
+from evercrawl.local_cluster.downloads import fetch_programs
+from evercrawl.local_cluster.servers import Servers
+from evercrawl_core.contracts.records.offers import Availability, Offer
+from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
+from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedState, SeedStatus
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_core.web.urls import digest
+from evercrawl_store import tables
+from evercrawl_store.cassandra_session import connect, keyspace_of
+from evercrawl_store.sqlite import SqliteBackend
 from evercrawl_writer.identity.clues import clues_of
 from evercrawl_writer.known_offer import unused_id
 from support.modes import Cluster, Mode, OneMachine

@@ -7,7 +7,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from evercrawl_core.process_limits import raise_process_limits
+from evercrawl_core.runtime.process_limits import raise_process_limits
 from support.command import Command
 from support.shop import Reply, Shop, page
 

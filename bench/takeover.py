@@ -16,14 +16,17 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from confluent_kafka import Producer
 from speed.meters import peak_megabytes
 
-from evercrawl._local_cluster.downloads import fetch_programs
-from evercrawl._local_cluster.process import Process
-from evercrawl._local_cluster.servers import Servers
-from evercrawl_core.codec import Decoder, encode
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Report, Request, Seed, SeedState
-from evercrawl_core.urls import url_key
-from evercrawl_scheduler.rows import Lane, Priority, RunRow, SeedRow, ShapeKind, ShapeRow, UrlRow, UrlState
+from evercrawl.local_cluster.downloads import fetch_programs
+from evercrawl.local_cluster.process import Process
+from evercrawl.local_cluster.servers import Servers
+from evercrawl_core.contracts.codec import Decoder, encode
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.requests import Request
+from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.contracts.records.status import SeedState
+from evercrawl_core.web.urls import url_key
+from evercrawl_scheduler.state.rows import Lane, Priority, RunRow, SeedRow, ShapeKind, ShapeRow, UrlRow, UrlState
 from support.command import eventually, json_lines
 from support.modes import Cluster
 

@@ -10,8 +10,8 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("support")
 
-from evercrawl._local_cluster.downloads import fetch_programs  # noqa: E402
-from evercrawl._local_cluster.servers import Servers  # noqa: E402
+from evercrawl.local_cluster.downloads import fetch_programs  # noqa: E402
+from evercrawl.local_cluster.servers import Servers  # noqa: E402
 from support.command import json_lines  # noqa: E402
 from support.modes import Cluster, OneMachine  # noqa: E402
 from support.shop import Shop  # noqa: E402

@@ -9,8 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:1] = [str(ROOT / "bench"), str(ROOT / "tests")]
 
-from evercrawl_core.logs import silence_drivers  # noqa: E402
-from evercrawl_core.process_limits import raise_process_limits  # noqa: E402
+from evercrawl_core.runtime.logs import silence_drivers  # noqa: E402
+from evercrawl_core.runtime.process_limits import raise_process_limits  # noqa: E402
 from speed import cluster, one_machine  # noqa: E402
 
 MEASURES = {

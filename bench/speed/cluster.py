@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from evercrawl._local_cluster.downloads import fetch_programs
-from evercrawl._local_cluster.servers import Servers
-from evercrawl_core.topics import Topic
+from evercrawl.local_cluster.downloads import fetch_programs
+from evercrawl.local_cluster.servers import Servers
+from evercrawl_core.contracts.topics import Topic
 from speed.meters import cpu_seconds, peak_megabytes
 from speed.one_machine import FULL_SPEED, PRODUCTS, SHOPS, scrapy
 from speed.shops import Catalogue, Shops

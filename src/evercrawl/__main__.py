@@ -1,3 +1,3 @@
-from evercrawl._cli import main
+from evercrawl.cli import main
 
 main()

@@ -2,7 +2,8 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from evercrawl_core.records import Hints, Offer
+from evercrawl_core.contracts.records.offers import Offer
+from evercrawl_core.contracts.records.requests import Hints
 
 
 def extract(
@@ -18,9 +19,9 @@ def extract(
     The page is read in a child process, which bounds its memory. One that is too large gives `[]` and a RuntimeWarning.
     """
     # Imported here, so that the command line starts without the parsers.
-    from evercrawl_core.html_page import HtmlPage
-    from evercrawl_core.seeds import parse_seed
-    from evercrawl_product_extractor.guarded_reading import read_guarded
+    from evercrawl.operations.guarded_reading import read_guarded
+    from evercrawl_core.seeds.validation import parse_seed
+    from evercrawl_core.web.html_page import HtmlPage
 
     page = _plain(html) if isinstance(html, str) else bytes(memoryview(html))
     url = str(_plain(url))

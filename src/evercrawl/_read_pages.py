@@ -21,14 +21,14 @@ def read_pages(group: str) -> Iterator[FetchedPage]:
     """
     from confluent_kafka import Consumer
 
-    from evercrawl_core.codec import Decoder
+    from evercrawl_core.contracts.codec import Decoder
+    from evercrawl_core.contracts.packing import html_text, unpack
+    from evercrawl_core.contracts.records.pages import Page
+    from evercrawl_core.contracts.topics import Topic
     from evercrawl_core.errors import BadRecordError
-    from evercrawl_core.kafka.clients import Kafka
-    from evercrawl_core.kafka.installation import PublishedSchemas, check_installation
-    from evercrawl_core.packing import html_text, unpack
-    from evercrawl_core.records import Page
-    from evercrawl_core.settings import load_settings
-    from evercrawl_core.topics import Topic
+    from evercrawl_core.runtime.kafka.clients import Kafka
+    from evercrawl_core.runtime.kafka.installation import PublishedSchemas, check_installation
+    from evercrawl_core.runtime.settings import load_settings
 
     kafka = Kafka.of(load_settings())
     check_installation(kafka)

@@ -4,14 +4,14 @@ import asyncio
 import socket
 from contextlib import closing, suppress
 
-from evercrawl._local_cluster.process import stop_all
-from evercrawl._local_cluster.servers import Servers
+from evercrawl.local_cluster.process import stop_all
+from evercrawl.local_cluster.servers import Servers
 from evercrawl_core.errors import FatalError
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores import cassandra_link
-from evercrawl_core.stores.cassandra import CassandraBackend
-from evercrawl_core.stores.cassandra_session import connect, install_tables, keyspace_of
-from evercrawl_core.stores.tables import SHELVES
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store import cassandra_link
+from evercrawl_store.cassandra import CassandraBackend
+from evercrawl_store.cassandra_session import connect, install_tables, keyspace_of
+from evercrawl_store.tables import SHELVES
 from support.command import eventually
 
 DAY = 86400

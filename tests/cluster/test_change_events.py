@@ -4,9 +4,9 @@ from contextlib import closing
 
 from confluent_kafka import Consumer, TopicPartition
 
-from evercrawl._local_cluster.process import stop_all
-from evercrawl_core.codec import Decoder
-from evercrawl_core.records import Change
+from evercrawl.local_cluster.process import stop_all
+from evercrawl_core.contracts.codec import Decoder
+from evercrawl_core.contracts.records.price_changes import Change
 from support.command import eventually
 from support.shop import variants_page, with_index
 

@@ -1,8 +1,9 @@
 import json
 from contextlib import closing
 
-from evercrawl_core.codec import encode
-from evercrawl_core.records import Access, Request, Ticket, UrlKind
+from evercrawl_core.contracts.codec import encode
+from evercrawl_core.contracts.records.requests import Access, Request, UrlKind
+from evercrawl_core.contracts.records.ticket import Ticket
 from faults.rig import SABOTAGE
 from faults.shops import TruthfulShop
 from support.command import eventually

@@ -7,12 +7,12 @@ from contextlib import closing, suppress
 from functools import partial
 from itertools import count
 
-from evercrawl._local_cluster.process import is_listening
-from evercrawl._local_cluster.servers import Servers
+from evercrawl.local_cluster.process import is_listening
+from evercrawl.local_cluster.servers import Servers
 from evercrawl_core.errors import UnavailableError
-from evercrawl_core.settings import Settings, split_addresses
-from evercrawl_core.stores.cassandra import CassandraBackend
-from evercrawl_core.stores.tables import SHELVES
+from evercrawl_core.runtime.settings import Settings, split_addresses
+from evercrawl_store.cassandra import CassandraBackend
+from evercrawl_store.tables import SHELVES
 from support.modes import Cluster
 
 KILL_AFTER = 500
@@ -53,7 +53,7 @@ def test_a_killed_cassandra_keeps_every_write_that_it_acknowledged(programs, own
 
 
 def test_doctor_warns_of_a_cassandra_that_would_not(programs, own_stack, tmp_path, monkeypatch):
-    monkeypatch.setattr("evercrawl._local_cluster.servers.DURABLE_WRITES", ())
+    monkeypatch.setattr("evercrawl.local_cluster.servers.DURABLE_WRITES", ())
     with Servers(programs, tmp_path, 1, short_lived=True) as servers:
         cluster = Cluster(servers, tmp_path)
         cluster("init", "--partitions", 1)

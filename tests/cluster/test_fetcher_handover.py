@@ -3,7 +3,7 @@
 import signal
 import time
 
-from evercrawl._local_cluster.process import stop_all
+from evercrawl.local_cluster.process import stop_all
 from support.command import eventually, prices
 from support.shop import Reply, page, product_page
 

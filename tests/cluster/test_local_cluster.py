@@ -7,8 +7,8 @@ from pathlib import Path
 
 from confluent_kafka.admin import AdminClient, ConfigResource
 
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra_session import connect
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.cassandra_session import connect
 from support.command import Command, eventually, prices
 
 

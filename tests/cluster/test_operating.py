@@ -6,7 +6,7 @@ from pathlib import Path
 
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
 
-from evercrawl._local_cluster.process import stop_all
+from evercrawl.local_cluster.process import stop_all
 from support.command import eventually, json_lines
 from support.modes import Cluster
 from support.shop import page, product_page

@@ -3,12 +3,12 @@
 import json
 from datetime import UTC, datetime
 
-from evercrawl._cli.verbs.run import RING
-from evercrawl._local_cluster.process import stop_all
-from evercrawl_core.codec import encode
-from evercrawl_core.encryption import ensure_key_file
-from evercrawl_core.records import DeadLetter
-from evercrawl_core.topics import Topic
+from evercrawl.cli.verbs.run import RING
+from evercrawl.local_cluster.process import stop_all
+from evercrawl_core.contracts.codec import encode
+from evercrawl_core.contracts.records.dead_letters import DeadLetter
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.seeds.encryption import ensure_key_file
 from support.command import eventually, prices
 
 SECRETS = {"cookies": {"session": "hunter2"}, "headers": {"Authorization": "Bearer hunter2"}}

@@ -6,7 +6,7 @@ import json
 import fastavro
 from fastavro.schema import fingerprint, to_parsing_canonical_form
 
-from evercrawl_core.bundled import SCHEMAS
+from evercrawl_core.contracts.bundled import SCHEMAS
 from support.command import eventually
 
 

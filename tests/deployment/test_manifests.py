@@ -9,10 +9,10 @@ import jsonschema
 import pytest
 import yaml
 
-from evercrawl._cli.verbs.run import Service
-from evercrawl._local_cluster.servers import DURABLE_WRITES
-from evercrawl_core.settings import Settings
-from evercrawl_core.topics import Topic, spec_of
+from evercrawl.cli.verbs.run import Service
+from evercrawl.local_cluster.servers import DURABLE_WRITES
+from evercrawl_core.contracts.topics import Topic, spec_of
+from evercrawl_core.runtime.settings import Settings
 from support.manifests import OVERLAYS, ROOT, cassandra_config, only_spec, pod_of, rendered, skaffold_profile
 from support.tools import fetch_kubernetes
 

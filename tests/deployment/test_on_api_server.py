@@ -6,7 +6,7 @@ import json
 import pytest
 import yaml
 
-from evercrawl import _key_secret
+from evercrawl.operations import key_secret
 from evercrawl_core.errors import FatalError
 from support.api_server import api_server
 from support.manifests import OVERLAYS, only_spec, pod_of, rendered, rendered_text, skaffold_profile
@@ -95,20 +95,20 @@ def test_the_key_is_made_once_and_outlives_skaffold_delete_with_the_servers(kube
     job = pod_of(rendered("production", "Job")["init"])
     (name,) = (word.partition("=")[2] for word in job["containers"][0]["args"] if word.startswith("--key-secret="))
     assert job["automountServiceAccountToken"]
-    monkeypatch.setattr(_key_secret, "ACCOUNT", tmp_path)
+    monkeypatch.setattr(key_secret, "ACCOUNT", tmp_path)
     for variable, value in kubectl.mount_account("kept", job["serviceAccountName"], tmp_path).items():
         monkeypatch.setenv(variable, value)
 
-    assert _key_secret.ensure_key_secret(name)
+    assert key_secret.ensure_key_secret(name)
     first = key()
-    assert not _key_secret.ensure_key_secret(name)
+    assert not key_secret.ensure_key_secret(name)
     assert list(first) == ["secrets.key"] and len(base64.urlsafe_b64decode(first["secrets.key"])) == 64
     account = f"--as=system:serviceaccount:kept:{job['serviceAccountName']}"
     rights = kubectl("auth", "can-i", "-n", "kept", "--list", account).stdout.splitlines()
     assert [line.split() for line in rights if "secrets" in line] == [["secrets", "[]", "[]", "[create]"]]
     (tmp_path / "namespace").write_text("default")
     with pytest.raises(FatalError, match="refused to make the Secret"):
-        _key_secret.ensure_key_secret(name)
+        key_secret.ensure_key_secret(name)
 
     (flags,) = {tuple(skaffold_profile(overlay)["deploy"]["kubectl"]["flags"]["delete"]) for overlay in OVERLAYS}
     manifests = {"input": rendered_text("production")}

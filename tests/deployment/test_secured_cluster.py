@@ -10,10 +10,10 @@ import pytest
 import redis
 import trustme
 
-from evercrawl._cli.verbs.run import Service
-from evercrawl._local_cluster.process import Process, stop_all
-from evercrawl._local_cluster.services import EVERCRAWL
-from evercrawl_core.encryption import new_key
+from evercrawl.cli.verbs.run import Service
+from evercrawl.local_cluster.process import Process, stop_all
+from evercrawl.local_cluster.services import EVERCRAWL
+from evercrawl_core.seeds.encryption import new_key
 from support.authorities import AS_IN_PYTHON_3_13
 from support.command import Command, eventually, json_lines, prices
 from support.manifests import passes, pod_of, rendered, variables_of, volumes_of, with_paths_outside

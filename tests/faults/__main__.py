@@ -9,9 +9,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from evercrawl._cli.printing import print_table, say
-from evercrawl._local_cluster.downloads import fetch_programs
-from evercrawl_core.logs import silence_drivers
+from evercrawl.cli.printing import print_table, say
+from evercrawl.local_cluster.downloads import fetch_programs
+from evercrawl_core.runtime.logs import silence_drivers
 from faults.checker import check
 from faults.kinds import KINDS, schedule
 from faults.rig import Event, Rig

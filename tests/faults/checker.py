@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from evercrawl_core.codec import Decoder
-from evercrawl_core.kafka.lag import LagMeter
-from evercrawl_core.records import Change
+from evercrawl_core.contracts.codec import Decoder
+from evercrawl_core.contracts.records.price_changes import Change
+from evercrawl_core.runtime.kafka.lag import LagMeter
 from faults.shops import RATE, RETRY_AFTER
 from support.command import eventually
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import redis
 
-from evercrawl._local_cluster.process import is_listening
-from evercrawl_core.codec import MARKER, current_schema
+from evercrawl.local_cluster.process import is_listening
+from evercrawl_core.contracts.codec import MARKER, current_schema
 from faults.rig import SERVICES
 from faults.shops import RATE
 from support.command import eventually

@@ -4,7 +4,7 @@ import socket
 import threading
 from contextlib import suppress
 
-from evercrawl._local_cluster.servers import Servers
+from evercrawl.local_cluster.servers import Servers
 
 
 class RelayedServers(Servers):

@@ -7,8 +7,8 @@ import json
 import openpyxl
 import xlsxwriter
 
-from evercrawl_core.plain import to_plain
-from evercrawl_core.seeds import parse_entry
+from evercrawl_core.contracts.plain import to_plain
+from evercrawl_core.seeds.validation import parse_entry
 
 A, B, C = "https://a.example/", "https://b.example/", "https://c.example/"
 

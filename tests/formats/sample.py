@@ -16,19 +16,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import UnionType
 
-from evercrawl_core import corrections, records
-from evercrawl_core.bundled import SCHEMAS
-from evercrawl_core.codec import encode, schema_versions
-from evercrawl_core.plain import to_plain
-from evercrawl_core.stores.tables import TABLES
-from evercrawl_scheduler import rows
+from evercrawl_core.contracts.bundled import SCHEMAS
+from evercrawl_core.contracts.codec import encode, schema_versions
+from evercrawl_core.contracts.plain import to_plain
+from evercrawl_core.contracts.records.kinds import record_kinds
+from evercrawl_scheduler.state import rows
+from evercrawl_store.tables import TABLES
 from support.command import eventually
 from support.modes import ALLOWED, OneMachine
 from support.shop import Reply, Shop
 
 PORT = 18765  # below the ports that the kernel hands out
 SCHEDULED, INTERRUPTED = "127.0.200.1", "127.0.200.2"
-KINDS = vars(records) | vars(corrections) | vars(rows)
+KINDS = record_kinds() | vars(rows)
 _LEAVES = {
     str: "Pão",
     int: 7,

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from evercrawl_core.bundled import SCHEMAS
-from evercrawl_core.codec import HEADER_BYTES, Decoder, encode
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra_session import connect
+from evercrawl_core.contracts.bundled import SCHEMAS
+from evercrawl_core.contracts.codec import HEADER_BYTES, Decoder, encode
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.cassandra_session import connect
 from formats.sample import INTERRUPTED, KINDS, PORT, SCHEDULED, fields_as_json, record_names
 from support.command import json_lines, prices
 

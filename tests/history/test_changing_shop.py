@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from evercrawl_core.plain import to_plain
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.plain import to_plain
+from evercrawl_core.contracts.topics import Topic
 from support.changing_shop import ChangingShop, as_offers, key_of, true_changes
 from support.ring import Ring
 

@@ -7,11 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from evercrawl._local_cluster.process import stop_all
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Request
-from evercrawl_core.stores.cassandra import CassandraBackend
-from evercrawl_core.stores.tables import BODIES
+from evercrawl.local_cluster.process import stop_all
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.requests import Request
+from evercrawl_store.cassandra import CassandraBackend
+from evercrawl_store.tables import BODIES
 from support.command import eventually
 from support.modes import ALLOWED
 from support.partition import Partition

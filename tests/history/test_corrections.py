@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from evercrawl_core.codec import Decoder
-from evercrawl_core.corrections import Merge, RunDrop, Split
-from evercrawl_core.records import Change, OfferUpdate
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.codec import Decoder
+from evercrawl_core.contracts.records.corrections import Merge, RunDrop, Split
+from evercrawl_core.contracts.records.offers import OfferUpdate
+from evercrawl_core.contracts.records.price_changes import Change
+from evercrawl_core.contracts.topics import Topic
 from support.ring import Ring
 from support.shop import page, with_index
 from support.two_days import FILLER, by_path, in_words, item

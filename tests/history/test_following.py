@@ -10,11 +10,11 @@ from functools import partial
 
 import pyarrow.parquet
 
-from evercrawl._local_cluster.process import stop_all
-from evercrawl_core.records import Change, ChangeKind
-from evercrawl_core.stage import persevere
-from evercrawl_core.stores.cassandra import cassandra_store
-from evercrawl_core.topics import Topic
+from evercrawl.local_cluster.process import stop_all
+from evercrawl_core.contracts.records.price_changes import Change, ChangeKind
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.stage import persevere
+from evercrawl_store.cassandra import cassandra_store
 from support.command import eventually, json_lines
 from support.shop import variants_page, with_index
 from support.two_days import in_words, item

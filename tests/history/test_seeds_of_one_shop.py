@@ -2,9 +2,10 @@
 
 import pytest
 
-from evercrawl_core.markets import market_basis
-from evercrawl_core.records import Hints, Seed
-from evercrawl_core.sections import Sections, sections_of, with_settings
+from evercrawl_core.contracts.records.requests import Hints
+from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.seeds.markets import market_basis
+from evercrawl_core.seeds.sections import Sections, sections_of, with_settings
 from support.command import eventually
 from support.markup import shop_page
 from support.shop import page, redirect, with_index

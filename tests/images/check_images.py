@@ -12,9 +12,9 @@ from tempfile import mkdtemp
 
 import pytest
 
-from evercrawl._cli.verbs.run import Service
-from evercrawl._key_secret import ACCOUNT
-from evercrawl._local_cluster.process import Process, stop_all
+from evercrawl.cli.verbs.run import Service
+from evercrawl.local_cluster.process import Process, stop_all
+from evercrawl.operations.key_secret import ACCOUNT
 from support.api_server import api_server
 from support.command import eventually, json_lines, prices
 from support.images import Image, processes_under

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import trustme
 import yaml
 
-from evercrawl._local_cluster.process import Process, free_ports, stop_all
+from evercrawl.local_cluster.process import Process, free_ports, stop_all
 from support.command import eventually
 from support.manifests import ROOT
 from support.tools import fetch_kubernetes

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import time
 
-from evercrawl._local_cluster.services import EVERCRAWL
+from evercrawl.local_cluster.services import EVERCRAWL
 from support.warm_start import run_warm
 
 

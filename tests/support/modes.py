@@ -10,14 +10,14 @@ from functools import cached_property
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
 
-from evercrawl._cli.verbs.run import RING
-from evercrawl._local_cluster.process import Process, stop_all
-from evercrawl._local_cluster.services import EVERCRAWL, Services, port_of
-from evercrawl_core.kafka.clients import Kafka
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra import cassandra_store
-from evercrawl_core.stores.sqlite import EmptyFileError, SqliteBackend
-from evercrawl_core.stores.store import Store
+from evercrawl.cli.verbs.run import RING
+from evercrawl.local_cluster.process import Process, stop_all
+from evercrawl.local_cluster.services import EVERCRAWL, Services, port_of
+from evercrawl_core.runtime.kafka.clients import Kafka
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.cassandra import cassandra_store
+from evercrawl_store.sqlite import EmptyFileError, SqliteBackend
+from evercrawl_store.store import Store
 from support.api import Api
 from support.command import Command, eventually, json_lines
 

@@ -3,16 +3,18 @@
 import sqlite3
 from datetime import datetime
 
-from evercrawl_core.codec import Decoder, encode
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import pack_links
-from evercrawl_core.records import Report, Request, RunState, RunStatus, Verdict
-from evercrawl_core.seeds import parse_entry
-from evercrawl_scheduler.orders import order_for
-from evercrawl_scheduler.rows import ROW_KINDS
+from evercrawl_core.contracts.codec import Decoder, encode
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import pack_links
+from evercrawl_core.contracts.records.frontier import Report, Verdict
+from evercrawl_core.contracts.records.requests import Request
+from evercrawl_core.contracts.records.status import RunState, RunStatus
+from evercrawl_core.seeds.validation import parse_entry
 from evercrawl_scheduler.scheduler import Scheduler
-from evercrawl_scheduler.state import State
-from evercrawl_scheduler.tables import Tables
+from evercrawl_scheduler.seeds.orders import order_for
+from evercrawl_scheduler.state.rows import ROW_KINDS
+from evercrawl_scheduler.state.state import State
+from evercrawl_scheduler.state.tables import Tables
 
 SHOP = "https://shop.example/"
 _decoder = Decoder()

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import httpx
 import yaml
 
-from evercrawl._local_cluster.process import Process, free_ports, stop_all
-from evercrawl._local_cluster.services import port_of
+from evercrawl.local_cluster.process import Process, free_ports, stop_all
+from evercrawl.local_cluster.services import port_of
 from support.command import eventually
 from support.manifests import ROOT
 from support.tools import fetch_prometheus

@@ -8,17 +8,19 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import pack
+from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.requests import Request, Withdrawal
+from evercrawl_core.contracts.records.responses import Response
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import pack
-from evercrawl_core.records import Report, Request, Response, Withdrawal
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores.sqlite import SqliteBackend
-from evercrawl_core.stores.store import Store
-from evercrawl_core.topics import Topic
-from evercrawl_core.urls import absolute_url
-from evercrawl_product_extractor.observations import observe
-from evercrawl_raw_extractor.reading import page_in, read_with_html
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_core.web.urls import absolute_url
+from evercrawl_extraction.observations import observe
+from evercrawl_extraction.responses.reading import page_in, read_with_html
+from evercrawl_store.sqlite import SqliteBackend
+from evercrawl_store.store import Store
 from evercrawl_writer.writer import writer_stage
 from support.partition import SHOP, Partition
 from support.shop import Reply

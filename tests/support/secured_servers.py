@@ -6,8 +6,8 @@ import trustme
 from confluent_kafka.admin import AdminClient, ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, load_pem_private_key
 
-from evercrawl._local_cluster.process import free_ports
-from evercrawl._local_cluster.servers import Servers
+from evercrawl.local_cluster.process import free_ports
+from evercrawl.local_cluster.servers import Servers
 from support.authorities import plain_authority
 from support.command import eventually
 from support.manifests import cassandra_config

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from evercrawl._local_cluster.downloads import fetch_from_conda_forge, fetch_once
+from evercrawl.local_cluster.downloads import fetch_from_conda_forge, fetch_once
 
 LAUNCHER = """#!/bin/sh
 root=$(dirname "$0")/root

@@ -13,10 +13,10 @@ from pathlib import Path
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(
     [
-        "evercrawl._cli.crawl_report",
-        "evercrawl._diagnosis.explanation",
-        "evercrawl._files.seed_files",
-        "evercrawl_core.stores.cassandra",
+        "evercrawl.cli.crawl_report",
+        "evercrawl.operations.diagnosis.explanation",
+        "evercrawl.files.seed_files",
+        "evercrawl_store.cassandra",
     ]
 )
 
@@ -37,7 +37,7 @@ def run_warm(arguments, folder, variables, input, seconds):
 
 
 def _main(arguments, folder, variables, streams):
-    from evercrawl._cli import main
+    from evercrawl.cli import main
 
     os.chdir(folder)
     os.environ.clear()

@@ -17,8 +17,8 @@ from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import PROBLEMS
 from evercrawl_api.routes import changes, corrections, offers, runs, seeds, shops
 from evercrawl_core.errors import FatalError, UnavailableError
-from evercrawl_core.health import PROBES
-from evercrawl_core.logs import log, warn_rarely
+from evercrawl_core.runtime.health import PROBES
+from evercrawl_core.runtime.logs import log, warn_rarely
 
 CONSOLE = Path(__file__).parent / "console"
 

@@ -3,8 +3,8 @@
 from fastapi import Request
 
 from evercrawl_api.answers import RefusedError
-from evercrawl_core.known_sites import why_unknown
-from evercrawl_core.stores.store import Store
+from evercrawl_store.known_sites import why_unknown
+from evercrawl_store.store import Store
 
 
 async def refuse_unknown_parameters(request: Request) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from evercrawl_core.corrections import Correction
-from evercrawl_core.health import Health
-from evercrawl_core.records import Seed, SeedCommand
-from evercrawl_core.stores.store import Store
+from evercrawl_core.contracts.records.corrections import Correction
+from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
+from evercrawl_core.runtime.health import Health
+from evercrawl_store.store import Store
 
 
 @dataclass(frozen=True)

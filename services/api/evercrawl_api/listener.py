@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from ipaddress import ip_address
 
 from evercrawl_core.errors import FatalError
-from evercrawl_core.health import listen_on
-from evercrawl_core.settings import Settings
+from evercrawl_core.runtime.health import listen_on
+from evercrawl_core.runtime.settings import Settings
 
 DEFAULT_PORT = 8080
 

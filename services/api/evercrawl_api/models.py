@@ -6,7 +6,10 @@ from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 
 from evercrawl_api.shop_health import ShopHealth
-from evercrawl_core.records import Change, Offer, RunState, Seed, SeedState
+from evercrawl_core.contracts.records.offers import Offer
+from evercrawl_core.contracts.records.price_changes import Change
+from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.contracts.records.status import RunState, SeedState
 
 T = TypeVar("T")
 

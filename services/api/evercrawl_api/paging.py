@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from evercrawl_api.answers import Answer, RefusedError
-from evercrawl_core.stores.documents import Document
+from evercrawl_store.documents import Document
 
 SEARCH_SECONDS = 0.12
 Place = tuple[str, str]

@@ -7,10 +7,10 @@ from fastapi import Path, Query
 from pydantic import AfterValidator
 
 from evercrawl_api.paging import Place
-from evercrawl_core.moments import clean_moment
-from evercrawl_core.seed_fields import clean_site, clean_url
-from evercrawl_core.stores.cursors import clean_cursor
-from evercrawl_core.stores.store import Store
+from evercrawl_core.seeds.fields import clean_site, clean_url
+from evercrawl_store.cursors import clean_cursor
+from evercrawl_store.moments import clean_moment
+from evercrawl_store.store import Store
 
 PAGE, MAX_PAGE = 100, 1000
 SITE_END = "~"

@@ -10,7 +10,7 @@ import uvicorn
 from evercrawl_api.app import create_app
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.guard import Guard
-from evercrawl_core.settings import Settings
+from evercrawl_core.runtime.settings import Settings
 
 GRACE_SECONDS = 5
 

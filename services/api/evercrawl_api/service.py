@@ -7,12 +7,12 @@ from contextlib import nullcontext
 from functools import partial
 
 from evercrawl_api.gateway import Gateway
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError, UnavailableError
-from evercrawl_core.replica import Replica
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra import cassandra_store
-from evercrawl_core.stores.store import Store
-from evercrawl_core.topics import Topic
+from evercrawl_core.runtime.replica import Replica
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.cassandra import cassandra_store
+from evercrawl_store.store import Store
 
 KAFKA_SECONDS = 25
 RECONNECT_SECONDS = 2

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 from enum import StrEnum, auto
 from statistics import median
 
-from evercrawl_core.records import RunState
-from evercrawl_core.stores.documents import Document
+from evercrawl_core.contracts.records.status import RunState
+from evercrawl_store.documents import Document
 
 LATE = timedelta(minutes=15)
 MIN_USUAL_PRODUCTS = 10

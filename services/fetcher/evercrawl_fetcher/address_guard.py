@@ -5,8 +5,8 @@ import socket
 from collections.abc import Collection, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.settings import Network
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.runtime.settings import Network
 from evercrawl_fetcher.failure import FetchError
 
 RESOLVE_SECONDS = 10

@@ -8,8 +8,8 @@ from io import BytesIO
 import httpx
 import urllib3
 
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import MAX_PACKED_BYTES, kept_as_packed, pack
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import MAX_PACKED_BYTES, kept_as_packed, pack
 from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
 

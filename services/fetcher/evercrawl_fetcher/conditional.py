@@ -3,8 +3,8 @@
 import time
 from email.utils import parsedate_to_datetime
 
-from evercrawl_core.packing import body_digest
-from evercrawl_core.records import StoredCopy
+from evercrawl_core.contracts.packing import body_digest
+from evercrawl_core.contracts.records.requests import StoredCopy
 from evercrawl_fetcher.call import Answer
 
 MAX_VALIDATOR = 200

@@ -12,10 +12,10 @@ from typing import Any
 import httpx
 from socksio import SOCKSError
 
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.robots import AGENT
-from evercrawl_core.tls import accepting_any_form
-from evercrawl_core.urls import authority_of, hostname_of, origin_of
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.runtime.tls import accepting_any_form
+from evercrawl_core.web.robots import AGENT
+from evercrawl_core.web.urls import authority_of, hostname_of, origin_of
 from evercrawl_fetcher.address_guard import AddressGuard
 from evercrawl_fetcher.body import ACCEPT_ENCODING, BodyReader
 from evercrawl_fetcher.call import Answer, Call

@@ -1,6 +1,6 @@
 """How a fetch ends without a page."""
 
-from evercrawl_core.outcomes import Outcome
+from evercrawl_core.contracts.outcomes import Outcome
 
 
 class FetchError(Exception):

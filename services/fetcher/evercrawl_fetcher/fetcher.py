@@ -7,16 +7,19 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from evercrawl_core import metrics
+from evercrawl_core.contracts.outcomes import RETRIED, Outcome
+from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.requests import Request, Withdrawal
+from evercrawl_core.contracts.records.responses import Response
+from evercrawl_core.contracts.records.ticket import Ticket
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError, SecretsError
-from evercrawl_core.logs import log
-from evercrawl_core.outcomes import RETRIED, Outcome
-from evercrawl_core.records import Report, Request, Response, Ticket, Withdrawal
-from evercrawl_core.sealing import unseal
-from evercrawl_core.stage import Outbox, Stage, Tenure
-from evercrawl_core.topics import Topic
+from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.stage import Outbox, Ownership, Stage
+from evercrawl_core.seeds.sealing import unseal
 from evercrawl_fetcher.conditional import conditions
-from evercrawl_fetcher.equipment import Equipment
+from evercrawl_fetcher.dependencies import Dependencies
 from evercrawl_fetcher.failure import FetchError, GivingUpError, not_now
 from evercrawl_fetcher.host import IDLE_SECONDS, Hosts
 from evercrawl_fetcher.pace import Terms
@@ -37,16 +40,16 @@ class Fetcher:
     """For one partition: no other fetcher has its hosts. With browsers, it is a renderer."""
 
     def __init__(
-        self, outbox: Outbox, tenure: Tenure, equipment: Equipment, browsers: BrowserPool | None = None
+        self, outbox: Outbox, ownership: Ownership, dependencies: Dependencies, browsers: BrowserPool | None = None
     ) -> None:
         self._outbox = outbox
-        self._equipment = equipment
-        self._hosts = Hosts(tenure, equipment)
+        self._dependencies = dependencies
+        self._hosts = Hosts(ownership, dependencies)
         self._robots = RobotsCache(self._hosts)
         self._sessions = Sessions()
         self._permits = Permits()
         self._left = 0
-        self._renderer = browsers and Renderer(browsers, self._hosts, self._robots, equipment.agent)
+        self._renderer = browsers and Renderer(browsers, self._hosts, self._robots, dependencies.agent)
         self._tidying = asyncio.create_task(self._tidy())
 
     def stage(self) -> Stage:
@@ -74,8 +77,8 @@ class Fetcher:
     def _with_secrets(self, request: Request) -> tuple[Request, list[str] | None]:
         """Without them a fetch would show our own address, and bring another market's price."""
         try:
-            access = unseal(request.access, request.site, self._equipment.keyring)
-            access, domains = self._equipment.named_secrets.fill_in(access, _own_url(request))
+            access = unseal(request.access, request.site, self._dependencies.keyring)
+            access, domains = self._dependencies.named_secrets.fill_in(access, _own_url(request))
         except SecretsError as error:
             raise FetchError(Outcome.SECRETS_UNREADABLE, str(error)) from None
         return request if access is request.access else replace(request, access=access), domains
@@ -117,7 +120,7 @@ class Fetcher:
             session.remember(url, answer)
             target = next_hop(url, answer)
             if target is None:
-                return await response_to(request, url, answer, robots, self._equipment.bodies)
+                return await response_to(request, url, answer, robots, self._dependencies.bodies)
             await turn.aclose()
             check_hop(request, target)
             url = session.secured(target)
@@ -132,7 +135,7 @@ class Fetcher:
             await asyncio.sleep(IDLE_SECONDS)
             self._robots.forget_old()
             self._sessions.forget_old()
-            self._equipment.address_pace.forget_idle()
+            self._dependencies.address_pace.forget_idle()
             await self._hosts.close(only_idle=True)
 
     async def _close(self) -> None:

@@ -7,12 +7,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
-from evercrawl_core import metrics
-from evercrawl_core.stage import Tenure
-from evercrawl_core.urls import host_of
+from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.stage import Ownership
+from evercrawl_core.web.urls import host_of
 from evercrawl_fetcher.call import Answer, Call
 from evercrawl_fetcher.connections import Connections
-from evercrawl_fetcher.equipment import Equipment
+from evercrawl_fetcher.dependencies import Dependencies
 from evercrawl_fetcher.failure import not_now
 from evercrawl_fetcher.pace import Pace, Terms
 from evercrawl_fetcher.statuses import failure_of
@@ -22,11 +22,11 @@ IDLE_SECONDS = 30
 
 
 class Host:
-    def __init__(self, tenure: Tenure, equipment: Equipment) -> None:
-        self.pace = Pace(tenure, equipment.is_crowded)
-        self.connections = Connections(equipment.guard, equipment.agent, equipment.bodies)
+    def __init__(self, ownership: Ownership, dependencies: Dependencies) -> None:
+        self.pace = Pace(ownership, dependencies.is_crowded)
+        self.connections = Connections(dependencies.guard, dependencies.agent, dependencies.bodies)
         self.renderings = asyncio.Semaphore(RENDERINGS)
-        self._equipment = equipment
+        self._dependencies = dependencies
         self._visitors = 0
         self._needed_until = 0.0
 
@@ -53,8 +53,8 @@ class Host:
             async with AsyncExitStack() as turn:
                 due = await turn.enter_async_context(self.pace.turn(terms))
                 if destination:
-                    due += await self._equipment.address_pace.wait(destination, terms.interval)
-                await turn.enter_async_context(self._equipment.capacity.slot())
+                    due += await self._dependencies.address_pace.wait(destination, terms.interval)
+                await turn.enter_async_context(self._dependencies.capacity.slot())
                 if time.time() > terms.drop_after:
                     raise not_now("the request is too old")
                 metrics.LATENESS.observe(lateness := max(time.monotonic() - due, 0))
@@ -72,10 +72,10 @@ class Host:
 class Hosts:
     """The hosts of one partition."""
 
-    def __init__(self, tenure: Tenure, equipment: Equipment) -> None:
-        self._make: Callable[[], Host] = lambda: Host(tenure, equipment)
+    def __init__(self, ownership: Ownership, dependencies: Dependencies) -> None:
+        self._make: Callable[[], Host] = lambda: Host(ownership, dependencies)
         self._hosts: dict[str, Host] = {}
-        tenure.on_ending.append(self.turn_away_waiting)
+        ownership.on_ending.append(self.turn_away_waiting)
 
     def of(self, url: str) -> Host:
         name = host_of(url)

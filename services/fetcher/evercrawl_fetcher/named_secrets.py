@@ -6,12 +6,12 @@ from typing import Any
 
 import yaml
 
+from evercrawl_core.contracts.records.requests import Access
 from evercrawl_core.errors import SecretsError
-from evercrawl_core.records import Access
-from evercrawl_core.seed_fields import FIELDS, SECRET_FIELDS, clean_domains
-from evercrawl_core.seeds import field_name
-from evercrawl_core.urls import hostname_of, is_within
-from evercrawl_core.watched_file import WatchedFile
+from evercrawl_core.seeds.fields import FIELDS, SECRET_FIELDS, clean_domains
+from evercrawl_core.seeds.validation import field_name
+from evercrawl_core.seeds.watched_file import WatchedFile
+from evercrawl_core.web.urls import hostname_of, is_within
 
 
 @dataclass(frozen=True)

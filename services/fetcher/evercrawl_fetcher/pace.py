@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from evercrawl_core.stage import Tenure
+from evercrawl_core.runtime.stage import Ownership
 from evercrawl_fetcher.failure import FetchError, GivingUpError, not_now
 from evercrawl_fetcher.permits import Permit
 
@@ -27,15 +27,15 @@ class Terms:
 
 
 class Pace:
-    def __init__(self, tenure: Tenure, is_crowded: Callable[[], bool]) -> None:
+    def __init__(self, ownership: Ownership, is_crowded: Callable[[], bool]) -> None:
         self._is_crowded = is_crowded
-        self._tenure = tenure
+        self._ownership = ownership
         self._waiting: list[tuple[int, int, asyncio.Future[float], Terms]] = []  # a heap
         self._arrivals = itertools.count()
         self._active = 0
         self._turn_ended = asyncio.Event()
-        # The last owner may have sent a request just before this tenure began.
-        self._last_start = self._last_send = tenure.since
+        # The last owner may have sent a request just before this ownership began.
+        self._last_start = self._last_send = ownership.since
         self._sending = asyncio.Lock()
         self._hold_until = -math.inf
         self._timer: asyncio.TimerHandle | None = None
@@ -67,7 +67,7 @@ class Pace:
                 while (wait := self._last_send + terms.interval - time.monotonic()) > 0:
                     await asyncio.sleep(max(wait, 0.001))
                 self._check(terms)
-                if not self._tenure.is_confirmed:
+                if not self._ownership.is_confirmed:
                     raise not_now("the fetcher has lost touch with its group")
                 self._last_send = max(self._last_send + terms.interval, time.monotonic() - TIMER_SLACK)
         finally:
@@ -97,7 +97,7 @@ class Pace:
             return not_now("the scheduler has withdrawn it")
         if (left := self._hold_until - time.monotonic()) > 0:
             return not_now("the host is on hold", left)
-        return GivingUpError() if self._tenure.is_ending else None
+        return GivingUpError() if self._ownership.is_ending else None
 
     def _check(self, terms: Terms) -> None:
         if refusal := self._refusal(terms):
@@ -114,7 +114,7 @@ class Pace:
             ):
                 return
             now = time.monotonic()
-            wait = self._last_start + interval - now if self._tenure.is_confirmed else 0.2
+            wait = self._last_start + interval - now if self._ownership.is_confirmed else 0.2
             if wait > 0:
                 if self._timer is None:
                     self._timer = asyncio.get_running_loop().call_later(min(max(wait, 0.001), 1), self._on_timer)

@@ -1,10 +1,10 @@
 """Where a redirect leads, and whether the crawl may follow it."""
 
-from evercrawl_core.actions import is_action, is_sign_in
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.patterns import matches
-from evercrawl_core.records import Request, UrlKind
-from evercrawl_core.urls import escape_bytes, fetchable_url, host_of, site_of
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.requests import Request, UrlKind
+from evercrawl_core.web.actions import is_action, is_sign_in
+from evercrawl_core.web.patterns import matches
+from evercrawl_core.web.urls import escape_bytes, fetchable_url, host_of, site_of
 from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.statuses import REDIRECTS

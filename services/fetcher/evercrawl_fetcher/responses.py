@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 
 import httpx
 
-from evercrawl_core.cuts import Cut
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, pack
-from evercrawl_core.records import Report, Request, Response, StoredCopy, UrlKind
-from evercrawl_core.sections import with_settings
-from evercrawl_core.urls import fetchable_url
+from evercrawl_core.contracts.cuts import Cut
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, pack
+from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.requests import Request, StoredCopy, UrlKind
+from evercrawl_core.contracts.records.responses import Response
+from evercrawl_core.seeds.sections import with_settings
+from evercrawl_core.web.urls import fetchable_url
 from evercrawl_fetcher.body import BodyReader, inflate
 from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.conditional import conditions, copy_of

@@ -5,11 +5,11 @@ import time
 from collections import deque
 from dataclasses import dataclass, field
 
-from evercrawl_core.outcomes import RETRIED, Outcome
-from evercrawl_core.packing import pack
-from evercrawl_core.records import Request
-from evercrawl_core.robots import MAX_ROBOTS_BYTES, RobotsRules
-from evercrawl_core.urls import origin_of
+from evercrawl_core.contracts.outcomes import RETRIED, Outcome
+from evercrawl_core.contracts.packing import pack
+from evercrawl_core.contracts.records.requests import Request
+from evercrawl_core.web.robots import MAX_ROBOTS_BYTES, RobotsRules
+from evercrawl_core.web.urls import origin_of
 from evercrawl_fetcher.body import inflate
 from evercrawl_fetcher.failure import FetchError, not_now
 from evercrawl_fetcher.host import Hosts

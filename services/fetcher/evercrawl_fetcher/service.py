@@ -1,8 +1,8 @@
 from contextlib import aclosing
 
-from evercrawl_core.replica import Replica
-from evercrawl_core.topics import Topic
-from evercrawl_fetcher.equipment import Equipment
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.replica import Replica
+from evercrawl_fetcher.dependencies import Dependencies
 from evercrawl_fetcher.fetcher import Fetcher
 from evercrawl_fetcher.rendering.browser_pool import BrowserPool
 
@@ -18,7 +18,7 @@ async def serve_with_browsers(replica: Replica) -> None:
 
 
 async def _fetch(replica: Replica, topic: Topic, browsers: BrowserPool | None) -> None:
-    equipment = Equipment.of(replica.settings, live_limit=replica.live_concurrency)
+    dependencies = Dependencies.of(replica.settings, live_limit=replica.live_concurrency)
     await replica.consume(
-        {topic: replica.running(lambda claim: Fetcher(replica.outbox, claim, equipment, browsers).stage())}
+        {topic: replica.running(lambda assignment: Fetcher(replica.outbox, assignment, dependencies, browsers).stage())}
     )

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import httpx
 
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Request, UrlKind
-from evercrawl_core.urls import authority_of, host_of, hostname_of, is_within, origin_of, site_of
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.requests import Request, UrlKind
+from evercrawl_core.web.urls import authority_of, host_of, hostname_of, is_within, origin_of, site_of
 from evercrawl_fetcher.call import Answer, Call
 from evercrawl_fetcher.failure import FetchError
 

@@ -4,7 +4,7 @@ import time
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
-from evercrawl_core.outcomes import Outcome
+from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_fetcher.failure import FetchError
 
 REDIRECTS = (301, 302, 303, 307, 308)

@@ -2,12 +2,12 @@
 
 import time
 
+from evercrawl_core.contracts.topics import Topic, spec_of
 from evercrawl_core.errors import BadRecordError
-from evercrawl_core.kafka.clients import Kafka
-from evercrawl_core.kafka.lag import LagMeter
-from evercrawl_core.logs import warn_rarely
-from evercrawl_core.parser_pool import ParserPool
-from evercrawl_core.topics import Topic, spec_of
+from evercrawl_core.runtime.kafka.clients import Kafka
+from evercrawl_core.runtime.kafka.lag import LagMeter
+from evercrawl_core.runtime.logs import warn_rarely
+from evercrawl_core.runtime.parsers.pool import ParserPool
 from evercrawl_monitor.board import Values
 
 MEASURING_SECONDS = 60

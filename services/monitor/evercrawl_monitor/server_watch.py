@@ -6,15 +6,15 @@ from typing import Any
 from redis import RedisError
 
 from evercrawl_core.errors import FatalError
-from evercrawl_core.logs import warn_rarely
-from evercrawl_core.redis_servers import REDIS_NAMES, RedisServer, bloom_key
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores.cassandra import cassandra_store
-from evercrawl_core.stores.cassandra_link import CassandraLink
-from evercrawl_core.stores.cassandra_session import nodes_down
-from evercrawl_core.stores.store import Store
+from evercrawl_core.runtime.logs import warn_rarely
+from evercrawl_core.runtime.redis_servers import REDIS_NAMES, RedisServer, bloom_key
+from evercrawl_core.runtime.settings import Settings
 from evercrawl_monitor.board import Values, worst
 from evercrawl_monitor.site_health import OpenRun
+from evercrawl_store.cassandra import cassandra_store
+from evercrawl_store.cassandra_link import CassandraLink
+from evercrawl_store.cassandra_session import nodes_down
+from evercrawl_store.store import Store
 
 
 class ServerWatch:

@@ -5,10 +5,10 @@ from importlib.util import find_spec
 
 from prometheus_client import REGISTRY
 
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
-from evercrawl_core.kafka.installation import CONNECT_SECONDS, reach
-from evercrawl_core.replica import Replica
-from evercrawl_core.topics import Topic
+from evercrawl_core.runtime.kafka.installation import CONNECT_SECONDS, reach
+from evercrawl_core.runtime.replica import Replica
 from evercrawl_monitor.board import Board, Values
 from evercrawl_monitor.lag_watch import LagWatch
 from evercrawl_monitor.server_watch import ServerWatch

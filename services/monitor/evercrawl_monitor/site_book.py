@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from evercrawl_core.outcomes import HARMLESS, REFUSALS, Outcome
-from evercrawl_core.records import PageOffers, RunState, RunStatus, SeedState, SeedStatus
-from evercrawl_core.urls import digest
+from evercrawl_core.contracts.outcomes import HARMLESS, REFUSALS, Outcome
+from evercrawl_core.contracts.records.products import PageOffers
+from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedState, SeedStatus
+from evercrawl_core.web.urls import digest
 
 SAMPLE = 20
 RECENT_RUNS = 7

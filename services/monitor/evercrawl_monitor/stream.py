@@ -9,13 +9,14 @@ from typing import Any
 
 import faust
 
+from evercrawl_core.contracts.records.products import PageOffers
+from evercrawl_core.contracts.records.status import RunStatus, SeedStatus
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
-from evercrawl_core.kafka.clients import SESSION_SECONDS
-from evercrawl_core.records import PageOffers, RunStatus, SeedStatus
-from evercrawl_core.replica import Replica
-from evercrawl_core.settings import Settings
-from evercrawl_core.tls import trusting
-from evercrawl_core.topics import Topic
+from evercrawl_core.runtime.kafka.clients import SESSION_SECONDS
+from evercrawl_core.runtime.replica import Replica
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_core.runtime.tls import trusting
 from evercrawl_monitor.board import Values
 from evercrawl_monitor.site_book import Entry, SiteBook
 from evercrawl_monitor.site_health import OpenRun, open_runs, site_readings

@@ -2,13 +2,15 @@
 
 from collections.abc import Awaitable, Callable
 
-from evercrawl_core import metrics
-from evercrawl_core.cuts import Cut
+from evercrawl_core.contracts.cuts import Cut
+from evercrawl_core.contracts.records.frontier import Verdict
+from evercrawl_core.contracts.records.pages import Page
+from evercrawl_core.contracts.records.ticket import Ticket
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import TooLargeError
-from evercrawl_core.records import Page, Ticket, Verdict
-from evercrawl_core.stage import Outbox, Stage
-from evercrawl_core.topics import Topic
-from evercrawl_product_extractor.observations import Observed
+from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.stage import Outbox, Stage
+from evercrawl_extraction.observations import Observed
 
 Observe = Callable[[Page], Awaitable[Observed]]  # `observe`, in a parser's process
 

@@ -1,10 +1,10 @@
 from contextlib import aclosing
 from functools import partial
 
-from evercrawl_core.parser_pool import ParserPool
-from evercrawl_core.replica import Replica
-from evercrawl_core.topics import Topic
-from evercrawl_product_extractor.observations import observe
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.parsers.pool import ParserPool
+from evercrawl_core.runtime.replica import Replica
+from evercrawl_extraction.observations import observe
 from evercrawl_product_extractor.product_extractor import ProductExtractor
 
 

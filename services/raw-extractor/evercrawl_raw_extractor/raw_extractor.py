@@ -4,13 +4,17 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.links import Discovery
+from evercrawl_core.contracts.records.requests import UrlKind
+from evercrawl_core.contracts.records.responses import Response
+from evercrawl_core.contracts.records.ticket import Ticket
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import TooLargeError
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Discovery, Report, Response, Ticket, UrlKind
-from evercrawl_core.stage import Outbox, Stage
-from evercrawl_core.topics import Topic
-from evercrawl_core.urls import host_of, origin_of
-from evercrawl_raw_extractor.reading import ended, page_in
+from evercrawl_core.runtime.stage import Outbox, Stage
+from evercrawl_core.web.urls import host_of, origin_of
+from evercrawl_extraction.responses.reading import ended, page_in
 
 Read = Callable[[Response], Awaitable[tuple[Report, str | None]]]  # `read_response`, in a parser's process
 StoredBodies = Callable[[str], Awaitable[bytes | None]]  # by digest

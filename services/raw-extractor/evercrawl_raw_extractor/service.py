@@ -1,11 +1,11 @@
 from contextlib import aclosing
 from functools import partial
 
-from evercrawl_core.parser_pool import ParserPool
-from evercrawl_core.replica import Replica
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.parsers.pool import ParserPool
+from evercrawl_core.runtime.replica import Replica
+from evercrawl_extraction.responses.reading import read_response
 from evercrawl_raw_extractor.raw_extractor import RawExtractor
-from evercrawl_raw_extractor.reading import read_response
 from evercrawl_raw_extractor.stored_bodies import CassandraBodies
 
 

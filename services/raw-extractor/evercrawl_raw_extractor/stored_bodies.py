@@ -4,9 +4,9 @@ import asyncio
 import time
 
 from evercrawl_core.errors import FatalError
-from evercrawl_core.logs import log
-from evercrawl_core.settings import Settings
-from evercrawl_core.stores.store import Store
+from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.store import Store
 
 READ_SECONDS = 3
 REST_SECONDS = 10
@@ -34,6 +34,6 @@ class CassandraBodies:
             return None
 
     def _connect(self) -> Store:
-        from evercrawl_core.stores.cassandra import cassandra_store
+        from evercrawl_store.cassandra import cassandra_store
 
         return cassandra_store(self._settings)

@@ -3,30 +3,33 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from evercrawl_core.corrections import SiteUpgrade
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import unpack_links
+from evercrawl_core.contracts.plain import to_plain
+from evercrawl_core.contracts.records.corrections import SiteUpgrade
+from evercrawl_core.contracts.records.frontier import PageRole, Report, SeedOrder, Verdict
+from evercrawl_core.contracts.records.status import RunState, RunStatus
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import unpack_links
-from evercrawl_core.plain import to_plain
-from evercrawl_core.records import PageRole, Report, RunState, RunStatus, SeedOrder, Verdict
-from evercrawl_core.sealing import as_listed
-from evercrawl_core.seeds import InvalidSeedError, parse_entry
-from evercrawl_core.topics import Topic
-from evercrawl_core.urls import host_of, is_web_url
-from evercrawl_scheduler import known_products, page_roles, run_end
-from evercrawl_scheduler.admission import Admission
-from evercrawl_scheduler.backlog import Backlog
-from evercrawl_scheduler.budgets import deadline, is_paused
-from evercrawl_scheduler.host_pace import HostPace
-from evercrawl_scheduler.product_pages import ProductPages
-from evercrawl_scheduler.releases import Releases
-from evercrawl_scheduler.requests import priority_of
-from evercrawl_scheduler.rows import Priority, RunRow, ShapeRow, UrlRow, UrlState
-from evercrawl_scheduler.run_start import start_or_join
-from evercrawl_scheduler.run_verdict import RunVerdict, judge_run, with_last_failure
-from evercrawl_scheduler.seed_book import SeedBook, due_since
-from evercrawl_scheduler.state import State
-from evercrawl_scheduler.yields import Yields
+from evercrawl_core.seeds.sealing import as_listed
+from evercrawl_core.seeds.validation import InvalidSeedError, parse_entry
+from evercrawl_core.web.urls import host_of, is_web_url
+from evercrawl_scheduler.discovery import page_roles
+from evercrawl_scheduler.discovery.product_pages import ProductPages
+from evercrawl_scheduler.discovery.yields import Yields
+from evercrawl_scheduler.frontier import known_products
+from evercrawl_scheduler.frontier.admission import Admission
+from evercrawl_scheduler.frontier.backlog import Backlog
+from evercrawl_scheduler.frontier.budgets import deadline, is_paused
+from evercrawl_scheduler.frontier.host_pace import HostPace
+from evercrawl_scheduler.frontier.releases import Releases
+from evercrawl_scheduler.frontier.requests import priority_of
+from evercrawl_scheduler.runs import end as run_end
+from evercrawl_scheduler.runs.start import start_or_join
+from evercrawl_scheduler.runs.verdict import RunVerdict, judge_run, with_last_failure
+from evercrawl_scheduler.seeds.seed_book import SeedBook, due_since
+from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeRow, UrlRow, UrlState
+from evercrawl_scheduler.state.state import State
 
 InboxRecord = SeedOrder | Report | Verdict | PageRole | SiteUpgrade
 INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict, PageRole, SiteUpgrade)

@@ -1,13 +1,13 @@
 import asyncio
 
-from evercrawl_core.encryption import Keyring
-from evercrawl_core.replica import Replica
-from evercrawl_core.topics import Topic
-from evercrawl_scheduler.changelog import changelog_topic_id
-from evercrawl_scheduler.intake import Intake
-from evercrawl_scheduler.partition_file import PartitionFile, claim_folder
-from evercrawl_scheduler.partition_owner import PartitionOwner
-from evercrawl_scheduler.standby import Standby
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.replica import Replica
+from evercrawl_core.seeds.encryption import Keyring
+from evercrawl_scheduler.partition.changelog import changelog_topic_id
+from evercrawl_scheduler.partition.file import PartitionFile, claim_folder
+from evercrawl_scheduler.partition.intake import Intake
+from evercrawl_scheduler.partition.owner import PartitionOwner
+from evercrawl_scheduler.partition.standby import Standby
 
 
 async def serve(replica: Replica) -> None:
@@ -22,8 +22,12 @@ async def serve(replica: Replica) -> None:
             await asyncio.sleep(0.05)
         await replica.consume(
             {
-                Topic.SEEDS: replica.running(lambda _claim: Intake(replica.outbox, replica.decoder, keyring).stage()),
-                Topic.FRONTIER: lambda claim: PartitionOwner(replica, claim, files[claim.partition], keyring),
+                Topic.SEEDS: replica.running(
+                    lambda _assignment: Intake(replica.outbox, replica.decoder, keyring).stage()
+                ),
+                Topic.FRONTIER: lambda assignment: PartitionOwner(
+                    replica, assignment, files[assignment.partition], keyring
+                ),
             }
         )
     finally:

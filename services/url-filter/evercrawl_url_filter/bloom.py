@@ -10,9 +10,9 @@ from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
-from evercrawl_core import metrics
-from evercrawl_core.logs import log
-from evercrawl_core.redis_servers import MAX_CONNECTIONS, RedisServer, bloom_key
+from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.redis_servers import MAX_CONNECTIONS, RedisServer, bloom_key
 
 ERROR_RATE = 1e-7
 FIRST_CAPACITY = 10_000  # it grows as needed

@@ -1,9 +1,9 @@
 from contextlib import AsyncExitStack, aclosing
 
-from evercrawl_core.logs import log
-from evercrawl_core.redis_servers import RedisServer
-from evercrawl_core.replica import Replica
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.redis_servers import RedisServer
+from evercrawl_core.runtime.replica import Replica
 from evercrawl_url_filter.bloom import BloomFilters
 from evercrawl_url_filter.url_filter import UrlFilter
 

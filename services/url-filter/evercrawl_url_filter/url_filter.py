@@ -4,15 +4,17 @@ from collections import Counter
 from dataclasses import replace
 from typing import Protocol
 
-from evercrawl_core import metrics
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import pack_links, unpack_links
-from evercrawl_core.records import Discovery, Report, Ticket
-from evercrawl_core.stage import Outbox, Stage
-from evercrawl_core.topics import Topic
-from evercrawl_core.urls import url_key
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import pack_links, unpack_links
+from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.links import Discovery
+from evercrawl_core.contracts.records.ticket import Ticket
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.stage import Outbox, Stage
+from evercrawl_core.web.link_rules import reason_to_drop
+from evercrawl_core.web.urls import url_key
 from evercrawl_url_filter.recent_links import RecentLinks
-from evercrawl_url_filter.rules import reason_to_drop
 
 PART = 2000
 

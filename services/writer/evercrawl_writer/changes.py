@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from evercrawl_core.records import Change, ChangeKind, OfferState
-from evercrawl_core.stores.documents import Document
-from evercrawl_core.urls import digest
+from evercrawl_core.contracts.records.price_changes import Change, ChangeKind, OfferState
+from evercrawl_core.web.urls import digest
+from evercrawl_store.documents import Document
 from evercrawl_writer.identity.comparison import differ
 
 

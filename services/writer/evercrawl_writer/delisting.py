@@ -3,15 +3,17 @@
 from collections import Counter
 from datetime import datetime
 
-from evercrawl_core.concurrency import for_each
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.page_addresses import page_key
-from evercrawl_core.records import Absence, PageRole, RunState, RunStatus
-from evercrawl_core.stage import Outbox
-from evercrawl_core.stores.documents import rfc3339, write_stamp
-from evercrawl_core.stores.offers import source_url
-from evercrawl_core.stores.store import Store
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.frontier import PageRole
+from evercrawl_core.contracts.records.products import Absence
+from evercrawl_core.contracts.records.status import RunState, RunStatus
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.concurrency import for_each
+from evercrawl_core.runtime.stage import Outbox
+from evercrawl_core.web.page_addresses import page_key
+from evercrawl_store.documents import rfc3339, write_stamp
+from evercrawl_store.offers import source_url
+from evercrawl_store.store import Store
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.identity.merging import unite
 from evercrawl_writer.identity.places import Order, Place

@@ -6,13 +6,15 @@ from decimal import Decimal
 from itertools import count
 from typing import Any
 
-from evercrawl_core.markets import is_derived
-from evercrawl_core.plain import from_plain, to_plain
-from evercrawl_core.records import Availability, Change, FoundOffer, OfferState, PageOffers
-from evercrawl_core.stores.cells import Cell
-from evercrawl_core.stores.documents import Document, offer_document, write_stamp
-from evercrawl_core.stores.offers import MEMORY, SOURCE
-from evercrawl_core.urls import digest
+from evercrawl_core.contracts.plain import from_plain, to_plain
+from evercrawl_core.contracts.records.offers import Availability
+from evercrawl_core.contracts.records.price_changes import Change, OfferState
+from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
+from evercrawl_core.seeds.markets import is_derived
+from evercrawl_core.web.urls import digest
+from evercrawl_store.cells import Cell
+from evercrawl_store.documents import Document, offer_document, write_stamp
+from evercrawl_store.offers import MEMORY, SOURCE
 from evercrawl_writer.changes import Occasion, changes_between
 from evercrawl_writer.identity.clues import Clues, any_market_key, clues_in, page_keys, relatives_keys
 from evercrawl_writer.identity.places import Order, Place

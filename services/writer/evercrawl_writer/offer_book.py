@@ -5,15 +5,15 @@ from contextlib import asynccontextmanager
 from dataclasses import fields
 from datetime import datetime
 
-from evercrawl_core.concurrency import Turns, together
-from evercrawl_core.plain import from_plain
-from evercrawl_core.records import Offer, OfferUpdate
-from evercrawl_core.stage import Outbox
-from evercrawl_core.stores.cells import Cell
-from evercrawl_core.stores.documents import Document
-from evercrawl_core.stores.offers import MEMORY
-from evercrawl_core.stores.store import Store
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.plain import from_plain
+from evercrawl_core.contracts.records.offers import Offer, OfferUpdate
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.concurrency import Turns, together
+from evercrawl_core.runtime.stage import Outbox
+from evercrawl_store.cells import Cell
+from evercrawl_store.documents import Document
+from evercrawl_store.offers import MEMORY
+from evercrawl_store.store import Store
 from evercrawl_writer.identity.clues import Clues, page_keys, parents_keys, relatives_keys
 from evercrawl_writer.known_offer import DESCRIBED, KnownOffer
 

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from evercrawl_core.concurrency import Turns, for_each, together
-from evercrawl_core.cuts import may_lack_offers
-from evercrawl_core.markets import is_derived
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import Absence, PageOffers, PageRole, RunState
-from evercrawl_core.stage import Outbox
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.cuts import may_lack_offers
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.frontier import PageRole
+from evercrawl_core.contracts.records.products import Absence, PageOffers
+from evercrawl_core.contracts.records.status import RunState
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.concurrency import Turns, for_each, together
+from evercrawl_core.runtime.stage import Outbox
+from evercrawl_core.seeds.markets import is_derived
 from evercrawl_writer.delisting import is_gone
 from evercrawl_writer.identity.clues import any_market_key, clues_of, page_keys, relatives_keys
 from evercrawl_writer.identity.comparison import may_get_its_own_price

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from evercrawl_core.concurrency import Turns, for_each
-from evercrawl_core.records import PageRole, SeedState, SeedStatus
-from evercrawl_core.stage import Outbox, persevere
-from evercrawl_core.stores.cells import Cell
-from evercrawl_core.stores.store import Store
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.records.frontier import PageRole
+from evercrawl_core.contracts.records.status import SeedState, SeedStatus
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.concurrency import Turns, for_each
+from evercrawl_core.runtime.stage import Outbox, persevere
+from evercrawl_store.cells import Cell
+from evercrawl_store.store import Store
 from evercrawl_writer.known_offer import KnownOffer
 
 

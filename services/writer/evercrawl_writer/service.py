@@ -1,8 +1,8 @@
 from contextlib import closing
 
-from evercrawl_core.replica import Replica
-from evercrawl_core.stores.cassandra import cassandra_store
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.replica import Replica
+from evercrawl_store.cassandra import cassandra_store
 from evercrawl_writer.writer import writer_stage
 
 GATHER_SECONDS = 0.2  # records that start together share their calls to Cassandra

@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from evercrawl_core.concurrency import Turns, for_each, together
-from evercrawl_core.corrections import SiteUpgrade
-from evercrawl_core.records import FoundOffer, Observation, PageOffers, PageRole
-from evercrawl_core.stage import Outbox
-from evercrawl_core.stores.cells import Cell
-from evercrawl_core.stores.documents import Document, offer_document
-from evercrawl_core.stores.offers import SOURCE
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.records.corrections import SiteUpgrade
+from evercrawl_core.contracts.records.frontier import PageRole
+from evercrawl_core.contracts.records.products import FoundOffer, Observation, PageOffers
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.concurrency import Turns, for_each, together
+from evercrawl_core.runtime.stage import Outbox
+from evercrawl_store.cells import Cell
+from evercrawl_store.documents import Document, offer_document
+from evercrawl_store.offers import SOURCE
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.identity.places import Order
 from evercrawl_writer.known_offer import KnownOffer, Memory, order_in, place_in

@@ -5,22 +5,14 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
-from evercrawl_core.concurrency import Turns
-from evercrawl_core.corrections import CORRECTION_KINDS, Reextraction, SiteUpgrade
-from evercrawl_core.records import (
-    Absence,
-    Observation,
-    Page,
-    PageOffers,
-    RunState,
-    RunStatus,
-    SeedReceipt,
-    SeedStatus,
-    UrlOutcome,
-)
-from evercrawl_core.stage import Outbox, Stage, persevere
-from evercrawl_core.stores.store import Store
-from evercrawl_core.topics import Topic
+from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Reextraction, SiteUpgrade
+from evercrawl_core.contracts.records.pages import Page
+from evercrawl_core.contracts.records.products import Absence, Observation, PageOffers
+from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedReceipt, SeedStatus, UrlOutcome
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.concurrency import Turns
+from evercrawl_core.runtime.stage import Outbox, Stage, persevere
+from evercrawl_store.store import Store
 from evercrawl_writer.corrections.corrector import Corrector
 from evercrawl_writer.delisting import Delisting
 from evercrawl_writer.offer_book import OfferBook

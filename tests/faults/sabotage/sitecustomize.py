@@ -11,7 +11,7 @@ ARGUMENTS = " ".join(sys.orig_argv)
 
 def break_the_parser():
     """A marked page kills it while the file SABOTAGE_SWITCH exists. A bad release fails on every page."""
-    from evercrawl_product_extractor import extraction
+    from evercrawl_extraction import extraction
 
     read_page = extraction.read_page
 
@@ -40,7 +40,7 @@ def mark_before_the_ack():
 
 
 def commit_before_the_output():
-    from evercrawl_core.kafka.progress import Checkpoint, Progress
+    from evercrawl_core.runtime.kafka.progress import Checkpoint, Progress
 
     Progress.checkpoint = lambda self: Checkpoint(self._last_seen + 1) if self._last_seen >= 0 else None
     from evercrawl_writer.page_intake import PageIntake

@@ -8,9 +8,9 @@ from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredChange
 from evercrawl_api.paging import page_of, place_in
 from evercrawl_api.parameters import PAGE, After, AnySite, Cursor, Limit, Since, Until
-from evercrawl_core.stores.changes import Places
-from evercrawl_core.stores.cursors import START, clean_cursor, end_of
-from evercrawl_core.stores.documents import Document
+from evercrawl_store.changes import Places
+from evercrawl_store.cursors import START, clean_cursor, end_of
+from evercrawl_store.documents import Document
 
 
 def routes(gateway: Gateway) -> APIRouter:

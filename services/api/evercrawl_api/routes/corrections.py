@@ -9,8 +9,8 @@ from evercrawl_api.answers import Answer, RefusedError
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Corrected, Problem
 from evercrawl_api.parameters import ID_PATTERN, Id, Site, Url
-from evercrawl_core.corrections import Merge, Split
-from evercrawl_core.stores.documents import Document
+from evercrawl_core.contracts.records.corrections import Merge, Split
+from evercrawl_store.documents import Document
 
 WAIT_SECONDS, POLL_SECONDS = 10, 0.2
 _RESPONSES: dict[int | str, dict[str, Any]] = {

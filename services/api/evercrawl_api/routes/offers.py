@@ -12,10 +12,10 @@ from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredOffer
 from evercrawl_api.paging import Entries, page_of, place_in
 from evercrawl_api.parameters import ID_PATTERN, PAGE, SITE_END, AnySite, Cursor, Id, Limit, Site, Words, sites_from
-from evercrawl_core.packing import html_text, unpack
-from evercrawl_core.stores.documents import Document
-from evercrawl_core.stores.offers import MEMORY, public, searchable, source_url
-from evercrawl_core.stores.store import Store
+from evercrawl_core.contracts.packing import html_text, unpack
+from evercrawl_store.documents import Document
+from evercrawl_store.offers import MEMORY, public, searchable, source_url
+from evercrawl_store.store import Store
 
 LABELS_AT_ONCE = 500
 

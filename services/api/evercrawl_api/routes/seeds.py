@@ -15,11 +15,11 @@ from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import EntryResult, Page, Problem, Receipt, RejectedSeed, Schedule, StoredSeed
 from evercrawl_api.paging import page_of, place_in
 from evercrawl_api.parameters import PAGE, AnySite, Cursor, Limit
-from evercrawl_core.cron import clean_schedule, clean_timezone, explain_schedule, next_tick
-from evercrawl_core.listed_seeds import overrulings
-from evercrawl_core.records import Seed, SeedCommand
-from evercrawl_core.seeds import COMMANDS, InvalidSeedError, json_entries, parse_entry, seed_id_of
-from evercrawl_core.urls import site_of
+from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
+from evercrawl_core.seeds.cron import clean_schedule, clean_timezone, explain_schedule, next_tick
+from evercrawl_core.seeds.validation import COMMANDS, InvalidSeedError, json_entries, parse_entry, seed_id_of
+from evercrawl_core.web.urls import site_of
+from evercrawl_store.listed_seeds import overrulings
 
 MAX_BODY_BYTES = 10 * 2**20
 MAX_ENTRIES = 10_000

@@ -9,11 +9,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
-from evercrawl_core import metrics
+from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.errors import FatalError
-from evercrawl_core.memory_limit import OVER_THE_LIMIT
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.settings import Settings
+from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.parsers.memory_limit import OVER_THE_LIMIT
+from evercrawl_core.runtime.settings import Settings
 from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.rendering.memory_watch import MemoryWatch
 

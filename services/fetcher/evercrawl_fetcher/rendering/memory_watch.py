@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evercrawl_core.memory_limit import FULL_BYTES
+from evercrawl_core.runtime.parsers.memory_limit import FULL_BYTES
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession

@@ -9,11 +9,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evercrawl_core.cuts import CUT_MARK
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.packing import MAX_BODY_BYTES, unpack
-from evercrawl_core.records import Request, Response
-from evercrawl_core.urls import is_web_url, origin_of, site_of
+from evercrawl_core.contracts.cuts import CUT_MARK
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import MAX_BODY_BYTES, unpack
+from evercrawl_core.contracts.records.requests import Request
+from evercrawl_core.contracts.records.responses import Response
+from evercrawl_core.web.urls import is_web_url, origin_of, site_of
 from evercrawl_fetcher.body import pack_whole
 from evercrawl_fetcher.host import RENDERINGS, Hosts
 from evercrawl_fetcher.rendering.browser_pool import CALL_SECONDS, BrowserPool

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from evercrawl_core.actions import is_action
-from evercrawl_core.outcomes import RETRIED, Outcome
-from evercrawl_core.packing import MAX_BODY_BYTES
-from evercrawl_core.patterns import matches
-from evercrawl_core.records import Request
-from evercrawl_core.urls import fetchable_url, host_of, site_of
+from evercrawl_core.contracts.outcomes import RETRIED, Outcome
+from evercrawl_core.contracts.packing import MAX_BODY_BYTES
+from evercrawl_core.contracts.records.requests import Request
+from evercrawl_core.web.actions import is_action
+from evercrawl_core.web.patterns import matches
+from evercrawl_core.web.urls import fetchable_url, host_of, site_of
 from evercrawl_fetcher.body import inflate
 from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError

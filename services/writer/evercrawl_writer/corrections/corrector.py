@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evercrawl_core.corrections import Correction, Merge, Reextraction, RunDrop, Split
+from evercrawl_core.contracts.records.corrections import Correction, Merge, Reextraction, RunDrop, Split
 from evercrawl_writer.corrections.merge import merge
 from evercrawl_writer.corrections.reextraction import correct_page
 from evercrawl_writer.corrections.revision import RefusedError

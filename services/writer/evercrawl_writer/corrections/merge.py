@@ -1,8 +1,8 @@
 """A user's merge: one offer takes the history and the pages of another, whatever they show from now on."""
 
-from evercrawl_core.corrections import Merge
-from evercrawl_core.stores.documents import rfc3339
-from evercrawl_core.stores.offers import SOURCE
+from evercrawl_core.contracts.records.corrections import Merge
+from evercrawl_store.documents import rfc3339
+from evercrawl_store.offers import SOURCE
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.corrections.revision import RefusedError, Revision, save_revised
 from evercrawl_writer.identity.merging import absorb, retire

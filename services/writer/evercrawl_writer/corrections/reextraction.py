@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
-from evercrawl_core.corrections import Reextraction
-from evercrawl_core.cuts import may_lack_offers
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.stores.documents import Document, offer_document, rfc3339
-from evercrawl_core.stores.offers import SOURCE, public, source_url
+from evercrawl_core.contracts.cuts import may_lack_offers
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.corrections import Reextraction
+from evercrawl_store.documents import Document, offer_document, rfc3339
+from evercrawl_store.offers import SOURCE, public, source_url
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.corrections.revision import Revision, as_observed, make_latest, save_revised
 from evercrawl_writer.delisting import MISSES

@@ -1,9 +1,9 @@
 """An offer with its whole history at hand, for a correction to rewrite."""
 
-from evercrawl_core.stores.cells import Cell
-from evercrawl_core.stores.documents import Document
-from evercrawl_core.stores.offers import SOURCE, source_url
-from evercrawl_core.stores.store import Store
+from evercrawl_store.cells import Cell
+from evercrawl_store.documents import Document
+from evercrawl_store.offers import SOURCE, source_url
+from evercrawl_store.store import Store
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.known_offer import STALE, KnownOffer, order_in, place_in
 from evercrawl_writer.offer_book import OfferBook

@@ -2,13 +2,13 @@
 
 from collections.abc import AsyncIterator
 
-from evercrawl_core.concurrency import for_each
-from evercrawl_core.corrections import RunDrop
-from evercrawl_core.outcomes import Outcome
-from evercrawl_core.records import RunState
-from evercrawl_core.stores.documents import Document, rfc3339
-from evercrawl_core.stores.offers import SOURCE
-from evercrawl_core.stores.store import Store
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.corrections import RunDrop
+from evercrawl_core.contracts.records.status import RunState
+from evercrawl_core.runtime.concurrency import for_each
+from evercrawl_store.documents import Document, rfc3339
+from evercrawl_store.offers import SOURCE
+from evercrawl_store.store import Store
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.corrections.revision import RefusedError, Revision, make_latest
 from evercrawl_writer.delisting import MISSES, is_stale

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from evercrawl_core.corrections import Split
-from evercrawl_core.records import PageRole
-from evercrawl_core.stores.documents import Document, rfc3339
-from evercrawl_core.stores.offers import SOURCE, source_url
-from evercrawl_core.topics import Topic
-from evercrawl_core.urls import digest
+from evercrawl_core.contracts.records.corrections import Split
+from evercrawl_core.contracts.records.frontier import PageRole
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.web.urls import digest
+from evercrawl_store.documents import Document, rfc3339
+from evercrawl_store.offers import SOURCE, source_url
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.corrections.revision import RefusedError, Revision, as_observed, make_latest, save_revised
 from evercrawl_writer.identity.places import Place

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
-from evercrawl_core.names import words_of
-from evercrawl_core.page_addresses import Address, address_of, page_key
-from evercrawl_core.records import FoundOffer, PageOffers
-from evercrawl_core.stores.documents import Document
-from evercrawl_core.stores.offers import SOURCE, source_url
-from evercrawl_core.urls import digest
+from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
+from evercrawl_core.web.names import words_of
+from evercrawl_core.web.page_addresses import Address, address_of, page_key
+from evercrawl_core.web.urls import digest
+from evercrawl_store.documents import Document
+from evercrawl_store.offers import SOURCE, source_url
 
 _OF_THE_OFFER = ("name", "brand", "sku", "gtin", "seller", "condition", "options")
 _STOCK_NOTE = re.compile(

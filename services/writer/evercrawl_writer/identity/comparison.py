@@ -2,8 +2,8 @@
 
 import re
 
-from evercrawl_core.names import likeness, words_of
-from evercrawl_core.urls import name_of
+from evercrawl_core.web.names import likeness, words_of
+from evercrawl_core.web.urls import name_of
 from evercrawl_writer.identity.clues import Clues, check_digit
 
 MIN_CODE = 3  # characters. A shorter one is likelier a placeholder than a name

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from evercrawl_core.records import PageOffers
-from evercrawl_core.stores.documents import rfc3339
+from evercrawl_core.contracts.records.products import PageOffers
+from evercrawl_store.documents import rfc3339
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.identity.places import Order, Place, order_of, place_of
 from evercrawl_writer.known_offer import KnownOffer

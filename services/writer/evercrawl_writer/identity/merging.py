@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evercrawl_core.stores.offers import SOURCE
+from evercrawl_store.offers import SOURCE
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.known_offer import MERGED, KnownOffer
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from evercrawl_core.stores.documents import offer_document
+from evercrawl_store.documents import offer_document
 from evercrawl_writer.identity import comparison
 from evercrawl_writer.identity.clues import Clues
 from evercrawl_writer.identity.copies import see_copy

@@ -6,7 +6,7 @@ on what the lead answers in the same run. Until then that page is undecided, so 
 
 from dataclasses import replace
 
-from evercrawl_core.page_addresses import page_key
+from evercrawl_core.web.page_addresses import page_key
 from evercrawl_writer.identity import comparison
 from evercrawl_writer.identity.copies import see_copy
 from evercrawl_writer.identity.decision import Decision

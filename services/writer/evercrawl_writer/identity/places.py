@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from evercrawl_core.records import Availability, FoundOffer, PageOffers
-from evercrawl_core.stores.documents import write_stamp
+from evercrawl_core.contracts.records.offers import Availability
+from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
+from evercrawl_store.documents import write_stamp
 from evercrawl_writer.identity.clues import Clues, clues_of
 from evercrawl_writer.identity.comparison import is_form_of
 

@@ -1,0 +1,1 @@
+"""What every service and library builds on."""

@@ -1,0 +1,80 @@
+"""The compressed fields of records: bodies, robots.txt and lists of links."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import partial
+from io import BytesIO
+from itertools import islice
+
+import zstandard
+from isal import igzip, isal_zlib
+from w3lib.encoding import html_to_unicode
+
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.errors import BadRecordError
+
+MAX_BODY_BYTES = 16 * 2**20
+MAX_SITEMAP_BYTES = 50 * 2**20
+MAX_PACKED_BYTES = 8 * 2**20
+_CHUNK = 2**20
+_PLAIN_GZIP = b"\x1f\x8b\x08\0"  # with no name and no comment
+
+
+class GzipError(BadRecordError):
+    """The fault is the shop's, since only a shop's own bytes are gzip."""
+
+    def __init__(self, outcome: Outcome, detail: str) -> None:
+        super().__init__(detail)
+        self.outcome = outcome
+
+
+def pack(data: bytes) -> bytes:
+    return zstandard.compress(data, 3) if data else b""
+
+
+def kept_as_packed(gzipped: bytes) -> bytes | None:
+    """A shop's own gzip, if its ends look right: inflating and packing it anew would cost a fifth of a page's CPU."""
+    stated_size = int.from_bytes(gzipped[-4:], "little")
+    if not gzipped.startswith(_PLAIN_GZIP) or not len(gzipped) < stated_size <= MAX_PACKED_BYTES:
+        return None
+    return _PLAIN_GZIP + bytes(4) + gzipped[8:]  # without its time, so that equal bodies stay equal
+
+
+def unpack(packed: bytes, limit: int = MAX_BODY_BYTES) -> bytes:
+    if not packed:
+        return b""
+    if packed.startswith(_PLAIN_GZIP):
+        return gunzip(packed, limit)
+    try:
+        if zstandard.frame_content_size(packed) > limit:
+            raise BadRecordError(f"a compressed field inflates past {limit} bytes")
+        return zstandard.decompress(packed, limit)
+    except zstandard.ZstdError as error:
+        raise BadRecordError(f"a compressed field is broken: {error}") from error
+
+
+def gunzip(gzipped: bytes, limit: int) -> bytes:
+    try:
+        with igzip.open(BytesIO(gzipped)) as file:  # type: ignore[no-untyped-call]
+            body = b"".join(islice(iter(partial(file.read, _CHUNK), b""), limit // _CHUNK + 1))
+    except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
+        raise GzipError(Outcome.BAD_ENCODING, f"its gzip is broken: {error}") from None
+    if len(body) > limit:
+        raise GzipError(Outcome.TOO_LARGE, f"the body is over {limit // 2**20} MiB")
+    return body
+
+
+def body_digest(packed: bytes) -> str:
+    return hashlib.sha256(packed).hexdigest()
+
+
+def pack_links(links: Iterable[str]) -> bytes:
+    return pack("\n".join(links).encode())
+
+
+def unpack_links(packed: bytes) -> list[str]:
+    return unpack(packed).decode(errors="replace").split("\n") if packed else []
+
+
+def html_text(body: bytes, content_type: str = "") -> str:
+    return html_to_unicode(content_type, body)[1]

@@ -1,0 +1,82 @@
+"""The topic `frontier`: all that the scheduler hears."""
+
+from dataclasses import dataclass, field
+
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.requests import (
+    StoredCopy,
+)
+from evercrawl_core.contracts.records.seeds import Action, Seed
+from evercrawl_core.contracts.records.ticket import Ticket, Ticketed
+
+
+@dataclass(frozen=True, slots=True)
+class SealedSecrets:
+    ciphertext: bytes = field(repr=False)
+    proxies: list[str]
+    fingerprint: str
+    exact_market: str | None
+    market_basis: str
+
+
+@dataclass(frozen=True, slots=True)
+class SeedOrder:
+    sequence: int
+    action: Action
+    seed_id: str
+    site: str
+    seed: Seed | None = None
+    sealed: SealedSecrets | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Report(Ticketed):
+    ticket: Ticket
+    outcome: Outcome
+    detail: str | None = None
+    final_url: str | None = None
+    retry_after: float | None = None
+    links: bytes = b""
+    dropped_links: dict[str, int] = field(default_factory=dict)
+    is_challenge: bool = False
+    sitemaps: list[str] = field(default_factory=list)
+    fingerprint: str = ""
+    stored: StoredCopy | None = None
+    is_unchanged: bool = False
+    fetched_at: float = 0.0
+    lateness: float = 0.0
+    cuts: list[str] = field(default_factory=list)
+    next_page: str | None = None
+
+
+class CarriesReport(Ticketed):
+    __slots__ = ()
+    report: Report
+
+    @property
+    def ticket(self) -> Ticket:  # type: ignore[override]
+        return self.report.ticket
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict(Ticketed):
+    ticket: Ticket
+    offers: int
+    failure: str | None = None
+    rule_matches: list[str] = field(default_factory=list)
+    rule_misses: list[str] = field(default_factory=list)
+    product: str = ""
+    needs_browser: bool = False
+    canonical: str | None = None
+    stand_in: str | None = None
+    cuts: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class PageRole:
+    site: str
+    seed_id: str
+    run_id: str
+    url: str
+    repeats: str | None = None
+    may_differ: bool = False

@@ -1,0 +1,18 @@
+"""Finds a record's class by the name of its schema."""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from evercrawl_core.contracts import records
+
+
+@cache
+def record_kinds() -> dict[str, type]:
+    names = (f"{records.__name__}.{module.name}" for module in pkgutil.iter_modules(records.__path__))
+    return {
+        kind.__name__: kind
+        for name in names
+        for kind in vars(importlib.import_module(name)).values()
+        if isinstance(kind, type) and kind.__module__.startswith("evercrawl")
+    }

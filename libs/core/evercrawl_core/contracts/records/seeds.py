@@ -1,0 +1,50 @@
+"""The topic `seeds`: what users ask for."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+
+class Action(StrEnum):
+    UNKNOWN = auto()
+    PUT = auto()
+    EVICT = auto()
+    PAUSE = auto()
+    RESUME = auto()
+    RUN = auto()
+    CANCEL = auto()
+    REMOVE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Seed:
+    url: str
+    id: str | None = None
+    scheduler: str | None = None
+    timezone: str = "UTC"
+    rate: float = 1.0
+    max_pages: int | None = None
+    max_seconds: float | None = None
+    currency: str | None = None
+    rules: dict[str, str] = field(default_factory=dict)
+    max_depth: int | None = None
+    priority: int = 0
+    spread: float = 0.0
+    allow: list[str] = field(default_factory=list)
+    deny: list[str] = field(default_factory=list)
+    follow: list[str] = field(default_factory=list)
+    ignore_params: list[str] = field(default_factory=list)
+    sitemaps: bool = True
+    watch: list[str] = field(default_factory=list)
+    render: list[str] = field(default_factory=list)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    cookies: dict[str, str] = field(default_factory=dict, repr=False)
+    language: str | None = None
+    proxies: list[str] = field(default_factory=list, repr=False)
+    market: str | None = None
+    secret: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SeedCommand:
+    action: Action
+    id: str

@@ -1,0 +1,1 @@
+"""What runs a service: stages, replicas, Kafka, parsers and settings."""

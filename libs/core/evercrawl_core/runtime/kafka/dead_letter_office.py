@@ -1,0 +1,96 @@
+"""Reads the dead letters, and sends them back to their topics."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import UTC, datetime
+
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
+
+from evercrawl_core.contracts.codec import Decoder, encode
+from evercrawl_core.contracts.records.dead_letters import DeadLetter, Replay
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.errors import BadRecordError, FatalError
+from evercrawl_core.runtime.kafka.clients import Kafka
+from evercrawl_core.runtime.kafka.installation import PublishedSchemas, check_installation, produce_and_wait
+
+SILENCE_SECONDS = 30
+
+
+class DeadLetterOffice:
+    """A letter's id is its offset."""
+
+    def __init__(self, kafka: Kafka) -> None:
+        check_installation(kafka)
+        self.decoder = Decoder(PublishedSchemas(kafka))
+        self._kafka = kafka
+
+    def replays(self) -> dict[int, datetime]:
+        return {one.letter: one.replayed_at for _, one in self._read() if isinstance(one, Replay)}
+
+    def letters(self) -> Iterator[tuple[int, DeadLetter]]:
+        return ((offset, one) for offset, one in self._read() if isinstance(one, DeadLetter))
+
+    def letter(self, number: int) -> DeadLetter:
+        offset, found = next(self._read(number), (None, None))
+        if offset != number or not isinstance(found, DeadLetter):
+            raise FatalError(f"There is no dead letter {number}. `evercrawl dlq list` shows them all.")
+        return found
+
+    def value_of(self, letter: DeadLetter) -> bytes | None:
+        """A record of the seeds topic is not copied into its letter."""
+        if letter.value is not None or letter.topic != Topic.SEEDS:
+            return letter.value
+        offset, value = next(self._values(Topic.SEEDS, letter.offset), (None, None))
+        if offset != letter.offset:
+            raise FatalError(f"The record at offset {letter.offset} of the seeds topic has expired. Send it anew.")
+        return value
+
+    def replay(self, letters: Iterator[tuple[int, DeadLetter]]) -> int:
+        """Each is noted once Kafka has it. A kill in between only repeats it, which every service allows."""
+        producer, sent = Producer(self._kafka.producer_config() | {"delivery.timeout.ms": 30_000}), []
+        failures: list[KafkaError | None] = []
+        for number, letter in letters:
+            name = self._kafka.name(letter.topic)
+            headers: dict[str, str | bytes | None] = {**letter.headers}
+            producer.produce(
+                name,
+                self.value_of(letter),
+                letter.key,
+                letter.partition,
+                on_delivery=lambda error, _: failures.append(error),
+                headers=headers,
+            )
+            sent.append(number)
+            if len(sent) % 20 == 0:
+                producer.flush()
+        producer.flush()
+        if failure := next(filter(None, failures), None):
+            raise FatalError(f"Kafka did not take a dead letter back: {failure.str()}.")
+        produce_and_wait(
+            self._kafka, Topic.DEAD_LETTERS, ((None, encode(Replay(one, datetime.now(UTC)))) for one in sent)
+        )
+        return len(sent)
+
+    def _read(self, start: int = OFFSET_BEGINNING) -> Iterator[tuple[int, DeadLetter | Replay]]:
+        for offset, value in self._values(Topic.DEAD_LETTERS, start):
+            with suppress(BadRecordError):
+                yield offset, self.decoder.decode(value, DeadLetter, Replay)  # type: ignore[misc]
+
+    def _values(self, topic: Topic, start: int) -> Iterator[tuple[int, bytes | None]]:
+        """Up to the topic's present end, so that a letter that fails again is not replayed for ever."""
+        place = TopicPartition(self._kafka.name(topic), 0, start)
+        with closing(Consumer(self._kafka.consumer_config("dead-letters"))) as consumer:
+            _, end = consumer.get_watermark_offsets(place, timeout=SILENCE_SECONDS)
+            consumer.assign([place])
+            heard_at = time.monotonic()
+            while time.monotonic() - heard_at < SILENCE_SECONDS:
+                if (message := consumer.poll(0.2)) is None:
+                    continue
+                error, offset = message.error(), message.offset() or 0
+                if (error and error.code() == KafkaError._PARTITION_EOF) or offset >= end:
+                    return
+                if error is None:
+                    yield offset, message.value()
+                    heard_at = time.monotonic()
+        raise FatalError(f"Kafka at {self._kafka.servers} stopped answering while the dead letters were read.")

@@ -1,0 +1,117 @@
+"""Runs a stage over one partition: many records at once, each committed only after its output is safe."""
+
+import asyncio
+import time
+from collections import deque
+from functools import partial
+from typing import Any
+
+import structlog
+
+from evercrawl_core.contracts.codec import Decoder
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.errors import BadRecordError, UnreadableRecordError
+from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.kafka.breaker import Breaker
+from evercrawl_core.runtime.kafka.consumer_loop import Assignment
+from evercrawl_core.runtime.kafka.dead_letters import dead_letter
+from evercrawl_core.runtime.kafka.message import Message
+from evercrawl_core.runtime.kafka.progress import Checkpoint, Progress
+from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.stage import Outbox, Stage, persevere
+
+MAX_HELD_BYTES = 4 * 2**20
+
+
+class StageWorker:
+    def __init__(
+        self, service: str, assignment: Assignment, stage: Stage, decoder: Decoder, outbox: Outbox, breaker: Breaker
+    ) -> None:
+        self._breaker = breaker
+        self._service = service
+        self._assignment = assignment
+        self._stage = stage
+        self._decoder = decoder
+        self._outbox = outbox
+        self._progress = Progress(assignment.inherited)
+        self._waiting: deque[Message] = deque()
+        self._running: set[asyncio.Task[None]] = set()
+        self._one_finished = asyncio.Event()
+        self._in_turn = asyncio.Lock()
+        self._held_bytes = 0
+        self.held = 0
+
+    @property
+    def load(self) -> float:
+        return max(self.held / self._stage.max_held, self._held_bytes / MAX_HELD_BYTES)
+
+    def accept(self, message: Message) -> None:
+        if self._progress.start(message.offset):
+            self.held += 1
+            self._held_bytes += message.size
+            self._waiting.append(message)
+            self._start_more()
+
+    def checkpoint(self) -> Checkpoint | None:
+        return self._progress.checkpoint()
+
+    async def close(self, grace: float) -> None:
+        if self._running and grace:
+            await asyncio.wait(self._running, timeout=grace)
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+        if self._stage.close:
+            await self._stage.close()
+
+    def _start_more(self) -> None:
+        while self._waiting and len(self._running) < self._stage.concurrency and not self._assignment.is_ending:
+            message = self._waiting.popleft()
+            task = asyncio.create_task(self._work(message))
+            self._running.add(task)
+            task.add_done_callback(partial(self._on_done, message))
+
+    def _on_done(self, message: Message, task: asyncio.Task[None]) -> None:
+        self._running.discard(task)
+        if task.cancelled():
+            return
+        if failure := task.exception():
+            self._assignment.fail(failure)
+            return
+        self._progress.finish(message.offset)
+        self.held -= 1
+        self._held_bytes -= message.size
+        self._one_finished.set()
+        self._start_more()
+
+    async def _work(self, message: Message) -> None:
+        topic, ticket, started = self._assignment.topic, message.ticket, time.monotonic()
+        if ticket:
+            structlog.contextvars.bind_contextvars(site=ticket.site, request_id=ticket.request_id)
+        try:
+            await self._handle(message)
+            log.debug("handled", topic=topic)
+            self._breaker.note_success(topic)
+        except BadRecordError as error:
+            if ticket or not isinstance(error, UnreadableRecordError):
+                self._breaker.note_failure(topic, str(error))
+                await self._breaker.probation(topic, str(error))
+            letter = dead_letter(self._service, self._assignment, message, str(error))
+            await self._outbox.send(Topic.DEAD_LETTERS, letter)
+            if ticket and self._stage.on_bad:
+                await self._stage.on_bad(ticket, letter.reason)
+        metrics.RECORDS.labels(topic).inc()
+        metrics.RECORD_SECONDS.labels(topic).observe(time.monotonic() - started)
+
+    async def _handle(self, message: Message) -> None:
+        """Records start in their order, and none overtakes a barrier."""
+        topic, kinds = self._assignment.topic, self._stage.accepts
+        async with self._in_turn:
+            decode = partial(self._decoder.decode_aside, message.value, *kinds)
+            record: Any = await persevere(topic, decode) if kinds else message
+            if self._stage.is_barrier(record):
+                while not self._progress.is_first(message.offset):
+                    self._one_finished.clear()
+                    await self._one_finished.wait()
+                return await persevere(topic, partial(self._stage.handle, record))
+        return await persevere(topic, partial(self._stage.handle, record))

@@ -1,0 +1,62 @@
+"""A parser's process: answers batches of pickled calls until its standard input closes."""
+
+import importlib
+import os
+import pickle
+import signal
+import sys
+
+from evercrawl_core.errors import BadRecordError, TooLargeError
+from evercrawl_core.runtime.parsers.memory_limit import FULL_BYTES, OVER_THE_LIMIT, limit_memory, peak_bytes
+from evercrawl_core.runtime.parsers.protocol import Reply, framed, read_frame
+from evercrawl_core.runtime.process_limits import raise_process_limits
+
+WORN_BYTES = 200 * 2**20  # past these, what one page has left behind might cost the next its room
+_TOO_LARGE = pickle.dumps((TooLargeError(OVER_THE_LIMIT), None))
+
+
+def main(seconds: int, is_limited: bool, preload: list[str]) -> None:
+    calls, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray print must not land among the answers
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # with the parent gone, end without a word
+
+    def send(reply: Reply) -> None:
+        replies.write(framed(reply))
+        replies.flush()
+
+    for module in preload:
+        importlib.import_module(module)
+    raise_process_limits()
+    if is_limited:
+        limit_memory()
+    send(Reply([]))
+    while batch := read_frame(calls):
+        signal.alarm(seconds)
+        send(_reply_to(batch) if is_limited else Reply(list(map(_answer_to, batch))))
+        signal.alarm(0)
+
+
+def _reply_to(batch: list[bytes]) -> Reply:
+    answers = []
+    for call in batch:
+        answer, peak = _answer_to(call), peak_bytes()
+        answers.append(_TOO_LARGE if peak > FULL_BYTES else answer)
+        if peak > WORN_BYTES:
+            return Reply(answers, is_last=True)
+    return Reply(answers)
+
+
+def _answer_to(call: bytes) -> bytes:
+    try:
+        function, argument = pickle.loads(call)
+        return pickle.dumps((None, function(argument)))
+    except MemoryError:
+        return _TOO_LARGE
+    except BadRecordError as error:
+        return pickle.dumps((BadRecordError(str(error)), None))
+    except Exception as error:
+        return pickle.dumps((BadRecordError(f"the parser raised {type(error).__name__}: {error}"), None))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), sys.argv[2] == "1", sys.argv[3:])

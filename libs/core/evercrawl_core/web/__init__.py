@@ -1,0 +1,1 @@
+"""URLs, pages and robots.txt, as every part of the crawl understands them."""

@@ -1,0 +1,97 @@
+"""A page's text and its tree, which is parsed once for all who read it."""
+
+import re
+from codecs import BOM_UTF8
+from collections import Counter
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from w3lib.encoding import html_encoding
+
+from evercrawl_core.contracts.packing import html_text
+
+# One walk finds them all: each further query would cost as much again.
+_INDEXED = {
+    LexborHTMLParser("").create_node(tag).tag_id: tag
+    for tag in (
+        "a area base button dl form frame h1 iframe img input link meta noscript script select style svg table "
+        "template textarea title"
+    ).split()
+}
+# Deeper, the parser's time would grow with the square of a page's size.
+MAX_DEPTH = 5000
+UNCHECKED_TAGS = 30_000  # however these nest, they parse in about a second, and nearly every real page has fewer
+_TAG = re.compile(
+    rb"<!--(?:.*?-->|.*)|<(script|style)\b(?:.*?</\1|.*)|<(/?)([a-z][^\s/<>]*+)([^<>]*+)", re.IGNORECASE | re.DOTALL
+)
+_NEVER_NEST = frozenset(
+    b"area base br col embed hr img input link meta param source track wbr "
+    b"a body dd dt form head html li option p td th tr".split()
+)
+
+
+class TooDeepError(ValueError):
+    def __init__(self) -> None:
+        super().__init__(f"the page nests its elements more than {MAX_DEPTH} deep")
+
+
+class HtmlPage:
+    def __init__(self, html: bytes | str, content_type: str = "") -> None:
+        self._html = html
+        self._content_type = content_type
+
+    def mentions(self, word: str) -> bool:
+        """Far cheaper than a query. The word is ASCII."""
+        return word in self._html if isinstance(self._html, str) else word.encode() in self._html
+
+    @cached_property
+    def text(self) -> str:
+        """Most pages are read from their tree alone, and never decoded."""
+        return self._html if isinstance(self._html, str) else html_text(self._html, self._content_type)
+
+    @cached_property
+    def encoding(self) -> str:
+        return "utf-8" if isinstance(self._html, str) else html_encoding(self._content_type, self._html)
+
+    @cached_property
+    def tree(self) -> LexborHTMLParser:
+        """Raises TooDeepError."""
+        if isinstance(self._html, bytes) and self.encoding == "utf-8":
+            encoded = self._html.removeprefix(BOM_UTF8)  # its nodes give broken bytes as a browser shows them
+        else:
+            encoded = self.text.encode(errors="replace")
+        if len(encoded) - len(encoded.replace(b"<", b"")) > UNCHECKED_TAGS:  # `count` takes three times as long
+            _check_depth(encoded)
+        # With its events, each option of a select would revisit all the others.
+        return LexborHTMLParser(encoded, options=LexborDocumentOptions.WO_EVENTS)
+
+    @cached_property
+    def tags(self) -> dict[str, list[LexborNode]]:
+        """The elements of the kinds that readers ask for, in the page's order."""
+        found: dict[int, list[LexborNode]] = {tag_id: [] for tag_id in _INDEXED}
+        for node in self.tree.root.traverse() if self.tree.root else ():
+            if node.tag_id in found:
+                found[node.tag_id].append(node)
+        return {_INDEXED[tag_id]: nodes for tag_id, nodes in found.items()}
+
+    @cached_property
+    def headlines(self) -> list[str]:
+        """Its title and its first headings, in lower case."""
+        return [" ".join(node.text().lower().split())[:200] for node in self.tags["title"][:1] + self.tags["h1"][:2]]
+
+
+def _check_depth(html: bytes) -> None:
+    stack: list[bytes] = []
+    is_open: Counter[bytes] = Counter()
+    for tag in _TAG.finditer(html):
+        name = (tag[3] or b"br").lower()
+        if tag[2]:
+            while is_open[name] and (closed := stack.pop()):
+                is_open[closed] -= 1
+                if closed == name:
+                    break
+        elif name not in _NEVER_NEST and not (tag[4].endswith(b"/") and is_open[b"svg"]):
+            stack.append(name)
+            is_open[name] += 1
+            if len(stack) > MAX_DEPTH:
+                raise TooDeepError

@@ -1,0 +1,1 @@
+"""Settles each field between what the page declares and what it shows."""

@@ -1,0 +1,1 @@
+"""The words that shops write around their prices."""

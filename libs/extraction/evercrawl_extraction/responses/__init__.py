@@ -1,0 +1,1 @@
+"""What a response is, and where it links."""

@@ -1,0 +1,64 @@
+"""The words of buy buttons. Those in attributes or in a picture are written out, to be text like any other."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from evercrawl_extraction.document import Document
+
+MAX_FORMS = 8
+MAX_CONTROLS = 100
+MAX_LABEL = 30
+PICTURED = "Add to cart (as a picture)"
+BUY = re.compile(
+    r"[^\w\n]{0,3}(?:add (?:\w+ )?to (?:my |your )?(?:shopping )?(?:cart|bag|basket|trolley)|buy(?: it)?(?: now| online"
+    r"| tickets?)?[^\w\n]*$"
+    r"|order now|place bid|purchase$|pre-?order|(?:adicionar|adicione|juntar|colocar|incluir) (?:ao|à|a|no|na) "
+    r"(?:carrinho|cesto|sacola|cesta|saco)|comprar?(?: (?:agora|já|ahora|ya|ora|subito|tickets?))?[^\w\n]*$|adicionar$"
+    r"|(?:añadir|agregar|añade) (?:al|a la|a mi) (?:carr\w+|cesta|bolsa)|in den (?:warenkorb|einkaufswagen)"
+    r"|zum warenkorb hinzu|(?:jetzt |sofort-?)?kaufen$|jetzt bestellen|vorbestellen|ajouter (?:au|à mon) panier"
+    r"|j['’]achète|acheter(?: maintenant| cet article)?$|achat immédiat|commander$|précommander|aggiungi al carrello"
+    r"|acquista(?: ora)?$|in (?:de )?winkel(?:wagen|mand)|dodaj do koszyka|köp$|kjøp$|læg i kurv|do koszyka|do košíku"
+    r"|в корзину|купить$|sepete ekle|lägg i (?:varu|kund)|lisää ostoskoriin|[加放]入[购購]物[车車袋]|(?:立即|立刻|马上"
+    r"|馬上|直接|我要)[购購抢搶订訂][买買购購]|(?:カート|(?:買い物)?(?:かご|カゴ))[にへ](?:入れる|追加)"
+    r"|toevoegen aan winkel|bestellen$|kup teraz|добавить в корзину|(?:hemen|satın) al$)"
+)
+_MANAGES = re.compile(r"view|update|remove|delete|checkout|search", re.IGNORECASE)
+_BUYS = re.compile(r"cart|basket|buy|comprar|carrinho|carrito|warenkorb|panier|koszyk", re.IGNORECASE)
+_PRODUCT_FIELD = re.compile(r"q(?:ty|uantity)?|menge|(?:products?|item|goods|prod)?_?id|id_product|sku", re.IGNORECASE)
+
+
+def label_buttons(document: Document) -> None:
+    for node in document.tags["input"]:
+        attributes = node.attrs
+        if (kind := (attributes.get("type") or "").lower()) in ("submit", "button", "image"):
+            label = attributes.get("alt" if kind == "image" else "value") or attributes.get("value") or ""
+            file_name = (attributes.get("src") or "").rpartition("/")[2]
+            is_pictured = _BUYS.search(file_name) and not _MANAGES.search(file_name)
+            node.insert_child(PICTURED if is_pictured else label)
+    for node in (*document.tags["img"][:MAX_CONTROLS], *document.tags["button"][:MAX_CONTROLS]):
+        label = node.attrs.get("alt" if node.tag == "img" else "aria-label") or ""
+        if 0 < len(label) <= MAX_LABEL and BUY.match(label.lower()):
+            holder = node.parent if node.tag == "img" else node
+            if holder and holder.tag in ("a", "button") and _is_wordless(holder):
+                node.insert_child(label)
+    for form in document.tags["form"][:MAX_FORMS]:
+        if (button := _wordless_button(form)) is not None:
+            button.insert_child(PICTURED)
+
+
+def _is_wordless(node: LexborNode) -> bool:
+    """An icon takes the place of its words. An empty button is one that still waits for the stock to load."""
+    return not node.text(strip=True) and node.css_first("svg, i, img, [class*=icon]") is not None
+
+
+def _wordless_button(form: LexborNode) -> LexborNode | None:
+    """Of a form that takes a product or a quantity. The icon of the cart itself is in none."""
+    for button in form.css("button, a > img")[:6]:
+        holder = button.parent if button.tag == "img" else button
+        source = (holder.html or "")[:500] if holder and _is_wordless(holder) else ""
+        if _BUYS.search(source) and not _MANAGES.search(source.replace("viewBox", "")):
+            names = (field.attrs.get("name") or "" for field in form.css("input:not([type=search])")[:30])
+            is_for_a_product = any(map(_PRODUCT_FIELD.fullmatch, names))
+            return holder if is_for_a_product and "search" not in (form.attrs.get("action") or "") else None
+    return None

@@ -1,0 +1,184 @@
+"""The tables of a cluster."""
+
+import asyncio
+import math
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from cassandra import InvalidRequest
+from cassandra.query import BatchStatement, BatchType
+
+from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
+from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.cassandra_link import CassandraLink
+from evercrawl_store.cassandra_session import DRIVER_ERRORS, keyspace_of
+from evercrawl_store.store import Store
+from evercrawl_store.tables import BATCH, CHANGE_LOG, Key, Row, Table
+from evercrawl_store.write_batches import WriteBatches
+
+CONNECT_SECONDS = 8
+MAX_CALLS = 128
+READ_AHEAD = (1, 2, 4, 8, 16)  # partitions at once: few at first, for a reader that wants only a page
+MAX_KEY_BYTES = 2000
+_EXPIRES_TOO_LATE = re.compile(r"ttl of (\d+) seconds exceeds maximum supported expiration date")
+
+
+def cassandra_store(settings: Settings, seconds: float = CONNECT_SECONDS) -> Store:
+    return Store(CassandraBackend(settings, seconds), settings)
+
+
+class CassandraBackend:
+    def __init__(self, settings: Settings, seconds: float) -> None:
+        self._where = f"Cassandra at {settings.cassandra}"
+        self._keyspace = keyspace_of(settings)
+        self._slots = asyncio.Semaphore(MAX_CALLS)
+        self._batches = WriteBatches(self._send_writes)
+        self._preparing = asyncio.Lock()
+        self._prepared: dict[str, Any] = {}
+        self._refused_seconds = math.inf
+        self._link = CassandraLink(settings, seconds, self._adopt_session)
+        try:
+            self._adopt_session()
+        except DRIVER_ERRORS as error:
+            self.close()
+            if isinstance(error, InvalidRequest):
+                raise FatalError(
+                    f"{self._where} lacks the tables of '{settings.namespace}'. Run `evercrawl init`."
+                ) from None
+            raise FatalError(f"{self._where} failed: {error}") from None
+
+    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0) -> None:
+        """Cassandra refuses a row that would expire after 2038, by its own clock. Such a row is kept for good."""
+        seconds = seconds if seconds < self._refused_seconds else 0
+        text, values = f"{self._insert(table)} USING TTL ?", (*_checked(key), value, seconds)
+        if stamp is not None:
+            text, values = f"{text} AND TIMESTAMP ?", (*values, stamp)
+        statement = await self._bound(text, values)
+        try:
+            await self._batches.write(statement, sum(map(len, statement.values)))
+        except UnavailableError as error:
+            if not (refusal := _EXPIRES_TOO_LATE.search(str(error))):
+                raise
+            # The refused row may be another of the same batch.
+            if (refused := int(refusal[1])) < self._refused_seconds:
+                self._refused_seconds = refused
+                log.warning("Cassandra cannot expire rows this late, so they are kept", days=refused // 86400)
+            await self.put(table, key, value, stamp, seconds)
+
+    async def put_first(self, table: Table, key: Key, value: str) -> bool:
+        statement = await self._bound(f"{self._insert(table)} IF NOT EXISTS", (*_checked(key), value))
+        is_applied, *found = (await self._call(statement))[0]
+        return bool(is_applied) or value in found  # the driver may have sent it twice
+
+    async def delete(self, table: Table, key: Key, stamp: int) -> None:
+        text = f"DELETE FROM {self._keyspace}.{table.name} USING TIMESTAMP ? WHERE {' AND '.join(table.where(key))}"
+        await self._call(await self._bound(text, (stamp, *_checked(key))))
+
+    async def fetch(
+        self, table: Table, key: Key, after: str | None = None, *, descending: bool = False, limit: int = BATCH
+    ) -> list[Row]:
+        text, values = (
+            f"{self._select(table, key, after, descending)} LIMIT ?",
+            (*_checked(key), *filter(None, [after])),
+        )
+        return list(map(Row._make, await self._call(await self._bound(text, (*values, limit)))))
+
+    def scan(
+        self,
+        table: Table,
+        keys: Iterable[Key] | None = None,
+        *,
+        after: str | None = None,
+        descending: bool = False,
+        batch: int = BATCH,
+    ) -> Iterator[Row]:
+        def start(key: Key) -> Any:
+            nonlocal after
+            query = self._prepare(self._select(table, key, after, descending)).bind((*key, *filter(None, [after])))
+            query.fetch_size, after = batch, None
+            return self._link.session.execute_async(query)
+
+        remaining, counts = iter([()] if keys is None else keys), iter(READ_AHEAD)
+        try:
+            while pending := [start(key) for key in islice(remaining, next(counts, READ_AHEAD[-1]))]:
+                for result in pending:
+                    yield from map(Row._make, result.result())
+        except DRIVER_ERRORS as error:
+            raise FatalError(f"{self._where} failed during a read, so the output is incomplete: {error}") from None
+
+    def commit(self) -> None:
+        """Each write is safe once it returns."""
+
+    def close(self) -> None:
+        self._link.close()
+
+    def _adopt_session(self) -> None:
+        self._prepared = {}
+        self._prepare(self._select(CHANGE_LOG, ("",)))  # the last table that `init` makes
+        # Its replication tells the driver which node has a row.
+        self._link.session.cluster.refresh_keyspace_metadata(self._keyspace.strip('"'), max_schema_agreement_wait=0)
+
+    def _insert(self, table: Table) -> str:
+        columns, marks = ", ".join((*table.columns, table.value)), "?, " * len(table.columns)
+        return f"INSERT INTO {self._keyspace}.{table.name} ({columns}) VALUES ({marks}?)"
+
+    def _select(self, table: Table, key: Key, after: str | None = None, descending: bool = False) -> str:
+        conditions = table.where(key) + [f"{table.clustering} {'<' if descending else '>'} ?"] * bool(after)
+        return (
+            f"SELECT {table.columns[-1]}, {table.value}, WRITETIME({table.value}) FROM {self._keyspace}.{table.name}"
+            + f" WHERE {' AND '.join(conditions)}" * bool(conditions)
+            + f" ORDER BY {table.clustering} DESC" * descending
+        )
+
+    def _prepare(self, text: str) -> Any:
+        if (statement := self._prepared.get(text)) is None:
+            statement = self._link.session.prepare(text)
+            statement.is_idempotent = True  # or the driver would never try a second node
+            self._prepared[text] = statement
+        return statement
+
+    async def _bound(self, text: str, values: tuple[object, ...]) -> Any:
+        return (self._prepared.get(text) or await self._prepare_aside(text)).bind(values)
+
+    async def _send_writes(self, writes: list[Any]) -> None:
+        statement = writes[0]
+        if len(writes) > 1:
+            statement = BatchStatement(BatchType.UNLOGGED)
+            statement.is_idempotent = True
+            for write in writes:
+                statement.add(write)
+        await self._call(statement)
+
+    async def _call(self, statement: Any) -> Any:
+        loop = asyncio.get_running_loop()
+        done: asyncio.Future[Any] = loop.create_future()
+
+        def settle(result: object) -> None:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(lambda: None if done.done() else done.set_result(result))
+
+        async with self._slots:
+            with metrics.calling(metrics.Dependency.CASSANDRA):
+                self._link.session.execute_async(statement).add_callbacks(settle, settle)
+                if isinstance(result := await done, Exception):
+                    raise UnavailableError(f"{self._where}: {result}") from result
+        return result
+
+    async def _prepare_aside(self, text: str) -> Any:
+        try:
+            async with self._preparing:
+                with metrics.calling(metrics.Dependency.CASSANDRA):
+                    return self._prepared.get(text) or await asyncio.to_thread(self._prepare, text)
+        except DRIVER_ERRORS as error:
+            raise UnavailableError(f"{self._where}: {error}") from error
+
+
+def _checked(key: Key) -> Key:
+    """Cassandra would refuse these for ever, which must not pass for an outage."""
+    if not all(0 < len(str(part).encode()) <= MAX_KEY_BYTES for part in key):
+        raise BadRecordError("a key is empty or too long")
+    return key

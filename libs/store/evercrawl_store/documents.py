@@ -1,0 +1,102 @@
+"""The JSON rows that both stores keep and the commands print."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from evercrawl_core.contracts.packing import body_digest
+from evercrawl_core.contracts.plain import from_plain, to_plain
+from evercrawl_core.contracts.records.pages import Page
+from evercrawl_core.contracts.records.price_changes import Change
+from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
+from evercrawl_core.contracts.records.requests import Hints
+from evercrawl_core.contracts.records.status import RunStatus, SeedReceipt, SeedStatus
+from evercrawl_core.contracts.records.ticket import Ticket
+
+Document = dict[str, Any]
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+def offer_document(offer_id: str, found: FoundOffer, page: PageOffers) -> Document:
+    return to_plain(found.offer) | {
+        "site": page.site,
+        "market": page.market,
+        "offer_id": offer_id,
+        "run_id": page.run_id,
+        "fetched_at": rfc3339(page.fetched_at),
+        "price_evidence": found.price_evidence,
+        "delisted_at": None,
+    }
+
+
+def change_document(change: Change) -> Document:
+    return to_plain(change) | {"at": rfc3339(change.at)}
+
+
+def run_document(run: RunStatus) -> Document:
+    return {
+        "seed": run.seed_ids[0],
+        "seeds": run.seed_ids,
+        "url": run.url,
+        "site": run.site,
+        "run_id": run.run_id,
+        "state": str(run.state),
+        "reason": run.reason,
+        "causes": run.causes,
+        "started_at": rfc3339(run.started_at),
+        "ended_at": rfc3339(run.ended_at),
+        "counts": run.counts,
+        "dropped_links": run.dropped_links,
+        "capped": run.capped,
+        "rules": {
+            field: {"matched": run.rule_matches.get(field, 0), "missed": run.rule_misses.get(field, 0)}
+            for field in sorted({*run.rule_matches, *run.rule_misses})
+        },
+        "waiting": run.waiting,
+        "in_flight": run.in_flight,
+        "dropped_at": None,
+    }
+
+
+def seed_document(status: SeedStatus) -> Document:
+    return to_plain(status.seed) | {
+        "id": status.seed_id,
+        "site": status.site,
+        "state": str(status.state),
+        "next_run_at": rfc3339(status.next_run_at),
+        "last_run_id": status.last_run_id,
+        "fingerprint": status.fingerprint,
+        "in_market": status.market,
+        "applied": status.applied,
+        "start_url": status.start_url,
+    }
+
+
+def rejection_document(receipt: SeedReceipt) -> Document:
+    return {"id": receipt.seed_id, "state": "rejected", "reason": receipt.rejection, "sent": receipt.excerpt}
+
+
+def page_document(page: Page) -> Document:
+    return {
+        "url": page.url,
+        "site": page.site,
+        "run_id": page.ticket.run_id,
+        "fetched_at": rfc3339(page.fetched_at),
+        "content_type": page.content_type,
+        "digest": body_digest(page.body),
+        "canonical": page.canonical,
+        "hints": to_plain(page.hints),
+    }
+
+
+def page_of(stored: Document, body: bytes) -> Page:
+    ticket, fetched_at = Ticket(stored["site"], stored["run_id"], "", 0), datetime.fromisoformat(stored["fetched_at"])
+    hints = from_plain(Hints, stored["hints"])
+    return Page(ticket, stored["url"], fetched_at, stored["content_type"], body, hints, stored["canonical"])
+
+
+def write_stamp(fetched_at: datetime) -> int:
+    return (fetched_at - _EPOCH) // timedelta(milliseconds=1) * 1000
+
+
+def rfc3339(moment: datetime | None) -> str | None:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if moment else None

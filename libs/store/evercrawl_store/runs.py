@@ -1,0 +1,74 @@
+"""Runs by site, and what the last ones of each seed came to."""
+
+from collections.abc import Iterator
+
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.status import RunState, RunStatus
+from evercrawl_store.cells import Cells
+from evercrawl_store.documents import Document, run_document
+from evercrawl_store.shelves import Shelves
+from evercrawl_store.tables import LAST_RUNS, RUNS, Backend, Key, month_of
+
+RECENT_RUNS = 7
+_SUMMARY = ("run_id", "state", "reason", "causes", "ended_at")
+
+
+class Runs:
+    def __init__(self, backend: Backend, shelves: Shelves) -> None:
+        self._shelves = shelves
+        self._runs = Cells(backend, RUNS)
+        self._last = Cells(backend, LAST_RUNS)
+
+    async def put(self, run: RunStatus) -> None:
+        document = run_document(run)
+        await self._shelves.add_run(run.site, run.run_id)
+        for seed_id in run.seed_ids if run.state != RunState.RUNNING else ():
+            old = await self._last.fetch((seed_id, run.site))
+            if old is None or old.stamp < run.version:
+                last = _with_run(old.document if old else None, document) | {"seed": seed_id}
+                await self._last.put((seed_id, run.site), last, run.version)
+        await self._runs.put(_key(run.site, run.run_id), document, run.version)
+
+    async def fetch(self, site: str, run_id: str) -> Document | None:
+        stored = await self._runs.fetch(_key(site, run_id))
+        return stored.document if stored else None
+
+    async def fetch_all(self, site: str) -> list[Document]:
+        keys = [(site, month) for month in await self._shelves.fetch_months(site)]
+        return [cell.document for key in keys async for _, cell in self._runs.fetch_all(key) if cell.document]
+
+    async def mark_dropped(self, site: str, run_id: str, moment: str) -> None:
+        stored = await self._runs.fetch(_key(site, run_id))
+        if stored and stored.document and not stored.document["dropped_at"]:
+            await self._runs.put(_key(site, run_id), stored.document | {"dropped_at": moment}, stored.stamp + 1)
+
+    def of_site(self, site: str | None) -> Iterator[Document]:
+        return self._runs.documents(None if site is None else [(site, month) for month in self._shelves.months(site)])
+
+    def newest_first(self, site: str, before: str | None = None) -> Iterator[Document]:
+        keys = [(site, month) for month in self._shelves.months_back(site, before)]
+        cells = self._runs.scan(keys, after=before, descending=True, batch=100)
+        return filter(None, (cell.document for _, cell in cells))
+
+    def get(self, site: str, run_id: str) -> Document | None:
+        return self._runs.get(_key(site, run_id))
+
+    def find(self, run_id: str) -> Document | None:
+        return next(self._runs.documents(_key(site, run_id) for site in self._shelves.sites()), None)
+
+    def last_by_seed(self) -> dict[tuple[str, str], Document]:
+        """By site and seed."""
+        return {(last["site"], last["seed"]): last for last in self._last.documents()}
+
+
+def _key(site: str, run_id: str) -> Key:
+    return site, month_of(run_id), run_id
+
+
+def _with_run(old: Document | None, run: Document) -> Document:
+    """A cancelled run says nothing of its shop."""
+    last = (old or {"run": None, "products": []}) | {"site": run["site"], "ended": run["run_id"]}
+    if run["state"] == RunState.CANCELLED:
+        return last
+    products = [*last["products"][-RECENT_RUNS:], run["counts"].get(Outcome.PRODUCT, 0)]
+    return last | {"run": {name: run[name] for name in _SUMMARY}, "products": products}

@@ -1,0 +1,42 @@
+"""All that the writer keeps and the commands read, in either database."""
+
+import math
+
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.absences import Absences
+from evercrawl_store.archive_marks import ArchiveMarks
+from evercrawl_store.changes import Changes
+from evercrawl_store.clues import ClueIndex
+from evercrawl_store.offers import Offers
+from evercrawl_store.pages import Pages
+from evercrawl_store.receipts import Receipts
+from evercrawl_store.runs import Runs
+from evercrawl_store.seeds import Seeds
+from evercrawl_store.shelves import Shelves
+from evercrawl_store.tables import Backend
+from evercrawl_store.undecided import Undecided
+
+
+class Store:
+    """Every write is safe to repeat. Every listing is a stream."""
+
+    def __init__(self, backend: Backend, settings: Settings) -> None:
+        shelves = Shelves(backend)
+        self.sites = shelves.sites
+        self.months_of = shelves.months
+        self.offers = Offers(backend, shelves, _seconds(settings.history_days or 0))
+        self.clues = ClueIndex(backend, shelves)
+        self.undecided = Undecided(backend)
+        self.receipts = Receipts(backend)
+        self.absences = Absences(backend)
+        self.changes = Changes(backend, shelves)
+        self.runs = Runs(backend, shelves)
+        self.seeds = Seeds(backend)
+        self.pages = Pages(backend, _seconds(settings.page_days))
+        self.archive_marks = ArchiveMarks(backend)
+        self.commit = backend.commit
+        self.close = backend.close
+
+
+def _seconds(days: float) -> int:
+    return math.ceil(days * 86400)

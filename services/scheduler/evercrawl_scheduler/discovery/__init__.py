@@ -1,0 +1,1 @@
+"""Which kinds of link bring products, and which are traps."""

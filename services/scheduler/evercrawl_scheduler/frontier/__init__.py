@@ -1,0 +1,1 @@
+"""The URLs that wait, and which of them go next."""

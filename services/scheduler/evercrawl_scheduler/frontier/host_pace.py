@@ -1,0 +1,106 @@
+"""How much work each host may have out, and how it is left alone when it pushes back."""
+
+import math
+from dataclasses import replace
+
+from evercrawl_core.contracts.outcomes import FREE, HOST_ERRORS, HOST_SETBACKS, Outcome
+from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_scheduler.state.rows import HostRow
+from evercrawl_scheduler.state.state import State
+from evercrawl_scheduler.state.steady_clock import TOLERANCE_SECONDS
+
+WINDOW_SECONDS = 10.0
+FIRST_WINDOW = 8
+MAX_WINDOW = 2000
+MAX_OWN_HOLD = 60.0
+MAX_STRIKES = 15  # about ten minutes of holds
+MAX_SLOWDOWN = 64.0
+ERROR_SLOWDOWN, MAX_ERROR_SLOWDOWN = 1.25, 8.0
+MAX_ERRORS = 20  # in a row; then each one more is a strike
+RECOVERY = 0.97  # an answer's effect on the slow-down: 23 of them undo one doubling
+_NO_ANSWER = FREE | HOST_ERRORS | {Outcome.NOT_NOW}
+
+
+class HostPace:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        # Completions of about the last ten seconds, and when they were counted. A new owner measures anew.
+        self._completions: dict[str, tuple[float, float]] = {}
+        self._leads: dict[str, float] = {}
+
+    def fetchers_lead(self, host: str) -> float:
+        """Seconds by which its fetcher's clock is ahead, at least. It would find every request too old."""
+        return self._leads.get(host, 0.0)
+
+    def rate(self, host: str, wanted: float) -> float:
+        row = self._state.hosts.get(host)
+        return wanted / row.slowdown if row else wanted
+
+    def window(self, host: str, rate: float, now: float) -> int:
+        row = self._state.hosts.get(host)
+        if row and now < row.hold_until:
+            return 0
+        if row and row.strikes:
+            return 1  # one request finds out whether the host is back
+        return int(min(FIRST_WINDOW + self._recent(host, now), max(rate * WINDOW_SECONDS, 2), MAX_WINDOW))
+
+    def held_until(self, host: str, now: float) -> float | None:
+        row = self._state.hosts.get(host)
+        return row.hold_until if row and row.hold_until > now else None
+
+    def is_hopeless(self, host: str) -> bool:
+        return host in self._state.hosts and self._state.hosts[host].strikes >= MAX_STRIKES
+
+    def may_route(self, host: str, is_rendered: bool, *, is_idle: bool) -> bool:
+        """A host moves between the fetchers and the renderers only with nothing out, so that it has one at a time."""
+        row = self._state.hosts.get(host) or HostRow(host)
+        if row.is_rendered != is_rendered and is_idle:
+            row.is_rendered = is_rendered
+            self._state.hosts[host] = row
+            self._state.save(row)
+        return row.is_rendered == is_rendered
+
+    def learn(self, host: str, report: Report, now: float, *, is_first_attempt: bool) -> None:
+        if report.fetched_at:
+            lead = report.fetched_at - self._state.clock.wall
+            self._leads[host] = lead if lead > TOLERANCE_SECONDS else 0.0
+        old = self._state.hosts.get(host) or HostRow(host)
+        row = replace(old)
+        # A page that fails again and again says nothing new of its host.
+        if report.outcome in HOST_ERRORS and is_first_attempt:
+            row.errors += 1
+            row.slowdown = max(row.slowdown, min(row.slowdown * ERROR_SLOWDOWN, MAX_ERROR_SLOWDOWN))
+        is_failing = report.outcome in HOST_ERRORS and row.errors >= MAX_ERRORS
+        if report.outcome in HOST_SETBACKS or report.is_challenge or is_failing:
+            if now >= row.hold_until or not row.strikes:  # the requests that were out together count once
+                hold = 1.0 if report.is_challenge else min(2.0**row.strikes, MAX_OWN_HOLD)
+                row.hold_until = max(row.hold_until, now + hold)
+                row.strikes += 1
+                if report.outcome == Outcome.THROTTLED or report.is_challenge:
+                    row.slowdown = min(row.slowdown * 2, MAX_SLOWDOWN)
+        elif report.outcome not in _NO_ANSWER and now >= row.hold_until:
+            row.strikes, row.errors, row.slowdown = 0, 0, max(row.slowdown * RECOVERY, 1.0)
+        if report.outcome != Outcome.NOT_NOW:
+            self._completions[host] = (self._recent(host, now) + 1, now)
+        if report.retry_after:
+            row.hold_until = max(row.hold_until, now + report.retry_after)
+        if row != old:
+            self._state.hosts[host] = row
+            self._state.save(row)
+
+    def forget_all_but(self, busy_hosts: set[str], now: float) -> None:
+        for host in self._completions.keys() - busy_hosts:
+            del self._completions[host]
+        for host in self._leads.keys() - busy_hosts:
+            del self._leads[host]
+        for host in self._state.hosts.keys() - busy_hosts:
+            row = self._state.hosts[host]
+            if row.hold_until <= now:
+                self._state.delete(self._state.hosts.pop(host))
+            elif row.strikes:
+                row.strikes = row.errors = 0  # the next run gets its own chances
+                self._state.save(row)
+
+    def _recent(self, host: str, now: float) -> float:
+        count, counted_at = self._completions.get(host, (0.0, now))
+        return count * math.exp(min(counted_at - now, 0) / WINDOW_SECONDS)

@@ -1,0 +1,71 @@
+"""The rows that outlast a run. Each walk goes by cursor, so that no transaction grows with a shop."""
+
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.status import SeedState
+from evercrawl_core.web.urls import host_of
+from evercrawl_scheduler.discovery.page_roles import is_due_for_a_look, is_skipped, is_wanted
+from evercrawl_scheduler.discovery.product_pages import needs_another_look, report_absence
+from evercrawl_scheduler.frontier.admission import Admission
+from evercrawl_scheduler.frontier.requests import has_fresh_copy
+from evercrawl_scheduler.state.rows import Priority, RunRow, SeedRow, UrlRow, UrlState
+from evercrawl_scheduler.state.state import State
+
+
+def recall(state: State, admission: Admission, run: RunRow, limit: int) -> int:
+    """Admits the next of the products that earlier runs found. Returns how many rows it read."""
+    cursor = run.recalls[0]
+    rows = state.tables.urls_after(cursor.backlog, cursor.after, limit)
+    for row in filter(_is_known, rows):
+        if not is_wanted(row, state.options_of(run)):
+            report_absence(state, run, row.final_url or row.url, Outcome.EXCLUDED)
+        elif row.is_product and row.run_id != run.run_id and row.final_url and host_of(row.final_url) != row.host:
+            state.delete(row)  # the shop has moved, and its old host may not answer for long
+            admission.admit(run, row.final_url, Priority.KNOWN_PRODUCT, row.depth)
+        else:
+            admission.admit(run, row.url, Priority.KNOWN_PRODUCT if row.is_product else Priority.LISTED, row.depth)
+    if len(rows) < limit:
+        run.recalls.pop(0)
+    else:
+        cursor.after = rows[-1].url_key
+    state.save(run)
+    return len(rows)
+
+
+def report_the_skipped(state: State, run: RunRow, limit: int) -> bool:
+    """Names the next of the known products that a stopped run did not get to. Returns whether that was all."""
+    rows = state.tables.urls_after(run.backlogs[0], run.closing_from or "", limit)
+    watched = state.options_of(run).watch
+    for row in filter(_is_known, rows):
+        if row.state != UrlState.DONE if row.run_id == run.run_id else not watched:
+            report_absence(state, run, row.final_url or row.url, Outcome.SKIPPED)
+    run.closing_from = rows[-1].url_key if rows else run.closing_from
+    state.save(run)
+    return len(rows) < limit
+
+
+def sweep(state: State, seed: SeedRow, limit: int) -> int:
+    """Deletes the next rows that the next run has no use for; of a removed seed, all. Returns how many it read."""
+    is_removed = seed.state == SeedState.REMOVED
+    if seed.sweep_from is None or (is_removed and state.run_of(seed)):
+        return 0
+    rows = state.tables.urls_after(seed.backlog, seed.sweep_from, limit)
+    for row in rows:
+        if row.run_id not in state.runs and (is_removed or not _is_of_use(state, seed, row)):
+            state.delete(row)
+    seed.sweep_from = rows[-1].url_key if len(rows) == limit else None
+    if is_removed and seed.sweep_from is None:
+        state.delete(state.seeds.pop(seed.backlog))
+    else:
+        state.save(seed)
+    return len(rows)
+
+
+def _is_known(row: UrlRow) -> bool:
+    return (row.is_product or needs_another_look(row)) and not is_skipped(row)
+
+
+def _is_of_use(state: State, seed: SeedRow, row: UrlRow) -> bool:
+    if is_skipped(row):
+        return not is_due_for_a_look(row, seed, state.clock.now)
+    awaits_its_role = row.verdict == Outcome.SAME_PRODUCT and row.run_id == seed.last_run_id
+    return _is_known(row) or awaits_its_role or has_fresh_copy(row, state.clock.wall)

@@ -1,0 +1,102 @@
+"""Which URLs go next: each host's window is filled from the runs that share it."""
+
+import math
+from collections.abc import Callable
+
+from evercrawl_core.contracts.records.requests import Withdrawal
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_scheduler.frontier.backlog import Backlog
+from evercrawl_scheduler.frontier.budgets import deadline, is_paused, pages_left
+from evercrawl_scheduler.frontier.host_pace import HostPace
+from evercrawl_scheduler.frontier.leases import FETCHABLE_SHARE, lease_seconds
+from evercrawl_scheduler.frontier.requests import priority_of, request_for
+from evercrawl_scheduler.frontier.turns import next_urls
+from evercrawl_scheduler.state.rows import RunRow, UrlRow
+from evercrawl_scheduler.state.state import State
+
+MAX_RELEASES = 5000  # in one transaction
+
+
+class Releases:
+    def __init__(
+        self, state: State, backlog: Backlog, pace: HostPace, live_rate: Callable[[str], float | None]
+    ) -> None:
+        self._state = state
+        self._backlog = backlog
+        self._pace = pace
+        self._live_rate = live_rate
+        self._terms: dict[tuple[str, str], float | None] = {}  # by run and host: the rate, or None for a halt
+        self.slack = math.inf  # the fewest seconds of work that any host has out
+
+    def fill_windows(self, runs: list[RunRow], now: float) -> None:
+        sharing: dict[str, list[RunRow]] = {}
+        for run in runs:
+            for host in run.lanes:
+                sharing.setdefault(host, []).append(run)
+        allowance, self.slack = MAX_RELEASES, math.inf
+        # The emptiest first, so that a full transaction starves no host.
+        for host in sorted(sharing, key=lambda host: _released(host, sharing[host])):
+            allowance -= self._fill(host, sharing[host], allowance, now)
+        self._pace.forget_all_but(set(sharing), now)
+        self._terms = {key: terms for key, terms in self._terms.items() if key[0] in self._state.runs}
+
+    def _fill(self, host: str, runs: list[RunRow], allowance: int, now: float) -> int:
+        going = [run for run in runs if run.stop_reason is None and not is_paused(self._state.seeds_of(run))]
+        rates = [row.seed.rate for run in going for row in self._state.seeds_of(run)]
+        wanted = self._live_rate(host) or min(rates, default=0)
+        for run in runs:
+            self._withdraw_on_a_change(run, host, wanted if any(run is one for one in going) else None)
+        if not going:
+            return 0
+        rate = self._pace.rate(host, wanted)
+        window, released = self._pace.window(host, rate, now), 0
+        if window:
+            self.slack = min(self.slack, _released(host, runs) / rate)
+        wanting = [run for run in going if run.lanes[host].queued or run.lanes[host].retrying]
+        if not wanting:
+            return 0
+        options = {run.run_id: self._state.options_of(run) for run in runs}
+        is_rendered = any(options[run.run_id].render for run in going)
+        if not self._pace.may_route(host, is_rendered, is_idle=not _released(host, runs)):
+            return 0
+        topic = Topic.RENDER_REQUESTS if is_rendered else Topic.REQUESTS
+        for priority in sorted({priority_of(options[run.run_id]) for run in wanting}, reverse=True):
+            # What lower runs have out takes no room from these: the fetcher lets these pass.
+            ahead = [run for run in runs if priority_of(options[run.run_id]) >= priority]
+            room = min(window - _released(host, ahead), allowance - released)
+            peers = [run for run in wanting if priority_of(options[run.run_id]) == priority]
+            # The run with the least out goes first, and of two such the one that has had less so far.
+            peers.sort(key=lambda run: (run.lanes[host].released, sum(run.counts.values())))
+            for position, run in enumerate(peers):
+                share = -(-room // (len(peers) - position))
+                for row in self._next_urls(run, host, share, now) if share > 0 else ():
+                    self._release(topic, run, row, rate, lease_seconds(row.reissues, window / rate), now)
+                    room, released = room - 1, released + 1
+        return released
+
+    def _withdraw_on_a_change(self, run: RunRow, host: str, rate: float | None) -> None:
+        """Or a pause, a cancel or a new rate would wait for the host's whole window, which may be minutes."""
+        has_changed = self._terms.get((run.run_id, host), rate or 0) != rate
+        self._terms[run.run_id, host] = rate
+        if has_changed and run.lanes[host].released:
+            is_rendered = host in self._state.hosts and self._state.hosts[host].is_rendered
+            self._state.emit(Topic.RENDER_REQUESTS if is_rendered else Topic.REQUESTS, Withdrawal(run.site, run.run_id))
+
+    def _next_urls(self, run: RunRow, host: str, count: int, now: float) -> list[UrlRow]:
+        """Retries go last: by then, a passing outage is over."""
+        lane = run.lanes[host]
+        fresh = int(min(count, lane.queued, pages_left(run, self._state.seeds_of(run))))
+        rows = next_urls(self._state, run, host, fresh) if fresh > 0 else []
+        if lane.retrying and len(rows) < count:
+            rows += self._state.tables.due_retries(run.run_id, host, now, count - len(rows))
+        return rows
+
+    def _release(self, topic: Topic, run: RunRow, row: UrlRow, rate: float, lease: float, now: float) -> None:
+        ticket = self._backlog.release(run, row, now + lease)
+        drop_after = min(now + lease * FETCHABLE_SHARE, deadline(run, self._state.seeds_of(run)))
+        by_its_clock = self._state.clock.to_wall(drop_after) + self._pace.fetchers_lead(row.host)
+        self._state.emit(topic, request_for(self._state, ticket, run, row, rate, by_its_clock))
+
+
+def _released(host: str, runs: list[RunRow]) -> int:
+    return sum(run.lanes[host].released for run in runs)

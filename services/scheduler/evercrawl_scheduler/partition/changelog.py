@@ -1,0 +1,85 @@
+"""A partition's transactions: its rows, its outgoing records and its input offset commit as one.
+
+The input offset is a row like any other. `send_offsets_to_transaction` is not used: it hangs while the
+group's coordinator is down, and would not fence a transaction that only a timer started.
+"""
+
+import time
+from collections.abc import Callable
+
+from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer, TopicCollection, TopicPartition
+from confluent_kafka.admin import AdminClient
+
+from evercrawl_core.contracts.codec import encode
+from evercrawl_core.contracts.topics import Topic, key_of
+from evercrawl_core.errors import FatalError, UnavailableError
+from evercrawl_core.runtime.kafka.clients import Kafka
+from evercrawl_core.runtime.kafka.message import headers_of
+from evercrawl_scheduler.partition.file import PartitionFile
+from evercrawl_scheduler.state.state import News
+
+CALL_SECONDS = 20
+
+
+def changelog_topic_id(kafka: Kafka) -> str:
+    admin, name = AdminClient(kafka.client_config()), kafka.name(Topic.CHANGELOG)
+    try:
+        return str(admin.describe_topics(TopicCollection([name]), request_timeout=CALL_SECONDS)[name].result().topic_id)
+    except KafkaException as error:
+        raise FatalError(f"Kafka at {kafka.servers} did not describe {name}: {error.args[0].str()}.") from None
+
+
+def changelog_reader(kafka: Kafka) -> Consumer:
+    return Consumer(kafka.consumer_config("scheduler-changelog"))
+
+
+class Changelog:
+    """After any KafkaException it is spent: what was committed is unknown until a new one has taken over."""
+
+    def __init__(self, kafka: Kafka, file: PartitionFile) -> None:
+        self._kafka = kafka
+        self._file = file
+        self._topic = kafka.name(Topic.CHANGELOG)
+        transactions = {"transactional.id": kafka.name(f"scheduler-{file.partition}"), "transaction.timeout.ms": 30_000}
+        self._producer = Producer(kafka.producer_config() | transactions)
+
+    def take_over(self, is_wanted: Callable[[], bool]) -> None:
+        """Fences the last owner, then brings the file up to all that it committed."""
+        self._producer.init_transactions(CALL_SECONDS)
+        reader = changelog_reader(self._kafka)
+        try:
+            _, end = reader.get_watermark_offsets(TopicPartition(self._topic, self._file.partition), CALL_SECONDS)
+            self._file.discard_if_stale()
+            if self._file.offset > end:
+                self._file.discard("it is ahead of its changelog")
+            reader.assign([TopicPartition(self._topic, self._file.partition, self._file.offset)])
+            moved_at = time.monotonic()
+            while self._file.offset < end:
+                if not is_wanted() or time.monotonic() - moved_at > CALL_SECONDS:
+                    raise UnavailableError("the changelog was not read to its end")
+                if messages := reader.consume(5000, 0.05):
+                    self._file.apply(messages)
+                    moved_at = time.monotonic()
+        finally:
+            reader.close()
+
+    def commit(self, news: News) -> None:
+        """Kafka first: the file may lag behind the changelog, and never leads it."""
+        end = self._file.offset
+
+        def note_end(error: KafkaError | None, message: Message) -> None:
+            nonlocal end
+            end = end if error else max(end, (message.offset() or 0) + 1)
+
+        self._producer.begin_transaction()
+        for key, row in news.changes.items():
+            value = None if row is None else encode(row)
+            self._producer.produce(self._topic, value, key, self._file.partition, on_delivery=note_end)
+        for topic, record in news.records:
+            name, headers = self._kafka.name(topic), headers_of(record)
+            self._producer.produce(name, encode(record), key_of(topic, record), headers=headers)
+        self._producer.commit_transaction(CALL_SECONDS)
+        self._file.commit(end, is_at_end=True)
+
+    def close(self) -> None:
+        self._producer.purge(blocking=False)

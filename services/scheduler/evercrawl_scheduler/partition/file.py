@@ -1,0 +1,125 @@
+"""A partition's SQLite file: a cache of its changelog, which knows how far it has read."""
+
+import fcntl
+import itertools
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from confluent_kafka import KafkaError, Message
+
+from evercrawl_core.contracts.codec import Decoder
+from evercrawl_core.contracts.topics import Topic, spec_of
+from evercrawl_core.errors import BadRecordError, FatalError
+from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.private_files import JOURNAL_SUFFIXES, create_private, make_database_private
+from evercrawl_scheduler.state.rows import ROW_KINDS
+from evercrawl_scheduler.state.tables import Tables
+
+# A file that has not seen the end of its changelog for this long may have missed deletions.
+MAX_AGE_SECONDS = int(spec_of(Topic.CHANGELOG).config["delete.retention.ms"]) / 1000
+
+
+def claim_folder(parent: Path) -> Path:
+    """The first folder that no other replica on this machine uses. It stays locked until the process ends."""
+    for earlier in parent.glob("scheduler-*/*.db"):  # no replica may ever come back for these
+        make_database_private(earlier)
+    for number in itertools.count():
+        folder = parent / f"scheduler-{number}"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            lock = os.open(folder / "lock", os.O_CREAT | os.O_WRONLY)
+        except OSError as error:
+            raise FatalError(f"Cannot write to {folder}: {error.strerror}. Check EVERCRAWL_STATE_DIR.") from None
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(lock)
+        else:
+            return folder
+    raise AssertionError
+
+
+class PartitionFile:
+    """Whoever holds `lock` may use it: the partition's owner for its whole ownership, or else the standby."""
+
+    def __init__(self, folder: Path, partition: int, topic_id: str, decoder: Decoder) -> None:
+        self.partition = partition
+        self.lock = threading.Lock()
+        self.epoch = 0  # changes whenever the standby's place in the changelog is no longer the file's
+        self._path = folder / f"{partition}.db"
+        self._topic_id = topic_id
+        self._decoder = decoder
+        self.offset = 0
+        self._synced_at = 0.0
+        try:
+            if self._open() != topic_id:
+                self.discard("it belongs to another topic")
+        except sqlite3.DatabaseError as error:
+            self.discard(str(error))
+
+    def discard_if_stale(self) -> None:
+        if abs(time.time() - self._synced_at) > MAX_AGE_SECONDS:
+            self.discard("it may have missed deletions")
+
+    def discard(self, reason: str) -> None:
+        log.info("rebuilding a partition's file", partition=self.partition, reason=reason)
+        self._db.close()
+        for suffix in (*JOURNAL_SUFFIXES, ""):
+            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        self.epoch += 1
+        self._open()
+
+    def apply(self, messages: Iterable[Message]) -> bool:
+        """Takes the next part of the changelog. Returns whether that reached its end."""
+        offset, is_at_end = self.offset, False
+        try:
+            for message in messages:
+                error, position = message.error(), message.offset() or 0
+                if error is not None:
+                    if error.code() == KafkaError._PARTITION_EOF:
+                        offset, is_at_end = max(offset, position), True
+                elif position >= offset:
+                    self._apply_row(message)
+                    offset = position + 1
+        except BaseException:
+            self.rollback()
+            raise
+        self.commit(offset, is_at_end=is_at_end)
+        return is_at_end
+
+    def commit(self, offset: int, *, is_at_end: bool) -> None:
+        synced_at = time.time() if is_at_end else self._synced_at
+        self._db.execute("UPDATE changelog SET offset = ?, synced_at = ?", (offset, synced_at))
+        self._db.commit()
+        self.offset, self._synced_at = offset, synced_at
+
+    def rollback(self) -> None:
+        self._db.rollback()
+
+    def _apply_row(self, message: Message) -> None:
+        key, value = (message.key() or b"").decode(errors="replace"), message.value()
+        try:
+            self.tables.write(key, None if value is None else self._decoder.decode(value, *ROW_KINDS))
+        except BadRecordError as error:
+            log.error("no scheduler wrote this to the changelog", offset=message.offset(), reason=str(error))
+
+    def _open(self) -> str:
+        create_private(self._path)
+        self._db = sqlite3.connect(self._path, check_same_thread=False)
+        self._db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -4000;"
+            "PRAGMA wal_autocheckpoint = 10000; PRAGMA secure_delete = FAST;"
+            "CREATE TABLE IF NOT EXISTS changelog (topic_id TEXT, offset INTEGER, synced_at REAL);"
+        )
+        self.tables = Tables(self._db)
+        with self._db:
+            self._db.execute(
+                "INSERT INTO changelog SELECT ?, 0, ? WHERE NOT EXISTS (SELECT * FROM changelog)",
+                (self._topic_id, time.time()),
+            )
+        topic_id, self.offset, self._synced_at = self._db.execute("SELECT * FROM changelog").fetchone()
+        return str(topic_id)

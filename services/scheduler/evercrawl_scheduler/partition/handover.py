@@ -1,0 +1,58 @@
+"""Reads an installation's seeds, secrets and all, as the commands that recreate them in another."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+
+from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
+
+from evercrawl_core.contracts.codec import Decoder
+from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
+from evercrawl_core.contracts.records.status import SeedState
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.errors import FatalError, SecretsError
+from evercrawl_core.runtime.kafka.clients import Kafka
+from evercrawl_core.runtime.kafka.installation import PublishedSchemas, check_installation
+from evercrawl_core.seeds.encryption import Keyring
+from evercrawl_core.seeds.parts import access_of
+from evercrawl_core.seeds.sealing import unseal
+from evercrawl_scheduler.partition.changelog import CALL_SECONDS, changelog_reader
+from evercrawl_scheduler.state.rows import SeedRow
+
+
+def seeds_of(kafka: Kafka, keyring: Keyring) -> Iterator[Seed | SeedCommand]:
+    for row in _seed_rows(kafka):
+        if row.state != SeedState.REMOVED:
+            yield _as_given(row, keyring)
+            if row.state == SeedState.PAUSED:
+                yield SeedCommand(Action.PAUSE, row.seed_id)
+            if row.requested_at is None:  # it waits for its next tick, where a new seed would run at once
+                yield SeedCommand(Action.CANCEL, row.seed_id)
+
+
+def _as_given(row: SeedRow, keyring: Keyring) -> Seed:
+    try:
+        access = unseal(access_of(row.seed, row.sealed), row.site, keyring)
+    except SecretsError as error:
+        raise FatalError(f"Nothing was copied. The secrets of {row.seed_id} cannot be read: {error}.") from None
+    market = row.market if access.cookies else row.seed.market  # its login may have been renewed
+    return replace(row.seed, headers=access.headers, cookies=access.cookies, proxies=access.proxies, market=market)
+
+
+def _seed_rows(kafka: Kafka) -> list[SeedRow]:
+    unread, decoder = set(range(check_installation(kafka))), Decoder(PublishedSchemas(kafka))
+    values: dict[tuple[int | None, bytes], bytes | None] = {}
+    with closing(changelog_reader(kafka)) as reader:
+        reader.assign([TopicPartition(kafka.name(Topic.CHANGELOG), number, OFFSET_BEGINNING) for number in unread])
+        heard_at = time.monotonic()
+        while unread:
+            if time.monotonic() - heard_at > CALL_SECONDS:
+                raise FatalError(f"Kafka at {kafka.servers} stopped answering while the seeds were read.")
+            for message in reader.consume(5000, 0.2):
+                heard_at, error, key = time.monotonic(), message.error(), message.key() or b""
+                if error and error.code() == KafkaError._PARTITION_EOF:
+                    unread.discard(message.partition() or 0)
+                elif key.startswith(b"seed/"):
+                    values[message.partition(), key] = message.value()
+    return [decoder.decode(value, SeedRow) for value in values.values() if value]

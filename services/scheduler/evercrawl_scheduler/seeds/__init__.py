@@ -1,0 +1,1 @@
+"""The seeds, and when each falls due."""

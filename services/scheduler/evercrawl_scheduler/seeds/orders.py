@@ -1,0 +1,15 @@
+"""Turns a valid seed or command into an order for the scheduler."""
+
+from dataclasses import replace
+
+from evercrawl_core.contracts.records.frontier import SeedOrder
+from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
+from evercrawl_core.seeds.validation import seed_id_of
+from evercrawl_core.web.urls import site_of
+
+
+def order_for(command: Seed | SeedCommand, sequence: int) -> SeedOrder:
+    if isinstance(command, SeedCommand):
+        return SeedOrder(sequence, command.action, command.id, site="")
+    seed_id = seed_id_of(command)
+    return SeedOrder(sequence, Action.PUT, seed_id, site_of(command.url), replace(command, id=seed_id))

@@ -1,0 +1,227 @@
+"""The scheduler's state, row by row. `schemas/` documents each field."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum, auto
+from functools import lru_cache
+
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.frontier import SealedSecrets
+from evercrawl_core.contracts.records.requests import StoredCopy
+from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.contracts.records.status import SeedState
+from evercrawl_core.seeds.markets import exact_market, market_basis
+from evercrawl_core.web.urls import digest
+
+
+class UrlState(StrEnum):
+    QUEUED = auto()
+    RETRYING = auto()
+    RELEASED = auto()
+    UNJUDGED = auto()
+    DONE = auto()
+
+
+class Priority(IntEnum):
+    SEED = 0
+    KNOWN_PRODUCT = 1
+    LISTED = 2  # in a sitemap. The next sitemap is read only once these are out
+    SITEMAP = 3
+    GUESSED_SITEMAP = 4
+    LINK = 5
+
+
+class ShapeKind(StrEnum):
+    GIVEN = auto()
+    NEAR = auto()
+    FAR = auto()
+    QUERY = auto()
+    RESPELT = auto()
+    PAGING = auto()
+    FACET = auto()
+    GROWN = auto()
+
+
+@dataclass(slots=True)
+class SeedRow:
+    backlog: int
+    seed_id: str
+    site: str
+    seed: Seed
+    state: SeedState
+    requested_at: float | None = None
+    next_tick: float | None = None
+    last_run_id: str | None = None
+    sweep_from: str | None = None
+    runs: int = 0
+    markets: dict[str, str] = field(default_factory=dict)
+    applied: int = 0
+    start_url: str | None = None
+    sealed: SealedSecrets | None = None
+
+    @property
+    def market(self) -> str | None:
+        remembered = self.markets.get(market_basis(self.seed, self.sealed)) if self.markets else None
+        return self.seed.market or remembered or exact_market(self.seed, self.sealed)
+
+    @property
+    def key(self) -> str:
+        return f"seed/{self.backlog}"
+
+
+@dataclass(slots=True)
+class Lane:
+    queued: int = 0
+    retrying: int = 0
+    released: int = 0
+    unjudged: int = 0
+
+    def count(self, state: UrlState, change: int) -> None:
+        if state != UrlState.DONE:
+            setattr(self, state, getattr(self, state) + change)
+
+
+@dataclass(slots=True)
+class Recall:
+    backlog: int
+    after: str = ""
+
+
+@dataclass(slots=True)
+class RunRow:
+    run_id: str
+    site: str
+    url: str
+    backlogs: list[int]
+    seed_ids: list[str]
+    started_at: float
+    joined_at: float
+    scope: list[str]
+    lanes: dict[str, Lane] = field(default_factory=dict)
+    recalls: list[Recall] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)
+    dropped_links: dict[str, int] = field(default_factory=dict)
+    capped: dict[str, int] = field(default_factory=dict)
+    tallies: dict[str, int] = field(default_factory=dict)
+    rule_matches: dict[str, int] = field(default_factory=dict)
+    rule_misses: dict[str, int] = field(default_factory=dict)
+    examples: dict[str, str] = field(default_factory=dict)
+    admitted: int = 0
+    stop_reason: str | None = None
+    stop_by: float | None = None
+    cancelled: bool = False
+    version: int = 0
+    closing_from: str | None = None
+
+    @property
+    def key(self) -> str:
+        return f"run/{self.run_id}"
+
+    def total(self, *states: UrlState) -> int:
+        return sum(getattr(lane, state) for lane in self.lanes.values() for state in states)
+
+
+@dataclass(slots=True)
+class HostRow:
+    host: str
+    hold_until: float = 0.0
+    strikes: int = 0
+    slowdown: float = 1.0
+    errors: int = 0
+    is_rendered: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"host/{self.host}"
+
+
+@dataclass(slots=True)
+class ShapeRow:
+    run_id: str
+    host: str
+    kind: ShapeKind
+    name: str
+    queued: int = 0
+    released: int = 0
+    judged: int = 0
+    products: int = 0
+    spent: int = 0
+    trust: int = 0
+    unjudged: int = 0
+    left_out: int = 0
+
+    @property
+    def id(self) -> str:
+        return shape_id(self.host, self.kind, self.name)
+
+    @property
+    def key(self) -> str:
+        return f"shape/{self.run_id}/{self.id}"
+
+
+@lru_cache(maxsize=10_000)
+def shape_id(host: str, kind: ShapeKind, name: str) -> str:
+    return digest(host, kind, name)[:10]
+
+
+@dataclass(slots=True)
+class UrlRow:
+    backlog: int
+    url_key: str
+    url: str
+    host: str
+    run_id: str
+    state: UrlState
+    priority: int
+    turn: int
+    is_product: bool = False
+    due_at: float = 0.0
+    release: int = 0
+    attempts: int = 0
+    reissues: int = 0
+    verdict: Outcome | None = None
+    shape: str = ""
+    depth: int = 0
+    parent: str = ""
+    base: str = ""
+    barren: int = 0
+    fingerprint: str = ""
+    product: str = ""
+    has_bred: bool = False
+    has_yield: bool = False
+    fetched_at: float = 0.0
+    stored: StoredCopy | None = None
+    final_url: str | None = None
+    misses: int = 0
+    reading: str = ""
+    finds: int = 0
+    repeats: str = ""
+    may_differ: bool = False
+    skip_until_run: int = 0
+    skip_until: float = 0.0
+
+    @property
+    def key(self) -> str:
+        return f"url/{self.backlog}/{self.url_key}"
+
+
+@dataclass(slots=True)
+class InboxRow:
+    offset: int = 0
+    sequence: int = -1
+    version: int = 0
+    clock_lead: float = 0.0
+    format: int = 1
+
+    @property
+    def key(self) -> str:
+        return "inbox"
+
+
+Row = SeedRow | RunRow | HostRow | ShapeRow | UrlRow | InboxRow
+ROW_KINDS: tuple[type[Row], ...] = (SeedRow, RunRow, HostRow, ShapeRow, UrlRow, InboxRow)
+
+
+def add_counts(totals: dict[str, int], more: Mapping[str, int]) -> None:
+    for name, count in more.items():
+        totals[name] = totals.get(name, 0) + count

@@ -1,0 +1,79 @@
+"""One partition's rows, with the changes and the outgoing records that the next commit must carry."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.web.urls import url_key
+from evercrawl_scheduler.state.rows import HostRow, InboxRow, Row, RunRow, SeedRow, ShapeRow, UrlRow
+from evercrawl_scheduler.state.site_seeds import SiteSeeds
+from evercrawl_scheduler.state.steady_clock import SteadyClock
+from evercrawl_scheduler.state.tables import Tables
+
+
+@dataclass(frozen=True)
+class News:
+    changes: dict[str, Row | None]  # None deletes the row
+    records: list[tuple[Topic, object]]
+
+
+class State:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        rows = list(tables.small_rows())
+        self.seeds = {row.backlog: row for row in rows if isinstance(row, SeedRow)}
+        self.runs = {row.run_id: row for row in rows if isinstance(row, RunRow)}
+        self.hosts = {row.host: row for row in rows if isinstance(row, HostRow)}
+        self.shapes: defaultdict[str, dict[str, ShapeRow]] = defaultdict(dict)  # by run and id
+        for row in rows:
+            if isinstance(row, ShapeRow):
+                self.shapes[row.run_id][row.id] = row
+        self.inbox = next((row for row in rows if isinstance(row, InboxRow)), InboxRow())
+        self.news = News({}, [])
+        self.clock = SteadyClock(self.inbox)
+        self.sites = SiteSeeds(self.seeds.values())
+
+    def save(self, row: Row) -> None:
+        self.news.changes[row.key] = row
+        if isinstance(row, UrlRow):
+            self.tables.write(row.key, row)
+
+    def delete(self, row: Row) -> None:
+        self.news.changes[row.key] = None
+        if isinstance(row, UrlRow):
+            self.tables.write(row.key, None)
+
+    def emit(self, topic: Topic, record: object) -> None:
+        self.news.records.append((topic, record))
+
+    def take_news(self) -> News:
+        """Afterwards, SQLite's open transaction holds all of it."""
+        news, self.news = self.news, News({}, [])
+        for key, row in news.changes.items():
+            if not key.startswith("url/"):
+                self.tables.write(key, row)
+        return news
+
+    def next_version(self, above: int = 0) -> int:
+        """One count for the whole partition. It rises even where the clock of a new owner is behind."""
+        self.inbox.version = max(self.inbox.version + 1, above + 1, int(self.clock.now * 1e6))
+        self.save(self.inbox)
+        return self.inbox.version
+
+    def row_of(self, seed: SeedRow, url: str) -> UrlRow | None:
+        return self.tables.url(seed.backlog, url_key(url, seed.seed.ignore_params))
+
+    def first_seed(self, run: RunRow) -> SeedRow:
+        """It holds the run's URLs."""
+        return self.seeds[run.backlogs[0]]
+
+    def seeds_of(self, run: RunRow) -> list[SeedRow]:
+        return [self.seeds[backlog] for backlog in run.backlogs]
+
+    def options_of(self, run: RunRow) -> Seed:
+        """Seeds share a run only while their options are equal."""
+        return self.first_seed(run).seed
+
+    def run_of(self, seed: SeedRow) -> RunRow | None:
+        return self.runs.get(seed.last_run_id or "")

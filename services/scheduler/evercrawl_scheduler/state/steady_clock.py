@@ -1,0 +1,36 @@
+"""Leases, holds, budgets and versions run on a time that goes on evenly, whatever the machine's clock does."""
+
+from evercrawl_core.runtime.logs import log
+from evercrawl_scheduler.state.rows import InboxRow
+
+TOLERANCE_SECONDS = 5
+
+
+class SteadyClock:
+    def __init__(self, inbox: InboxRow) -> None:
+        self._inbox = inbox
+        self._monotonic: float | None = None
+        self.now = inbox.version / 1e6
+
+    @property
+    def wall(self) -> float:
+        """For schedules, and for the times that people read."""
+        return self.to_wall(self.now)
+
+    def to_wall(self, moment: float) -> float:
+        return moment - self._inbox.clock_lead
+
+    def set(self, wall: float, monotonic: float | None) -> float:
+        """Returns by how many seconds the machine's clock has jumped. Only `monotonic` can show a jump ahead."""
+        step, jump = wall + self._inbox.clock_lead - self.now, 0.0
+        if monotonic is not None and self._monotonic is not None:
+            jump = step - (monotonic - self._monotonic)
+        elif step < 0:
+            jump = step
+        if abs(jump) < TOLERANCE_SECONDS:
+            jump = 0.0
+        else:
+            log.warning("the clock has jumped", seconds=round(jump))
+        self._inbox.clock_lead -= jump
+        self.now, self._monotonic = wall + self._inbox.clock_lead, monotonic
+        return jump

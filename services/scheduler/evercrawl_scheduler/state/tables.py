@@ -1,0 +1,124 @@
+"""The scheduler's rows in SQLite: URLs in columns, so that they need no memory, and the few others as Avro."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import astuple, fields
+from operator import attrgetter
+from typing import Any
+
+from evercrawl_core.contracts.codec import Decoder, encode
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.requests import StoredCopy
+from evercrawl_scheduler.state.rows import ROW_KINDS, Row, UrlRow, UrlState
+
+_COLUMNS = [field.name for field in fields(UrlRow)]
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
+_UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_STORED = _COLUMNS.index("stored")
+_values_of = attrgetter(*_COLUMNS)
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS scheduler_rows (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS scheduler_urls (
+    backlog INTEGER, url_key TEXT, url TEXT, host TEXT, run_id TEXT, state TEXT, priority INTEGER, turn INTEGER,
+    is_product INTEGER, due_at REAL, release INTEGER, attempts INTEGER, reissues INTEGER, verdict TEXT,
+    shape TEXT, depth INTEGER, parent TEXT, base TEXT, barren INTEGER, fingerprint TEXT, product TEXT,
+    has_bred INTEGER, has_yield INTEGER, fetched_at REAL, stored TEXT,
+    PRIMARY KEY (backlog, url_key)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS queued ON scheduler_urls (run_id, shape, depth, turn) WHERE state = 'queued';
+CREATE INDEX IF NOT EXISTS bases ON scheduler_urls (run_id, base) WHERE base != '';
+CREATE INDEX IF NOT EXISTS products ON scheduler_urls (run_id, product) WHERE product != '';
+CREATE INDEX IF NOT EXISTS depths ON scheduler_urls (run_id, depth)
+    WHERE depth > 0 AND state IN ('released', 'retrying');
+CREATE INDEX IF NOT EXISTS retrying ON scheduler_urls (run_id, host, due_at) WHERE state = 'retrying';
+CREATE INDEX IF NOT EXISTS leased ON scheduler_urls (due_at) WHERE state IN ('released', 'unjudged');
+"""
+_TO_FORMAT_2 = """
+ALTER TABLE scheduler_urls ADD final_url TEXT;
+ALTER TABLE scheduler_urls ADD misses INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD reading TEXT DEFAULT '';
+ALTER TABLE scheduler_urls ADD finds INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD repeats TEXT DEFAULT '';
+ALTER TABLE scheduler_urls ADD may_differ INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD skip_until_run INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD skip_until REAL DEFAULT 0;
+CREATE INDEX repeats ON scheduler_urls (backlog, repeats) WHERE repeats != '';
+"""
+
+
+def small_rows(db: sqlite3.Connection) -> Iterator[Row]:
+    """All but the URLs'."""
+    decoder = Decoder()
+    return (decoder.decode(value, *ROW_KINDS) for (value,) in db.execute("SELECT value FROM scheduler_rows"))
+
+
+class Tables:
+    """Writes join the connection's open transaction; its owner commits."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        db.executescript(_SCHEMA)
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'repeats'").fetchone():
+            db.executescript(f"BEGIN; {_TO_FORMAT_2} COMMIT;")
+
+    def write(self, key: str, row: Row | None) -> None:
+        if isinstance(row, UrlRow):
+            values = list(_values_of(row))
+            values[_STORED] = row.stored and json.dumps(astuple(row.stored))
+            self._db.execute(_UPSERT, values)
+        elif row is not None:
+            self._db.execute("REPLACE INTO scheduler_rows VALUES (?, ?)", (key, encode(row)))
+        elif key.startswith("url/"):
+            backlog, _, url_key = key.removeprefix("url/").partition("/")
+            self._db.execute("DELETE FROM scheduler_urls WHERE backlog = ? AND url_key = ?", (backlog, url_key))
+        else:
+            self._db.execute("DELETE FROM scheduler_rows WHERE key = ?", (key,))
+
+    def small_rows(self) -> Iterator[Row]:
+        return small_rows(self._db)
+
+    def url(self, backlog: int, url_key: str) -> UrlRow | None:
+        return next(iter(self._urls("WHERE backlog = ? AND url_key = ?", backlog, url_key)), None)
+
+    def urls_after(self, backlog: int, url_key: str, limit: int) -> list[UrlRow]:
+        return self._urls("WHERE backlog = ? AND url_key > ? ORDER BY url_key LIMIT ?", backlog, url_key, limit)
+
+    def queued(self, run_id: str, shape: str, limit: int) -> list[UrlRow]:
+        where = "INDEXED BY queued WHERE state = 'queued' AND run_id = ? AND shape = ? ORDER BY depth, turn LIMIT ?"
+        return self._urls(where, run_id, shape, limit)
+
+    def with_base(self, run_id: str, base: str) -> UrlRow | None:
+        return next(iter(self._urls("WHERE base != '' AND run_id = ? AND base = ? LIMIT 1", run_id, base)), None)
+
+    def has_product(self, run_id: str, product: str) -> bool:
+        query = "SELECT 1 FROM scheduler_urls WHERE product != '' AND run_id = ? AND product = ?"
+        return self._db.execute(query, (run_id, product)).fetchone() is not None
+
+    def repeats_of(self, row: UrlRow) -> list[UrlRow]:
+        return self._urls(
+            "INDEXED BY repeats WHERE repeats != '' AND backlog = ? AND repeats = ?", row.backlog, row.url_key
+        )
+
+    def least_depth_out(self, run_id: str) -> int | None:
+        where = "depth > 0 AND state IN ('released', 'retrying') AND run_id = ?"
+        return self._db.execute(f"SELECT min(depth) FROM scheduler_urls WHERE {where}", (run_id,)).fetchone()[0]  # type: ignore[no-any-return]
+
+    def due_retries(self, run_id: str, host: str, now: float, limit: int) -> list[UrlRow]:
+        where = "WHERE state = 'retrying' AND run_id = ? AND host = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
+        return self._urls(where, run_id, host, now, limit)
+
+    def expired_leases(self, now: float, limit: int) -> list[UrlRow]:
+        return self._urls("WHERE state IN ('released', 'unjudged') AND due_at <= ? LIMIT ?", now, limit)
+
+    def _urls(self, where: str, *parameters: object) -> list[UrlRow]:
+        return [_url_row(values) for values in self._db.execute(f"{_SELECT} {where}", parameters)]
+
+
+def _url_row(values: tuple[Any, ...]) -> UrlRow:
+    row, stored = UrlRow(*values), values[_STORED]
+    row.stored, row.may_differ = stored and StoredCopy(*json.loads(stored)), bool(row.may_differ)
+    row.state = UrlState(row.state)
+    row.is_product, row.has_bred, row.has_yield = bool(row.is_product), bool(row.has_bred), bool(row.has_yield)
+    row.verdict = Outcome(row.verdict) if row.verdict else None
+    return row

@@ -1,0 +1,152 @@
+"""What `crawl` and `demo` show: progress, then the offers, then how each run ended."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import typer
+import uvloop
+
+from evercrawl.cli.crawl_shortfall import has_failed, hidden_prices, shortfall_of
+from evercrawl.cli.hints import TYPED_SEED_PREFIX
+from evercrawl.cli.printing import counts_in_words, print_table, say
+from evercrawl.cli.progress import ProgressDisplay
+from evercrawl.cli.resting_seeds import offers_of_resting_seeds
+from evercrawl.cli.seed_delivery import say_whom_they_overrule
+from evercrawl.embedded.database import Database
+from evercrawl.embedded.job import Job
+from evercrawl.embedded.ring import Ring
+from evercrawl.files.columns import OFFER_COLUMNS
+from evercrawl.files.formats import print_json_lines
+from evercrawl.files.output import Output
+from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.runtime.logs import log_as_json
+from evercrawl_core.runtime.process_limits import raise_process_limits
+from evercrawl_core.runtime.settings import load_settings
+from evercrawl_core.seeds.validation import seed_id_of
+from evercrawl_fetcher.dependencies import Dependencies
+from evercrawl_fetcher.rendering.browser_pool import BrowserPool
+from evercrawl_store.documents import Document
+
+TABLE_ROWS = 200
+INTERRUPTED = 130
+
+
+class _Counted:
+    def __init__(self, offers: Iterator[Document]) -> None:
+        self._offers = offers
+        self.count = 0
+
+    def __iter__(self) -> Iterator[Document]:
+        for offer in self._offers:
+            self.count += 1
+            yield offer
+
+
+def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fresh: bool = False) -> None:
+    """With no `typed` seeds, it runs those of the file that are due."""
+    settings = load_settings()
+    addresses = (address for seed in typed for address in (seed.url, *seed.watch, *seed.proxies))
+    dependencies = Dependencies.of(settings, {urlsplit(address).hostname or "" for address in addresses})
+    log_as_json("crawl", logging.WARNING)
+    raise_process_limits()
+    seeds = {TYPED_SEED_PREFIX + seed_id_of(seed): seed for seed in typed}
+    say_whom_they_overrule([replace(seed, id=seed_id) for seed_id, seed in seeds.items()], db)
+    with Database(db) as database:
+        job = Job(database, list(seeds) or _due_seeds(database))
+        if fresh:
+            job.start_over()
+        for seed_id, seed in seeds.items():
+            job.put(replace(seed, id=seed_id))
+        if job.is_resumed:
+            say(f"Resuming the crawl in {db}.")
+        started = time.monotonic()
+        try:
+            uvloop.run(_crawl(database, job, dependencies, BrowserPool(settings)))
+        except KeyboardInterrupt:
+            say("Stopped. The same command resumes the crawl.")
+            raise typer.Exit(INTERRUPTED) from None
+        seconds = time.monotonic() - started
+        runs = job.stored_runs()
+        offers: Iterator[Document] = (row for run in job.run_ids for row in database.file.offers_as_found(run))
+        withheld = _why_not_to_write(output, runs, database)
+        is_to_a_file = output and not (output.is_stream or withheld)
+        resting = _Counted(offers_of_resting_seeds(database, runs) if is_to_a_file and not typed else iter(()))
+        count = sum(1 for _ in offers) if withheld else _hand_over(chain(offers, resting), output) - resting.count
+        job.forget()
+    where = f", written to {output.path}" if output and is_to_a_file else ""
+    if resting.count:
+        where += f" with {resting.count} more of the seeds that were not due"
+    _summarise(runs, count, seconds, where)
+    if withheld:
+        say(withheld)
+    if (withheld and runs) or any(map(has_failed, runs)):
+        raise typer.Exit(1)
+
+
+def _why_not_to_write(output: Output | None, runs: list[Document], database: Database) -> str | None:
+    if output is None or output.is_stream:
+        return None
+    if not runs:
+        return f"{output.path} is not written."
+    if not (output.replaces_something or any(map(has_failed, runs))):
+        return None
+    if shortfall := shortfall_of(runs, database.store.runs.last_by_seed()) or hidden_prices(runs, database):
+        fate = "stays as it was" if output.replaces_something else "is not written"
+        return f"{output.path} {fate}, since {shortfall}. `evercrawl export` has the latest known prices."
+    return None
+
+
+def _due_seeds(database: Database) -> list[str]:
+    due = database.scheduler.seeds.due_or_running(time.time())
+    return [seed_id for seed_id in due if not seed_id.startswith(TYPED_SEED_PREFIX)]
+
+
+async def _crawl(database: Database, job: Job, dependencies: Dependencies, browsers: BrowserPool) -> None:
+    async with AsyncExitStack() as resources:
+        resources.push_async_callback(browsers.aclose)
+        if job.needs_a_browser:
+            await browsers.warm_up()
+        display = resources.enter_context(ProgressDisplay())
+
+        def is_done() -> bool:
+            if display.wants_update:
+                display.update([database.scheduler.status_of(run) for run in job.open_runs])
+            return job.is_done()
+
+        job.is_done()
+        await Ring(database, dependencies, browsers).turn_until(is_done)
+
+
+def _hand_over(offers: Iterator[Document], output: Output | None) -> int:
+    counted = _Counted(offers)
+    if output:
+        output.write(iter(counted), OFFER_COLUMNS)
+        return counted.count
+    if not sys.stdout.isatty():
+        print_json_lines(iter(counted))
+        return counted.count
+    shown = sorted(islice(offers, TABLE_ROWS), key=lambda offer: (offer["site"], offer["name"] or ""))
+    if shown:
+        columns = ("sku", "price", "regular_price", "currency", "availability")
+        rows = [((offer["name"] or "")[:50], *(offer[column] for column in columns)) for offer in shown]
+        print_table(("NAME", "SKU", "PRICE", "WAS", "CURRENCY", "AVAILABILITY"), rows, right=("PRICE", "WAS"))
+    if more := sum(1 for _ in offers):
+        print(f"… and {more} more, which `evercrawl export` prints.")
+    print(flush=True)
+    return len(shown) + more
+
+
+def _summarise(runs: list[Document], offers: int, seconds: float, where: str) -> None:
+    for run in runs:
+        say(f"{run['url']} {run['state']}" + (f": {run['reason']}" if run["reason"] else ""))
+        say(f"  URLs: {counts_in_words(run['counts'])}")
+        if run["dropped_links"]:
+            say(f"  Links not followed: {counts_in_words(run['dropped_links'])}")
+    say(f"{offers} offer{'s' * (offers != 1)} in {seconds:.1f} s{where}." if runs else "No seed is due.")

@@ -1,0 +1,53 @@
+"""The options and arguments that several verbs share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DEFAULT_DB = Path("evercrawl.db")
+Db = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="Act on this file. Default: the cluster if EVERCRAWL_KAFKA is set, else evercrawl.db."
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="A JSON line a row.")]
+Site = Annotated[str | None, typer.Option(metavar="S", help="Only this site; a host or a URL will do.")]
+Since = Annotated[str | None, typer.Option(metavar="TIME", help="From 2027-01-31, a time in RFC 3339, or 7d ago.")]
+Until = Annotated[str | None, typer.Option(metavar="TIME", help="Up to, and not including.")]
+
+
+def url_argument(text: str, name: str) -> str:
+    from evercrawl_core.seeds.fields import clean_url
+
+    return _cleaned(clean_url, text, name)
+
+
+def site_argument(text: str | None) -> str | None:
+    from evercrawl_core.seeds.fields import clean_site
+
+    return None if text is None else _cleaned(clean_site, text, "--site")
+
+
+def cursor_argument(text: str | None) -> str | None:
+    from evercrawl_store.cursors import clean_cursor
+
+    return None if text is None else _cleaned(clean_cursor, text, "--after")
+
+
+def span_arguments(since: str | None, until: str | None) -> tuple[str | None, str | None]:
+    from evercrawl_store.moments import clean_moment
+
+    start, end = since and _cleaned(clean_moment, since, "--since"), until and _cleaned(clean_moment, until, "--until")
+    if start and end and start >= end:
+        raise typer.BadParameter("it must be after --since; a date means the start of its day", param_hint="--until")
+    return start or None, end or None
+
+
+def _cleaned(clean: Callable[[str], str], text: str, name: str) -> str:
+    try:
+        return clean(text)
+    except ValueError as error:
+        raise typer.BadParameter(f"{text!r} {error}", param_hint=name) from None

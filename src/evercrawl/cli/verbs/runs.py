@@ -1,0 +1,62 @@
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evercrawl.cli.known_names import run_named
+from evercrawl.cli.options import AsJson, Db, Site, site_argument
+from evercrawl.cli.printing import counts_in_words, print_table, say
+from evercrawl.cli.store_choice import open_store
+from evercrawl.files.formats import print_json_lines
+from evercrawl_core.errors import FatalError
+
+if TYPE_CHECKING:
+    from evercrawl.cli.correction_delivery import Delivery
+    from evercrawl_store.store import Store
+
+app = typer.Typer(name="runs")
+
+
+@app.callback(invoke_without_command=True)
+def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db: Db = None) -> None:
+    """List runs, oldest first, with their state and their URLs by outcome."""
+    if context.invoked_subcommand:
+        context.obj = db
+        return
+    from evercrawl_store.known_sites import why_unknown
+
+    wanted = site_argument(site)
+    with open_store(db) as store:
+        if words := wanted and why_unknown(store, wanted):
+            say(f"The site {words}")  # and no more, since a script may be waiting for a new seed's first run
+        found = sorted(store.runs.of_site(wanted), key=lambda run: (run["started_at"], run["run_id"]))
+    if as_json:
+        print_json_lines(found)
+        return
+    rows = []
+    for run in found:
+        unfinished = {name: run[name] for name in ("waiting", "in_flight") if run[name]}
+        counts = counts_in_words(run["counts"] | unfinished)
+        state = run["state"] + " (dropped)" * bool(run["dropped_at"])
+        rows.append((run["run_id"], state, ", ".join(run["seeds"]), run["url"], counts, run["reason"]))
+    print_table(("RUN", "STATE", "SEEDS", "URL", "OUTCOMES", "REASON"), rows)
+
+
+@app.command()
+def drop(context: typer.Context, run: Annotated[str, typer.Argument(metavar="RUN")], db: Db = None) -> None:
+    """Take a bad run's observations back. Each offer returns to its last price from another run."""
+    from evercrawl.cli.correction_delivery import correct
+
+    correct(db or context.obj, partial(_drop, run))
+
+
+async def _drop(run_id: str, store: "Store", delivery: "Delivery") -> None:
+    from evercrawl.cli.correction_delivery import new_id
+    from evercrawl_core.contracts.records.corrections import RunDrop
+
+    run = run_named(store, run_id)
+    if run["state"] == "running":
+        raise FatalError(f"Run {run_id} has not ended. `evercrawl seeds cancel {run['seed']}` ends it.")
+    receipt = await delivery.apply([RunDrop(run["site"], new_id(), datetime.now(UTC), run_id)])
+    say(f"{receipt['withdrawn']} observations withdrawn.")

@@ -1,0 +1,33 @@
+"""Lets both extractors read a page in one call to a parser, since on one machine they share its processes."""
+
+from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.pages import Page
+from evercrawl_core.contracts.records.responses import Response
+from evercrawl_core.contracts.records.ticket import Ticket
+from evercrawl_core.errors import BadRecordError
+from evercrawl_core.runtime.parsers.pool import ParserPool
+from evercrawl_extraction.observations import Observed, observe
+from evercrawl_extraction.responses.reading import page_in, read_response, read_with_html
+
+
+class OneParse:
+    def __init__(self, parsers: ParserPool) -> None:
+        self._parsers = parsers
+        self._observed: dict[Ticket, Observed] = {}  # of the pages that are between the two
+
+    async def read(self, response: Response) -> tuple[Report, str | None]:
+        try:
+            report, canonical, observed = await self._parsers.run(read_and_observe, response)
+        except BadRecordError:  # a page whose offers cannot be read may still have links
+            return await self._parsers.run(read_response, response)
+        if observed:
+            self._observed[response.ticket] = observed
+        return report, canonical
+
+    async def observe(self, page: Page) -> Observed:
+        return self._observed.pop(page.ticket, None) or await self._parsers.run(observe, page)
+
+
+def read_and_observe(response: Response) -> tuple[Report, str | None, Observed | None]:
+    report, canonical, html = read_with_html(response)
+    return report, canonical, observe(page_in(response, canonical), html) if html else None

@@ -1,0 +1,47 @@
+"""The ring without end, and the API beside it."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import aclosing, closing
+from pathlib import Path
+
+from evercrawl.embedded.database import Database
+from evercrawl.embedded.ring import Ring
+from evercrawl.embedded.spool import Spool
+from evercrawl_api.gateway import Gateway
+from evercrawl_api.server import answer_until
+from evercrawl_core.runtime.health import Health
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_fetcher.dependencies import Dependencies
+from evercrawl_fetcher.rendering.browser_pool import BrowserPool
+from evercrawl_store.sqlite import SqliteBackend
+from evercrawl_store.store import Store
+
+
+async def serve_file(
+    database: Database, path: Path, listener: socket.socket, settings: Settings, on_ready: Callable[[], None]
+) -> None:
+    """Until SIGTERM or Ctrl-C."""
+    stopping, health, spool = asyncio.Event(), Health(), Spool(path)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    gateway = Gateway(
+        # A connection for each request, since each has a thread.
+        store=lambda: closing(Store(SqliteBackend(path, create=False), settings)),
+        submit=lambda commands: asyncio.to_thread(spool.leave, commands),
+        correct=lambda correction: asyncio.to_thread(spool.leave_corrections, [correction]),
+        health=health,
+    )
+    health.keep_beating()
+    health.ready = True
+    answering = asyncio.create_task(answer_until(stopping.is_set, gateway, listener, settings))
+    answering.add_done_callback(lambda _: stopping.set())
+    on_ready()
+    try:
+        async with aclosing(BrowserPool(settings, is_optional=True)) as browsers:
+            await Ring(database, Dependencies.of(settings), browsers).turn_until(stopping.is_set)
+    finally:
+        stopping.set()
+        await answering

@@ -1,0 +1,52 @@
+"""A folder beside the SQLite file, where seeds and corrections wait for the process that holds its lock."""
+
+import base64
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from evercrawl_core.contracts.codec import Decoder, encode
+from evercrawl_core.contracts.plain import to_plain
+from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Correction
+from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
+from evercrawl_core.runtime.private_files import create_private
+from evercrawl_core.seeds.validation import parse_entry
+
+
+class Spool:
+    def __init__(self, db: Path) -> None:
+        self._folder = Path(f"{db.resolve()}.seeds")
+
+    def leave(self, commands: list[Seed | SeedCommand]) -> None:
+        """They are on the disk once it returns."""
+        self._write(list(map(to_plain, commands)), ".json")
+
+    def leave_corrections(self, corrections: list[Correction]) -> None:
+        self._write([base64.b64encode(encode(one)).decode() for one in corrections], ".corrections")
+
+    def waiting(self) -> dict[Path, list[Seed | SeedCommand]]:
+        """Oldest first. The reader deletes a file once it has committed its commands."""
+        return {
+            file: list(map(parse_entry, json.loads(file.read_text()))) for file in sorted(self._folder.glob("*.json"))
+        }
+
+    def has_corrections(self) -> bool:
+        return any(self._folder.glob("*.corrections"))
+
+    def next_corrections(self) -> tuple[Path, list[Correction]] | None:
+        if (file := min(self._folder.glob("*.corrections"), default=None)) is None:
+            return None
+        decoder = Decoder()
+        return file, [decoder.decode(base64.b64decode(one), *CORRECTION_KINDS) for one in json.loads(file.read_text())]
+
+    def _write(self, entries: list[Any], suffix: str) -> None:
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        draft = self._folder / f"{time.time_ns()}-{os.getpid()}.partial"
+        create_private(draft)
+        with draft.open("w") as file:
+            json.dump(entries, file)
+            file.flush()
+            os.fsync(file)
+        draft.replace(draft.with_suffix(suffix))

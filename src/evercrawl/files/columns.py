@@ -1,0 +1,22 @@
+"""The columns of offers and changes in a table, and which of them are not text."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any
+
+from evercrawl_core.contracts.records.offers import Offer
+from evercrawl_core.contracts.records.price_changes import OfferState
+
+Rows = Iterable[dict[str, Any]]
+HISTORY_COLUMNS = [
+    *(field.name for field in fields(Offer)),
+    *("site", "market", "offer_id", "run_id", "fetched_at", "price_evidence", "delisted_at"),
+]
+OFFER_COLUMNS = [*HISTORY_COLUMNS, "merged_into"]
+CHANGE_COLUMNS = [
+    *("at", "kind", "reason", "site", "market", "offer_id", "run_id", "url", "name", "sku", "options"),
+    *(f"{side}_{field.name}" for side in ("old", "new") for field in fields(OfferState)),
+    *("id", "cursor"),
+]
+PRICES = [f"{side}{name}" for side in ("", "old_", "new_") for name in ("price", "regular_price")]
+TIMES = ("fetched_at", "delisted_at", "at")

@@ -1,0 +1,107 @@
+"""Reads a file of seeds: JSON, JSON Lines, CSV, xlsx, or a URL a line."""
+
+import io
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+
+from evercrawl.files.csv_reader import SEPARATORS, cells_of, csv_rows
+from evercrawl.files.seed_json import json_values
+from evercrawl.files.seed_list import column_entries, holds_a_url, list_entries
+from evercrawl.files.seed_table import is_header, table_entries
+from evercrawl.files.table_cells import Row
+from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
+from evercrawl_core.errors import FatalError
+from evercrawl_core.seeds.validation import MAX_SEEDS_AT_ONCE, InvalidSeedError, parse_entry, seed_id_of
+
+MAX_FILE_BYTES = 64 * 2**20
+MAX_TITLE_LINES = 20
+_JSON_START = re.compile(r'\s*(\[\s*($|\{)|\{\s*($|"))')
+Values = Iterable[tuple[str, object]]  # each with its place
+Tell = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Entry:
+    place: str  # such as "line 7"
+    command: Seed | SeedCommand | InvalidSeedError
+
+
+def read_seed_file(file: Path, tell: Tell) -> list[Entry]:
+    """`-` is standard input. `tell` hears of the sheets and rows that are left out."""
+    with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as source:
+        return parse_seed_file(source.read(MAX_FILE_BYTES + 1), tell)
+
+
+def parse_seed_file(content: bytes, tell: Tell) -> list[Entry]:
+    if len(content) > MAX_FILE_BYTES:
+        raise FatalError(f"The file is over {MAX_FILE_BYTES // 2**20} MiB. Split it.")
+    entries: list[Entry] = []
+    seen: dict[str, Entry] = {}
+    read = _workbook_values if content.startswith(b"PK\3\4") else _text_values
+    for place, value in read(content, tell):
+        if len(entries) == MAX_SEEDS_AT_ONCE:
+            raise FatalError(f"The file holds more than {MAX_SEEDS_AT_ONCE} seeds. Split it.")
+        try:
+            if isinstance(value, InvalidSeedError):
+                raise value
+            entry = Entry(place, parse_entry(value))
+            if isinstance(entry.command, Seed):
+                first = seen.setdefault(seed_id_of(entry.command), entry)
+                if first.command != entry.command:
+                    raise InvalidSeedError(f"id: {first.place} is the same seed with other values; give each an id")
+                if first is not entry:
+                    continue
+        except InvalidSeedError as error:
+            entry = Entry(place, error)
+        entries.append(entry)
+    return entries
+
+
+def _text_values(content: bytes, tell: Tell) -> Values:
+    text = html_to_unicode("text/plain; charset=utf-8", content)[1]
+    if "\0" in text:
+        raise FatalError("The file is not text. Save it as xlsx, or in UTF-8 as CSV, JSON or a URL a line.")
+    lines = io.StringIO(text, newline=None).readlines()
+    if text.lstrip().startswith(("[", "{")):
+        return json_values("".join(lines))
+    for index, line in enumerate(lines[:MAX_TITLE_LINES]):
+        if separators := [one for one in SEPARATORS if is_header(cells_of(line, one))]:
+            above = enumerate(lines[:index], 1)
+            titles = [Row(f"line {number}", [*cells_of(title, separators[0])]) for number, title in above]
+            rows = csv_rows(lines, index, separators[0])
+            return table_entries(titles, next(rows), rows, tell)
+    # Behind a stray first line, the items of a list in JSON would pass for a URL a line.
+    return json_values("".join(lines)) if any(map(_JSON_START.match, lines[:MAX_TITLE_LINES])) else list_entries(lines)
+
+
+def _workbook_values(content: bytes, tell: Tell) -> Iterator[tuple[str, object]]:
+    """Every sheet with a header. Where none has one, every sheet of URLs."""
+    from evercrawl.files.xlsx_reader import Workbook
+
+    lists: list[tuple[str, Iterable[Row]]] = []
+    has_a_table = False
+    for sheet in Workbook(content).sheets():
+        top = list(islice(sheet.rows, MAX_TITLE_LINES))
+        header = next((index for index, row in enumerate(top) if is_header(row.cells)), None)
+        if sheet.is_hidden:
+            if header is not None or any(holds_a_url(row.cells) for row in top):
+                tell(f"The sheet {sheet.name} is hidden, so it is left out.")
+        elif header is not None:
+            has_a_table = True
+            yield from table_entries(top[:header], top[header], chain(top[header + 1 :], sheet.rows), tell)
+        else:
+            rows = [*top, *sheet.rows]
+            if any(holds_a_url(row.cells) for row in rows):
+                lists.append((sheet.name, rows))
+    for name, listed in lists:
+        if has_a_table:
+            tell(f"The sheet {name} has no column called url, so it is left out.")
+        else:
+            yield from column_entries(listed)

@@ -1,0 +1,115 @@
+"""Traces a URL through its site's recent runs, from what they stored. Nothing is fetched."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from evercrawl.operations.guarded_reading import read_guarded
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import unpack
+from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.links import Discovery
+from evercrawl_core.contracts.records.pages import Page
+from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.contracts.records.ticket import Ticket
+from evercrawl_core.seeds.parts import link_rules_of
+from evercrawl_core.web.html_page import HtmlPage
+from evercrawl_core.web.link_rules import reason_to_drop
+from evercrawl_core.web.urls import host_of, site_of
+from evercrawl_extraction.findings import Reading
+from evercrawl_store.documents import Document, page_of
+from evercrawl_store.offers import source_url
+from evercrawl_store.store import Store
+from evercrawl_writer.identity.clues import page_keys
+
+RECENT_RUNS = 10
+_DROPPED = {
+    "off_site": "its host is not the seed's",
+    "file": "it looks like a file, not a page",
+    "action": "it looks as if it changes a cart or logs out",
+    "denied": "it matches a deny pattern of the seed",
+    "not_allowed": "it matches no allow pattern of the seed",
+}
+
+
+@dataclass
+class Explanation:
+    url: str
+    steps: list[str] = field(default_factory=list)
+    reading: Reading | None = None  # of its newest stored page, by today's extractor
+
+
+def explain_url(store: Store, url: str) -> Explanation:
+    site, found = site_of(url), Explanation(url)
+    seeds = {seed["id"]: seed for seed in store.seeds.valid() if seed["site"] == site}
+    runs = sorted(store.runs.of_site(site), key=lambda run: run["started_at"], reverse=True)
+    if not runs:
+        waiting = [f"The seed {seed['id']} is {seed['state']}, and has not run yet." for seed in seeds.values()]
+        found.steps = waiting or [f"No seed is on the site {site}. `evercrawl seeds list` shows rejected ones too."]
+    explained: set[str] = set()
+    for run in runs[:RECENT_RUNS]:
+        page, outcome = store.pages.get(run["run_id"], url), store.pages.outcome(run["run_id"], url)
+        if outcome and outcome["final_url"]:
+            found.steps.append(f"In run {run['run_id']} it redirected to {outcome['final_url']}")
+            page = store.pages.get(run["run_id"], outcome["final_url"])
+        elif outcome and (outcome["outcome"] != Outcome.DUPLICATE or not page):
+            detail = f": {outcome['detail']}" if outcome["detail"] else ""
+            found.steps.append(f"In run {run['run_id']} its outcome was {outcome['outcome']}{detail}.")
+            page = None if outcome["outcome"] == Outcome.DEAD_LETTER else page  # it may kill this parser too
+        elif not page and run["seed"] not in explained:
+            found.steps.append(f"Run {run['run_id']} has no trace of it: {_why_not(url, run, seeds.get(run['seed']))}.")
+        explained.add(run["seed"])
+        if page and (body := store.pages.packed_body(page["digest"])) is not None:
+            _read(found, store, page, body)
+            break
+    return found
+
+
+def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> None:
+    run_id, page = stored["run_id"], page_of(stored, body)
+    html = HtmlPage(unpack(body), page.content_type)
+    found.url, found.reading = page.url, read_guarded(html, page.url, page.hints)
+    found.steps.append(f"Run {run_id} fetched it at {stored['fetched_at']}.")
+    rows = _rows_of(store, run_id, page)
+    for row in rows:
+        price = f"{row['price']} {row['currency'] or ''}".strip()
+        what = f"{price}, from {row['price_source']}" if row["price"] else f"no price: {row['no_price_reason']}"
+        if source_url(row) == page.url:
+            found.steps.append(f"It stored the offer {row['offer_id']} with {what}.")
+        else:
+            found.steps.append(f"It repeats the offer {row['offer_id']}, which was read from {source_url(row)}")
+    if len(rows) < len(found.reading.offers):
+        missing = len(found.reading.offers) - len(rows)
+        found.steps.append(
+            f"It has not stored {missing} of its offers. If the run has ended, `evercrawl reextract` adds those "
+            "that repeat no other page's."
+        )
+
+
+def _rows_of(store: Store, run_id: str, page: Page) -> list[Document]:
+    if store.clues.has_site(page.site):
+        ids = store.clues.holders_of_any(page.site, page_keys(page.url, page.hints.market, page.hints.ignore_params))
+        return [cell.document for cell in store.offers.in_run(run_id, ids) if cell.document]
+    of_the_run = store.offers.in_run(run_id, (offer_id for offer_id, _ in store.offers.keys_of_run(run_id)))
+    return [cell.document for cell in of_the_run if cell.document and cell.document["url"] == page.url]
+
+
+def _why_not(url: str, run: Document, seed: Document | None) -> str:
+    if seed and seed["watch"]:
+        return "its seed fetches only its watch list" if url not in seed["watch"] else "it did not get that far"
+    rules = link_rules_of(Seed(run["url"], **{name: seed[name] for name in ("allow", "deny", "follow") if seed}))
+    discovery = Discovery(Report(Ticket("", "", "", 0), Outcome.FETCHED), "", [host_of(run["url"])], link_rules=rules)
+    if reason := reason_to_drop(url, discovery):
+        return _DROPPED[reason]
+    if run["state"] == "running":
+        return f"it is still running, with {run['waiting']} URLs waiting"
+    suspects = list(_suspects(run, seed or {}))
+    return "no page or sitemap that it read links it" + "".join(f"; or {one}" for one in suspects)
+
+
+def _suspects(run: Document, seed: Document) -> Iterator[str]:
+    if run["state"] != "complete" or run["capped"]:
+        yield f"it was left out, as the run is {run['state']} ({run['reason']})"
+    if forbidden := run["dropped_links"].get("robots_denied"):
+        yield f"it is among the {forbidden} links that robots.txt forbids, which `evercrawl inspect` tells"
+    if limits := [name for name in ("max_depth", "follow") if seed.get(name) not in (None, [])]:
+        yield f"it lies beyond the seed's {' or '.join(limits)}"

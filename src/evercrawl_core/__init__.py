@@ -1,1 +1,0 @@
-"""What the services share: records, topics, the consumer loop, stores and settings."""
