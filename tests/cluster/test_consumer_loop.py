@@ -10,13 +10,13 @@ import pytest
 from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions
 from prometheus_client.parser import text_string_to_metric_families
 
-from evercrawl.cli.verbs.run import RING
 from evercrawl.local_cluster.services import port_of
 from evercrawl_core.contracts.codec import MARKER, Decoder, Schema, current_schema, encode
 from evercrawl_core.contracts.records.dead_letters import DeadLetter
 from evercrawl_core.contracts.records.requests import Request
 from evercrawl_core.contracts.records.schemas import PublishedSchema
 from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.contracts.service_names import RING
 from support.command import eventually, json_lines, prices
 
 

@@ -4,8 +4,8 @@ import json
 import signal
 import time
 
-from evercrawl.cli.verbs.run import RING
 from evercrawl.local_cluster.process import stop_all
+from evercrawl_core.contracts.service_names import RING
 from support.command import eventually, json_lines
 from support.manifests import rendered
 from support.prometheus import MONITORING, prometheus_for

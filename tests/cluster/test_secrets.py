@@ -3,10 +3,10 @@
 import json
 from datetime import UTC, datetime
 
-from evercrawl.cli.verbs.run import RING
 from evercrawl.local_cluster.process import stop_all
 from evercrawl_core.contracts.codec import encode
 from evercrawl_core.contracts.records.dead_letters import DeadLetter
+from evercrawl_core.contracts.service_names import RING
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.seeds.encryption import ensure_key_file
 from support.command import eventually, prices

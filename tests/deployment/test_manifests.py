@@ -9,8 +9,8 @@ import jsonschema
 import pytest
 import yaml
 
-from evercrawl.cli.verbs.run import Service
 from evercrawl.local_cluster.servers import DURABLE_WRITES
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic, spec_of
 from evercrawl_core.runtime.settings import Settings
 from support.manifests import OVERLAYS, ROOT, cassandra_config, only_spec, pod_of, rendered, skaffold_profile
@@ -21,7 +21,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("kubernetes")]
 
 @pytest.mark.parametrize("overlay", OVERLAYS)
 def test_each_service_has_a_deployment_of_its_name_that_is_guarded(overlay):
-    for service in Service:
+    for service in ServiceName:
         pod = pod_of(rendered(overlay, "Deployment")[service])
         (container,) = pod["containers"]
         assert container["args"][:2] == ["run", service]
@@ -45,7 +45,7 @@ def test_production_has_no_single_point_of_failure():
     assert (cassandra["size"], cassandra["allowMultipleNodesPerWorker"]) == (3, False)
     assert "--replication=3" in pod_of(rendered("production", "Job")["init"])["containers"][0]["args"]
     workloads = rendered("production", "Deployment") | rendered("production", "StatefulSet")
-    for service in set(Service) - {Service.RENDERER}:
+    for service in set(ServiceName) - {ServiceName.RENDERER}:
         spread = pod_of(workloads[service])["topologySpreadConstraints"][0]
         assert workloads[service]["spec"]["replicas"] == 2
         assert (spread["topologyKey"], spread["whenUnsatisfiable"]) == ("kubernetes.io/hostname", "DoNotSchedule")
@@ -73,7 +73,7 @@ def test_cassandra_shows_a_certificate_of_the_authority_that_the_services_trust(
     )
     assert certificate["additionalOutputFormats"] == [{"type": "CombinedPEM"}]
     assert (certificate["privateKey"]["encoding"], authority["privateKey"]["rotationPolicy"]) == ("PKCS8", "Never")
-    for service in Service:
+    for service in ServiceName:
         secrets = secrets_in(rendered("production", "Deployment")[service])
         assert [one["key"] for one in secrets[certificate["secretName"]]["items"]] == ["ca.crt"]
 
@@ -107,7 +107,7 @@ def test_secrets_and_rights_go_only_to_the_pods_that_need_them(overlay):
 def test_the_first_process_of_each_pod_reaps_orphans():
     """A `command` would replace it. `scripts/images` counts the zombies."""
     assert '\nENTRYPOINT ["tini", ' in (ROOT / "Dockerfile").read_text()
-    for service in Service:
+    for service in ServiceName:
         assert "command" not in pod_of(rendered("full", "Deployment")[service])["containers"][0]
 
 
@@ -199,7 +199,7 @@ def test_compose_accepts_its_file_and_shares_one_key():
     compose = next(programs.parent.rglob("docker-compose"))
     command = [compose, "--profile=cli", "config", "--format=json"]
     services = json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)["services"]
-    assert services.keys() >= set(Service) - {Service.RENDERER}
+    assert services.keys() >= set(ServiceName) - {ServiceName.RENDERER}
     may_write = {
         name: not volume.get("read_only")
         for name, service in services.items()

@@ -10,9 +10,9 @@ import pytest
 import redis
 import trustme
 
-from evercrawl.cli.verbs.run import Service
 from evercrawl.local_cluster.process import Process, stop_all
 from evercrawl.local_cluster.services import EVERCRAWL
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.seeds.encryption import new_key
 from support.authorities import AS_IN_PYTHON_3_13
 from support.command import Command, eventually, json_lines, prices
@@ -62,7 +62,7 @@ def test_a_crawl_completes_and_a_wrong_password_gives_one_plain_message(secured,
     user(*arguments, "--replication=1", "--partitions=2")
     with ExitStack() as running:
         pods = []
-        for number, service in enumerate(Service, 1):
+        for number, service in enumerate(ServiceName, 1):
             workload, address = rendered("full", "Deployment")[service], f"127.0.200.{number}"
             (container,) = pod_of(workload)["containers"]
             command = [*EVERCRAWL, *container["args"], f"--host={address}"]
@@ -82,7 +82,7 @@ def test_a_crawl_completes_and_a_wrong_password_gives_one_plain_message(secured,
         eventually(lambda: [run["state"] for run in user.runs()] == ["complete"] * 2, 120, pause=3)
         assert prices(user.export()) == shop.prices | in_a_browser.prices
         assert set(shop.hits[-1].headers["cookie"].split("; ")) == {"own=a", "named=b"}
-        metrics = f"http://127.0.200.{list(Service).index(Service.MONITOR) + 1}:8080/metrics"
+        metrics = f"http://127.0.200.{list(ServiceName).index(ServiceName.MONITOR) + 1}:8080/metrics"
         eventually(lambda: "evercrawl_sites 2.0" in httpx.get(metrics, trust_env=False).text, pause=1)
         bloom = redis.Redis.from_url(secured.variables["EVERCRAWL_REDIS"], password=PASSWORD, ssl_cert_reqs="none")
         assert len(bloom.keys("evercrawl:bloom:*")) == 2

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import httpx
 
-from evercrawl.cli.verbs.run import RING
 from evercrawl.local_cluster.process import free_ports
 from evercrawl.local_cluster.services import port_of
+from evercrawl_core.contracts.service_names import RING
 from evercrawl_core.errors import FatalError
 from faults.edits import EditedShop
 from faults.relay import Relay, RelayedServers

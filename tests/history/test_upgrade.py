@@ -6,10 +6,10 @@ from collections import Counter
 
 import pytest
 
-from evercrawl.cli.verbs.run import RING
 from evercrawl.local_cluster.process import stop_all
 from evercrawl_core.contracts.codec import Decoder
 from evercrawl_core.contracts.records.offers import OfferUpdate
+from evercrawl_core.contracts.service_names import RING
 from support.command import eventually, json_lines
 from support.modes import Cluster
 from support.recorded_shops import NAMES, Recording

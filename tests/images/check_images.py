@@ -12,9 +12,9 @@ from tempfile import mkdtemp
 
 import pytest
 
-from evercrawl.cli.verbs.run import Service
 from evercrawl.local_cluster.process import Process, stop_all
 from evercrawl.operations.key_secret import ACCOUNT
+from evercrawl_core.contracts.service_names import ServiceName
 from support.api_server import api_server
 from support.command import eventually, json_lines, prices
 from support.images import Image, processes_under
@@ -85,9 +85,9 @@ def test_the_services_as_deployed(images, programs, own_stack, outside_data, new
             made = json.loads(kubectl("get", "-n", "evercrawl", "secret", "evercrawl-key", "-o=json").stdout)
         secrets["evercrawl-key"] = {name: base64.b64decode(text).decode() for name, text in made["data"].items()}
 
-        addresses = {service: f"127.0.200.{number}" for number, service in enumerate(Service, 1)}
-        containers = {service: pod_of(workloads[service])["containers"][0] for service in Service}
-        for service in Service:
+        addresses = {service: f"127.0.200.{number}" for number, service in enumerate(ServiceName, 1)}
+        containers = {service: pod_of(workloads[service])["containers"][0] for service in ServiceName}
+        for service in ServiceName:
             command = in_pod(workloads[service], *containers[service]["args"], f"--host={addresses[service]}")
             pods[service] = Process(service, command, tmp_path)
             running.callback(stop_all, [pods[service]], 0)
@@ -105,7 +105,7 @@ def test_the_services_as_deployed(images, programs, own_stack, outside_data, new
 
         def browser():
             """Parents first, and zombies too."""
-            found = processes_under(pods[Service.RENDERER].pid)
+            found = processes_under(pods[ServiceName.RENDERER].pid)
             return [pid for pid, status in found.items() if status["Name"] == "chromium"]
 
         first, *helpers = browser()

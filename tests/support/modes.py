@@ -10,9 +10,9 @@ from functools import cached_property
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
 
-from evercrawl.cli.verbs.run import RING
 from evercrawl.local_cluster.process import Process, stop_all
 from evercrawl.local_cluster.services import EVERCRAWL, Services, port_of
+from evercrawl_core.contracts.service_names import RING
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra import cassandra_store

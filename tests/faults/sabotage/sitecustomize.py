@@ -54,7 +54,7 @@ def commit_before_the_output():
     PageIntake.take = slow
 
 
-if "parser_worker" in ARGUMENTS and os.environ.get("SABOTAGE_SERVICE") == "product-extractor":
+if "parsers.worker" in ARGUMENTS and os.environ.get("SABOTAGE_SERVICE") == "product-extractor":
     break_the_parser()
 elif " run " in ARGUMENTS:
     os.environ["SABOTAGE_SERVICE"] = sys.orig_argv[sys.orig_argv.index("run") + 1]

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evercrawl
-from evercrawl.cli.verbs.run import Service
 from evercrawl_core.contracts.bundled import TOPICS
 from evercrawl_core.contracts.codec import Decoder, encode, schema_versions
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.kinds import record_kinds
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic, spec_of
 from evercrawl_core.errors import BadRecordError
 from evercrawl_scheduler.state import rows
@@ -58,7 +58,7 @@ def test_each_topic_has_a_file_with_schemas_a_key_and_known_ends():
     for topic in Topic:
         spec = spec_of(topic)
         assert set(spec.schemas) <= set(RECORDS)
-        assert set(spec.producers + spec.consumers) <= {*Service, "users", "init", "every service"}
+        assert set(spec.producers + spec.consumers) <= {*ServiceName, "users", "init", "every service"}
         if spec.key in ("site", "url"):
             assert all(hasattr(KINDS[name], spec.key) for name in spec.schemas)
 

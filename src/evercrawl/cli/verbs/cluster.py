@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from evercrawl.cli.printing import say
-from evercrawl.cli.verbs.run import RING, Service
+from evercrawl_core.contracts.service_names import RING, ServiceName
 from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:
@@ -44,12 +44,12 @@ def cluster(
             servers = running.enter_context(Servers(programs, folder, nodes))
             services = running.enter_context(Services(folder, _variables(servers.variables, folder)))
             services.init("--partitions=6", f"--replication={nodes}")
-            services.start(*[*RING, *[Service.RENDERER] * render, *[Service.MONITOR] * monitor] * replicas)
+            services.start(*[*RING, *[ServiceName.RENDERER] * render, *[ServiceName.MONITOR] * monitor] * replicas)
             exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in services.variables.items())
             (folder / "env").write_text(exports)
             print(exports, end="", flush=True)
             say(f"The cluster is up. In another shell: . {shlex.quote(str(folder / 'env'))}")
-            for replica in services.start(*[Service.API] * api * replicas):
+            for replica in services.start(*[ServiceName.API] * api * replicas):
                 say(f"The console is at http://127.0.0.1:{port_of(replica)}/")
             say("Ctrl-C stops it.")
             _watch([*servers.processes, *services.processes])

@@ -6,7 +6,7 @@ import typer
 
 from evercrawl.cli.options import url_argument
 from evercrawl.cli.printing import print_table
-from evercrawl.cli.verbs.run import Service
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.errors import FatalError
 
 if TYPE_CHECKING:
@@ -52,7 +52,11 @@ def _clean_name(name: str) -> str:
 
     if name.startswith(RATE_PREFIX):
         return RATE_PREFIX + host_of(url_argument(name.removeprefix(RATE_PREFIX), "NAME"))
-    bounded = [service for service in Service if service not in (Service.SCHEDULER, Service.MONITOR, Service.API)]
+    bounded = [
+        service
+        for service in ServiceName
+        if service not in (ServiceName.SCHEDULER, ServiceName.MONITOR, ServiceName.API)
+    ]
     if name not in [CONCURRENCY_PREFIX + service for service in bounded]:
         choices = f"{RATE_PREFIX}HOST, or {CONCURRENCY_PREFIX} and one of {', '.join(bounded)}"
         raise typer.BadParameter(f"it must be {choices}", param_hint="NAME")

@@ -8,18 +8,18 @@ import typer
 
 from evercrawl.cli.options import AsJson
 from evercrawl.cli.printing import print_table, say
-from evercrawl.cli.verbs.run import Service
 from evercrawl.files.formats import print_json_lines
 from evercrawl_core.contracts.records.dead_letters import DeadLetter
 from evercrawl_core.contracts.records.kinds import record_kinds
 from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.errors import BadRecordError
 
 if TYPE_CHECKING:
     from evercrawl_core.runtime.kafka.dead_letter_office import DeadLetterOffice
 
 app = typer.Typer(name="dlq", help="Read a cluster's dead letters, and bring them back.", no_args_is_help=True)
-OfService = Annotated[Service | None, typer.Option(metavar="NAME", help="Only those of this service.")]
+OfService = Annotated[ServiceName | None, typer.Option(metavar="NAME", help="Only those of this service.")]
 
 
 @app.command("list")

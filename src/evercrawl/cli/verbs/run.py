@@ -1,29 +1,15 @@
 import importlib
 import logging
-from enum import StrEnum
 from functools import partial
 from typing import Annotated
 
 import typer
 
-
-class Service(StrEnum):
-    SCHEDULER = "scheduler"
-    URL_FILTER = "url-filter"
-    FETCHER = "fetcher"
-    RAW_EXTRACTOR = "raw-extractor"
-    PRODUCT_EXTRACTOR = "product-extractor"
-    WRITER = "writer"
-    RENDERER = "renderer"
-    MONITOR = "monitor"
-    API = "api"
-
-
-RING = tuple(Service)[:6]  # what every cluster needs
+from evercrawl_core.contracts.service_names import ServiceName
 
 
 def run(
-    service: Service,
+    service: ServiceName,
     port: Annotated[
         int | None,
         typer.Option(
@@ -50,10 +36,10 @@ def run(
     settings, health = load_settings(), Health()
     # By name, so that a process loads only its own service's libraries.
     module = importlib.import_module(
-        f"evercrawl_{'fetcher' if service == Service.RENDERER else service.name.lower()}.service"
+        f"evercrawl_{'fetcher' if service == ServiceName.RENDERER else service.name.lower()}.service"
     )
-    serve = module.serve_with_browsers if service == Service.RENDERER else module.serve
-    if service == Service.API:
+    serve = module.serve_with_browsers if service == ServiceName.RENDERER else module.serve
+    if service == ServiceName.API:
         from evercrawl_api.listener import DEFAULT_PORT, api_listener
 
         listener = api_listener(

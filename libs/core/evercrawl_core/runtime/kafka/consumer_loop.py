@@ -33,7 +33,7 @@ _REBALANCING = (KafkaError.ILLEGAL_GENERATION, KafkaError.REBALANCE_IN_PROGRESS)
 
 
 class Assignment(Ownership):
-    """A ownership that the consumer group grants, and renews by accepting commits."""
+    """An ownership that the consumer group grants, and renews by accepting commits."""
 
     def __init__(
         self, topic: Topic, partition: int, inherited: Checkpoint | None, fail: Callable[[BaseException], None]
