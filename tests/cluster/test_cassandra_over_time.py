@@ -8,7 +8,7 @@ from evercrawl.local_cluster.process import stop_all
 from evercrawl.local_cluster.servers import Servers
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_store import cassandra_link
+from evercrawl_store import cassandra_reconnect
 from evercrawl_store.cassandra import CassandraBackend
 from evercrawl_store.cassandra_session import connect, install_tables, keyspace_of
 from evercrawl_store.tables import SHELVES
@@ -40,7 +40,7 @@ def test_a_store_finds_cassandra_again_when_all_its_nodes_have_moved(programs, o
 
     addresses, resolve = {"nodes.test": "127.0.0.1"}, socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda host, *a, **k: resolve(addresses.get(host, host), *a, **k))
-    monkeypatch.setattr(cassandra_link, "PROBE_SECONDS", 1)
+    monkeypatch.setattr(cassandra_reconnect, "PROBE_SECONDS", 1)
     with Servers(programs, tmp_path, 1, short_lived=True) as servers:
         stop_all(servers.kafka, 0)
         settings = Settings(cassandra=servers.variables["EVERCRAWL_CASSANDRA"].replace("127.0.0.1", "nodes.test"))

@@ -15,7 +15,7 @@ from contextlib import closing
 import openpyxl
 import pytest
 
-from evercrawl.cli.crawl_shortfall import shortfall_of
+from evercrawl.cli.last_good_file import shortfall_of
 from evercrawl.files.whole_file import append_lines, whole_file
 from support.command import json_lines, prices
 from support.modes import OneMachine

@@ -105,5 +105,5 @@ def test_a_jump_ahead_in_a_running_scheduler_ends_no_lease_hold_or_budget():
     for jump, elapsed in ((0, 0), (40 * DAY, 50), (40 * DAY, 101)):
         scheduler.set_clock(partition.now + jump + elapsed, elapsed)
         scheduler.advance(caught_up=True)
-        released.append(sum(isinstance(one, Request) for _, one in scheduler.state.take_news().records))
+        released.append(sum(isinstance(one, Request) for _, one in scheduler.state.take_transaction().records))
     assert released == [0, 0, 1]

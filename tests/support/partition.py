@@ -12,8 +12,8 @@ from evercrawl_core.contracts.records.status import RunState, RunStatus
 from evercrawl_core.seeds.validation import parse_entry
 from evercrawl_scheduler.scheduler import Scheduler
 from evercrawl_scheduler.seeds.orders import order_for
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import ROW_KINDS
-from evercrawl_scheduler.state.state import State
 from evercrawl_scheduler.state.tables import Tables
 
 SHOP = "https://shop.example/"
@@ -34,7 +34,7 @@ class Partition:
         tables = Tables(sqlite3.connect(":memory:"))
         for key, value in self.changelog.items():
             tables.write(key, _decoder.decode(value, *ROW_KINDS))
-        self.scheduler = Scheduler(State(tables))
+        self.scheduler = Scheduler(PartitionState(tables))
 
     def order(self, **entry):
         self._sequence += 1
@@ -53,14 +53,14 @@ class Partition:
         self.now += seconds
         self.scheduler.set_clock(self.now)
         self.scheduler.advance(caught_up=caught_up)
-        news = self.scheduler.state.take_news()
-        self.largest_commit = max(self.largest_commit, len(news.changes))
-        for key, row in news.changes.items():
+        transaction = self.scheduler.state.take_transaction()
+        self.largest_commit = max(self.largest_commit, len(transaction.changes))
+        for key, row in transaction.changes.items():
             if row is None:
                 self.changelog.pop(key, None)
             else:
                 self.changelog[key] = encode(row)
-        records = self.records = [record for _topic, record in news.records]
+        records = self.records = [record for _topic, record in transaction.records]
         self.ended += [run for run in records if isinstance(run, RunStatus) and run.state != RunState.RUNNING]
         return [record for record in records if isinstance(record, Request)]
 

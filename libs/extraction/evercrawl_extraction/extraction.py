@@ -6,23 +6,23 @@ from evercrawl_core.contracts.cuts import CUT_MARK, HIDES_OFFERS, Cut
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.offers import Offer
 from evercrawl_core.contracts.records.requests import Hints
-from evercrawl_core.web.challenges import challenge_in
+from evercrawl_core.web.bot_challenges import challenge_in
 from evercrawl_core.web.html_page import HtmlPage, TooDeepError
-from evercrawl_core.web.names import title_parts
+from evercrawl_core.web.product_names import title_parts
 from evercrawl_extraction.decide import page_kind
 from evercrawl_extraction.decide.currency import settle_currency
+from evercrawl_extraction.decide.interstitials import why_an_interstitial
 from evercrawl_extraction.decide.own_product import merged_variants, own_products
 from evercrawl_extraction.decide.page_purpose import soft_404
 from evercrawl_extraction.decide.price import settle_prices
-from evercrawl_extraction.decide.selection import chosen_by_form, chosen_by_url
+from evercrawl_extraction.decide.selected_variant import chosen_by_form, chosen_by_url
 from evercrawl_extraction.decide.shop_rules import Match, apply_rules, match_rules, select_by_rules
-from evercrawl_extraction.decide.stand_ins import why_a_stand_in
 from evercrawl_extraction.decide.stock import settle_stock, shown_stock
 from evercrawl_extraction.decide.variant_clues import buy_form, variant_ids
 from evercrawl_extraction.document import Document
 from evercrawl_extraction.findings import Evidence, Reading, Variant
 from evercrawl_extraction.limits import gathering_cuts, note_cut
-from evercrawl_extraction.sources.gathering import read_sources
+from evercrawl_extraction.sources.all_sources import read_sources
 from evercrawl_extraction.sources.platforms.app_products import app_products
 from evercrawl_extraction.sources.platforms.magento import price_box_products
 from evercrawl_extraction.values import MAX_TEXT
@@ -93,7 +93,7 @@ def _read(html: HtmlPage, url: str, hints: Hints) -> Reading:
     if reason or not (is_declared or shown["name"] or matches):
         reading.no_offer_reason = reason
         reading.browser_reason = page_kind.browser_reason(box)
-        reading.stand_in = None if missing else why_a_stand_in(box, reading.browser_reason)
+        reading.stand_in = None if missing else why_an_interstitial(box, reading.browser_reason)
         return reading
 
     settle_stock(shown, box, stock, has_siblings=len(variants) > 1)

@@ -5,8 +5,8 @@ from evercrawl_core.contracts.records.frontier import Verdict
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.web.html_page import HtmlPage
-from evercrawl_core.web.names import likeness
 from evercrawl_core.web.page_addresses import address_of, page_key
+from evercrawl_core.web.product_names import likeness
 from evercrawl_core.web.urls import digest, looks_like_a_nonce
 from evercrawl_extraction.document import web_url
 from evercrawl_extraction.extraction import read_page

@@ -14,7 +14,7 @@ from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_store.cassandra_link import CassandraLink
+from evercrawl_store.cassandra_reconnect import ReconnectingSession
 from evercrawl_store.cassandra_session import DRIVER_ERRORS, keyspace_of
 from evercrawl_store.store import Store
 from evercrawl_store.tables import BATCH, CHANGE_LOG, Key, Row, Table
@@ -40,7 +40,7 @@ class CassandraBackend:
         self._preparing = asyncio.Lock()
         self._prepared: dict[str, Any] = {}
         self._refused_seconds = math.inf
-        self._link = CassandraLink(settings, seconds, self._adopt_session)
+        self._link = ReconnectingSession(settings, seconds, self._adopt_session)
         try:
             self._adopt_session()
         except DRIVER_ERRORS as error:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Iterator
 from itertools import chain
 
 from evercrawl_core.runtime.concurrency import together
-from evercrawl_store.shelves import Shelves
+from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.tables import CHANGE_LOG, Backend, Key
 
 BLOCK_SLOTS = 100
@@ -18,7 +18,7 @@ _BLOCKS = "change log"
 class ChangeLog:
     """Slots count from 1, and each holds a list of texts."""
 
-    def __init__(self, backend: Backend, shelves: Shelves) -> None:
+    def __init__(self, backend: Backend, shelves: PartitionIndex) -> None:
         self._backend = backend
         self._shelves = shelves
 

@@ -13,7 +13,7 @@ from evercrawl_store.cells import Cells
 from evercrawl_store.change_log import ChangeLog
 from evercrawl_store.cursors import cursor_at, cursor_before_the_log, end_of, place_before_the_log, slot_of
 from evercrawl_store.documents import Document, change_document, rfc3339, write_stamp
-from evercrawl_store.shelves import Shelves
+from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.tables import BATCH, CHANGES, Backend, Key
 
 KEPT_SECONDS = 365 * 86400
@@ -26,7 +26,7 @@ Places = Iterator[tuple[str, Document | None]]
 
 
 class Changes:
-    def __init__(self, backend: Backend, shelves: Shelves) -> None:
+    def __init__(self, backend: Backend, shelves: PartitionIndex) -> None:
         self._shelves = shelves
         self._cells = Cells(backend, CHANGES, KEPT_SECONDS)
         self._log = ChangeLog(backend, shelves)

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 
 from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document
-from evercrawl_store.shelves import Shelves
+from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.tables import (
     BATCH,
     HISTORY,
@@ -27,7 +27,7 @@ MEMORY, SOURCE = "memory", "source"
 
 
 class Offers:
-    def __init__(self, backend: Backend, shelves: Shelves, history_seconds: int) -> None:
+    def __init__(self, backend: Backend, shelves: PartitionIndex, history_seconds: int) -> None:
         self._backend = backend
         self._shelves = shelves
         self._latest = Cells(backend, OFFERS)

@@ -6,7 +6,7 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.status import RunState, RunStatus
 from evercrawl_store.cells import Cells
 from evercrawl_store.documents import Document, run_document
-from evercrawl_store.shelves import Shelves
+from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.tables import LAST_RUNS, RUNS, Backend, Key, month_of
 
 RECENT_RUNS = 7
@@ -14,7 +14,7 @@ _SUMMARY = ("run_id", "state", "reason", "causes", "ended_at")
 
 
 class Runs:
-    def __init__(self, backend: Backend, shelves: Shelves) -> None:
+    def __init__(self, backend: Backend, shelves: PartitionIndex) -> None:
         self._shelves = shelves
         self._runs = Cells(backend, RUNS)
         self._last = Cells(backend, LAST_RUNS)

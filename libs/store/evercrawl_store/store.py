@@ -6,27 +6,27 @@ from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.absences import Absences
 from evercrawl_store.archive_marks import ArchiveMarks
 from evercrawl_store.changes import Changes
-from evercrawl_store.clues import ClueIndex
+from evercrawl_store.clue_index import ClueIndex
 from evercrawl_store.offers import Offers
 from evercrawl_store.pages import Pages
+from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.receipts import Receipts
 from evercrawl_store.runs import Runs
 from evercrawl_store.seeds import Seeds
-from evercrawl_store.shelves import Shelves
 from evercrawl_store.tables import Backend
-from evercrawl_store.undecided import Undecided
+from evercrawl_store.undecided_pages import UndecidedPages
 
 
 class Store:
     """Every write is safe to repeat. Every listing is a stream."""
 
     def __init__(self, backend: Backend, settings: Settings) -> None:
-        shelves = Shelves(backend)
+        shelves = PartitionIndex(backend)
         self.sites = shelves.sites
         self.months_of = shelves.months
         self.offers = Offers(backend, shelves, _seconds(settings.history_days or 0))
         self.clues = ClueIndex(backend, shelves)
-        self.undecided = Undecided(backend)
+        self.undecided = UndecidedPages(backend)
         self.receipts = Receipts(backend)
         self.absences = Absences(backend)
         self.changes = Changes(backend, shelves)

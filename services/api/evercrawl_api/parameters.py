@@ -9,14 +9,14 @@ from pydantic import AfterValidator
 from evercrawl_api.paging import Place
 from evercrawl_core.seeds.fields import clean_site, clean_url
 from evercrawl_store.cursors import clean_cursor
-from evercrawl_store.moments import clean_moment
 from evercrawl_store.store import Store
+from evercrawl_store.time_bounds import clean_time_bound
 
 PAGE, MAX_PAGE = 100, 1000
 SITE_END = "~"
 ID_PATTERN = r"^[0-9A-Za-z-]{1,64}$"
 _Site = Annotated[str, AfterValidator(clean_site)]
-_Moment = Annotated[str, AfterValidator(clean_moment)]
+_Moment = Annotated[str, AfterValidator(clean_time_bound)]
 Site = Annotated[_Site, Path(description="A registrable domain, an IP address or a bare name.")]
 AnySite = Annotated[_Site | None, Query(description="Only this site; a host or a URL will do.")]
 Id = Annotated[str, Path(pattern=ID_PATTERN)]

@@ -10,8 +10,8 @@ import urllib3
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import MAX_PACKED_BYTES, kept_as_packed, pack
-from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
+from evercrawl_fetcher.http_messages import HttpResponse
 
 ACCEPT_ENCODING = "gzip, deflate, br"
 SMALL_BYTES = 2**16
@@ -52,7 +52,7 @@ class BodyReader:
             raise FetchError(Outcome.TOO_SLOW, f"the body stalls or never ends, after {size} bytes") from None
         return b"".join(chunks)
 
-    async def pack(self, answer: Answer, limit: int, *, may_keep_gzip: bool) -> bytes:
+    async def pack(self, answer: HttpResponse, limit: int, *, may_keep_gzip: bool) -> bytes:
         """Kafka's client applies its size limit before its own compression, so bodies are compressed here."""
         encoding = answer.headers.get("content-encoding", "")
         if len(answer.raw) > limit:

@@ -5,7 +5,7 @@ from email.utils import parsedate_to_datetime
 
 from evercrawl_core.contracts.packing import body_digest
 from evercrawl_core.contracts.records.requests import StoredCopy
-from evercrawl_fetcher.call import Answer
+from evercrawl_fetcher.http_messages import HttpResponse
 
 MAX_VALIDATOR = 200
 
@@ -17,14 +17,14 @@ def conditions(stored: StoredCopy | None, url: str) -> dict[str, str]:
     return {name: value for name, value in headers.items() if value}
 
 
-def copy_of(url: str, answer: Answer, content_type: str, packed: bytes) -> StoredCopy | None:
+def copy_of(url: str, answer: HttpResponse, content_type: str, packed: bytes) -> StoredCopy | None:
     etag, modified = (_validator(answer, name) for name in ("etag", "last-modified"))
     if modified and not _is_settled(modified):
         modified = None
     return StoredCopy(url, etag, modified, content_type, body_digest(packed), time.time()) if etag or modified else None
 
 
-def _validator(answer: Answer, name: str) -> str | None:
+def _validator(answer: HttpResponse, name: str) -> str | None:
     value: str = answer.headers.get(name, "")
     return value if 0 < len(value) <= MAX_VALIDATOR and value.isascii() and value.isprintable() else None
 

@@ -18,8 +18,8 @@ from evercrawl_core.web.robots import AGENT
 from evercrawl_core.web.urls import authority_of, hostname_of, origin_of
 from evercrawl_fetcher.address_guard import AddressGuard
 from evercrawl_fetcher.body import ACCEPT_ENCODING, BodyReader
-from evercrawl_fetcher.call import Answer, Call
 from evercrawl_fetcher.failure import FetchError
+from evercrawl_fetcher.http_messages import HttpRequest, HttpResponse
 
 FETCH_SECONDS = 30
 CONNECT_SECONDS = 10
@@ -53,7 +53,7 @@ class Connections:
         self._addresses: dict[str, tuple[float, list[str]]] = {}
         self._proxy_turn = 0
 
-    async def destination_of(self, call: Call) -> str | None:
+    async def destination_of(self, call: HttpRequest) -> str | None:
         """The address and port that the call will reach, where known. Raises FetchError if that is not allowed."""
         try:
             addresses = await self._addresses_of(hostname_of(call.url))
@@ -63,13 +63,13 @@ class Connections:
             raise
         return f"{addresses[0]}:{_port_of(call.url) or call.url.partition(':')[0]}"
 
-    async def exchange(self, call: Call, trace: Trace) -> Answer:
+    async def exchange(self, call: HttpRequest, trace: Trace) -> HttpResponse:
         try:
             async with AsyncExitStack() as borrowed, asyncio.timeout(FETCH_SECONDS):
                 response = await (self._open_by_proxy if call.proxies else self._open)(call, trace, borrowed)
                 try:
                     raw = await self._bodies.read(response, call.limit_for(response))
-                    return Answer(response.status_code, response.headers, raw)
+                    return HttpResponse(response.status_code, response.headers, raw)
                 finally:
                     await response.aclose()
         except (TimeoutError, httpx.TimeoutException):
@@ -81,7 +81,7 @@ class Connections:
         for transport in [one for idle in self._idle.values() for one in idle]:
             await transport.aclose()
 
-    async def _open(self, call: Call, trace: Trace, borrowed: AsyncExitStack) -> httpx.Response:
+    async def _open(self, call: HttpRequest, trace: Trace, borrowed: AsyncExitStack) -> httpx.Response:
         origin, hostname = origin_of(call.url), hostname_of(call.url)
         addresses = await self._addresses_of(hostname)
         extensions = {"target": call.url[len(origin) :].encode(), "sni_hostname": hostname.rstrip("."), "trace": trace}
@@ -95,7 +95,7 @@ class Connections:
                 addresses.append(addresses.pop(addresses.index(address)))  # the next request starts elsewhere
         raise FetchError(Outcome.UNREACHABLE, f"cannot connect to {authority_of(call.url)}: {cause}")
 
-    async def _open_by_proxy(self, call: Call, trace: Trace, borrowed: AsyncExitStack) -> httpx.Response:
+    async def _open_by_proxy(self, call: HttpRequest, trace: Trace, borrowed: AsyncExitStack) -> httpx.Response:
         """Each call takes the next proxy, and passes over those that are down."""
         self._proxy_turn += 1
         for step in range(min(len(call.proxies), MAX_PROXY_TRIES)):
@@ -124,7 +124,7 @@ class Connections:
                 cause = "it refuses the user name or password"
         raise FetchError(Outcome.UNREACHABLE, f"cannot connect through the proxy {proxy.netloc.decode()}: {cause}")
 
-    def _request(self, call: Call, url: httpx.URL, extensions: dict[str, Any]) -> httpx.Request:
+    def _request(self, call: HttpRequest, url: httpx.URL, extensions: dict[str, Any]) -> httpx.Request:
         headers = {"host": authority_of(call.url), **self._headers, **call.headers}
         encoded = [(name.title().encode(), value.encode()) for name, value in headers.items()]
         extensions = extensions | {"timeout": {"connect": CONNECT_SECONDS}}

@@ -11,7 +11,7 @@ class FetchError(Exception):
         self.retry_after = retry_after
 
 
-class GivingUpError(FetchError):
+class PartitionRevokedError(FetchError):
     def __init__(self) -> None:
         super().__init__(Outcome.NOT_NOW, "the fetcher is giving up the partition")
 

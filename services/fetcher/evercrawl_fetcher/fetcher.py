@@ -20,7 +20,7 @@ from evercrawl_core.runtime.stage import Outbox, Ownership, Stage
 from evercrawl_core.seeds.sealing import unseal
 from evercrawl_fetcher.conditional import conditions
 from evercrawl_fetcher.dependencies import Dependencies
-from evercrawl_fetcher.failure import FetchError, GivingUpError, not_now
+from evercrawl_fetcher.failure import FetchError, PartitionRevokedError, not_now
 from evercrawl_fetcher.host import IDLE_SECONDS, Hosts
 from evercrawl_fetcher.pace import Terms
 from evercrawl_fetcher.permits import Permit, Permits
@@ -58,7 +58,7 @@ class Fetcher:
     async def _handle(self, request: Request | Withdrawal) -> None:
         if isinstance(request, Withdrawal):
             self._permits.withdraw(request.run_id)
-            self._hosts.turn_away_waiting()
+            self._hosts.reject_waiting()
             return
         if not request.rate > 0 or (request.render and not self._renderer):
             raise BadRecordError("a request has no rate, or needs a browser that this service lacks")
@@ -66,7 +66,7 @@ class Fetcher:
             try:
                 response = await self._answer(request, turn)
             except FetchError as error:
-                if isinstance(error, GivingUpError) and await self._may_leave(request):
+                if isinstance(error, PartitionRevokedError) and await self._may_leave(request):
                     raise asyncio.CancelledError from None  # which keeps it uncommitted
                 response = failed(request, error)
                 if error.outcome in RETRIED:

@@ -10,10 +10,10 @@ from typing import Any
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.stage import Ownership
 from evercrawl_core.web.urls import host_of
-from evercrawl_fetcher.call import Answer, Call
 from evercrawl_fetcher.connections import Connections
 from evercrawl_fetcher.dependencies import Dependencies
 from evercrawl_fetcher.failure import not_now
+from evercrawl_fetcher.http_messages import HttpRequest, HttpResponse
 from evercrawl_fetcher.pace import Pace, Terms
 from evercrawl_fetcher.statuses import failure_of
 
@@ -35,7 +35,7 @@ class Host:
         return not self._visitors and not self.pace.is_held and time.monotonic() > self._needed_until
 
     @asynccontextmanager
-    async def visit(self, call: Call, terms: Terms) -> AsyncIterator[Answer]:
+    async def visit(self, call: HttpRequest, terms: Terms) -> AsyncIterator[HttpResponse]:
         """The turn lasts until the caller is done with the answer, so that a slow outbox slows the fetching."""
         is_sending = False  # to the shop, and not to its proxy
 
@@ -75,7 +75,7 @@ class Hosts:
     def __init__(self, ownership: Ownership, dependencies: Dependencies) -> None:
         self._make: Callable[[], Host] = lambda: Host(ownership, dependencies)
         self._hosts: dict[str, Host] = {}
-        ownership.on_ending.append(self.turn_away_waiting)
+        ownership.on_ending.append(self.reject_waiting)
 
     def of(self, url: str) -> Host:
         name = host_of(url)
@@ -86,6 +86,6 @@ class Hosts:
         for host in closing:
             await host.connections.close()
 
-    def turn_away_waiting(self) -> None:
+    def reject_waiting(self) -> None:
         for host in self._hosts.values():
-            host.pace.turn_away_waiting()
+            host.pace.reject_waiting()

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from evercrawl_core.runtime.stage import Ownership
-from evercrawl_fetcher.failure import FetchError, GivingUpError, not_now
+from evercrawl_fetcher.failure import FetchError, PartitionRevokedError, not_now
 from evercrawl_fetcher.permits import Permit
 
 MAX_CONCURRENCY, FEW = 32, 2
@@ -83,9 +83,9 @@ class Pace:
 
     def hold(self, seconds: float) -> None:
         self._hold_until = max(self._hold_until, time.monotonic() + seconds)
-        self.turn_away_waiting()
+        self.reject_waiting()
 
-    def turn_away_waiting(self) -> None:
+    def reject_waiting(self) -> None:
         """Those that may no longer go."""
         for _, _, granted, terms in self._waiting:
             if not granted.done() and (refusal := self._refusal(terms)):
@@ -97,7 +97,7 @@ class Pace:
             return not_now("the scheduler has withdrawn it")
         if (left := self._hold_until - time.monotonic()) > 0:
             return not_now("the host is on hold", left)
-        return GivingUpError() if self._ownership.is_ending else None
+        return PartitionRevokedError() if self._ownership.is_ending else None
 
     def _check(self, terms: Terms) -> None:
         if refusal := self._refusal(terms):

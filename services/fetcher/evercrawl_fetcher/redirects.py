@@ -2,17 +2,17 @@
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.requests import Request, UrlKind
-from evercrawl_core.web.actions import is_action, is_sign_in
+from evercrawl_core.web.action_urls import is_action, is_sign_in
 from evercrawl_core.web.patterns import matches
 from evercrawl_core.web.urls import escape_bytes, fetchable_url, host_of, site_of
-from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
+from evercrawl_fetcher.http_messages import HttpResponse
 from evercrawl_fetcher.statuses import REDIRECTS
 
 MAX_REDIRECTS = 10
 
 
-def next_hop(url: str, answer: Answer) -> str | None:
+def next_hop(url: str, answer: HttpResponse) -> str | None:
     if answer.status not in REDIRECTS or "location" not in answer.headers:
         return None
     location = escape_bytes(next(value for name, value in answer.headers.raw if name.lower() == b"location"))

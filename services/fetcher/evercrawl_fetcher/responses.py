@@ -14,9 +14,9 @@ from evercrawl_core.contracts.records.responses import Response
 from evercrawl_core.seeds.sections import with_settings
 from evercrawl_core.web.urls import fetchable_url
 from evercrawl_fetcher.body import BodyReader, inflate
-from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.conditional import conditions, copy_of
 from evercrawl_fetcher.failure import FetchError
+from evercrawl_fetcher.http_messages import HttpResponse
 from evercrawl_fetcher.robots_cache import Robots
 from evercrawl_fetcher.statuses import failure_of
 
@@ -40,7 +40,7 @@ def failed(request: Request, error: FetchError) -> Response:
     return Response(report, request.url, request.scope, now)
 
 
-async def response_to(request: Request, url: str, answer: Answer, robots: Robots, bodies: BodyReader) -> Response:
+async def response_to(request: Request, url: str, answer: HttpResponse, robots: Robots, bodies: BodyReader) -> Response:
     fetched_at, content_type = datetime.now(UTC), answer.headers.get("content-type", "")[:200]
     stored: StoredCopy | None
     is_page, body = request.kind in (UrlKind.PAGE, UrlKind.SEED), b""
@@ -93,7 +93,7 @@ def _is_never_html(headers: httpx.Headers) -> bool:
     return str(headers.get("content-type", "")).lower().startswith(_NEVER_HTML)
 
 
-def _error_page(answer: Answer) -> bytes:
+def _error_page(answer: HttpResponse) -> bytes:
     try:
         return pack(inflate(answer.raw, answer.headers.get("content-encoding", ""), MAX_ERROR_BYTES))
     except FetchError:

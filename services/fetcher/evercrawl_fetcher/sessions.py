@@ -9,8 +9,8 @@ import httpx
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.requests import Request, UrlKind
 from evercrawl_core.web.urls import authority_of, host_of, hostname_of, is_within, origin_of, site_of
-from evercrawl_fetcher.call import Answer, Call
 from evercrawl_fetcher.failure import FetchError
+from evercrawl_fetcher.http_messages import HttpRequest, HttpResponse
 
 MAX_COOKIES = 50
 MAX_COOKIE_BYTES = 4096
@@ -42,7 +42,7 @@ class Session:
             raise FetchError(Outcome.SECRETS_UNREADABLE, words)
         return url
 
-    def call(self, url: str, limit_for: Callable[[httpx.Response], int], **more: str) -> Call:
+    def call(self, url: str, limit_for: Callable[[httpx.Response], int], **more: str) -> HttpRequest:
         access, headers = self._request.access, dict(more)
         if access.language:
             headers["accept-language"] = access.language
@@ -50,7 +50,7 @@ class Session:
             headers |= {name.lower(): value for name, value in access.headers.items()}
         if cookies := self.cookies_for(url):
             headers["cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
-        return Call(url, limit_for, headers, access.proxies)
+        return HttpRequest(url, limit_for, headers, access.proxies)
 
     def cookies_for(self, url: str) -> dict[str, str]:
         cookies: dict[str, str] = {}
@@ -61,7 +61,7 @@ class Session:
         seeds = self._request.access.cookies
         return cookies | seeds if seeds and self._gets_secrets(url) else cookies
 
-    def remember(self, url: str, answer: Answer) -> None:
+    def remember(self, url: str, answer: HttpResponse) -> None:
         lines = answer.headers.get_list("set-cookie")[:MAX_COOKIES]
         for line in (line for line in lines if len(line) <= MAX_COOKIE_BYTES and line.isascii()):
             is_local = self._request.kind != UrlKind.SEED and _SETS_THE_MARKET.search(line.partition("=")[0])

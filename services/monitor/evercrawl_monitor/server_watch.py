@@ -12,7 +12,7 @@ from evercrawl_core.runtime.settings import Settings
 from evercrawl_monitor.board import Values, worst
 from evercrawl_monitor.site_health import OpenRun
 from evercrawl_store.cassandra import cassandra_store
-from evercrawl_store.cassandra_link import CassandraLink
+from evercrawl_store.cassandra_reconnect import ReconnectingSession
 from evercrawl_store.cassandra_session import nodes_down
 from evercrawl_store.store import Store
 
@@ -22,7 +22,7 @@ class ServerWatch:
         self._settings = settings
         servers = {name: RedisServer.of(settings, name) for name in REDIS_NAMES}
         self._redis: dict[str, Any] = {name: server.client() for name, server in servers.items() if server}
-        self._cassandra: CassandraLink | None = None
+        self._cassandra: ReconnectingSession | None = None
         self._store: Store | None = None
 
     def redis_readings(self, runs: list[OpenRun]) -> dict[str, Values]:
@@ -46,7 +46,7 @@ class ServerWatch:
         if self._settings.cassandra is None:
             return {}
         try:
-            self._cassandra = self._cassandra or CassandraLink(self._settings, 0)
+            self._cassandra = self._cassandra or ReconnectingSession(self._settings, 0)
         except FatalError as error:
             warn_rarely("Cassandra is out of reach", cause=str(error))
             return {"cassandra_nodes_down": self._settings.cassandra.count(",") + 1}

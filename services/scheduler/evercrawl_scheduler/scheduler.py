@@ -16,20 +16,20 @@ from evercrawl_core.seeds.validation import InvalidSeedError, parse_entry
 from evercrawl_core.web.urls import host_of, is_web_url
 from evercrawl_scheduler.discovery import page_roles
 from evercrawl_scheduler.discovery.product_pages import ProductPages
-from evercrawl_scheduler.discovery.yields import Yields
+from evercrawl_scheduler.discovery.traps import TrapDetector
 from evercrawl_scheduler.frontier import known_products
 from evercrawl_scheduler.frontier.admission import Admission
-from evercrawl_scheduler.frontier.backlog import Backlog
 from evercrawl_scheduler.frontier.budgets import deadline, is_paused
+from evercrawl_scheduler.frontier.dispatcher import Dispatcher
 from evercrawl_scheduler.frontier.host_pace import HostPace
-from evercrawl_scheduler.frontier.releases import Releases
 from evercrawl_scheduler.frontier.requests import priority_of
+from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
 from evercrawl_scheduler.runs import end as run_end
+from evercrawl_scheduler.runs.result import RunResult, result_of_run, with_last_failure
 from evercrawl_scheduler.runs.start import start_or_join
-from evercrawl_scheduler.runs.verdict import RunVerdict, judge_run, with_last_failure
-from evercrawl_scheduler.seeds.seed_book import SeedBook, due_since
+from evercrawl_scheduler.seeds.registry import SeedRegistry, due_since
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeRow, UrlRow, UrlState
-from evercrawl_scheduler.state.state import State
 
 InboxRecord = SeedOrder | Report | Verdict | PageRole | SiteUpgrade
 INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict, PageRole, SiteUpgrade)
@@ -44,17 +44,17 @@ MAX_SKEW_SECONDS = 120  # a smaller step back delays a tick, which is better tha
 
 
 class Scheduler:
-    def __init__(self, state: State, live_rate: Callable[[str], float | None] = lambda _host: None) -> None:
+    def __init__(self, state: PartitionState, live_rate: Callable[[str], float | None] = lambda _host: None) -> None:
         self.state = state
-        self.seeds = SeedBook(state)
+        self.seeds = SeedRegistry(state)
         # One machine's file may hold seeds that today's command did not ask for.
         self.is_wanted: Callable[[str], bool] = lambda _seed_id: True
-        self._yields = Yields(state)
+        self._traps = TrapDetector(state)
         self._product_pages = ProductPages(state)
-        self._backlog = Backlog(state, self._yields, self._product_pages)
-        self._admission = Admission(state, self._backlog, self._yields)
+        self._lifecycle = UrlLifecycle(state, self._traps, self._product_pages)
+        self._admission = Admission(state, self._lifecycle, self._traps)
         self._pace = HostPace(state)
-        self._releases = Releases(state, self._backlog, self._pace, live_rate)
+        self._dispatcher = Dispatcher(state, self._lifecycle, self._pace, live_rate)
         self._unpublished = set(state.runs)
         self._upgrading: dict[str, float | None] = {}  # by site: since when a run has waited
         if state.inbox.format < FORMAT_VERSION:
@@ -62,13 +62,13 @@ class Scheduler:
 
     @property
     def should_commit(self) -> bool:
-        return len(self.state.news.changes) >= MAX_CHANGES
+        return len(self.state.transaction.changes) >= MAX_CHANGES
 
     @property
     def slack(self) -> float:
         """For how many seconds no host will run out of requests."""
         is_walking = any(run.recalls for run in self.state.runs.values())
-        return self._releases.slack if self.state.runs and not is_walking else 0.0
+        return self._dispatcher.slack if self.state.runs and not is_walking else 0.0
 
     def set_clock(self, wall: float, monotonic: float | None = None) -> None:
         """For what it receives and does from now on."""
@@ -87,10 +87,10 @@ class Scheduler:
             self._heed(record)
         elif isinstance(record, SiteUpgrade):
             self._upgrading.pop(record.site, None)
-        elif (run := self.state.runs.get(record.ticket.run_id)) and (row := self._backlog.find(run, record.ticket)):
+        elif (run := self.state.runs.get(record.ticket.run_id)) and (row := self._lifecycle.find(run, record.ticket)):
             if isinstance(record, Verdict):
                 _check_urls(record.canonical)
-                self._backlog.judge(run, row, record)
+                self._lifecycle.judge(run, row, record)
                 self._admission.take_canonical(run, row, record.canonical)
             else:
                 self._take_report(run, row, record)
@@ -105,11 +105,11 @@ class Scheduler:
         self._move_cursors()
         for run in self._runs():
             is_quiet = run.stop_by is not None or not run.total(UrlState.RELEASED, UrlState.UNJUDGED)
-            parked = self._yields.parked(run) if is_quiet else []
+            parked = self._traps.parked(run) if is_quiet else []
             self._stop_if_spent(run, parked, now)
             if run_end.is_over(run, parked, now, caught_up=caught_up) and self._has_named_the_skipped(run):
                 self._end(run)
-        self._releases.fill_windows(self._runs(), now)
+        self._dispatcher.fill_windows(self._runs(), now)
         self._publish_progress(now)
 
     def take_back_expired(self, now: float, *, is_reissue: bool = True) -> int:
@@ -117,7 +117,7 @@ class Scheduler:
         for row in rows:
             if run := self.state.runs.get(row.run_id):
                 row.reissues += is_reissue
-                self._backlog.take_back(run, row)
+                self._lifecycle.take_back(run, row)
             else:
                 row.state = UrlState.DONE
                 self.state.save(row)
@@ -127,7 +127,7 @@ class Scheduler:
         reason = self._what_it_waits_for(run)
         if reason and run.total(UrlState.RETRYING):
             reason = with_last_failure(run, reason)
-        return _status(run, RunVerdict(RunState.RUNNING, reason, []), None)
+        return _status(run, RunResult(RunState.RUNNING, reason, []), None)
 
     def _upgrade_sites(self) -> None:
         for site in sorted({row.site for row in self.state.seeds.values()}):
@@ -145,7 +145,7 @@ class Scheduler:
     def _take_report(self, run: RunRow, row: UrlRow, report: Report) -> None:
         self._admission.take_findings(run, row, report, _checked_links(report))
         is_first_attempt, now = row.attempts == 0, self.state.clock.now
-        if report.outcome != Outcome.MORE_LINKS and self._backlog.settle(run, row, report, now):
+        if report.outcome != Outcome.MORE_LINKS and self._lifecycle.settle(run, row, report, now):
             self._pace.learn(row.host, report, now, is_first_attempt=is_first_attempt)
 
     def _revisit(self, run: RunRow) -> None:
@@ -218,9 +218,11 @@ class Scheduler:
 
     def _end(self, run: RunRow) -> None:
         run_end.close_books(run, self.state.shapes[run.run_id].values())
-        self._yields.forget(run)
+        self._traps.forget(run)
         run.version = self.state.next_version(run.version)
-        self.state.emit(Topic.PRODUCTS, _status(run, judge_run(run, self.state.options_of(run)), self.state.clock.wall))
+        self.state.emit(
+            Topic.PRODUCTS, _status(run, result_of_run(run, self.state.options_of(run)), self.state.clock.wall)
+        )
         self.state.delete(self.state.runs.pop(run.run_id))
         self._unpublished.discard(run.run_id)
         first = self.state.first_seed(run)
@@ -229,7 +231,7 @@ class Scheduler:
 
     def _publish_progress(self, now: float) -> None:
         for run in self._runs():
-            if run.key in self.state.news.changes:
+            if run.key in self.state.transaction.changes:
                 self._unpublished.add(run.run_id)
             if run.run_id in self._unpublished and abs(now - run.version / 1e6) >= STATUS_SECONDS:
                 self._unpublished.remove(run.run_id)
@@ -256,7 +258,7 @@ class Scheduler:
         return None
 
 
-def _status(run: RunRow, verdict: RunVerdict, ended_at: float | None) -> RunStatus:
+def _status(run: RunRow, verdict: RunResult, ended_at: float | None) -> RunStatus:
     return RunStatus(
         site=run.site,
         run_id=run.run_id,

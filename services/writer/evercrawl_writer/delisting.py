@@ -15,11 +15,11 @@ from evercrawl_store.documents import rfc3339, write_stamp
 from evercrawl_store.offers import source_url
 from evercrawl_store.store import Store
 from evercrawl_writer.changes import Occasion
+from evercrawl_writer.identity.duplicates import may_have_become, show_one_offer, were_one_offer
 from evercrawl_writer.identity.merging import unite
 from evercrawl_writer.identity.places import Order, Place
-from evercrawl_writer.identity.twins import may_have_become, show_one_offer, were_one_offer
 from evercrawl_writer.known_offer import STALE, KnownOffer, place_in
-from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.offer_repository import OfferRepository
 
 MISSES, SILENCES = 2, 3
 MAX_MISSES = 5  # that are remembered, so that dropping one run does not bring it back
@@ -42,7 +42,7 @@ def is_stale(offer: KnownOffer) -> bool:
 class Delisting:
     """For one run that has ended. It is safe to repeat."""
 
-    def __init__(self, book: OfferBook, outbox: Outbox, run: RunStatus) -> None:
+    def __init__(self, book: OfferRepository, outbox: Outbox, run: RunStatus) -> None:
         self._book = book
         self._outbox = outbox
         self._run = run

@@ -5,7 +5,7 @@ from functools import partial
 from evercrawl_core.contracts.records.frontier import PageRole
 from evercrawl_core.contracts.records.status import SeedState, SeedStatus
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.concurrency import Turns, for_each
+from evercrawl_core.runtime.concurrency import KeyedLocks, for_each
 from evercrawl_core.runtime.stage import Outbox, persevere
 from evercrawl_store.cells import Cell
 from evercrawl_store.store import Store
@@ -16,7 +16,7 @@ class SeedListing:
     def __init__(self, store: Store, outbox: Outbox) -> None:
         self._store = store
         self._outbox = outbox
-        self._turns = Turns()
+        self._turns = KeyedLocks()
 
     async def put(self, status: SeedStatus) -> None:
         """In order, since a later status would hide that the seed had forgotten its runs."""

@@ -6,7 +6,7 @@ from evercrawl_core.contracts.records.corrections import SiteUpgrade
 from evercrawl_core.contracts.records.frontier import PageRole
 from evercrawl_core.contracts.records.products import FoundOffer, Observation, PageOffers
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.concurrency import Turns, for_each, together
+from evercrawl_core.runtime.concurrency import KeyedLocks, for_each, together
 from evercrawl_core.runtime.stage import Outbox
 from evercrawl_store.cells import Cell
 from evercrawl_store.documents import Document, offer_document
@@ -14,16 +14,16 @@ from evercrawl_store.offers import SOURCE
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.identity.places import Order
 from evercrawl_writer.known_offer import KnownOffer, Memory, order_in, place_in
-from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.offer_repository import OfferRepository
 
 
 class Upgrade:
-    def __init__(self, book: OfferBook, outbox: Outbox) -> None:
+    def __init__(self, book: OfferRepository, outbox: Outbox) -> None:
         self._book = book
         self._store = book.store
         self._outbox = outbox
         self._done: set[str] = set()
-        self._turns = Turns()
+        self._turns = KeyedLocks()
 
     async def ensure(self, site: str) -> None:
         """Indexes a site's offers, publishes them, and has their pages requested: format 1 gave up on some."""

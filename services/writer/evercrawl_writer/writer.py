@@ -10,13 +10,13 @@ from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.products import Absence, Observation, PageOffers
 from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedReceipt, SeedStatus, UrlOutcome
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.concurrency import Turns
+from evercrawl_core.runtime.concurrency import KeyedLocks
 from evercrawl_core.runtime.stage import Outbox, Stage, persevere
 from evercrawl_store.store import Store
 from evercrawl_writer.corrections.corrector import Corrector
 from evercrawl_writer.delisting import Delisting
-from evercrawl_writer.offer_book import OfferBook
-from evercrawl_writer.page_intake import PageIntake, keys_of
+from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.page_writer import PageWriter, keys_of
 from evercrawl_writer.seed_listing import SeedListing
 from evercrawl_writer.upgrade import Upgrade
 
@@ -24,8 +24,8 @@ LATE = timedelta(days=1)
 
 
 def writer_stage(store: Store, outbox: Outbox) -> Stage:
-    book, turns = OfferBook(store, outbox), Turns()
-    intake, upgrade, corrector = PageIntake(book, outbox), Upgrade(book, outbox), Corrector(book)
+    book, turns = OfferRepository(store, outbox), KeyedLocks()
+    intake, upgrade, corrector = PageWriter(book, outbox), Upgrade(book, outbox), Corrector(book)
 
     def of_offers(handle: Callable[[Any], Awaitable[object]]) -> Callable[[Any], Awaitable[None]]:
         """Records about the same offers keep their order, through an outage too."""

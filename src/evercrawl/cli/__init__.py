@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from evercrawl.cli.single_filters import SingleFilters
+from evercrawl.cli.repeated_filters import NoRepeatedFilters
 from evercrawl.cli.verbs import (
     archive,
     changes,
@@ -34,7 +34,11 @@ from evercrawl.cli.verbs import (
 from evercrawl_core.errors import FatalError
 
 app = typer.Typer(
-    cls=SingleFilters, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    cls=NoRepeatedFilters,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
 for verb in (
     demo.demo,

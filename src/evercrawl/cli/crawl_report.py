@@ -13,12 +13,12 @@ from urllib.parse import urlsplit
 import typer
 import uvloop
 
-from evercrawl.cli.crawl_shortfall import has_failed, hidden_prices, shortfall_of
 from evercrawl.cli.hints import TYPED_SEED_PREFIX
+from evercrawl.cli.last_good_file import has_failed, hidden_prices, shortfall_of
 from evercrawl.cli.printing import counts_in_words, print_table, say
 from evercrawl.cli.progress import ProgressDisplay
-from evercrawl.cli.resting_seeds import offers_of_resting_seeds
 from evercrawl.cli.seed_delivery import say_whom_they_overrule
+from evercrawl.cli.seeds_not_due import offers_of_seeds_not_due
 from evercrawl.embedded.database import Database
 from evercrawl.embedded.job import Job
 from evercrawl.embedded.ring import Ring
@@ -77,7 +77,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fres
         offers: Iterator[Document] = (row for run in job.run_ids for row in database.file.offers_as_found(run))
         withheld = _why_not_to_write(output, runs, database)
         is_to_a_file = output and not (output.is_stream or withheld)
-        resting = _Counted(offers_of_resting_seeds(database, runs) if is_to_a_file and not typed else iter(()))
+        resting = _Counted(offers_of_seeds_not_due(database, runs) if is_to_a_file and not typed else iter(()))
         count = sum(1 for _ in offers) if withheld else _hand_over(chain(offers, resting), output) - resting.count
         job.forget()
     where = f", written to {output.path}" if output and is_to_a_file else ""

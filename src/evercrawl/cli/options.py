@@ -38,9 +38,12 @@ def cursor_argument(text: str | None) -> str | None:
 
 
 def span_arguments(since: str | None, until: str | None) -> tuple[str | None, str | None]:
-    from evercrawl_store.moments import clean_moment
+    from evercrawl_store.time_bounds import clean_time_bound
 
-    start, end = since and _cleaned(clean_moment, since, "--since"), until and _cleaned(clean_moment, until, "--until")
+    start, end = (
+        since and _cleaned(clean_time_bound, since, "--since"),
+        until and _cleaned(clean_time_bound, until, "--until"),
+    )
     if start and end and start >= end:
         raise typer.BadParameter("it must be after --since; a date means the start of its day", param_hint="--until")
     return start or None, end or None

@@ -14,7 +14,7 @@ from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.settings import load_settings
 from evercrawl_scheduler.scheduler import Scheduler
 from evercrawl_scheduler.seeds.orders import order_for
-from evercrawl_scheduler.state.state import State
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.tables import Tables
 from evercrawl_store.sqlite import SqliteBackend
 from evercrawl_store.store import Store
@@ -31,7 +31,7 @@ class Database:
         self.store = Store(self.file, load_settings())
         self._writer = writer_stage(self.store, self)
         self._writing = asyncio.Lock()
-        self.scheduler = Scheduler(State(Tables(self.file.db)))
+        self.scheduler = Scheduler(PartitionState(Tables(self.file.db)))
         self.scheduler.is_wanted = lambda _seed_id: False
         self.read_the_clock()
         self._spool = Spool(path)
@@ -82,7 +82,7 @@ class Database:
             self._spooled.append(spooled[0])
         requests = []
         # The scheduler may hear more while the writer works, and the file must not get half of that.
-        while records := self.scheduler.state.take_news().records:
+        while records := self.scheduler.state.take_transaction().records:
             for _topic, record in records:
                 if isinstance(record, Request | Withdrawal):
                     requests.append(record)

@@ -8,7 +8,7 @@ from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
 from evercrawl_core.contracts.records.status import SeedState
 from evercrawl_core.seeds.validation import seed_id_of
 from evercrawl_core.web.urls import digest
-from evercrawl_scheduler.seeds.seed_book import due_since
+from evercrawl_scheduler.seeds.registry import due_since
 from evercrawl_scheduler.state.rows import RunRow
 from evercrawl_store.documents import Document
 

@@ -12,7 +12,7 @@ from evercrawl_core.contracts.records.ticket import Ticket
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.runtime.stage import Ownership
-from evercrawl_core.seeds.parts import access_of
+from evercrawl_core.seeds.request_options import access_of
 from evercrawl_core.web.patterns import matches
 from evercrawl_core.web.urls import host_of, hostname_of, site_of, url_key
 from evercrawl_fetcher.dependencies import Dependencies

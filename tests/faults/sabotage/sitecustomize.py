@@ -43,15 +43,15 @@ def commit_before_the_output():
     from evercrawl_core.runtime.kafka.progress import Checkpoint, Progress
 
     Progress.checkpoint = lambda self: Checkpoint(self._last_seen + 1) if self._last_seen >= 0 else None
-    from evercrawl_writer.page_intake import PageIntake
+    from evercrawl_writer.page_writer import PageWriter
 
-    put = PageIntake.take
+    put = PageWriter.take
 
     async def slow(self, page, **options):
         await asyncio.sleep(4)  # as a slow database would
         await put(self, page, **options)
 
-    PageIntake.take = slow
+    PageWriter.take = slow
 
 
 if "parsers.worker" in ARGUMENTS and os.environ.get("SABOTAGE_SERVICE") == "product-extractor":

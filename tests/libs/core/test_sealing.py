@@ -9,7 +9,7 @@ from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.errors import SecretsError
 from evercrawl_core.seeds.encryption import Keyring, ensure_key_file, new_key
 from evercrawl_core.seeds.markets import exact_market, market_basis
-from evercrawl_core.seeds.parts import access_of, fingerprint_of
+from evercrawl_core.seeds.request_options import access_of, fingerprint_of
 from evercrawl_core.seeds.sealing import as_listed, seal, unseal
 from evercrawl_core.seeds.secrets import without_secrets
 

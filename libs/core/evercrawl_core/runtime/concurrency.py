@@ -35,7 +35,7 @@ async def for_each(items: AsyncIterable[T], handle: Callable[[T], Awaitable[obje
     return count
 
 
-class Turns:
+class KeyedLocks:
     """Locks by key. Callers that share a key go in the order in which they came."""
 
     def __init__(self) -> None:

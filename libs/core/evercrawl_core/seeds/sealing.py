@@ -9,7 +9,7 @@ from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.errors import SecretsError
 from evercrawl_core.seeds.encryption import Keyring
 from evercrawl_core.seeds.markets import exact_market, market_basis
-from evercrawl_core.seeds.parts import access_of, fingerprint_of
+from evercrawl_core.seeds.request_options import access_of, fingerprint_of
 from evercrawl_core.seeds.secrets import without_secrets
 from evercrawl_core.web.urls import site_of
 

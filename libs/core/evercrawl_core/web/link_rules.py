@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from evercrawl_core.contracts.packing import unpack
 from evercrawl_core.contracts.records.links import Discovery
-from evercrawl_core.web.actions import is_action
+from evercrawl_core.web.action_urls import is_action
 from evercrawl_core.web.patterns import why_excluded
 from evercrawl_core.web.robots import RobotsRules
 from evercrawl_core.web.urls import host_of, origin_of

@@ -2,7 +2,7 @@
 
 import re
 
-from evercrawl_core.web.names import likeness, title_parts
+from evercrawl_core.web.product_names import likeness, title_parts
 from evercrawl_extraction.document import Document
 from evercrawl_extraction.findings import Product, Rejection, Variant
 

@@ -3,7 +3,7 @@
 import re
 
 from evercrawl_core.contracts.records.offers import Availability
-from evercrawl_core.web.names import likeness, words_of
+from evercrawl_core.web.product_names import likeness, words_of
 from evercrawl_extraction.decide.page_purpose import is_a_post, other_purpose
 from evercrawl_extraction.findings import Variant
 from evercrawl_extraction.languages.price_words import NO_PRODUCTS_NAME
@@ -13,7 +13,7 @@ from evercrawl_extraction.visible.candidates import Candidate, dress
 from evercrawl_extraction.visible.codes import code_in_url
 from evercrawl_extraction.visible.layout import Box
 from evercrawl_extraction.visible.roles import Role
-from evercrawl_extraction.visible.scoring import CONVINCING, is_a_price_label
+from evercrawl_extraction.visible.score_weights import CONVINCING, is_a_price_label
 
 LISTING = "it is a listing of other products"
 NO_BUY_BOX = "it declares no product, and shows no buy box"

@@ -2,11 +2,11 @@
 
 import re
 
-from evercrawl_core.web.names import likeness, title_parts
+from evercrawl_core.web.product_names import likeness, title_parts
 from evercrawl_extraction.document import Document, path_of
 from evercrawl_extraction.findings import Variant
 from evercrawl_extraction.visible.buy_box import BuyBox
-from evercrawl_extraction.visible.scoring import is_a_price_label
+from evercrawl_extraction.visible.score_weights import is_a_price_label
 
 _NOT_FOUND = re.compile(
     r"\b(?:error|erro|erreur|fehler) ?404\b|^404(?:$|\W+(?:error|not|page|p[áa]g|seite|oops))|\bnot found\b"

@@ -7,7 +7,7 @@ from evercrawl_extraction.money import NO_DECIMALS, currencies_of
 from evercrawl_extraction.visible.buy_box import BuyBox
 from evercrawl_extraction.visible.candidates import Candidate
 from evercrawl_extraction.visible.roles import Role
-from evercrawl_extraction.visible.scoring import CONVINCING, is_a_price_label
+from evercrawl_extraction.visible.score_weights import CONVINCING, is_a_price_label
 
 OVERRULING = 4.0  # the score that it takes to contradict a declared price
 LEAD = 2.5  # and by how much it must beat that price, where the page shows it too

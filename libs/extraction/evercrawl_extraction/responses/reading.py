@@ -9,8 +9,8 @@ from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.requests import UrlKind
 from evercrawl_core.contracts.records.responses import Response
-from evercrawl_core.web.actions import is_sign_in
-from evercrawl_core.web.challenges import challenge_in
+from evercrawl_core.web.action_urls import is_sign_in
+from evercrawl_core.web.bot_challenges import challenge_in
 from evercrawl_core.web.html_page import HtmlPage, TooDeepError
 from evercrawl_core.web.urls import authority_of, site_of
 from evercrawl_extraction.responses.content_kind import is_html

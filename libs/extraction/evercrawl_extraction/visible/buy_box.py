@@ -5,13 +5,13 @@ from functools import cached_property
 
 from evercrawl_core.contracts.records.offers import ConditionalPrice, UnitPrice
 from evercrawl_extraction.visible import traits
+from evercrawl_extraction.visible.amount_scorer import AmountScorer
 from evercrawl_extraction.visible.amounts import Amount, find_amounts, find_bare_amounts
 from evercrawl_extraction.visible.candidates import Candidate
 from evercrawl_extraction.visible.heading import Heading
 from evercrawl_extraction.visible.layout import Layout
 from evercrawl_extraction.visible.roles import Role
-from evercrawl_extraction.visible.scales import Scales
-from evercrawl_extraction.visible.scoring import CONVINCING, is_a_price_label
+from evercrawl_extraction.visible.score_weights import CONVINCING, is_a_price_label
 from evercrawl_extraction.visible.stock import Button, find_buttons, offer_to_notify, price_on_request
 from evercrawl_extraction.visible.surroundings import ANOTHER_PRODUCT, Surroundings
 
@@ -38,15 +38,15 @@ class BuyBox:
         self.window = range(max(self.anchor - ABOVE, 0), min(self.anchor + BELOW, len(layout.pieces)))
         self._below = range(self.anchor, min(self.anchor + 60, self.window.stop))
         self.buttons: list[Button] = find_buttons(layout, self.surroundings, self.window)
-        scales = Scales(layout, heading, self.surroundings, self.buttons)
-        self.foreign = scales.foreign
+        scorer = AmountScorer(layout, heading, self.surroundings, self.buttons)
+        self.foreign = scorer.foreign
         amounts = find_amounts(layout, self.window, currency)
-        self.candidates = scales.weigh(amounts)
+        self.candidates = scorer.score_all(amounts)
         if not any(one.score >= CONVINCING and one.role not in _NO_PRICE_AT_ALL for one in self.candidates):
             near = range(max(self.anchor - 10, 0), min(self.anchor + 60, len(layout.pieces)))
             signed = {piece for amount in amounts for piece in range(amount.first, amount.last + 1)}
             bare = [amount for amount in find_bare_amounts(layout, near, currency) if amount.first not in signed]
-            self.candidates += scales.weigh(bare)
+            self.candidates += scorer.score_all(bare)
 
     @cached_property
     def prices(self) -> list[Candidate]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from evercrawl_extraction.languages import price_words
-from evercrawl_extraction.visible import scoring, traits
+from evercrawl_extraction.visible import score_weights, traits
 from evercrawl_extraction.visible.candidates import Candidate, dress
 from evercrawl_extraction.visible.layout import Layout
 from evercrawl_extraction.visible.roles import Meaning, Role
@@ -58,13 +58,13 @@ def mark_former_prices(candidates: list[Candidate]) -> None:
         if high.role == Role.PLAIN and (is_reduced or is_the_base):
             high.meaning = Meaning(Role.REGULAR)
         if high.role in (Role.STRUCK, Role.REGULAR) and not low.context.traits & traits.PRICE:
-            low.score += scoring.BESIDE_A_FORMER_PRICE
+            low.score += score_weights.BESIDE_A_FORMER_PRICE
 
 
 def hold_back_extras(candidates: list[Candidate], heading: int, buttons: list[int]) -> None:
     """Once the name has had its price, what follows the button or names something else is an extra."""
     plain = [one for one in candidates if one.role == Role.PLAIN and not one.is_hidden]
-    firm = [one for one in plain if one.score >= scoring.CONVINCING + 1 and one.amount.first >= heading]
+    firm = [one for one in plain if one.score >= score_weights.CONVINCING + 1 and one.amount.first >= heading]
     if not firm:
         return
     button = next((button for button in buttons if button > firm[0].amount.first), float("inf"))

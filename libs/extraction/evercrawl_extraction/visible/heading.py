@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from evercrawl_core.web.names import likeness, title_parts
+from evercrawl_core.web.product_names import likeness, title_parts
 from evercrawl_extraction.document import path_of, web_url
 from evercrawl_extraction.values import clean_text
 from evercrawl_extraction.visible import traits

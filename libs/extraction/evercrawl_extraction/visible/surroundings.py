@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.layout import Box, Layout
-from evercrawl_extraction.visible.sections import sections_of_others
+from evercrawl_extraction.visible.recommendations import recommendation_blocks
 
 CARD_LEVELS = 7
 CARD_PIECES = 14  # on each side of its price
@@ -39,7 +39,7 @@ class Surroundings:
         self._heading = heading
         self._leads_away: dict[Box, bool] = {}
         self._cards: dict[Box, bool] = {}
-        self._sections = sections_of_others(layout, heading[-1]) if heading else []
+        self._sections = recommendation_blocks(layout, heading[-1]) if heading else []
 
     def shared_depth(self, piece: int) -> int:
         """What holds the heading too, be it hidden or called a carousel, tells nothing."""

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from evercrawl_core.contracts.outcomes import RETRIED, Outcome
 from evercrawl_core.contracts.packing import MAX_BODY_BYTES
 from evercrawl_core.contracts.records.requests import Request
-from evercrawl_core.web.actions import is_action
+from evercrawl_core.web.action_urls import is_action
 from evercrawl_core.web.patterns import matches
 from evercrawl_core.web.urls import fetchable_url, host_of, site_of
 from evercrawl_fetcher.body import inflate
-from evercrawl_fetcher.call import Answer
 from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.host import Hosts
+from evercrawl_fetcher.http_messages import HttpResponse
 from evercrawl_fetcher.pace import Terms
 from evercrawl_fetcher.redirects import MAX_REDIRECTS, check_hop, next_hop
 from evercrawl_fetcher.robots_cache import RobotsCache
@@ -173,7 +173,7 @@ class Subrequests:
         return Terms(interval, request.drop_after, request.priority + 1)  # ahead of pages that have not begun
 
 
-def _as_reply(url: str, answer: Answer) -> Reply:
+def _as_reply(url: str, answer: HttpResponse) -> Reply:
     failure = failure_of(answer.status, answer.headers.get("retry-after"))
     if failure and failure.outcome == Outcome.THROTTLED:
         raise failure

@@ -2,11 +2,11 @@
 
 from evercrawl_core.contracts.records.frontier import PageRole
 from evercrawl_core.contracts.records.seeds import Seed
-from evercrawl_core.seeds.parts import link_rules_of
+from evercrawl_core.seeds.request_options import link_rules_of
 from evercrawl_core.web.patterns import why_excluded
 from evercrawl_core.web.urls import host_of, url_key
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, SeedRow, UrlRow, UrlState
-from evercrawl_scheduler.state.state import State
 
 # A repeat is forgotten after so many runs or days, and looked at again if it is still linked.
 SKIPPED_RUNS, SKIPPED_SECONDS = range(10, 20), 30 * 86400
@@ -27,7 +27,7 @@ def is_wanted(row: UrlRow, seed: Seed) -> bool:
     return is_near and not why_excluded(link_rules_of(seed), row.url)
 
 
-def keep_as_product(state: State, seed: SeedRow, url: str) -> UrlRow:
+def keep_as_product(state: PartitionState, seed: SeedRow, url: str) -> UrlRow:
     key = url_key(url, seed.seed.ignore_params)
     row = state.row_of(seed, url) or UrlRow(seed.backlog, key, url, host_of(url), "", UrlState.DONE, Priority.LINK, 0)
     row.is_product, row.misses, row.repeats = True, 0, ""
@@ -35,7 +35,7 @@ def keep_as_product(state: State, seed: SeedRow, url: str) -> UrlRow:
     return row
 
 
-def skip_repeat(state: State, seed: SeedRow, role: PageRole, own_url: str) -> None:
+def skip_repeat(state: PartitionState, seed: SeedRow, role: PageRole, own_url: str) -> None:
     """Only where this seed requests the product's own page."""
     row, own = state.row_of(seed, role.url), state.row_of(seed, own_url)
     if not row or not own or row.url_key == own.url_key or row.run_id != role.run_id or row.priority == Priority.SEED:

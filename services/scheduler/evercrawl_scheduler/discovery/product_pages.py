@@ -4,8 +4,8 @@ from evercrawl_core.contracts.outcomes import REFUSALS, RETRIED, Outcome
 from evercrawl_core.contracts.records.products import Absence
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.web.page_addresses import page_key
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, UrlRow
-from evercrawl_scheduler.state.state import State
 
 MAX_MISSES = 5  # the writer needs two of them, and renews a page whose misses it doubts
 FRESH_MISSES = 3  # for so many runs, a page that has lost its product is news
@@ -22,13 +22,13 @@ def had_a_product_lately(row: UrlRow) -> bool:
     return row.is_product or 0 < row.misses < FRESH_MISSES
 
 
-def report_absence(state: State, run: RunRow, url: str, outcome: Outcome) -> None:
+def report_absence(state: PartitionState, run: RunRow, url: str, outcome: Outcome) -> None:
     market, sequence = state.first_seed(run).market, state.next_version()
     state.emit(Topic.PRODUCTS, Absence(run.site, run.run_id, url, market, outcome, [], sequence))
 
 
 class ProductPages:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: PartitionState) -> None:
         self._state = state
         self.to_revisit: list[UrlRow] = []  # repeats that their run should request after all
         self.left_behind: list[str] = []  # products' pages that a redirect no longer leads to

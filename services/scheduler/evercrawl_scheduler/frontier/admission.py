@@ -6,18 +6,18 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.status import UrlOutcome
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.seeds.parts import link_rules_of
-from evercrawl_core.web.actions import is_action
+from evercrawl_core.seeds.request_options import link_rules_of
+from evercrawl_core.web.action_urls import is_action
 from evercrawl_core.web.patterns import why_excluded
 from evercrawl_core.web.urls import host_of, origin_of
 from evercrawl_scheduler.discovery.page_roles import is_skipped
+from evercrawl_scheduler.discovery.traps import TrapDetector, is_promising
 from evercrawl_scheduler.discovery.url_shapes import PAGE_NUMBER, Spelling, has_grown, section_of, shape_of
-from evercrawl_scheduler.discovery.yields import Yields, is_promising
-from evercrawl_scheduler.frontier.backlog import Backlog
 from evercrawl_scheduler.frontier.budgets import affordable_pages, pages_left
 from evercrawl_scheduler.frontier.requests import follows
+from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, ShapeRow, UrlRow, UrlState, add_counts
-from evercrawl_scheduler.state.state import State
 
 # A page that promises nothing lengthens the barren chain to its links: by much if it lists what its parent did.
 MAX_BARREN, SAME_LIST, OTHER_LIST = 50, 10, 1
@@ -39,10 +39,10 @@ class _Link:
 
 
 class Admission:
-    def __init__(self, state: State, backlog: Backlog, yields: Yields) -> None:
+    def __init__(self, state: PartitionState, backlog: UrlLifecycle, traps: TrapDetector) -> None:
         self._state = state
-        self._backlog = backlog
-        self._yields = yields
+        self._lifecycle = backlog
+        self._traps = traps
 
     def admit(self, run: RunRow, url: str, priority: Priority, depth: int = 0, nesting: int = 0) -> None:
         """For a URL that is never capped. One that the run has already only moves ahead."""
@@ -53,10 +53,10 @@ class Admission:
         if old is None or old.run_id != run.run_id:
             row = self._new_row(run, url, spelling, old, priority, depth)
             row.barren = nesting
-            self._backlog.enqueue(run, row, self._yields.given(run, row.host, priority))
+            self._lifecycle.enqueue(run, row, self._traps.given(run, row.host, priority))
         elif old.state == UrlState.QUEUED and priority < old.priority:
             old.priority, old.barren, old.depth = priority, nesting, min(old.depth, depth)
-            self._backlog.enqueue(run, old, self._yields.given(run, old.host, priority))
+            self._lifecycle.enqueue(run, old, self._traps.given(run, old.host, priority))
 
     def take_findings(self, run: RunRow, row: UrlRow, report: Report, links: list[str]) -> None:
         """Even a repeated report's links count: the Bloom filter may have hidden them from every other."""
@@ -80,7 +80,7 @@ class Admission:
     def _take_listed(self, run: RunRow, urls: list[str]) -> None:
         longest = self._longest_queue(run)
         for url in urls:
-            shape = self._yields.given(run, host_of(url), Priority.LISTED)
+            shape = self._traps.given(run, host_of(url), Priority.LISTED)
             if shape.queued >= longest:
                 self._leave_out(shape)
             elif not self._skips(run, self._state.row_of(self._state.first_seed(run), url)):
@@ -171,12 +171,12 @@ class Admission:
         self._state.save(known)
         if known.has_yield:
             page.finds += 1
-            self._yields.credit(run, page)
+            self._traps.credit(run, page)
         return known.has_yield or known.state != UrlState.DONE
 
     def _promises(self, run: RunRow, link: _Link, page: Spelling, own: ShapeRow | None) -> bool:
         """A link that only varies or extends its page's URL must first have proved its shape."""
-        shape = self._yields.find(run, host_of(link.url), link.kind, link.name)
+        shape = self._traps.find(run, host_of(link.url), link.kind, link.name)
         is_a_variation = link.kind in (*_OF_ITS_PAGE, ShapeKind.GROWN) or link.name.endswith(PAGE_NUMBER)
         is_like_its_page = is_a_variation or link.spelling.extends(page) or (own and own.name == link.name)
         if is_like_its_page and not (shape and shape.products):
@@ -191,15 +191,15 @@ class Admission:
             return  # another spelling in the same report
         priority = Priority.KNOWN_PRODUCT if link.old and link.old.is_product else Priority.LINK
         if priority == Priority.KNOWN_PRODUCT:
-            shape = self._yields.given(run, host_of(link.url), priority)
+            shape = self._traps.given(run, host_of(link.url), priority)
         else:
-            shape = self._yields.shape(run, host_of(link.url), link.kind, link.name)
+            shape = self._traps.shape(run, host_of(link.url), link.kind, link.name)
             if shape.queued >= longest:
                 self._leave_out(shape)
                 return
         row = self._new_row(run, link.url, link.spelling, link.old, priority, page.depth + 1)
         row.parent, row.barren, row.fingerprint = page.url_key, barren, fingerprint
-        self._backlog.enqueue(run, row, shape)
+        self._lifecycle.enqueue(run, row, shape)
 
     def _new_row(
         self, run: RunRow, url: str, spelling: Spelling, old: UrlRow | None, priority: Priority, depth: int

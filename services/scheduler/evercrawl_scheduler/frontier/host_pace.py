@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from evercrawl_core.contracts.outcomes import FREE, HOST_ERRORS, HOST_SETBACKS, Outcome
 from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import HostRow
-from evercrawl_scheduler.state.state import State
 from evercrawl_scheduler.state.steady_clock import TOLERANCE_SECONDS
 
 WINDOW_SECONDS = 10.0
@@ -22,7 +22,7 @@ _NO_ANSWER = FREE | HOST_ERRORS | {Outcome.NOT_NOW}
 
 
 class HostPace:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: PartitionState) -> None:
         self._state = state
         # Completions of about the last ten seconds, and when they were counted. A new owner measures anew.
         self._completions: dict[str, tuple[float, float]] = {}

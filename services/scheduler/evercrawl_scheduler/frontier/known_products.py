@@ -7,11 +7,11 @@ from evercrawl_scheduler.discovery.page_roles import is_due_for_a_look, is_skipp
 from evercrawl_scheduler.discovery.product_pages import needs_another_look, report_absence
 from evercrawl_scheduler.frontier.admission import Admission
 from evercrawl_scheduler.frontier.requests import has_fresh_copy
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, SeedRow, UrlRow, UrlState
-from evercrawl_scheduler.state.state import State
 
 
-def recall(state: State, admission: Admission, run: RunRow, limit: int) -> int:
+def recall(state: PartitionState, admission: Admission, run: RunRow, limit: int) -> int:
     """Admits the next of the products that earlier runs found. Returns how many rows it read."""
     cursor = run.recalls[0]
     rows = state.tables.urls_after(cursor.backlog, cursor.after, limit)
@@ -31,7 +31,7 @@ def recall(state: State, admission: Admission, run: RunRow, limit: int) -> int:
     return len(rows)
 
 
-def report_the_skipped(state: State, run: RunRow, limit: int) -> bool:
+def report_the_skipped(state: PartitionState, run: RunRow, limit: int) -> bool:
     """Names the next of the known products that a stopped run did not get to. Returns whether that was all."""
     rows = state.tables.urls_after(run.backlogs[0], run.closing_from or "", limit)
     watched = state.options_of(run).watch
@@ -43,7 +43,7 @@ def report_the_skipped(state: State, run: RunRow, limit: int) -> bool:
     return len(rows) < limit
 
 
-def sweep(state: State, seed: SeedRow, limit: int) -> int:
+def sweep(state: PartitionState, seed: SeedRow, limit: int) -> int:
     """Deletes the next rows that the next run has no use for; of a removed seed, all. Returns how many it read."""
     is_removed = seed.state == SeedState.REMOVED
     if seed.sweep_from is None or (is_removed and state.run_of(seed)):
@@ -64,7 +64,7 @@ def _is_known(row: UrlRow) -> bool:
     return (row.is_product or needs_another_look(row)) and not is_skipped(row)
 
 
-def _is_of_use(state: State, seed: SeedRow, row: UrlRow) -> bool:
+def _is_of_use(state: PartitionState, seed: SeedRow, row: UrlRow) -> bool:
     if is_skipped(row):
         return not is_due_for_a_look(row, seed, state.clock.now)
     awaits_its_role = row.verdict == Outcome.SAME_PRODUCT and row.run_id == seed.last_run_id

@@ -3,12 +3,12 @@
 from evercrawl_core.contracts.records.requests import Hints, Request, StoredCopy, UrlKind, Visit
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.ticket import Ticket
-from evercrawl_core.seeds.parts import access_of, link_rules_of
+from evercrawl_core.seeds.request_options import access_of, link_rules_of
 from evercrawl_core.seeds.sections import with_settings
 from evercrawl_core.web.patterns import matches
 from evercrawl_core.web.urls import host_of
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, UrlRow, shape_id
-from evercrawl_scheduler.state.state import State
 
 WATCH_PRIORITY = 1000
 # A shop that answers 304 wrongly can hide a new price for no longer than this.
@@ -25,7 +25,9 @@ def priority_of(seed: Seed) -> int:
     return seed.priority + WATCH_PRIORITY * bool(seed.watch)
 
 
-def request_for(state: State, ticket: Ticket, run: RunRow, row: UrlRow, rate: float, drop_after: float) -> Request:
+def request_for(
+    state: PartitionState, ticket: Ticket, run: RunRow, row: UrlRow, rate: float, drop_after: float
+) -> Request:
     first = state.first_seed(run)
     seed, market = first.seed, first.market
     sections = state.sites.sections(run.site, market).around(row.url)
@@ -50,7 +52,7 @@ def request_for(state: State, ticket: Ticket, run: RunRow, row: UrlRow, rate: fl
     )
 
 
-def _visit(state: State, run: RunRow, row: UrlRow) -> Visit:
+def _visit(state: PartitionState, run: RunRow, row: UrlRow) -> Visit:
     first = state.first_seed(run)
     start_url, own_host = first.start_url or first.seed.url, host_of(first.seed.url)
     return Visit(
@@ -64,7 +66,7 @@ def _visit(state: State, run: RunRow, row: UrlRow) -> Visit:
     )
 
 
-def _awaits_known_products(state: State, run: RunRow) -> bool:
+def _awaits_known_products(state: PartitionState, run: RunRow) -> bool:
     """A verdict follows its page's offers, so otherwise the writer has them all before it gets this page's."""
     if run.recalls or "rerouted" in run.tallies:
         return True

@@ -16,7 +16,7 @@ from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.message import headers_of
 from evercrawl_scheduler.partition.file import PartitionFile
-from evercrawl_scheduler.state.state import News
+from evercrawl_scheduler.state.partition_state import Transaction
 
 CALL_SECONDS = 20
 
@@ -63,7 +63,7 @@ class Changelog:
         finally:
             reader.close()
 
-    def commit(self, news: News) -> None:
+    def commit(self, transaction: Transaction) -> None:
         """Kafka first: the file may lag behind the changelog, and never leads it."""
         end = self._file.offset
 
@@ -72,10 +72,10 @@ class Changelog:
             end = end if error else max(end, (message.offset() or 0) + 1)
 
         self._producer.begin_transaction()
-        for key, row in news.changes.items():
+        for key, row in transaction.changes.items():
             value = None if row is None else encode(row)
             self._producer.produce(self._topic, value, key, self._file.partition, on_delivery=note_end)
-        for topic, record in news.records:
+        for topic, record in transaction.records:
             name, headers = self._kafka.name(topic), headers_of(record)
             self._producer.produce(name, encode(record), key_of(topic, record), headers=headers)
         self._producer.commit_transaction(CALL_SECONDS)

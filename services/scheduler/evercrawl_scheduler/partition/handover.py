@@ -15,7 +15,7 @@ from evercrawl_core.errors import FatalError, SecretsError
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.installation import PublishedSchemas, check_installation
 from evercrawl_core.seeds.encryption import Keyring
-from evercrawl_core.seeds.parts import access_of
+from evercrawl_core.seeds.request_options import access_of
 from evercrawl_core.seeds.sealing import unseal
 from evercrawl_scheduler.partition.changelog import CALL_SECONDS, changelog_reader
 from evercrawl_scheduler.state.rows import SeedRow

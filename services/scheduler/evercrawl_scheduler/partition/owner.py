@@ -25,8 +25,8 @@ from evercrawl_scheduler.partition.changelog import Changelog
 from evercrawl_scheduler.partition.file import PartitionFile
 from evercrawl_scheduler.partition.sealed_state import seal_stored_seeds, sealed_order
 from evercrawl_scheduler.scheduler import INBOX_KINDS, Scheduler
+from evercrawl_scheduler.state.partition_state import PartitionState, Transaction
 from evercrawl_scheduler.state.rows import UrlState
-from evercrawl_scheduler.state.state import News, State
 
 # A transaction costs the brokers tens of milliseconds, however small it is. So turns lengthen while hosts have work.
 TURN_SECONDS, LONGEST_TURN_SECONDS, TURNS_IN_THE_SLACK = 0.4, 1.2, 5
@@ -84,7 +84,7 @@ class PartitionOwner:
         changelog = Changelog(self._replica.kafka, self._file)
         try:
             changelog.take_over(lambda: not self._ending.is_set())
-            scheduler = Scheduler(State(self._file.tables), self._replica.live.rate_of)
+            scheduler = Scheduler(PartitionState(self._file.tables), self._replica.live.rate_of)
             seal_stored_seeds(scheduler.state, self._keyring)
             log.info("partition taken over", partition=self._assignment.partition, changelog_offset=self._file.offset)
             while not self._ending.is_set():
@@ -118,11 +118,11 @@ class PartitionOwner:
                 state.save(state.inbox)
         is_drained = taken == len(messages)
         scheduler.advance(caught_up=is_drained and is_at_end and self._assignment.is_confirmed)
-        news = state.take_news()
-        if news.changes or news.records:
+        transaction = state.take_transaction()
+        if transaction.changes or transaction.records:
             with metrics.calling(metrics.Dependency.KAFKA):
-                changelog.commit(news)
-            self._observe(state, news, taken, time.monotonic() - started)
+                changelog.commit(transaction)
+            self._observe(state, transaction, taken, time.monotonic() - started)
         self._offset = state.inbox.offset
         for _ in range(taken):
             self._bytes_out += self._inbox.popleft().size
@@ -144,12 +144,12 @@ class PartitionOwner:
                 scheduler.receive(Report(ticket, Outcome.DEAD_LETTER, letter.reason))
                 scheduler.receive(Verdict(ticket, 0, letter.reason))
 
-    def _observe(self, state: State, news: News, taken: int, seconds: float) -> None:
+    def _observe(self, state: PartitionState, transaction: Transaction, taken: int, seconds: float) -> None:
         metrics.RECORD_SECONDS.labels(Topic.FRONTIER).observe(seconds)
         metrics.RECORDS.labels(Topic.FRONTIER).inc(taken)
         waiting = sum(run.total(UrlState.QUEUED, UrlState.RETRYING) for run in state.runs.values())
         metrics.BACKLOG.labels(self._assignment.partition).set(waiting)
-        for topic, record in news.records:
+        for topic, record in transaction.records:
             if isinstance(record, Request):
                 log.debug("released", site=record.site, request_id=record.ticket.request_id, url=record.url)
             elif topic == Topic.PRODUCTS and isinstance(record, RunStatus):

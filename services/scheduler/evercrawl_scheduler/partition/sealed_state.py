@@ -5,7 +5,7 @@ from dataclasses import replace
 from evercrawl_core.contracts.records.frontier import SeedOrder
 from evercrawl_core.seeds.encryption import Keyring
 from evercrawl_core.seeds.sealing import seal
-from evercrawl_scheduler.state.state import State
+from evercrawl_scheduler.state.partition_state import PartitionState
 
 
 def sealed_order(order: SeedOrder, keyring: Keyring) -> SeedOrder:
@@ -15,7 +15,7 @@ def sealed_order(order: SeedOrder, keyring: Keyring) -> SeedOrder:
     return replace(order, seed=seed, sealed=sealed)
 
 
-def seal_stored_seeds(state: State, keyring: Keyring) -> None:
+def seal_stored_seeds(state: PartitionState, keyring: Keyring) -> None:
     for row in state.seeds.values():
         if row.sealed is None:
             row.seed, row.sealed = seal(row.seed, keyring)

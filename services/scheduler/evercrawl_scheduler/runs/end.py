@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from evercrawl_core.contracts.outcomes import Outcome
-from evercrawl_scheduler.discovery.yields import is_parked
+from evercrawl_scheduler.discovery.traps import is_parked
 from evercrawl_scheduler.frontier.admission import note_capped
 from evercrawl_scheduler.frontier.budgets import deadline, page_budget, pages_left, time_budget
 from evercrawl_scheduler.state.rows import RunRow, SeedRow, ShapeRow, UrlState

@@ -6,15 +6,15 @@ from datetime import UTC, datetime
 from evercrawl_core.contracts.records.requests import Access
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.status import SeedState
-from evercrawl_core.seeds.parts import access_of
+from evercrawl_core.seeds.request_options import access_of
 from evercrawl_core.web.urls import digest, host_of
 from evercrawl_scheduler.frontier.admission import Admission
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, Recall, RunRow, SeedRow
-from evercrawl_scheduler.state.state import State
 
 
 def start_or_join(
-    state: State, admission: Admission, row: SeedRow, tick: float, peers: list[RunRow], now: float
+    state: PartitionState, admission: Admission, row: SeedRow, tick: float, peers: list[RunRow], now: float
 ) -> RunRow:
     """`peers` are the open runs of the seed's host; a new run is added to them."""
     run = next((run for run in peers if _may_join(state, run, row)), None)
@@ -40,7 +40,7 @@ def _run_id(row: SeedRow, tick: float) -> str:
     return f"{stamp}-{count:02x}{digest(row.seed_id, str(row.backlog), str(row.runs))[:12]}"
 
 
-def _may_join(state: State, run: RunRow, row: SeedRow) -> bool:
+def _may_join(state: PartitionState, run: RunRow, row: SeedRow) -> bool:
     first = state.first_seed(run)
     return run.stop_reason is None and first.state == SeedState.ACTIVE and _options(first) == _options(row)
 

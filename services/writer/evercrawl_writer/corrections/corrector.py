@@ -8,11 +8,11 @@ from evercrawl_writer.corrections.reextraction import correct_page
 from evercrawl_writer.corrections.revision import RefusedError
 from evercrawl_writer.corrections.run_drop import drop_run
 from evercrawl_writer.corrections.split import completed, split
-from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.offer_repository import OfferRepository
 
 
 class Corrector:
-    def __init__(self, book: OfferBook) -> None:
+    def __init__(self, book: OfferRepository) -> None:
         self._book = book
 
     async def apply(self, correction: Correction) -> None:

@@ -6,10 +6,10 @@ from evercrawl_store.offers import SOURCE
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.corrections.revision import RefusedError, Revision, save_revised
 from evercrawl_writer.identity.merging import absorb, retire
-from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.offer_repository import OfferRepository
 
 
-async def merge(book: OfferBook, order: Merge) -> None:
+async def merge(book: OfferRepository, order: Merge) -> None:
     if order.offer_id == order.other_id:
         raise RefusedError("These are one offer already.")
     async with book.opened(order.site, [order.offer_id, order.other_id]) as offers:

@@ -12,16 +12,16 @@ from evercrawl_writer.changes import Occasion
 from evercrawl_writer.corrections.revision import Revision, as_observed, make_latest, save_revised
 from evercrawl_writer.delisting import MISSES
 from evercrawl_writer.identity import comparison
-from evercrawl_writer.identity.newcomers import pair_with_offers
+from evercrawl_writer.identity.duplicates import show_one_offer
 from evercrawl_writer.identity.pairing import Fits, pair_off
 from evercrawl_writer.identity.placement import stays
 from evercrawl_writer.identity.places import Place, order_of, place_of
-from evercrawl_writer.identity.twins import show_one_offer
+from evercrawl_writer.identity.unmatched import pair_with_offers
 from evercrawl_writer.known_offer import DESCRIBED, STALE, KnownOffer, new_offer, order_in, place_in, unused_id
-from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.offer_repository import OfferRepository
 
 
-async def correct_page(book: OfferBook, reextraction: Reextraction) -> Counter[str]:
+async def correct_page(book: OfferRepository, reextraction: Reextraction) -> Counter[str]:
     """Counts the observations that it corrected, added and withdrew."""
     page = reextraction.page
     offer_ids = await book.on_page(page.site, page.url, page.market, page.ignore_params)
@@ -35,7 +35,7 @@ async def correct_page(book: OfferBook, reextraction: Reextraction) -> Counter[s
 
 
 class _PageCorrection:
-    def __init__(self, book: OfferBook, reextraction: Reextraction, offers: list[KnownOffer]) -> None:
+    def __init__(self, book: OfferRepository, reextraction: Reextraction, offers: list[KnownOffer]) -> None:
         page = self._page = reextraction.page
         self.found = {place_of(one, page): one for one in page.offers}
         self.counts: Counter[str] = Counter()

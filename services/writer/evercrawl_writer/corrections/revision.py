@@ -6,7 +6,7 @@ from evercrawl_store.offers import SOURCE, source_url
 from evercrawl_store.store import Store
 from evercrawl_writer.changes import Occasion
 from evercrawl_writer.known_offer import STALE, KnownOffer, order_in, place_in
-from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.offer_repository import OfferRepository
 
 
 class RefusedError(Exception):
@@ -67,7 +67,7 @@ def as_observed(row: Document) -> Document:
     return row | {"delisted_at": None, "flags": [flag for flag in row["flags"] if flag != STALE]}
 
 
-async def save_revised(book: OfferBook, *offers: KnownOffer) -> None:
+async def save_revised(book: OfferRepository, *offers: KnownOffer) -> None:
     """One after the other. The archive must write their runs again."""
     for offer in offers:
         runs = list(offer.history) if book.outbox else []

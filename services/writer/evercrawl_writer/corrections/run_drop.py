@@ -13,10 +13,10 @@ from evercrawl_writer.changes import Occasion
 from evercrawl_writer.corrections.revision import RefusedError, Revision, make_latest
 from evercrawl_writer.delisting import MISSES, is_stale
 from evercrawl_writer.known_offer import STALE, KnownOffer
-from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.offer_repository import OfferRepository
 
 
-async def drop_run(book: OfferBook, drop: RunDrop) -> int:
+async def drop_run(book: OfferRepository, drop: RunDrop) -> int:
     """Returns how many observations it withdrew."""
     store, withdrawn = book.store, 0
     runs = {run["run_id"]: run for run in await store.runs.fetch_all(drop.site)}

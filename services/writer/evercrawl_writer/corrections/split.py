@@ -15,7 +15,7 @@ from evercrawl_writer.changes import Occasion
 from evercrawl_writer.corrections.revision import RefusedError, Revision, as_observed, make_latest, save_revised
 from evercrawl_writer.identity.places import Place
 from evercrawl_writer.known_offer import MERGED, KnownOffer, Memory, order_in, words_of
-from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.offer_repository import OfferRepository
 
 _NAMING = ("url", "name", "sku", "gtin", "options")
 
@@ -28,7 +28,7 @@ class _Cut:
     takes_place: Callable[[Place], bool]
 
 
-async def completed(book: OfferBook, order: Split) -> Split:
+async def completed(book: OfferRepository, order: Split) -> Split:
     """Where an order does not say: at the last merge, else the last rename or move, else the one other page."""
     if order.merged_id or order.run_id or order.url:
         return order
@@ -47,7 +47,7 @@ async def completed(book: OfferBook, order: Split) -> Split:
     return replace(order, url=others[0])
 
 
-async def split(book: OfferBook, order: Split) -> str:
+async def split(book: OfferRepository, order: Split) -> str:
     """Returns the id of the offer that was split off."""
     other_id = order.merged_id or digest(order.offer_id, order.id)
     async with book.opened(order.site, [order.offer_id, other_id]) as offers:

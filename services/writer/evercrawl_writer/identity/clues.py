@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
-from evercrawl_core.web.names import words_of
 from evercrawl_core.web.page_addresses import Address, address_of, page_key
+from evercrawl_core.web.product_names import words_of
 from evercrawl_core.web.urls import digest
 from evercrawl_store.documents import Document
 from evercrawl_store.offers import SOURCE, source_url

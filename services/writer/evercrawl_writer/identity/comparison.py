@@ -2,7 +2,7 @@
 
 import re
 
-from evercrawl_core.web.names import likeness, words_of
+from evercrawl_core.web.product_names import likeness, words_of
 from evercrawl_core.web.urls import name_of
 from evercrawl_writer.identity.clues import Clues, check_digit
 

@@ -10,10 +10,10 @@ from evercrawl_core.web.page_addresses import page_key
 from evercrawl_writer.identity import comparison
 from evercrawl_writer.identity.copies import see_copy
 from evercrawl_writer.identity.decision import Decision
-from evercrawl_writer.identity.newcomers import place_newcomers
+from evercrawl_writer.identity.duplicates import finish_merges, merge_duplicates
 from evercrawl_writer.identity.pairing import pair_off
 from evercrawl_writer.identity.places import Place
-from evercrawl_writer.identity.twins import finish_merges, unite_twins
+from evercrawl_writer.identity.unmatched import place_unmatched
 from evercrawl_writer.known_offer import KnownOffer
 
 Pairs = dict[Place, tuple[KnownOffer, Place]]  # by what the page shows now
@@ -23,7 +23,7 @@ def decide(decision: Decision) -> None:
     page = decision.page
     finish_merges(decision)
     pairs = _pair_with_its_places(decision)
-    if unite_twins(decision, pairs):
+    if merge_duplicates(decision, pairs):
         pairs = _pair_with_its_places(decision)
     # A later fetch has told what the page holds, so this one only adds to the history.
     is_late = any(place.sequence and place.order.follows(decision.order) for place in decision.places_on(page.url))
@@ -36,7 +36,7 @@ def decide(decision: Decision) -> None:
     if not is_late:
         _note_the_missing(decision, page.url, paired)
         if newcomers := [seen for seen in decision.found if seen not in pairs]:
-            place_newcomers(decision, newcomers)
+            place_unmatched(decision, newcomers)
 
 
 def stays(known: Place, seen: Place) -> bool:

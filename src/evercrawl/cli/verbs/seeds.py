@@ -135,7 +135,7 @@ def _stored_seeds(db: Path | None) -> list[dict[str, Any]]:
 
 def _change(command: Seed | SeedCommand | Exception, stored: dict[str, dict[str, Any]]) -> tuple[str, str]:
     from evercrawl_core.contracts.plain import to_plain
-    from evercrawl_core.seeds.parts import fingerprint_of
+    from evercrawl_core.seeds.request_options import fingerprint_of
     from evercrawl_core.seeds.secrets import without_secrets
     from evercrawl_core.seeds.validation import seed_id_of
 

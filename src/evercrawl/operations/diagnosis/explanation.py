@@ -11,7 +11,7 @@ from evercrawl_core.contracts.records.links import Discovery
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.ticket import Ticket
-from evercrawl_core.seeds.parts import link_rules_of
+from evercrawl_core.seeds.request_options import link_rules_of
 from evercrawl_core.web.html_page import HtmlPage
 from evercrawl_core.web.link_rules import reason_to_drop
 from evercrawl_core.web.urls import host_of, site_of

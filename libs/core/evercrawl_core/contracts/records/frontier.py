@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 
 from evercrawl_core.contracts.outcomes import Outcome
-from evercrawl_core.contracts.records.requests import (
-    StoredCopy,
-)
+from evercrawl_core.contracts.records.requests import StoredCopy
 from evercrawl_core.contracts.records.seeds import Action, Seed
 from evercrawl_core.contracts.records.ticket import Ticket, Ticketed
 

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 
 from evercrawl_core.contracts.records.frontier import CarriesReport, Report
-from evercrawl_core.contracts.records.requests import (
-    LinkRules,
-)
+from evercrawl_core.contracts.records.requests import LinkRules
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from evercrawl_core.contracts.records.requests import (
-    Hints,
-)
+from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.contracts.records.ticket import Ticket, Ticketed
 
 

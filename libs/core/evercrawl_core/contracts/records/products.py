@@ -5,9 +5,7 @@ from datetime import datetime
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.offers import Offer
-from evercrawl_core.contracts.records.requests import (
-    Visit,
-)
+from evercrawl_core.contracts.records.requests import Visit
 
 
 @dataclass(frozen=True, slots=True)

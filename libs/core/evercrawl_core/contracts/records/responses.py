@@ -4,11 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from evercrawl_core.contracts.records.frontier import CarriesReport, Report
-from evercrawl_core.contracts.records.requests import (
-    Hints,
-    LinkRules,
-    UrlKind,
-)
+from evercrawl_core.contracts.records.requests import Hints, LinkRules, UrlKind
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from evercrawl_core.web.names import likeness, title_parts
+from evercrawl_core.web.product_names import likeness, title_parts
 from evercrawl_extraction.document import Document, path_of
 from evercrawl_extraction.findings import Evidence, Product, Variant
 from evercrawl_extraction.limits import first_variants

@@ -7,7 +7,7 @@ from evercrawl_store.tables import SHELVES, Backend, month_of
 MAX_REMEMBERED = 20_000
 
 
-class Shelves:
+class PartitionIndex:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._written: set[tuple[str, str]] = set()

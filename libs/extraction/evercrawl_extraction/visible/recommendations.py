@@ -24,7 +24,7 @@ _is_a_title = opens_with(
 )
 
 
-def sections_of_others(layout: Layout, heading: int) -> list[range]:
+def recommendation_blocks(layout: Layout, heading: int) -> list[range]:
     """Each begins with its title. Only those below the heading are looked for."""
     below = range(min(heading + 2, len(layout.pieces)), min(heading + 450, len(layout.pieces)))
     titles = layout.short_pieces(below, MAX_TITLE, _is_a_title)

@@ -5,8 +5,8 @@ A listing's pages come one after another, so there is always room beside them, a
 
 from enum import IntEnum, auto
 
+from evercrawl_scheduler.discovery.traps import BREEDER_COST, FEW, MIN_TRIAL, is_doubtful, is_promising
 from evercrawl_scheduler.discovery.url_shapes import PAGE_NUMBER
-from evercrawl_scheduler.discovery.yields import BREEDER_COST, FEW, MIN_TRIAL, is_doubtful, is_promising
 from evercrawl_scheduler.state.rows import ShapeKind, ShapeRow
 
 FREE_SHARE = 0.02  # of a budget may go to any shape, so that a generous one slows nothing down
@@ -21,7 +21,7 @@ class Rank(IntEnum):
     BARREN_FILTER = auto()
 
 
-def thrifty_rooms(shapes: list[ShapeRow], rooms: dict[str, int], count: int, budget: float) -> dict[str, int]:
+def rooms_by_priority(shapes: list[ShapeRow], rooms: dict[str, int], count: int, budget: float) -> dict[str, int]:
     """Of the shapes that have room for requests, those that need not wait for a better one. Rooms are by id."""
     has_products = any(shape.products for shape in shapes)
     ranks = {shape.id: _rank(shape, has_products) for shape in shapes}

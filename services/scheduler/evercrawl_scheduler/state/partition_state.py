@@ -13,12 +13,12 @@ from evercrawl_scheduler.state.tables import Tables
 
 
 @dataclass(frozen=True)
-class News:
+class Transaction:
     changes: dict[str, Row | None]  # None deletes the row
     records: list[tuple[Topic, object]]
 
 
-class State:
+class PartitionState:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         rows = list(tables.small_rows())
@@ -30,30 +30,30 @@ class State:
             if isinstance(row, ShapeRow):
                 self.shapes[row.run_id][row.id] = row
         self.inbox = next((row for row in rows if isinstance(row, InboxRow)), InboxRow())
-        self.news = News({}, [])
+        self.transaction = Transaction({}, [])
         self.clock = SteadyClock(self.inbox)
         self.sites = SiteSeeds(self.seeds.values())
 
     def save(self, row: Row) -> None:
-        self.news.changes[row.key] = row
+        self.transaction.changes[row.key] = row
         if isinstance(row, UrlRow):
             self.tables.write(row.key, row)
 
     def delete(self, row: Row) -> None:
-        self.news.changes[row.key] = None
+        self.transaction.changes[row.key] = None
         if isinstance(row, UrlRow):
             self.tables.write(row.key, None)
 
     def emit(self, topic: Topic, record: object) -> None:
-        self.news.records.append((topic, record))
+        self.transaction.records.append((topic, record))
 
-    def take_news(self) -> News:
+    def take_transaction(self) -> Transaction:
         """Afterwards, SQLite's open transaction holds all of it."""
-        news, self.news = self.news, News({}, [])
-        for key, row in news.changes.items():
+        transaction, self.transaction = self.transaction, Transaction({}, [])
+        for key, row in transaction.changes.items():
             if not key.startswith("url/"):
                 self.tables.write(key, row)
-        return news
+        return transaction
 
     def next_version(self, above: int = 0) -> int:
         """One count for the whole partition. It rises even where the clock of a new owner is behind."""

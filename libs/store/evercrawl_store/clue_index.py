@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from evercrawl_store.cells import Cells
-from evercrawl_store.shelves import Shelves
+from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.tables import CLUES, Backend
 
 _INDEXED_SITES = "indexed sites"
 
 
 class ClueIndex:
-    def __init__(self, backend: Backend, shelves: Shelves) -> None:
+    def __init__(self, backend: Backend, shelves: PartitionIndex) -> None:
         self._backend = backend
         self._cells = Cells(backend, CLUES)
         self._shelves = shelves

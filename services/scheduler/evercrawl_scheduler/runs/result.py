@@ -8,7 +8,7 @@ from evercrawl_core.contracts.outcomes import HARMLESS, PAGES, REFUSALS, Outcome
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.status import RunState
 from evercrawl_core.web.robots import MAX_ROBOTS_BYTES
-from evercrawl_scheduler.frontier.backlog import LAST_FAILURE, SEED_EXAMPLE
+from evercrawl_scheduler.frontier.url_lifecycle import LAST_FAILURE, SEED_EXAMPLE
 from evercrawl_scheduler.state.rows import RunRow
 
 MAX_NAMED_SHAPES = 3
@@ -20,16 +20,16 @@ Finding = tuple[str, str]  # a cause, and its words
 
 
 @dataclass(frozen=True)
-class RunVerdict:
+class RunResult:
     state: RunState
     reason: str | None
     causes: list[str]
 
 
-def judge_run(run: RunRow, seed: Seed) -> RunVerdict:
+def result_of_run(run: RunRow, seed: Seed) -> RunResult:
     if run.cancelled:
         reason = with_last_failure(run, run.stop_reason or "") if run.tallies.get("unretried") else run.stop_reason
-        return RunVerdict(RunState.CANCELLED, reason, [])
+        return RunResult(RunState.CANCELLED, reason, [])
     shortfalls = list(_shortfalls(run))
     pages = sum(run.counts.get(outcome, 0) for outcome in (*PAGES, Outcome.UNJUDGED))
     refusals = sum(run.counts.get(outcome, 0) for outcome in REFUSALS)
@@ -45,7 +45,7 @@ def judge_run(run: RunRow, seed: Seed) -> RunVerdict:
     if not findings and not run.counts.get(Outcome.PRODUCT):
         findings = [("no_products", "no page held a product")]
     causes = list(dict.fromkeys(cause for cause, _ in findings))
-    return RunVerdict(state, "; ".join(words for _, words in findings) or None, causes)
+    return RunResult(state, "; ".join(words for _, words in findings) or None, causes)
 
 
 def with_last_failure(run: RunRow, words: str) -> str:

@@ -1,9 +1,10 @@
 """Gives each amount near the product its meaning and its score, or the reason why it is not the product's."""
 
-from evercrawl_core.web.names import likeness
+from evercrawl_core.web.product_names import likeness
 from evercrawl_extraction.languages import price_words
-from evercrawl_extraction.visible import comparisons, scoring, traits
+from evercrawl_extraction.visible import comparisons, score_weights, traits
 from evercrawl_extraction.visible.amounts import Amount
+from evercrawl_extraction.visible.bulk_prices import bulk_prices
 from evercrawl_extraction.visible.candidates import Candidate
 from evercrawl_extraction.visible.choices import Choice, Choices
 from evercrawl_extraction.visible.context import Context, context_of
@@ -12,7 +13,6 @@ from evercrawl_extraction.visible.layout import Layout
 from evercrawl_extraction.visible.roles import Meaning, Role, meaning_of, second_meaning_of
 from evercrawl_extraction.visible.stock import Button
 from evercrawl_extraction.visible.surroundings import Surroundings
-from evercrawl_extraction.visible.tiers import bulk_prices
 
 MAX_CANDIDATES = 24
 MAX_FOREIGN = 5
@@ -20,7 +20,7 @@ STICKY_BAR = 28  # pieces from a button above the heading
 _PAYABLE = (Role.PLAIN, Role.EACH, Role.FROM)
 
 
-class Scales:
+class AmountScorer:
     def __init__(
         self, layout: Layout, heading: Heading | None, surroundings: Surroundings, buttons: list[Button]
     ) -> None:
@@ -32,7 +32,7 @@ class Scales:
         self._anchor = heading.pieces[-1] if heading else 0
         self._buttons = [button.piece for button in buttons]
 
-    def weigh(self, amounts: list[Amount]) -> list[Candidate]:
+    def score_all(self, amounts: list[Amount]) -> list[Candidate]:
         """In the order of the page."""
         contexts = {index: context_of(self._layout, amounts, index, self._heading) for index in self._own(amounts)}
         candidates = [self._candidate(amounts[n], context, contexts.get(n + 1)) for n, context in contexts.items()]
@@ -50,12 +50,12 @@ class Scales:
 
     def _reconsider(self, candidates: list[Candidate]) -> None:
         """A button with no price is less likely than a neighbouring line that only seems to be a price's label."""
-        shown = [one for one in candidates if one.score >= scoring.CONVINCING and not one.is_hidden]
+        shown = [one for one in candidates if one.score >= score_weights.CONVINCING and not one.is_hidden]
         if not self._buttons or any(one.role in (*_PAYABLE, Role.WITHOUT_TAX) for one in shown):
             return
         current = (one for one in shown if one.role not in (Role.STRUCK, Role.REGULAR, Role.THRESHOLD))
         highest = max(current, key=lambda one: (one.value, one.score), default=None)
-        if highest is None or highest.score < scoring.CONVINCING + 2 or self._choice(highest.amount.first):
+        if highest is None or highest.score < score_weights.CONVINCING + 2 or self._choice(highest.amount.first):
             return
         meaning = second_meaning_of(highest.amount, highest.context, self._layout.box(highest.amount.first).traits)
         if meaning.role in _PAYABLE:
@@ -65,7 +65,7 @@ class Scales:
         return self._choices.of(piece, self._surroundings.shared_depth(piece))
 
     def _own(self, amounts: list[Amount]) -> list[int]:
-        nearness = [scoring.nearness(amount.first, self._anchor, self._buttons) for amount in amounts]
+        nearness = [score_weights.nearness(amount.first, self._anchor, self._buttons) for amount in amounts]
         own: list[int] = []
         for index in sorted(range(len(amounts)), key=lambda index: -nearness[index])[:MAX_CANDIDATES]:
             if len(self.foreign) >= MAX_FOREIGN and nearness[index] < 1 and own:
@@ -86,7 +86,7 @@ class Scales:
         choice = self._choice(piece)
         if choice == Choice.EXTRA and meaning.role in _PAYABLE:
             meaning = Meaning(Role.OTHER, is_sure=False)
-        score = self._score(amount, context, around) - scoring.PASSED_OVER * (choice == Choice.PASSED_OVER)
+        score = self._score(amount, context, around) - score_weights.PASSED_OVER * (choice == Choice.PASSED_OVER)
         is_named = self._is_named(amount, context)
         return Candidate(amount, context, meaning, score, bool(around & traits.HIDDEN), is_named)
 
@@ -95,9 +95,11 @@ class Scales:
         is_by_a_button = any(abs(button - piece) <= STICKY_BAR and button <= self._anchor for button in self._buttons)
         is_in_the_name = piece in self._heading and amount.end - amount.start < len(layout.pieces[piece])
         return (
-            scoring.nearness(piece, self._anchor, self._buttons)
-            + scoring.looks(layout, amount, context)
-            + scoring.setting(layout, amount, around, is_above_the_product=piece < self._anchor and not is_by_a_button)
+            score_weights.nearness(piece, self._anchor, self._buttons)
+            + score_weights.looks(layout, amount, context)
+            + score_weights.setting(
+                layout, amount, around, is_above_the_product=piece < self._anchor and not is_by_a_button
+            )
             - 2 * is_in_the_name
         )
 

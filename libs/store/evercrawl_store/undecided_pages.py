@@ -12,7 +12,7 @@ KEPT_SECONDS = 30 * 86400  # after their run too, so that a replay knows them
 PAGES_AT_ONCE = 32
 
 
-class Undecided:
+class UndecidedPages:
     def __init__(self, backend: Backend) -> None:
         self._cells = Cells(backend, UNDECIDED, KEPT_SECONDS)
 

@@ -5,24 +5,24 @@ from collections.abc import Callable
 
 from evercrawl_core.contracts.records.requests import Withdrawal
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_scheduler.frontier.backlog import Backlog
 from evercrawl_scheduler.frontier.budgets import deadline, is_paused, pages_left
 from evercrawl_scheduler.frontier.host_pace import HostPace
 from evercrawl_scheduler.frontier.leases import FETCHABLE_SHARE, lease_seconds
+from evercrawl_scheduler.frontier.queue_order import next_urls
 from evercrawl_scheduler.frontier.requests import priority_of, request_for
-from evercrawl_scheduler.frontier.turns import next_urls
+from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import RunRow, UrlRow
-from evercrawl_scheduler.state.state import State
 
 MAX_RELEASES = 5000  # in one transaction
 
 
-class Releases:
+class Dispatcher:
     def __init__(
-        self, state: State, backlog: Backlog, pace: HostPace, live_rate: Callable[[str], float | None]
+        self, state: PartitionState, backlog: UrlLifecycle, pace: HostPace, live_rate: Callable[[str], float | None]
     ) -> None:
         self._state = state
-        self._backlog = backlog
+        self._lifecycle = backlog
         self._pace = pace
         self._live_rate = live_rate
         self._terms: dict[tuple[str, str], float | None] = {}  # by run and host: the rate, or None for a halt
@@ -92,7 +92,7 @@ class Releases:
         return rows
 
     def _release(self, topic: Topic, run: RunRow, row: UrlRow, rate: float, lease: float, now: float) -> None:
-        ticket = self._backlog.release(run, row, now + lease)
+        ticket = self._lifecycle.release(run, row, now + lease)
         drop_after = min(now + lease * FETCHABLE_SHARE, deadline(run, self._state.seeds_of(run)))
         by_its_clock = self._state.clock.to_wall(drop_after) + self._pace.fetchers_lead(row.host)
         self._state.emit(topic, request_for(self._state, ticket, run, row, rate, by_its_clock))

@@ -2,20 +2,20 @@
 
 import math
 
-from evercrawl_scheduler.discovery.thrift import thrifty_rooms
-from evercrawl_scheduler.discovery.yields import is_doubtful, room_of
+from evercrawl_scheduler.discovery.budget_priority import rooms_by_priority
+from evercrawl_scheduler.discovery.traps import is_doubtful, room_of
 from evercrawl_scheduler.frontier.budgets import affordable_pages
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import RunRow, ShapeKind, ShapeRow, UrlRow
-from evercrawl_scheduler.state.state import State
 
 
-def next_urls(state: State, run: RunRow, host: str, count: int) -> list[UrlRow]:
+def next_urls(state: PartitionState, run: RunRow, host: str, count: int) -> list[UrlRow]:
     of_the_host = [shape for shape in state.shapes[run.run_id].values() if shape.host == host]
     shapes = [shape for shape in of_the_host if shape.queued and room_of(shape)]
     level = _level(state, run, shapes) if state.options_of(run).max_depth is not None else 0
     rooms = {shape.id: room_of(shape) for shape in shapes}
     if (budget := affordable_pages(state.seeds_of(run))) < math.inf:
-        rooms = thrifty_rooms(of_the_host, rooms, count, budget)
+        rooms = rooms_by_priority(of_the_host, rooms, count, budget)
         shapes = [shape for shape in shapes if shape.id in rooms]
     given = sorted((shape for shape in shapes if shape.kind == ShapeKind.GIVEN), key=lambda shape: shape.name)
     others = [shape for shape in shapes if shape.kind != ShapeKind.GIVEN]
@@ -34,7 +34,7 @@ def next_urls(state: State, run: RunRow, host: str, count: int) -> list[UrlRow]:
     return rows
 
 
-def _level(state: State, run: RunRow, shapes: list[ShapeRow]) -> int:
+def _level(state: PartitionState, run: RunRow, shapes: list[ShapeRow]) -> int:
     """A URL's depth is that of its first link, so a limit is exact only if each level ends before the next starts."""
     heads = [row for shape in shapes for row in state.tables.queued(run.run_id, shape.id, 1)]
     shapes[:] = [

@@ -10,7 +10,7 @@ from evercrawl_core.contracts.records.frontier import PageRole
 from evercrawl_core.contracts.records.products import Absence, PageOffers
 from evercrawl_core.contracts.records.status import RunState
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.concurrency import Turns, for_each, together
+from evercrawl_core.runtime.concurrency import KeyedLocks, for_each, together
 from evercrawl_core.runtime.stage import Outbox
 from evercrawl_core.seeds.markets import is_derived
 from evercrawl_writer.delisting import is_gone
@@ -20,7 +20,7 @@ from evercrawl_writer.identity.decision import Decision, NeedsRelativesError
 from evercrawl_writer.identity.placement import decide
 from evercrawl_writer.identity.places import order_of
 from evercrawl_writer.known_offer import KnownOffer
-from evercrawl_writer.offer_book import OfferBook
+from evercrawl_writer.offer_repository import OfferRepository
 
 KNOWN_PAGES, NEW_PAGES = 0, 1  # undecided ones are taken in this order
 
@@ -31,8 +31,8 @@ def keys_of(page: PageOffers) -> set[str]:
     return {*related, *(key for url in _urls_of(page) for key in page_keys(url, page.market, page.ignore_params))}
 
 
-class PageIntake:
-    def __init__(self, book: OfferBook, outbox: Outbox) -> None:
+class PageWriter:
+    def __init__(self, book: OfferRepository, outbox: Outbox) -> None:
         self._book = book
         self._store = book.store
         self._outbox = outbox
@@ -48,7 +48,7 @@ class PageIntake:
                 await self._store.undecided.put(page, bucket, _in_line(page))
 
     async def take_the_undecided(self, run_id: str) -> None:
-        turns, has_failed = Turns(), False
+        turns, has_failed = KeyedLocks(), False
 
         async def take(page: PageOffers) -> None:
             nonlocal has_failed

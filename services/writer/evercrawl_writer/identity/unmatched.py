@@ -16,7 +16,7 @@ from evercrawl_writer.known_offer import KnownOffer, new_offer, unused_id
 Joined = dict[Place, KnownOffer]
 
 
-def place_newcomers(decision: Decision, newcomers: list[Place]) -> None:
+def place_unmatched(decision: Decision, newcomers: list[Place]) -> None:
     if not decision.has_relatives:
         raise NeedsRelativesError
     here = {offer.id for offer, _ in decision.placed}

@@ -2,7 +2,7 @@
 
 import re
 
-from evercrawl_core.web.names import title_parts
+from evercrawl_core.web.product_names import title_parts
 from evercrawl_extraction.visible.buy_box import BuyBox
 
 _TROUBLE = re.compile(
@@ -18,7 +18,7 @@ _TROUBLE = re.compile(
 )
 
 
-def why_a_stand_in(box: BuyBox, browser_reason: str | None) -> str | None:
+def why_an_interstitial(box: BuyBox, browser_reason: str | None) -> str | None:
     """For a page with no offer, which does not call itself missing."""
     document = box.layout.document
     if box.cards:

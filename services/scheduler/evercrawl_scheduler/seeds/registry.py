@@ -8,13 +8,13 @@ from evercrawl_core.contracts.records.seeds import Action, Seed
 from evercrawl_core.contracts.records.status import SeedState, SeedStatus
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.seeds.cron import next_tick
-from evercrawl_core.seeds.parts import fingerprint_of
+from evercrawl_core.seeds.request_options import fingerprint_of
 from evercrawl_core.seeds.sealing import as_listed
 from evercrawl_core.seeds.validation import seed_id_of
 from evercrawl_core.web.urls import digest, url_key
 from evercrawl_scheduler.runs.end import cancel
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import SeedRow
-from evercrawl_scheduler.state.state import State
 
 
 def due_since(row: SeedRow) -> float | None:
@@ -23,8 +23,8 @@ def due_since(row: SeedRow) -> float | None:
     return min(moments) if moments and row.state == SeedState.ACTIVE else None
 
 
-class SeedBook:
-    def __init__(self, state: State) -> None:
+class SeedRegistry:
+    def __init__(self, state: PartitionState) -> None:
         self._state = state
         self._by_id = {row.seed_id: row for row in state.seeds.values() if row.state != SeedState.REMOVED}
 

@@ -8,7 +8,7 @@ from evercrawl_store.documents import rfc3339
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-def clean_moment(text: str) -> str:
+def clean_time_bound(text: str) -> str:
     """As the stored rows spell it, so that the two compare as text. Raises ValueError."""
     try:
         if ago := re.fullmatch(r"(\d+) ?([mhdw])", text.strip().lower()):

@@ -7,7 +7,7 @@ import httpx
 
 
 @dataclass(frozen=True)
-class Call:
+class HttpRequest:
     url: str
     limit_for: Callable[[httpx.Response], int]  # how many bytes of the body to read
     headers: dict[str, str] = field(default_factory=dict)  # names in lower case
@@ -17,7 +17,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpResponse:
     status: int
     headers: httpx.Headers
     raw: bytes  # as it came, up to just past the limit; empty where the body was not wanted

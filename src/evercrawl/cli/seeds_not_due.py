@@ -9,7 +9,7 @@ from evercrawl_store.documents import Document
 from evercrawl_store.store import Store
 
 
-def offers_of_resting_seeds(database: Database, runs: list[Document]) -> Iterator[Document]:
+def offers_of_seeds_not_due(database: Database, runs: list[Document]) -> Iterator[Document]:
     """As `export` gives them, but none that `runs` have just found."""
     crawled, found_now = {seed_id for run in runs for seed_id in run["seeds"]}, {run["run_id"] for run in runs}
     by_site: dict[str, set[str]] = {}

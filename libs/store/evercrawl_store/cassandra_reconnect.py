@@ -18,7 +18,7 @@ PROBE_SECONDS = 5
 _PROBE = SimpleStatement("SELECT key FROM system.local", is_idempotent=True)  # so that any node may answer
 
 
-class CassandraLink:
+class ReconnectingSession:
     def __init__(self, settings: Settings, seconds: float, on_renewal: Callable[[], None] = lambda: None) -> None:
         self.session = connect(settings, seconds)
         self._settings = settings

@@ -19,7 +19,7 @@ def finish_merges(decision: Decision) -> None:
                 decision.edited[other.id] = other
 
 
-def unite_twins(decision: Decision, pairs: dict[Place, tuple[KnownOffer, Place]]) -> bool:
+def merge_duplicates(decision: Decision, pairs: dict[Place, tuple[KnownOffer, Place]]) -> bool:
     """Returns whether it found any."""
     paired, has_united = {offer.id for offer, _ in pairs.values()}, False
     others = [other for other in decision.offers() if other.is_listed and other.id not in paired]

@@ -8,7 +8,7 @@ from typer.core import TyperGroup
 FILTERS = frozenset("--site --since --until --after --last --run --service --seed --url".split())
 
 
-class SingleFilters(TyperGroup):
+class NoRepeatedFilters(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _refuse_repeats(self, args, None, ctx.info_name)
         return super().parse_args(ctx, args)

@@ -6,8 +6,8 @@ page costs its shape something, a yield clears the debt, and a shape that has sp
 
 import math
 
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, ShapeRow, UrlRow, shape_id
-from evercrawl_scheduler.state.state import State
 
 MAX_SHAPES = 300  # of a run. Later ones lose their names, and share one allowance for each kind
 MAX_FACETS = 15
@@ -57,8 +57,8 @@ def _is_spent(shape: ShapeRow) -> bool:
     return shape.spent >= _ALLOWANCES.get(shape.kind, math.inf)
 
 
-class Yields:
-    def __init__(self, state: State) -> None:
+class TrapDetector:
+    def __init__(self, state: PartitionState) -> None:
         self._state = state
 
     def find(self, run: RunRow, host: str, kind: ShapeKind, name: str) -> ShapeRow | None:

@@ -6,13 +6,13 @@ from evercrawl_core.contracts.records.status import UrlOutcome
 from evercrawl_core.contracts.records.ticket import Ticket
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime import metrics
-from evercrawl_core.web.actions import is_account_page
+from evercrawl_core.web.action_urls import is_account_page
 from evercrawl_core.web.urls import host_of, url_key
 from evercrawl_scheduler.discovery.product_pages import ProductPages, had_a_product_lately
-from evercrawl_scheduler.discovery.yields import Yields
+from evercrawl_scheduler.discovery.traps import TrapDetector
 from evercrawl_scheduler.frontier.leases import VERDICT_SECONDS
+from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Lane, Priority, RunRow, ShapeRow, UrlRow, UrlState, add_counts
-from evercrawl_scheduler.state.state import State
 
 RETRY_DELAYS = (1.0, 4.0, 16.0)
 _FEWER_RETRIES = {Outcome.TOO_SLOW: 1}
@@ -24,11 +24,11 @@ _HAS_ITS_PRODUCT = (Outcome.PRODUCT, Outcome.SAME_PRODUCT, Outcome.DUPLICATE)
 _OPEN = (UrlState.QUEUED, UrlState.RETRYING, UrlState.RELEASED)
 
 
-class Backlog:
-    def __init__(self, state: State, yields: Yields, product_pages: ProductPages) -> None:
+class UrlLifecycle:
+    def __init__(self, state: PartitionState, traps: TrapDetector, product_pages: ProductPages) -> None:
         self._state = state
         self._product_pages = product_pages
-        self._yields = yields
+        self._traps = traps
 
     def find(self, run: RunRow, ticket: Ticket) -> UrlRow | None:
         row = self._state.tables.url(run.backlogs[0], ticket.url_key)
@@ -77,7 +77,7 @@ class Backlog:
         add_counts(run.dropped_links, report.dropped_links)
         _note_cuts(run, row, report.cuts)
         add_counts(run.tallies, {"unchanged": 1} if report.is_unchanged else {})
-        self._yields.note_answer(run, row)
+        self._traps.note_answer(run, row)
         row.stored, row.fetched_at = report.stored, report.fetched_at
         if row.priority == Priority.SEED:
             self._note_the_start(run, row, report)
@@ -152,7 +152,7 @@ class Backlog:
 
     def _finish(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
         if outcome in PAGES:
-            self._yields.note_verdict(run, row, is_repeat=outcome == Outcome.SAME_PRODUCT)
+            self._traps.note_verdict(run, row, is_repeat=outcome == Outcome.SAME_PRODUCT)
         if row.priority != Priority.GUESSED_SITEMAP or outcome in _TELLS_OF_A_SITEMAP:
             self._tell(run, row, outcome, detail)
         self._product_pages.note_outcome(run, row, outcome)

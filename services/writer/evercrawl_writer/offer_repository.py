@@ -8,7 +8,7 @@ from datetime import datetime
 from evercrawl_core.contracts.plain import from_plain
 from evercrawl_core.contracts.records.offers import Offer, OfferUpdate
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.concurrency import Turns, together
+from evercrawl_core.runtime.concurrency import KeyedLocks, together
 from evercrawl_core.runtime.stage import Outbox
 from evercrawl_store.cells import Cell
 from evercrawl_store.documents import Document
@@ -21,13 +21,13 @@ MAX_RELATIVES = 40  # with one clue, beside the variants of a few pages like the
 _TOLD = (*(name for name in DESCRIBED if name != "specifications"), "market", "delisted_at")
 
 
-class OfferBook:
+class OfferRepository:
     """With no outbox it saves nothing, for a dry run."""
 
     def __init__(self, store: Store, outbox: Outbox | None) -> None:
         self.store = store
         self.outbox = outbox
-        self._turns = Turns()
+        self._turns = KeyedLocks()
 
     async def on_page(self, site: str, url: str, market: str | None, ignored: list[str]) -> set[str]:
         """The offers that it may have held."""
