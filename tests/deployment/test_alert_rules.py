@@ -140,5 +140,5 @@ def test_each_alert_fires_and_stays_quiet(tmp_path):
 
 @pytest.mark.parametrize("alert", ALERTS)
 def test_its_runbook_entry_says_whether_scaling_helps(alert):
-    entry = (ROOT / "docs/alerts.md").read_text().partition(f"### {alert}\n")[2].partition("\n#")[0]
+    entry = (ROOT / "docs/operator-alerts.md").read_text().partition(f"### {alert}\n")[2].partition("\n#")[0]
     assert "Scaling helps" in entry or "Scaling does not help" in entry

@@ -1,4 +1,4 @@
-# docs/alerts.md has an entry for each. Times are written in minutes, so that a test can run them as seconds.
+# docs/operator-alerts.md has an entry for each. Times are in minutes, so that a test can run them as seconds.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -33,7 +33,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "The {{ $labels.service }} is {{ $value | humanizeDuration }} behind on {{ $labels.topic }}, and not catching up"
-            runbook: docs/alerts.md#consumerlaggrowing
+            runbook: docs/operator-alerts.md#consumerlaggrowing
         - alert: StageStalled
           expr: |
             min_over_time(evercrawl:lag_records{service!="monitor"}[10m]) > 0
@@ -44,7 +44,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "The {{ $labels.service }} has replicas, and has finished nothing of {{ $labels.topic }} for ten minutes"
-            runbook: docs/alerts.md#stagestalled
+            runbook: docs/operator-alerts.md#stagestalled
         - alert: NoConsumers
           expr: |
             evercrawl:group_replicas{service!~"monitor|renderer"} == 0
@@ -53,7 +53,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "The {{ $labels.service }} has no replicas"
-            runbook: docs/alerts.md#noconsumers
+            runbook: docs/operator-alerts.md#noconsumers
         - alert: MonitoringBlind
           expr: |
             absent(evercrawl_lag_measured_at_seconds)
@@ -63,7 +63,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "The monitor is down, cannot reach Kafka, or is far behind, so other alerts may be silent"
-            runbook: docs/alerts.md#monitoringblind
+            runbook: docs/operator-alerts.md#monitoringblind
         - alert: RunLate
           expr: |
             max by (namespace) (evercrawl_site_late_seconds) > 30 * 60
@@ -71,7 +71,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "A run that was due {{ $value | humanizeDuration }} ago has not started"
-            runbook: docs/alerts.md#runlate
+            runbook: docs/operator-alerts.md#runlate
         - alert: UnreadDataNearRetention
           expr: |
             evercrawl:lag_age_seconds{service!="monitor"} / evercrawl:lag_retention_seconds > 0.5
@@ -79,14 +79,14 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "Records that the {{ $labels.service }} has not read have used {{ $value | humanizePercentage }} of their time in {{ $labels.topic }}"
-            runbook: docs/alerts.md#unreaddatanearretention
+            runbook: docs/operator-alerts.md#unreaddatanearretention
         - alert: DeadLetters
           expr: |
             sum by (namespace, topic) (increase(evercrawl_dead_letters_total[30m])) > 0
           labels: {severity: critical}
           annotations:
             summary: "Records of {{ $labels.topic }} were set aside"
-            runbook: docs/alerts.md#deadletters
+            runbook: docs/operator-alerts.md#deadletters
         - alert: ManyShopsBlocked
           expr: |
             sum by (namespace) (evercrawl_blocked_sites) >= 5
@@ -95,7 +95,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "{{ $value }} shops refuse the crawl"
-            runbook: docs/alerts.md#manyshopsblocked
+            runbook: docs/operator-alerts.md#manyshopsblocked
         - alert: ShopYieldDown
           expr: |
             min by (namespace, site) (evercrawl_site_yield_ratio) < 0.5
@@ -103,7 +103,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "The last run of {{ $labels.site }} priced {{ $value | humanizePercentage }} of its usual products"
-            runbook: docs/alerts.md#shopyielddown
+            runbook: docs/operator-alerts.md#shopyielddown
         - alert: ShopPricesShifted
           expr: |
             max by (namespace, site) (evercrawl_site_price_shift_ratio) > 1.5
@@ -111,7 +111,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: "Most prices of {{ $labels.site }} have moved by a factor of {{ $value | humanize }}"
-            runbook: docs/alerts.md#shoppricesshifted
+            runbook: docs/operator-alerts.md#shoppricesshifted
 
         # These come before an outage.
         - alert: RedisUnreachable
@@ -121,7 +121,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "The {{ $labels.server }} does not answer"
-            runbook: docs/alerts.md#redisunreachable
+            runbook: docs/operator-alerts.md#redisunreachable
         - alert: PartitionsUnderReplicated
           expr: |
             min by (namespace) (evercrawl_under_replicated_partitions) > 0
@@ -129,7 +129,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "{{ $value }} partitions lack a copy"
-            runbook: docs/alerts.md#partitionsunderreplicated
+            runbook: docs/operator-alerts.md#partitionsunderreplicated
         - alert: CassandraNodeDown
           expr: |
             min by (namespace) (evercrawl_cassandra_nodes_down) > 0
@@ -137,7 +137,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "{{ $value }} of Cassandra's nodes do not answer"
-            runbook: docs/alerts.md#cassandranodedown
+            runbook: docs/operator-alerts.md#cassandranodedown
         - alert: FetcherSlow
           expr: |
             evercrawl:fetch_seconds > 2
@@ -146,7 +146,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "{{ $labels.pod }} takes {{ $value | humanizeDuration }} a fetch, far more than its peers"
-            runbook: docs/alerts.md#fetcherslow
+            runbook: docs/operator-alerts.md#fetcherslow
         - alert: BloomFilterGrowingFast
           expr: |
             max by (namespace, site) (evercrawl_site_bloom_ratio) > 5
@@ -154,7 +154,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "The open run of {{ $labels.site }} has met {{ $value | humanize }} times its usual URLs"
-            runbook: docs/alerts.md#bloomfiltergrowingfast
+            runbook: docs/operator-alerts.md#bloomfiltergrowingfast
         - alert: NothingRequested
           expr: |
             sum by (namespace) (evercrawl_working_seeds) > 0
@@ -163,7 +163,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "{{ $value }} seeds have work, and nothing is requested"
-            runbook: docs/alerts.md#nothingrequested
+            runbook: docs/operator-alerts.md#nothingrequested
         - alert: PagesFetchedTwice
           expr: |
             sum by (namespace) (increase(evercrawl_refetches_total[60m]))
@@ -172,7 +172,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "{{ $value | humanizePercentage }} of the last hour's pages were fetched twice"
-            runbook: docs/alerts.md#pagesfetchedtwice
+            runbook: docs/operator-alerts.md#pagesfetchedtwice
         - alert: ArchiveBehind
           expr: |
             min by (namespace) (evercrawl_archive_age_seconds) > 24 * 60 * 60
@@ -180,4 +180,4 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "No pass of the archive has succeeded for {{ $value | humanizeDuration }}"
-            runbook: docs/alerts.md#archivebehind
+            runbook: docs/operator-alerts.md#archivebehind
