@@ -8,12 +8,13 @@ import subprocess
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
+from confluent_kafka import Producer
 
 from evercrawl.local_cluster.process import Process, stop_all
 from evercrawl.local_cluster.services import EVERCRAWL, Services, port_of
 from evercrawl_core.contracts.service_names import RING
 from evercrawl_core.runtime.kafka.clients import Kafka
+from evercrawl_core.runtime.kafka.topic_reader import TopicReader
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra import cassandra_store
 from evercrawl_store.sqlite import EmptyFileError, SqliteBackend
@@ -180,14 +181,5 @@ class Cluster(Mode):
 
     def read(self, topic):
         """Every committed message, in order within each partition."""
-        name, messages = self.kafka.name(topic), []
-        with closing(Consumer(self.kafka.consumer_config("test"))) as consumer:
-            unread = set(consumer.list_topics(name, timeout=30).topics[name].partitions)
-            consumer.assign([TopicPartition(name, partition, OFFSET_BEGINNING) for partition in unread])
-            while unread:
-                message = consumer.poll(30)
-                if message.error() is None:
-                    messages.append(message)
-                elif message.error().code() == KafkaError._PARTITION_EOF:
-                    unread.discard(message.partition())
-        return messages
+        with closing(TopicReader(self.kafka, topic, "test", 30)) as reader:
+            return list(reader.records())

@@ -4,10 +4,10 @@ The input offset is a row like any other. `send_offsets_to_transaction` is not u
 group's coordinator is down, and would not fence a transaction that only a timer started.
 """
 
-import time
 from collections.abc import Callable
+from contextlib import closing
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer, TopicCollection, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, Message, Producer, TopicCollection
 from confluent_kafka.admin import AdminClient
 
 from evercrawl_core.contracts.codec import encode
@@ -15,10 +15,12 @@ from evercrawl_core.contracts.topics import Topic, key_of
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.message import headers_of
+from evercrawl_core.runtime.kafka.topic_reader import TopicReader
 from evercrawl_scheduler.partition.file import PartitionFile
 from evercrawl_scheduler.state.partition_state import Transaction
 
 CALL_SECONDS = 20
+READER_GROUP = "scheduler-changelog"
 
 
 def changelog_topic_id(kafka: Kafka) -> str:
@@ -29,8 +31,8 @@ def changelog_topic_id(kafka: Kafka) -> str:
         raise FatalError(f"Kafka at {kafka.servers} did not describe {name}: {error.args[0].str()}.") from None
 
 
-def changelog_reader(kafka: Kafka) -> Consumer:
-    return Consumer(kafka.consumer_config("scheduler-changelog"))
+def changelog_reader(kafka: Kafka) -> TopicReader:
+    return TopicReader(kafka, Topic.CHANGELOG, READER_GROUP, CALL_SECONDS)
 
 
 class Changelog:
@@ -46,22 +48,15 @@ class Changelog:
     def take_over(self, is_wanted: Callable[[], bool]) -> None:
         """Fences the last owner, then brings the file up to all that it committed."""
         self._producer.init_transactions(CALL_SECONDS)
-        reader = changelog_reader(self._kafka)
-        try:
-            _, end = reader.get_watermark_offsets(TopicPartition(self._topic, self._file.partition), CALL_SECONDS)
+        with closing(changelog_reader(self._kafka)) as reader:
             self._file.discard_if_stale()
-            if self._file.offset > end:
+            if self._file.offset > reader.end_offset(self._file.partition):
                 self._file.discard("it is ahead of its changelog")
-            reader.assign([TopicPartition(self._topic, self._file.partition, self._file.offset)])
-            moved_at = time.monotonic()
-            while self._file.offset < end:
-                if not is_wanted() or time.monotonic() - moved_at > CALL_SECONDS:
+            for messages in reader.batches({self._file.partition: self._file.offset}):
+                if not is_wanted():
                     raise UnavailableError("the changelog was not read to its end")
-                if messages := reader.consume(5000, 0.05):
+                if messages:
                     self._file.apply(messages)
-                    moved_at = time.monotonic()
-        finally:
-            reader.close()
 
     def commit(self, transaction: Transaction) -> None:
         """Kafka first: the file may lag behind the changelog, and never leads it."""

@@ -1,23 +1,19 @@
 """Reads an installation's seeds, secrets and all, as the commands that recreate them in another."""
 
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 
-from confluent_kafka import OFFSET_BEGINNING, KafkaError, TopicPartition
-
 from evercrawl_core.contracts.codec import Decoder
 from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
 from evercrawl_core.contracts.records.status import SeedState
-from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.errors import FatalError, SecretsError
+from evercrawl_core.errors import FatalError, SecretsError, UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.installation import PublishedSchemas, check_installation
 from evercrawl_core.seeds.encryption import Keyring
 from evercrawl_core.seeds.request_options import access_of
 from evercrawl_core.seeds.sealing import unseal
-from evercrawl_scheduler.partition.changelog import CALL_SECONDS, changelog_reader
+from evercrawl_scheduler.partition.changelog import changelog_reader
 from evercrawl_scheduler.state.rows import SeedRow
 
 
@@ -41,18 +37,14 @@ def _as_given(row: SeedRow, keyring: Keyring) -> Seed:
 
 
 def _seed_rows(kafka: Kafka) -> list[SeedRow]:
-    unread, decoder = set(range(check_installation(kafka))), Decoder(PublishedSchemas(kafka))
+    check_installation(kafka)
     values: dict[tuple[int | None, bytes], bytes | None] = {}
-    with closing(changelog_reader(kafka)) as reader:
-        reader.assign([TopicPartition(kafka.name(Topic.CHANGELOG), number, OFFSET_BEGINNING) for number in unread])
-        heard_at = time.monotonic()
-        while unread:
-            if time.monotonic() - heard_at > CALL_SECONDS:
-                raise FatalError(f"Kafka at {kafka.servers} stopped answering while the seeds were read.")
-            for message in reader.consume(5000, 0.2):
-                heard_at, error, key = time.monotonic(), message.error(), message.key() or b""
-                if error and error.code() == KafkaError._PARTITION_EOF:
-                    unread.discard(message.partition() or 0)
-                elif key.startswith(b"seed/"):
+    try:
+        with closing(changelog_reader(kafka)) as reader:
+            for message in reader.records():
+                if (key := message.key() or b"").startswith(b"seed/"):
                     values[message.partition(), key] = message.value()
+    except UnavailableError:
+        raise FatalError(f"Kafka at {kafka.servers} stopped answering while the seeds were read.") from None
+    decoder = Decoder(PublishedSchemas(kafka))
     return [decoder.decode(value, SeedRow) for value in values.values() if value]

@@ -4,19 +4,19 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 
-from confluent_kafka import Message, TopicPartition
+from confluent_kafka import Consumer, Message, TopicPartition
 
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
-from evercrawl_scheduler.partition.changelog import changelog_reader
+from evercrawl_scheduler.partition.changelog import READER_GROUP
 from evercrawl_scheduler.partition.file import PartitionFile
 
 
 class Standby:
     def __init__(self, kafka: Kafka, files: list[PartitionFile], fail: Callable[[BaseException], None]) -> None:
         self._topic = kafka.name(Topic.CHANGELOG)
-        self._reader = changelog_reader(kafka)
+        self._reader = Consumer(kafka.consumer_config(READER_GROUP))
         self._files = files
         self._fail = fail
         self._followed: dict[int, int] = {}  # each file's epoch when the reader took up its place

@@ -1,18 +1,18 @@
 """Reads the dead letters, and sends them back to their topics."""
 
-import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, Producer, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, KafkaError, Producer
 
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.records.dead_letters import DeadLetter, Replay
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.errors import BadRecordError, FatalError
+from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.installation import PublishedSchemas, check_installation, produce_and_wait
+from evercrawl_core.runtime.kafka.topic_reader import TopicReader
 
 SILENCE_SECONDS = 30
 
@@ -79,18 +79,14 @@ class DeadLetterOffice:
 
     def _values(self, topic: Topic, start: int) -> Iterator[tuple[int, bytes | None]]:
         """Up to the topic's present end, so that a letter that fails again is not replayed for ever."""
-        place = TopicPartition(self._kafka.name(topic), 0, start)
-        with closing(Consumer(self._kafka.consumer_config("dead-letters"))) as consumer:
-            _, end = consumer.get_watermark_offsets(place, timeout=SILENCE_SECONDS)
-            consumer.assign([place])
-            heard_at = time.monotonic()
-            while time.monotonic() - heard_at < SILENCE_SECONDS:
-                if (message := consumer.poll(0.2)) is None:
-                    continue
-                error, offset = message.error(), message.offset() or 0
-                if (error and error.code() == KafkaError._PARTITION_EOF) or offset >= end:
-                    return
-                if error is None:
+        try:
+            with closing(TopicReader(self._kafka, topic, "dead-letters", SILENCE_SECONDS)) as reader:
+                end = reader.end_offset(0)
+                for message in reader.records({0: start}):
+                    if (offset := message.offset() or 0) >= end:
+                        return
                     yield offset, message.value()
-                    heard_at = time.monotonic()
-        raise FatalError(f"Kafka at {self._kafka.servers} stopped answering while the dead letters were read.")
+        except UnavailableError:
+            raise FatalError(
+                f"Kafka at {self._kafka.servers} stopped answering while the dead letters were read."
+            ) from None

@@ -3,9 +3,10 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka import KafkaError, KafkaException, Producer
 from confluent_kafka.admin import (  # type: ignore[attr-defined]
     AdminClient,
     AlterConfigOpType,
@@ -21,6 +22,7 @@ from evercrawl_core.contracts.records.schemas import Installation, PublishedSche
 from evercrawl_core.contracts.topics import Topic, spec_of
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
+from evercrawl_core.runtime.kafka.topic_reader import TopicReader
 
 CONNECT_SECONDS = 10
 
@@ -122,34 +124,21 @@ class PublishedSchemas:
 class _SchemasTopic:
     def __init__(self, kafka: Kafka) -> None:
         self._kafka = kafka
-        self._consumer: Consumer | None = None
+        self._reader: TopicReader | None = None
         self._position = 0
 
     def read_on(self) -> Iterator[PublishedSchema | Installation]:
         """From where the last call stopped, to the end."""
-        place = TopicPartition(self._kafka.name(Topic.SCHEMAS), 0, OFFSET_BEGINNING)
-        if self._consumer is None:
-            self._consumer = Consumer(self._kafka.consumer_config("schemas"))
-            self._consumer.assign([place])
-        deadline, decoder = time.monotonic() + CONNECT_SECONDS, Decoder()
-        try:
-            _, end = self._consumer.get_watermark_offsets(place, timeout=CONNECT_SECONDS)
-        except KafkaException as error:
-            raise UnavailableError(f"{place.topic} cannot be read: {error.args[0].str()}") from error
-        while self._position < end:
-            if time.monotonic() > deadline:
-                raise UnavailableError(f"{place.topic} could not be read within {CONNECT_SECONDS} s")
-            message = self._consumer.poll(0.1)
-            if message is not None and message.error() is None:
-                self._position = (message.offset() or 0) + 1
-                try:
-                    yield decoder.decode(message.value(), PublishedSchema, Installation)  # type: ignore[misc]
-                except BadRecordError:
-                    continue
+        self._reader = self._reader or TopicReader(self._kafka, Topic.SCHEMAS, "schemas", CONNECT_SECONDS)
+        decoder = Decoder()
+        for message in self._reader.records({0: self._position}):
+            self._position = (message.offset() or 0) + 1
+            with suppress(BadRecordError):
+                yield decoder.decode(message.value(), PublishedSchema, Installation)  # type: ignore[misc]
 
     def close(self) -> None:
-        if self._consumer is not None:
-            self._consumer.close()
+        if self._reader is not None:
+            self._reader.close()
 
 
 def _recorded_partitions(kafka: Kafka) -> int | None:
