@@ -19,6 +19,14 @@ from support.command import json_lines, prices
 SAMPLES = sorted(Path(__file__).parent.glob("v[0-9]*"), key=lambda folder: int(folder.name[1:]))
 # The scheduler's copies of offers' ids. The writer's upgrade tells it anew which pages hold offers.
 RETIRED = {("UrlRow", "offers"), ("Verdict", "offer_ids")}
+# Format 1's names for fields of the scheduler's rows.
+RENAMED = {
+    "backlog": "seed_number",
+    "backlogs": "seed_numbers",
+    "turn": "position",
+    "barren": "distance",
+    "has_bred": "has_new_links",
+}
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda folder: folder.name)
@@ -31,6 +39,12 @@ def stored_records(sample):
     for line in json_lines((sample / "records.jsonl").read_text()):
         data = base64.b64decode(line["avro"])
         yield line, data, Decoder().decode(data, KINDS[line["record"]])
+
+
+def renamed(then):
+    if isinstance(then, dict):
+        return {RENAMED.get(name, name): renamed(value) for name, value in then.items()}
+    return list(map(renamed, then)) if isinstance(then, list) else then
 
 
 def narrowed(today, then):
@@ -63,7 +77,7 @@ def statements(folder):
 def test_each_record_reads_as_it_was_written(sample):
     for line, _, record in stored_records(sample):
         kept = {name: value for name, value in line["fields"].items() if (line["record"], name) not in RETIRED}
-        assert narrowed(fields_as_json(record), kept) == kept
+        assert narrowed(fields_as_json(record), renamed(kept)) == renamed(kept)
 
 
 def test_the_newest_sample_has_the_formats_of_today():

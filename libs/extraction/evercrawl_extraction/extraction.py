@@ -93,7 +93,7 @@ def _read(html: HtmlPage, url: str, hints: Hints) -> Reading:
     if reason or not (is_declared or shown["name"] or matches):
         reading.no_offer_reason = reason
         reading.browser_reason = page_kind.browser_reason(box)
-        reading.stand_in = None if missing else why_an_interstitial(box, reading.browser_reason)
+        reading.interstitial = None if missing else why_an_interstitial(box, reading.browser_reason)
         return reading
 
     settle_stock(shown, box, stock, has_siblings=len(variants) > 1)

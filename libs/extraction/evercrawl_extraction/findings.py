@@ -115,7 +115,7 @@ class Reading:
     rejections: list[Rejection] = field(default_factory=list)
     no_offer_reason: str | None = None
     browser_reason: str | None = None  # why the page seems to need a browser
-    stand_in: str | None = None  # why it seems to be sent in place of the real page
+    interstitial: str | None = None  # why it seems to be sent in place of the real page
     rule_matches: list[str] = field(default_factory=list)
     rule_misses: list[str] = field(default_factory=list)
     cuts: list[Cut] = field(default_factory=list)

@@ -31,7 +31,7 @@ def observe(page: Page, html: HtmlPage | None = None) -> Observed:
         product=_digest(found),
         needs_browser=needs_browser,
         canonical=page.canonical if names_another else None,
-        stand_in=reading.stand_in,
+        interstitial=reading.interstitial,
         cuts=[cut.value for cut in reading.cuts],
     )
 

@@ -1,4 +1,4 @@
-"""One partition's decisions. It reads no clock and knows no Kafka: records and time go in, news comes out."""
+"""One partition's decisions. It reads no clock and knows no Kafka: records and time go in, a transaction comes out."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -67,24 +67,24 @@ class Scheduler:
     @property
     def slack(self) -> float:
         """For how many seconds no host will run out of requests."""
-        is_walking = any(run.recalls for run in self.state.runs.values())
-        return self._dispatcher.slack if self.state.runs and not is_walking else 0.0
+        is_recalling = any(run.recalls for run in self.state.runs.values())
+        return self._dispatcher.slack if self.state.runs and not is_recalling else 0.0
 
     def set_clock(self, wall: float, monotonic: float | None = None) -> None:
-        """For what it receives and does from now on."""
+        """Sets the time for the calls that follow."""
         if jump := self.state.clock.set(wall, monotonic):
             self.state.save(self.state.inbox)
         if jump < -MAX_SKEW_SECONDS:
-            self.seeds.turn_back(wall)
+            self.seeds.reschedule_after_clock_jump(wall)
 
     def receive(self, record: InboxRecord) -> None:
         """Raises BadRecordError only before it has changed anything."""
         if isinstance(record, SeedOrder):
             _check_order(record)
-            self.seeds.obey(record, self.state.clock.wall)
+            self.seeds.apply(record, self.state.clock.wall)
         elif isinstance(record, PageRole):
             _check_urls(record.url, record.repeats)
-            self._heed(record)
+            self._apply_page_role(record)
         elif isinstance(record, SiteUpgrade):
             self._upgrading.pop(record.site, None)
         elif (run := self.state.runs.get(record.ticket.run_id)) and (row := self._lifecycle.find(run, record.ticket)):
@@ -97,7 +97,7 @@ class Scheduler:
             self._revisit(run)
 
     def advance(self, *, caught_up: bool) -> None:
-        """Does what time brings. Until it has `caught_up` with its inbox, silence proves nothing."""
+        """Starts and ends runs, and sends requests. No lease expires until it has `caught_up` with its input."""
         now = self.state.clock.now
         if caught_up:
             self.take_back_expired(now)
@@ -107,7 +107,7 @@ class Scheduler:
             is_quiet = run.stop_by is not None or not run.total(UrlState.RELEASED, UrlState.UNJUDGED)
             parked = self._traps.parked(run) if is_quiet else []
             self._stop_if_spent(run, parked, now)
-            if run_end.is_over(run, parked, now, caught_up=caught_up) and self._has_named_the_skipped(run):
+            if run_end.is_over(run, parked, now, caught_up=caught_up) and self._has_reported_skipped(run):
                 self._end(run)
         self._dispatcher.fill_windows(self._runs(), now)
         self._publish_progress(now)
@@ -156,7 +156,7 @@ class Scheduler:
             if page_roles.is_wanted(row := pages.to_revisit.pop(), self.state.options_of(run)):
                 self._admission.admit(run, row.url, Priority.LISTED, row.depth)
 
-    def _heed(self, role: PageRole) -> None:
+    def _apply_page_role(self, role: PageRole) -> None:
         seed = self.seeds.find(role.seed_id)
         if seed is None or seed.site != role.site or seed.seed.watch:
             return
@@ -167,10 +167,8 @@ class Scheduler:
         if run and run.stop_reason is None and page_roles.is_wanted(row, seed.seed):
             self._admission.admit(run, row.url, Priority.KNOWN_PRODUCT, row.depth)
 
-    def _has_named_the_skipped(self, run: RunRow) -> bool:
-        return (
-            run.stop_reason is None or run.cancelled or known_products.report_the_skipped(self.state, run, CURSOR_ROWS)
-        )
+    def _has_reported_skipped(self, run: RunRow) -> bool:
+        return run.stop_reason is None or run.cancelled or known_products.report_skipped(self.state, run, CURSOR_ROWS)
 
     def _runs(self) -> list[RunRow]:
         return [run for run in self.state.runs.values() if any(map(self.is_wanted, run.seed_ids))]
@@ -186,7 +184,7 @@ class Scheduler:
         peers: dict[str, list[RunRow]] = {}
         for run in self._runs() if due else ():
             peers.setdefault(run.scope[0], []).append(run)
-        for tick, row in sorted(due, key=lambda item: (-priority_of(item[1].seed), item[0], item[1].backlog))[
+        for tick, row in sorted(due, key=lambda item: (-priority_of(item[1].seed), item[0], item[1].seed_number))[
             :MAX_STARTS
         ]:
             run = start_or_join(
@@ -210,14 +208,14 @@ class Scheduler:
             reason = run_end.spent_budget(run, self.state.seeds_of(run), parked, now)
             if reason and now >= deadline(run, self.state.seeds_of(run)) and (hold := self._hold(run)):
                 reason = f"{reason}, and {hold}"  # an earlier run may have met the failure
-            if host := next(filter(self._pace.is_hopeless, run.lanes), None):
+            if host := next(filter(self._pace.has_given_up_on, run.lanes), None):
                 reason = f"{host} kept refusing requests, or did not answer"
             if reason:
                 run_end.stop(run, reason, now)
                 self.state.save(run)
 
     def _end(self, run: RunRow) -> None:
-        run_end.close_books(run, self.state.shapes[run.run_id].values())
+        run_end.count_unfinished(run, self.state.shapes[run.run_id].values())
         self._traps.forget(run)
         run.version = self.state.next_version(run.version)
         self.state.emit(
@@ -258,15 +256,15 @@ class Scheduler:
         return None
 
 
-def _status(run: RunRow, verdict: RunResult, ended_at: float | None) -> RunStatus:
+def _status(run: RunRow, result: RunResult, ended_at: float | None) -> RunStatus:
     return RunStatus(
         site=run.site,
         run_id=run.run_id,
         seed_ids=list(run.seed_ids),
         url=run.url,
-        state=verdict.state,
-        reason=verdict.reason,
-        causes=verdict.causes,
+        state=result.state,
+        reason=result.reason,
+        causes=result.causes,
         started_at=datetime.fromtimestamp(run.started_at, UTC),
         ended_at=None if ended_at is None else datetime.fromtimestamp(ended_at, UTC),
         counts=dict(run.counts),

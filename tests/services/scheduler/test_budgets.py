@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evercrawl_core.contracts.records.frontier import Verdict
-from evercrawl_scheduler.discovery.url_shapes import Spelling, has_grown
+from evercrawl_scheduler.discovery.url_shapes import ParsedUrl, has_grown
 from evercrawl_scheduler.frontier import admission
 from support.partition import SHOP, Partition
 
@@ -54,8 +54,8 @@ def test_a_run_whose_budget_is_raised_still_tells_what_it_left_out(monkeypatch):
 @given(st.lists(st.text("abcé1-", min_size=1), min_size=1, max_size=5, unique=True), st.sampled_from(["/{}", "&{}=1"]))
 def test_only_a_third_copy_makes_a_url_grown(words, copy):
     start = SHOP + "/".join(map(quote, words)) + "?" * ("=" in copy)
-    first, second, third = (Spelling.of(start + copy.format("more") * count, ()) for count in (1, 2, 3))
-    other = Spelling.of(start + copy.format("more") * 2 + copy.format("other"), ())
+    first, second, third = (ParsedUrl.of(start + copy.format("more") * count, ()) for count in (1, 2, 3))
+    other = ParsedUrl.of(start + copy.format("more") * 2 + copy.format("other"), ())
 
     assert has_grown(third, second.parts)
     assert not any(has_grown(link, page.parts) for link, page in ((second, first), (other, second), (second, third)))

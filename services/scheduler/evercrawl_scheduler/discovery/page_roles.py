@@ -1,4 +1,4 @@
-"""Heeds what the writer has learnt of URLs: a product's own page is always requested, and its repeats seldom."""
+"""Applies the writer's page roles: a product's own page is always requested, and pages that repeat it seldom."""
 
 from evercrawl_core.contracts.records.frontier import PageRole
 from evercrawl_core.contracts.records.seeds import Seed
@@ -9,6 +9,7 @@ from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, SeedRow, UrlRow, UrlState
 
 # A repeat is forgotten after so many runs or days, and looked at again if it is still linked.
+# The runs vary by URL, so that a shop's repeats do not all return in the same run.
 SKIPPED_RUNS, SKIPPED_SECONDS = range(10, 20), 30 * 86400
 MAX_FINDS = 2  # a page that is the first to link more products is a listing, whatever it repeats
 
@@ -17,26 +18,28 @@ def is_skipped(row: UrlRow) -> bool:
     return bool(row.repeats) and row.finds <= MAX_FINDS
 
 
-def is_due_for_a_look(row: UrlRow, seed: SeedRow, now: float) -> bool:
+def is_due_for_a_recheck(row: UrlRow, seed: SeedRow, now: float) -> bool:
     return seed.runs >= row.skip_until_run or now >= row.skip_until
 
 
 def is_wanted(row: UrlRow, seed: Seed) -> bool:
-    """By the seed as it is now."""
+    """Whether the seed's current depth limit and patterns allow it."""
     is_near = seed.max_depth is None or 0 < row.depth <= seed.max_depth
     return is_near and not why_excluded(link_rules_of(seed), row.url)
 
 
 def keep_as_product(state: PartitionState, seed: SeedRow, url: str) -> UrlRow:
     key = url_key(url, seed.seed.ignore_params)
-    row = state.row_of(seed, url) or UrlRow(seed.backlog, key, url, host_of(url), "", UrlState.DONE, Priority.LINK, 0)
+    row = state.row_of(seed, url) or UrlRow(
+        seed.seed_number, key, url, host_of(url), "", UrlState.DONE, Priority.LINK, 0
+    )
     row.is_product, row.misses, row.repeats = True, 0, ""
     state.save(row)
     return row
 
 
 def skip_repeat(state: PartitionState, seed: SeedRow, role: PageRole, own_url: str) -> None:
-    """Only where this seed requests the product's own page."""
+    """Leaves a page out of the next runs, provided that this seed requests the product's own page."""
     row, own = state.row_of(seed, role.url), state.row_of(seed, own_url)
     if not row or not own or row.url_key == own.url_key or row.run_id != role.run_id or row.priority == Priority.SEED:
         return

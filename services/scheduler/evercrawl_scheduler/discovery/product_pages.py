@@ -8,13 +8,13 @@ from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, UrlRow
 
 MAX_MISSES = 5  # the writer needs two of them, and renews a page whose misses it doubts
-FRESH_MISSES = 3  # for so many runs, a page that has lost its product is news
+FRESH_MISSES = 3  # for so many runs, a page that has lost its product counts towards `products_gone`
 # After these a URL is no longer a known product. After an error it stays one.
 _NO_PRODUCT_HERE = {Outcome.NO_PRODUCT, Outcome.NOT_FOUND, Outcome.NOT_HTML, Outcome.OFF_SITE, Outcome.EXCLUDED}
 _SITEMAPS = (Priority.SITEMAP, Priority.GUESSED_SITEMAP)
 
 
-def needs_another_look(row: UrlRow) -> bool:
+def needs_a_recheck(row: UrlRow) -> bool:
     return 0 < row.misses < MAX_MISSES
 
 
@@ -34,7 +34,7 @@ class ProductPages:
         self.left_behind: list[str] = []  # products' pages that a redirect no longer leads to
 
     def note_destination(self, run: RunRow, row: UrlRow, final_url: str | None) -> None:
-        """Where a URL leads now. The page that it led to before must answer for itself."""
+        """Records where a URL redirects to. If it led to another product's page before, that one is requested too."""
         has_left = row.final_url and (final_url is None or page_key(final_url) != page_key(row.final_url))
         if has_left and row.final_url and row.is_product and not self._state.options_of(run).watch:
             self.left_behind.append(row.final_url)
@@ -47,8 +47,8 @@ class ProductPages:
 
     def note_outcome(self, run: RunRow, row: UrlRow, outcome: Outcome) -> None:
         if outcome in (Outcome.PRODUCT, Outcome.SAME_PRODUCT, Outcome.DUPLICATE):
-            is_a_detour = outcome == Outcome.DUPLICATE or self._leads_to_a_known_product(run, row)
-            row.is_product, row.misses = not is_a_detour and (row.is_product or outcome == Outcome.PRODUCT), 0
+            is_an_alias = outcome == Outcome.DUPLICATE or self._leads_to_a_known_product(run, row)
+            row.is_product, row.misses = not is_an_alias and (row.is_product or outcome == Outcome.PRODUCT), 0
             return
         is_known = row.is_product or row.misses > 0
         if is_known or (outcome == Outcome.NOT_FOUND and row.priority not in _SITEMAPS):

@@ -1,7 +1,8 @@
-"""Judges each shape of URL by what it brings, so that a trap is cut and a long catalogue is not.
+"""Stops following a URL pattern (a shape) that brings no new products, so that a trap is cut and a catalogue is not.
 
-A page has yield if it holds a product that is new to the run, or was the first to link a page with yield. A barren
-page costs its shape something, a yield clears the debt, and a shape that has spent its allowance waits for one.
+A page has yield if it holds a product that is new to the run, or was the first to link a page with yield. Any other
+page is barren, and adds to its shape's cost. A yield resets the cost. A shape whose cost reaches its allowance is
+parked until one comes, and its URLs count as `capped` if the run ends first.
 """
 
 import math
@@ -10,21 +11,23 @@ from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, ShapeRow, UrlRow, shape_id
 
 MAX_SHAPES = 300  # of a run. Later ones lose their names, and share one allowance for each kind
-MAX_FACETS = 15
+MAX_FACETS = 15  # filters without a product. Later ones share one allowance, since filters combine without end
 MIN_TRIAL = 3  # pages, before a shape counts as barren
-FEW = 4  # requests that any shape may have out
+BASE_ROOM = 4  # requests that any shape may have in flight. Each answer allows one more
+TRUST_DIVISOR = 4  # a costly barren page cuts that gain, so that little is in flight when the shape is parked
 MAX_IN_DOUBT = 16  # pages of a likely trap with no verdict yet, or it would grow while the extractors are behind
 # Only pages that link something new can make a space endless, so those that do not cost a tenth as much.
-BREEDER_COST, LEAF_COST = 10, 1
+BRANCH_COST, LEAF_COST = 10, 1
+# The likelier a kind is to be a trap, the less it may cost.
 _ALLOWANCES = {
-    ShapeKind.NEAR: 300,
-    ShapeKind.FAR: 400,
-    ShapeKind.QUERY: 300,
-    ShapeKind.RESPELT: 120,
-    ShapeKind.FACET: 50,
-    ShapeKind.GROWN: BREEDER_COST,
+    ShapeKind.NEAR: 300,  # it is never parked, but stops counting as promising
+    ShapeKind.FAR: 400,  # shared by all such links under one top folder
+    ShapeKind.QUERY: 300,  # some shops address every page by a query
+    ShapeKind.RESPELT: 120,  # mostly the same page again, under a fresh token
+    ShapeKind.FACET: 50,  # for each filter: it only lists its listing's products again
+    ShapeKind.GROWN: BRANCH_COST,  # one page that grows again shows that a relative link loops
 }
-# Each of these is bounded in another way: by the shop's own lists, by two links, or by the length of a barren chain.
+# Each of these is bounded in another way: by the shop's own lists, by two links, or by MAX_DISTANCE.
 _NEVER_WAIT = (ShapeKind.GIVEN, ShapeKind.NEAR, ShapeKind.PAGING)
 _LIKELY_TRAPS = (ShapeKind.FACET, ShapeKind.RESPELT, ShapeKind.FAR, ShapeKind.GROWN)
 
@@ -38,16 +41,16 @@ def is_promising(shape: ShapeRow | None) -> bool:
     return shape is None or shape.judged < MIN_TRIAL or (shape.products > 0 and not _is_spent(shape))
 
 
-def is_doubtful(shape: ShapeRow) -> bool:
+def is_likely_trap(shape: ShapeRow) -> bool:
     return not shape.products and shape.kind in _LIKELY_TRAPS
 
 
 def room_of(shape: ShapeRow) -> int:
-    """How many more of its URLs may go out now."""
+    """How many more of its URLs may be requested now."""
     if shape.kind == ShapeKind.GIVEN:
         return shape.queued
-    room = FEW + shape.trust - shape.released
-    if is_doubtful(shape):
+    room = BASE_ROOM + shape.trust - shape.released
+    if is_likely_trap(shape):
         in_doubt = 1 if shape.kind == ShapeKind.GROWN else MAX_IN_DOUBT
         room = min(room, in_doubt - shape.released - shape.unjudged)
     return 0 if is_parked(shape) else max(min(shape.queued, room), 0)
@@ -87,7 +90,7 @@ class TrapDetector:
     def note_verdict(self, run: RunRow, row: UrlRow, *, is_repeat: bool) -> None:
         shape = self._state.shapes[run.run_id][row.shape]
         shape.judged += 1
-        parent = self._state.tables.url(row.backlog, row.parent) if row.product and row.parent else None
+        parent = self._state.tables.url(row.seed_number, row.parent) if row.product and row.parent else None
         # A product with no code seems new under each longer URL.
         is_its_parents = shape.kind == ShapeKind.GROWN and parent and parent.product
         if row.product and not is_its_parents:
@@ -97,22 +100,22 @@ class TrapDetector:
                 self._state.save(parent)
             self.credit(run, row)
         elif not row.has_yield:
-            is_astray = shape.kind == ShapeKind.FAR or (shape.kind == ShapeKind.FACET and row.barren > 0)
-            is_costly = row.has_bred or is_repeat or is_astray
-            shape.spent += BREEDER_COST if is_costly else LEAF_COST
+            is_far_from_products = shape.kind == ShapeKind.FAR or (shape.kind == ShapeKind.FACET and row.distance > 0)
+            is_costly = row.has_new_links or is_repeat or is_far_from_products
+            shape.spent += BRANCH_COST if is_costly else LEAF_COST
             if is_costly and shape.kind not in _NEVER_WAIT:
-                shape.trust //= 4
+                shape.trust //= TRUST_DIVISOR
         self._state.save(shape)
 
     def credit(self, run: RunRow, row: UrlRow | None) -> None:
-        """To a page, and to the pages that led to it."""
+        """Marks a page, and the pages that led to it, as having yield."""
         while row and row.run_id == run.run_id and not row.has_yield:
             row.has_yield = True
             self._state.save(row)
             if (shape := self._state.shapes[run.run_id].get(row.shape)) and shape.spent:
                 shape.spent = 0
                 self._state.save(shape)
-            row = self._state.tables.url(row.backlog, row.parent) if row.parent else None
+            row = self._state.tables.url(row.seed_number, row.parent) if row.parent else None
 
     def forget(self, run: RunRow) -> None:
         for shape in self._state.shapes.pop(run.run_id, {}).values():

@@ -1,4 +1,4 @@
-"""What a link looks like, and how it relates to the page that holds it."""
+"""Gives each link a shape: a URL pattern such as `/c/*?color=*`, and a kind that says how it relates to its page."""
 
 import re
 from collections import Counter
@@ -25,22 +25,24 @@ _PAGE_IN_PATH = re.compile(rf"(?:[/_,-](?:{_PAGE_WORDS})[/_=,-]?\d+|/\d{{1,3}})$
 _ENDING = re.compile(r"/$|\.html?$")
 _ESCAPED_AGAIN = re.compile(r"%(?:25)+")
 _BETWEEN_PARTS = re.compile(r"[/?&;,]")
-_SECTION = re.compile(r"[A-Za-z_]{1,12}(-[A-Za-z]{2})?|index\.\w+")
-_TELLING = frozenset({"p", "c", "dp", "page", "product", "products", "item", "category", "tag", "reviews", "filter"})
+_FOLDER_NAME = re.compile(r"[A-Za-z_]{1,12}(-[A-Za-z]{2})?|index\.\w+")
+_KEPT_SEGMENTS = frozenset(
+    {"p", "c", "dp", "page", "product", "products", "item", "category", "tag", "reviews", "filter"}
+)
 
 
 @dataclass(frozen=True, slots=True)
-class Spelling:
+class ParsedUrl:
     address: str
     parameters: list[str]
     key: str
 
     @classmethod
-    def of(cls, url: str, ignored: Sequence[str]) -> "Spelling":
+    def of(cls, url: str, ignored: Sequence[str]) -> "ParsedUrl":
         address, parameters = split_url(url, ignored)
         return cls(address, parameters, digest(address, *parameters))
 
-    def extends(self, other: "Spelling") -> bool:
+    def extends(self, other: "ParsedUrl") -> bool:
         """Its path has all segments of the other's, and more, which may repeat them."""
         ours, theirs = (Counter(filter(None, one.address.split("/")[3:])) for one in (self, other))
         return bool(theirs) and theirs < ours
@@ -53,7 +55,7 @@ class Spelling:
         return Counter(part if "=" not in part or _is_paging(part) else f"{name_of(part)}=" for part in parts)
 
     @property
-    def suspect(self) -> str | None:
+    def noise_parameter(self) -> str | None:
         """The parameter that is most likely noise."""
         others = [part for part in self.parameters if not _is_paging(part)]
         return next(filter(looks_like_a_nonce, self.parameters), others[-1] if others else None)
@@ -61,12 +63,12 @@ class Spelling:
     @property
     def base(self) -> str:
         """Equal for URLs that differ only in the value of that parameter."""
-        if (suspect := self.suspect) is None:
+        if (noise_parameter := self.noise_parameter) is None:
             return ""
-        return digest(self.address, *(part for part in self.parameters if part != suspect))[:16]
+        return digest(self.address, *(part for part in self.parameters if part != noise_parameter))[:16]
 
 
-def has_grown(link: Spelling, page_parts: Counter[str]) -> bool:
+def has_grown(link: ParsedUrl, page_parts: Counter[str]) -> bool:
     """Whether it is its page's URL with still more copies of what that holds."""
     if len(page_parts) == page_parts.total():
         return False  # a second copy is common in honest URLs
@@ -74,18 +76,18 @@ def has_grown(link: Spelling, page_parts: Counter[str]) -> bool:
     return parts.keys() == page_parts.keys() and parts > page_parts
 
 
-def section_of(name: str) -> str:
+def top_folder_of(name: str) -> str:
     return "/".join([*name.partition("?")[0].split("/")[:2], "**"])
 
 
-def shape_of(link: Spelling, page: Spelling, *, is_respelt: bool, is_next: bool) -> tuple[ShapeKind, str]:
+def shape_of(link: ParsedUrl, page: ParsedUrl, *, is_respelt: bool, is_next: bool) -> tuple[ShapeKind, str]:
     """Filters stack into endless sets of names, so a link to the page's own path is known by what it changes."""
     pattern = _path_pattern(link)
     if not link.parameters:
         is_paging = is_next or _pages_by_path(link, page)
         return ShapeKind.NEAR, f"{pattern.rpartition('/')[0]}/{PAGE_NUMBER}" if is_paging else pattern
-    if is_respelt and (suspect := link.suspect) and looks_like_a_nonce(suspect):
-        return ShapeKind.RESPELT, f"{pattern}?{_named(suspect)}"
+    if is_respelt and (noise_parameter := link.noise_parameter) and looks_like_a_nonce(noise_parameter):
+        return ShapeKind.RESPELT, f"{pattern}?{_named(noise_parameter)}"
     meant = [part for part in link.parameters if not looks_like_a_nonce(part)]
     changed = [part for part in meant if part not in page.parameters]
     if len(changed) > 1:  # a filter goes back to the first page
@@ -104,7 +106,7 @@ def _is_paging(parameter: str) -> bool:
     return bool(_PAGING.fullmatch(name_of(parameter)))
 
 
-def _pages_by_path(link: Spelling, page: Spelling) -> bool:
+def _pages_by_path(link: ParsedUrl, page: ParsedUrl) -> bool:
     listing, is_numbered = _PAGE_IN_PATH.subn("", _ENDING.sub("", link.address))
     own = _ENDING.sub("", page.address) if is_numbered else ""
     return bool(own) and listing in (own, _PAGE_IN_PATH.sub("", own))
@@ -115,13 +117,13 @@ def _named(parameter: str) -> str:
     return f"{re.sub(r'[0-9]{3,}', '*', name)[:30]}=*" if equals else "*"
 
 
-def _path_pattern(link: Spelling) -> str:
+def _path_pattern(link: ParsedUrl) -> str:
     segments = [segment for segment in link.address.split("/")[3:] if segment]
-    names_a_section = (
-        bool(segments) and (len(segments) > 1 or bool(link.parameters)) and _SECTION.fullmatch(segments[0])
+    names_a_folder = (
+        bool(segments) and (len(segments) > 1 or bool(link.parameters)) and _FOLDER_NAME.fullmatch(segments[0])
     )
     shown = [
-        segment if segment.lower() in _TELLING or (names_a_section and not position) else "*"
+        segment if segment.lower() in _KEPT_SEGMENTS or (names_a_folder and not position) else "*"
         for position, segment in enumerate(segments[:MAX_SEGMENTS])
     ]
     return "/" + "/".join(shown) + "/**" * (len(segments) > MAX_SEGMENTS)

@@ -1,4 +1,4 @@
-"""Lets URLs into a run: those that it is given, and the links and sitemaps that its reports bring."""
+"""Adds URLs to a run: its seed and known products, and the links and sitemaps that reports bring."""
 
 from dataclasses import dataclass
 
@@ -12,50 +12,54 @@ from evercrawl_core.web.patterns import why_excluded
 from evercrawl_core.web.urls import host_of, origin_of
 from evercrawl_scheduler.discovery.page_roles import is_skipped
 from evercrawl_scheduler.discovery.traps import TrapDetector, is_promising
-from evercrawl_scheduler.discovery.url_shapes import PAGE_NUMBER, Spelling, has_grown, section_of, shape_of
+from evercrawl_scheduler.discovery.url_shapes import PAGE_NUMBER, ParsedUrl, has_grown, shape_of, top_folder_of
 from evercrawl_scheduler.frontier.budgets import affordable_pages, pages_left
 from evercrawl_scheduler.frontier.requests import follows
 from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, ShapeRow, UrlRow, UrlState, add_counts
 
-# A page that promises nothing lengthens the barren chain to its links: by much if it lists what its parent did.
-MAX_BARREN, SAME_LIST, OTHER_LIST = 50, 10, 1
-FAR = 2
+# A page promises products if it is the first to link into a shape that has some, or is untried. Any other page adds a
+# step to its links' distance, a long one if it lists what its parent did. So an endless listing ends after five
+# equal pages, and one that repeats other listings for fifty pages still gives all of its products.
+MAX_DISTANCE, SAME_LIST_STEP, OTHER_LIST_STEP = 50, 10, 1
+FAR_DISTANCE = 2  # from here on, links share one allowance
 MAX_SITEMAP_NESTING = 4
 MAX_SITEMAPS = 20_000
 MAX_CAPPED_NAMES = 50
-SPARE_URLS = 5000  # that a shape queues beyond its run's budget: some cost no request, and a budget may be raised
+# A shape queues so many times its run's budget, and some URLs more: some cost no request, and a budget may be raised.
+# The rest are only counted, so that a huge sitemap stays a small job.
+QUEUED_BUDGETS, SPARE_URLS = 2, 5000
 _OF_ITS_PAGE = (ShapeKind.PAGING, ShapeKind.FACET)
 
 
 @dataclass(slots=True)
 class _Link:
     url: str
-    spelling: Spelling
+    parsed: ParsedUrl
     old: UrlRow | None  # from this run or an earlier one
     kind: ShapeKind
     name: str
 
 
 class Admission:
-    def __init__(self, state: PartitionState, backlog: UrlLifecycle, traps: TrapDetector) -> None:
+    def __init__(self, state: PartitionState, lifecycle: UrlLifecycle, traps: TrapDetector) -> None:
         self._state = state
-        self._lifecycle = backlog
+        self._lifecycle = lifecycle
         self._traps = traps
 
     def admit(self, run: RunRow, url: str, priority: Priority, depth: int = 0, nesting: int = 0) -> None:
-        """For a URL that is never capped. One that the run has already only moves ahead."""
-        spelling = Spelling.of(url, self._state.options_of(run).ignore_params)
-        old = self._state.tables.url(run.backlogs[0], spelling.key)
+        """Queues a URL that no trap rule applies to. If the run has it already, it can only gain priority."""
+        parsed = ParsedUrl.of(url, self._state.options_of(run).ignore_params)
+        old = self._state.tables.url(run.seed_numbers[0], parsed.key)
         if old and old.is_product:
             priority = min(priority, Priority.KNOWN_PRODUCT)
         if old is None or old.run_id != run.run_id:
-            row = self._new_row(run, url, spelling, old, priority, depth)
-            row.barren = nesting
+            row = self._new_row(run, url, parsed, old, priority, depth)
+            row.distance = nesting
             self._lifecycle.enqueue(run, row, self._traps.given(run, row.host, priority))
         elif old.state == UrlState.QUEUED and priority < old.priority:
-            old.priority, old.barren, old.depth = priority, nesting, min(old.depth, depth)
+            old.priority, old.distance, old.depth = priority, nesting, min(old.depth, depth)
             self._lifecycle.enqueue(run, old, self._traps.given(run, old.host, priority))
 
     def take_findings(self, run: RunRow, row: UrlRow, report: Report, links: list[str]) -> None:
@@ -67,7 +71,7 @@ class Admission:
         self._take_sitemaps(run, row, report)
 
     def take_canonical(self, run: RunRow, row: UrlRow, url: str | None) -> None:
-        """A shop may link a product only through its categories. Its own page is worth a request that is to spare."""
+        """A shop may link a product only through its categories. Requests its canonical page, budget allowing."""
         seed = self._state.options_of(run)
         if url is None or row.verdict != Outcome.PRODUCT or row.priority == Priority.LISTED or not follows(row, seed):
             return
@@ -87,7 +91,7 @@ class Admission:
                 self.admit(run, url, Priority.LISTED, depth=1)
 
     def _longest_queue(self, run: RunRow) -> float:
-        return 2 * affordable_pages(self._state.seeds_of(run)) + SPARE_URLS
+        return QUEUED_BUDGETS * affordable_pages(self._state.seeds_of(run)) + SPARE_URLS
 
     def _leave_out(self, shape: ShapeRow) -> None:
         shape.left_out += 1
@@ -97,7 +101,7 @@ class Admission:
         """For a URL that only repeats a product, gives that product's own page."""
         if not old or old.run_id == run.run_id or not is_skipped(old):
             return None
-        own = self._state.tables.url(old.backlog, old.repeats)
+        own = self._state.tables.url(old.seed_number, old.repeats)
         if not own or not own.is_product:
             return None
         add_counts(run.dropped_links, {"repeat": 1})
@@ -113,53 +117,53 @@ class Admission:
         if is_seed_page and not report.sitemaps:
             self.admit(run, f"{origin_of(report.final_url or row.url)}/sitemap.xml", Priority.GUESSED_SITEMAP)
         for url in sorted(report.sitemaps, key=lambda url: "produ" not in url.lower()):
-            if row.barren >= MAX_SITEMAP_NESTING or run.tallies.get("sitemaps", 0) >= MAX_SITEMAPS:
+            if row.distance >= MAX_SITEMAP_NESTING or run.tallies.get("sitemaps", 0) >= MAX_SITEMAPS:
                 add_counts(run.dropped_links, {"over_limit": 1})
             else:
                 add_counts(run.tallies, {"sitemaps": 1})
-                self.admit(run, url, Priority.SITEMAP, nesting=row.barren + 1)
+                self.admit(run, url, Priority.SITEMAP, nesting=row.distance + 1)
 
     def _take_links(self, run: RunRow, row: UrlRow, report: Report, urls: list[str]) -> None:
         ignored = self._state.options_of(run).ignore_params
-        page, own = Spelling.of(report.final_url or row.url, ignored), self._state.shapes[run.run_id].get(row.shape)
+        page, own = ParsedUrl.of(report.final_url or row.url, ignored), self._state.shapes[run.run_id].get(row.shape)
         fresh, promises = [], row.has_yield or row.priority == Priority.SEED
         page_parts = page.parts
         for url in urls:
-            spelling = Spelling.of(url, ignored)
-            old = self._state.tables.url(row.backlog, spelling.key)
+            parsed = ParsedUrl.of(url, ignored)
+            old = self._state.tables.url(row.seed_number, parsed.key)
             if old and old.run_id == run.run_id:
-                promises |= self._adopt(run, row, old)
+                promises |= self._claim_as_parent(run, row, old)
                 continue
             if repeated := self._skips(run, old):
-                promises |= repeated.run_id == run.run_id and self._adopt(run, row, repeated)
+                promises |= repeated.run_id == run.run_id and self._claim_as_parent(run, row, repeated)
                 continue
-            twin = self._state.tables.with_base(run.run_id, base) if (base := spelling.base) else None
-            promises |= twin is not None and self._adopt(run, row, twin)
-            kind, name = shape_of(spelling, page, is_respelt=twin is not None, is_next=url == report.next_page)
-            if has_grown(spelling, page_parts):
-                kind, name = ShapeKind.GROWN, f"{section_of(name)} with repeated parts"
-            fresh.append(_Link(url, spelling, old, kind, name))
+            lookalike = self._state.tables.with_base(run.run_id, base) if (base := parsed.base) else None
+            promises |= lookalike is not None and self._claim_as_parent(run, row, lookalike)
+            kind, name = shape_of(parsed, page, is_respelt=lookalike is not None, is_next=url == report.next_page)
+            if has_grown(parsed, page_parts):
+                kind, name = ShapeKind.GROWN, f"{top_folder_of(name)} with repeated parts"
+            fresh.append(_Link(url, parsed, old, kind, name))
         promises = promises or any(self._promises(run, link, page, own) for link in fresh)
-        step = SAME_LIST if report.fingerprint == row.fingerprint else OTHER_LIST
-        barren = 0 if promises else row.barren + step
+        step = SAME_LIST_STEP if report.fingerprint == row.fingerprint else OTHER_LIST_STEP
+        distance = 0 if promises else row.distance + step
         is_in_a_facet = own is not None and own.kind == ShapeKind.FACET and not promises
         longest = self._longest_queue(run)
         for link in fresh:
             if link.kind == ShapeKind.PAGING and is_in_a_facet:
                 link.kind = ShapeKind.FACET
-            elif link.kind == ShapeKind.NEAR and barren >= FAR:
-                # Filters can stack in the path too, so these share their section's allowance at any depth.
-                link.kind, link.name = ShapeKind.FAR, section_of(link.name)
-            row.has_bred |= link.kind not in _OF_ITS_PAGE or (is_in_a_facet and link.kind == ShapeKind.FACET)
-            is_endless = barren > MAX_BARREN or (link.kind == ShapeKind.GROWN and row.is_product)
+            elif link.kind == ShapeKind.NEAR and distance >= FAR_DISTANCE:
+                # Filters can stack in the path too, so these share their top folder's allowance at any depth.
+                link.kind, link.name = ShapeKind.FAR, top_folder_of(link.name)
+            row.has_new_links |= link.kind not in _OF_ITS_PAGE or (is_in_a_facet and link.kind == ShapeKind.FACET)
+            is_endless = distance > MAX_DISTANCE or (link.kind == ShapeKind.GROWN and row.is_product)
             if is_endless and not (link.old and link.old.is_product):
                 note_capped(run, link.name, 1)
             else:
-                self._admit_link(run, row, link, barren, report.fingerprint, longest)
+                self._admit_link(run, row, link, distance, report.fingerprint, longest)
         self._state.save(row)
         self._state.save(run)
 
-    def _adopt(self, run: RunRow, page: UrlRow, known: UrlRow) -> bool:
+    def _claim_as_parent(self, run: RunRow, page: UrlRow, known: UrlRow) -> bool:
         """The first page to link a product has yield, even if a sitemap or the last run knew that product."""
         if (
             known.parent
@@ -174,19 +178,19 @@ class Admission:
             self._traps.credit(run, page)
         return known.has_yield or known.state != UrlState.DONE
 
-    def _promises(self, run: RunRow, link: _Link, page: Spelling, own: ShapeRow | None) -> bool:
+    def _promises(self, run: RunRow, link: _Link, page: ParsedUrl, own: ShapeRow | None) -> bool:
         """A link that only varies or extends its page's URL must first have proved its shape."""
         shape = self._traps.find(run, host_of(link.url), link.kind, link.name)
         is_a_variation = link.kind in (*_OF_ITS_PAGE, ShapeKind.GROWN) or link.name.endswith(PAGE_NUMBER)
-        is_like_its_page = is_a_variation or link.spelling.extends(page) or (own and own.name == link.name)
+        is_like_its_page = is_a_variation or link.parsed.extends(page) or (own and own.name == link.name)
         if is_like_its_page and not (shape and shape.products):
             return False
         return is_promising(shape) or bool(link.old and link.old.is_product)
 
     def _admit_link(
-        self, run: RunRow, page: UrlRow, link: _Link, barren: int, fingerprint: str, longest: float
+        self, run: RunRow, page: UrlRow, link: _Link, distance: int, fingerprint: str, longest: float
     ) -> None:
-        current = self._state.tables.url(page.backlog, link.spelling.key)
+        current = self._state.tables.url(page.seed_number, link.parsed.key)
         if current and current.run_id == run.run_id:
             return  # another spelling in the same report
         priority = Priority.KNOWN_PRODUCT if link.old and link.old.is_product else Priority.LINK
@@ -197,19 +201,19 @@ class Admission:
             if shape.queued >= longest:
                 self._leave_out(shape)
                 return
-        row = self._new_row(run, link.url, link.spelling, link.old, priority, page.depth + 1)
-        row.parent, row.barren, row.fingerprint = page.url_key, barren, fingerprint
+        row = self._new_row(run, link.url, link.parsed, link.old, priority, page.depth + 1)
+        row.parent, row.distance, row.fingerprint = page.url_key, distance, fingerprint
         self._lifecycle.enqueue(run, row, shape)
 
     def _new_row(
-        self, run: RunRow, url: str, spelling: Spelling, old: UrlRow | None, priority: Priority, depth: int
+        self, run: RunRow, url: str, parsed: ParsedUrl, old: UrlRow | None, priority: Priority, depth: int
     ) -> UrlRow:
         run.admitted += 1
         row = UrlRow(
-            run.backlogs[0], spelling.key, url, host_of(url), run.run_id, UrlState.DONE, priority, run.admitted
+            run.seed_numbers[0], parsed.key, url, host_of(url), run.run_id, UrlState.DONE, priority, run.admitted
         )
         row.is_product = priority == Priority.KNOWN_PRODUCT or bool(old and old.is_product)
-        row.base = spelling.base
+        row.base = parsed.base
         if old:
             row.stored, row.final_url, row.misses, row.reading = old.stored, old.final_url, old.misses, old.reading
             add_counts(run.tallies, {"recalled": 1} if old.is_product else {})

@@ -1,4 +1,4 @@
-"""Which URLs go next: each host's window is filled from the runs that share it."""
+"""Sends requests to the fetchers: it fills each host's window from the runs that share the host."""
 
 import math
 from collections.abc import Callable
@@ -19,13 +19,13 @@ MAX_RELEASES = 5000  # in one transaction
 
 class Dispatcher:
     def __init__(
-        self, state: PartitionState, backlog: UrlLifecycle, pace: HostPace, live_rate: Callable[[str], float | None]
+        self, state: PartitionState, lifecycle: UrlLifecycle, pace: HostPace, live_rate: Callable[[str], float | None]
     ) -> None:
         self._state = state
-        self._lifecycle = backlog
+        self._lifecycle = lifecycle
         self._pace = pace
         self._live_rate = live_rate
-        self._terms: dict[tuple[str, str], float | None] = {}  # by run and host: the rate, or None for a halt
+        self._last_rates: dict[tuple[str, str], float | None] = {}  # by run and host: the rate, or None for a halt
         self.slack = math.inf  # the fewest seconds of work that any host has out
 
     def fill_windows(self, runs: list[RunRow], now: float) -> None:
@@ -38,7 +38,7 @@ class Dispatcher:
         for host in sorted(sharing, key=lambda host: _released(host, sharing[host])):
             allowance -= self._fill(host, sharing[host], allowance, now)
         self._pace.forget_all_but(set(sharing), now)
-        self._terms = {key: terms for key, terms in self._terms.items() if key[0] in self._state.runs}
+        self._last_rates = {key: last_rate for key, last_rate in self._last_rates.items() if key[0] in self._state.runs}
 
     def _fill(self, host: str, runs: list[RunRow], allowance: int, now: float) -> int:
         going = [run for run in runs if run.stop_reason is None and not is_paused(self._state.seeds_of(run))]
@@ -61,7 +61,7 @@ class Dispatcher:
             return 0
         topic = Topic.RENDER_REQUESTS if is_rendered else Topic.REQUESTS
         for priority in sorted({priority_of(options[run.run_id]) for run in wanting}, reverse=True):
-            # What lower runs have out takes no room from these: the fetcher lets these pass.
+            # Requests of lower priority do not count against the window, since the fetcher serves these first.
             ahead = [run for run in runs if priority_of(options[run.run_id]) >= priority]
             room = min(window - _released(host, ahead), allowance - released)
             peers = [run for run in wanting if priority_of(options[run.run_id]) == priority]
@@ -75,9 +75,9 @@ class Dispatcher:
         return released
 
     def _withdraw_on_a_change(self, run: RunRow, host: str, rate: float | None) -> None:
-        """Or a pause, a cancel or a new rate would wait for the host's whole window, which may be minutes."""
-        has_changed = self._terms.get((run.run_id, host), rate or 0) != rate
-        self._terms[run.run_id, host] = rate
+        """Calls requests back after a pause, a cancel or a new rate, which would otherwise take minutes to act."""
+        has_changed = self._last_rates.get((run.run_id, host), rate or 0) != rate
+        self._last_rates[run.run_id, host] = rate
         if has_changed and run.lanes[host].released:
             is_rendered = host in self._state.hosts and self._state.hosts[host].is_rendered
             self._state.emit(Topic.RENDER_REQUESTS if is_rendered else Topic.REQUESTS, Withdrawal(run.site, run.run_id))

@@ -1,4 +1,4 @@
-"""How much work each host may have out, and how it is left alone when it pushes back."""
+"""Each host's window (how many requests may be in flight), and the back-off when it throttles or fails."""
 
 import math
 from dataclasses import replace
@@ -9,12 +9,15 @@ from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import HostRow
 from evercrawl_scheduler.state.steady_clock import TOLERANCE_SECONDS
 
-WINDOW_SECONDS = 10.0
-FIRST_WINDOW = 8
+WINDOW_SECONDS = 10.0  # of work in flight, so that a fetcher never waits for the scheduler
+FIRST_WINDOW = 8  # it grows with each answer, so that a slow host piles up no requests
 MAX_WINDOW = 2000
-MAX_OWN_HOLD = 60.0
-MAX_STRIKES = 15  # about ten minutes of holds
-MAX_SLOWDOWN = 64.0
+# A refusal or a silence is a strike, and holds the host back for 1 s, doubling with each strike in a row.
+MAX_OWN_HOLD = 60.0  # only the host's Retry-After holds it for longer
+CHALLENGE_HOLD = 1.0  # it does not double, since a challenge may guard only some pages
+MAX_STRIKES = 15  # about ten minutes of holds; then the host's runs end
+THROTTLE_SLOWDOWN, MAX_SLOWDOWN = 2, 64.0  # a 429 or a challenge says that the rate is too high
+# An error may have other causes than load, so it slows the host less.
 ERROR_SLOWDOWN, MAX_ERROR_SLOWDOWN = 1.25, 8.0
 MAX_ERRORS = 20  # in a row; then each one more is a strike
 RECOVERY = 0.97  # an answer's effect on the slow-down: 23 of them undo one doubling
@@ -29,7 +32,7 @@ class HostPace:
         self._leads: dict[str, float] = {}
 
     def fetchers_lead(self, host: str) -> float:
-        """Seconds by which its fetcher's clock is ahead, at least. It would find every request too old."""
+        """Seconds by which its fetcher's clock is ahead. Deadlines allow for it, or all would seem past."""
         return self._leads.get(host, 0.0)
 
     def rate(self, host: str, wanted: float) -> float:
@@ -48,7 +51,7 @@ class HostPace:
         row = self._state.hosts.get(host)
         return row.hold_until if row and row.hold_until > now else None
 
-    def is_hopeless(self, host: str) -> bool:
+    def has_given_up_on(self, host: str) -> bool:
         return host in self._state.hosts and self._state.hosts[host].strikes >= MAX_STRIKES
 
     def may_route(self, host: str, is_rendered: bool, *, is_idle: bool) -> bool:
@@ -73,11 +76,11 @@ class HostPace:
         is_failing = report.outcome in HOST_ERRORS and row.errors >= MAX_ERRORS
         if report.outcome in HOST_SETBACKS or report.is_challenge or is_failing:
             if now >= row.hold_until or not row.strikes:  # the requests that were out together count once
-                hold = 1.0 if report.is_challenge else min(2.0**row.strikes, MAX_OWN_HOLD)
+                hold = CHALLENGE_HOLD if report.is_challenge else min(2.0**row.strikes, MAX_OWN_HOLD)
                 row.hold_until = max(row.hold_until, now + hold)
                 row.strikes += 1
                 if report.outcome == Outcome.THROTTLED or report.is_challenge:
-                    row.slowdown = min(row.slowdown * 2, MAX_SLOWDOWN)
+                    row.slowdown = min(row.slowdown * THROTTLE_SLOWDOWN, MAX_SLOWDOWN)
         elif report.outcome not in _NO_ANSWER and now >= row.hold_until:
             row.strikes, row.errors, row.slowdown = 0, 0, max(row.slowdown * RECOVERY, 1.0)
         if report.outcome != Outcome.NOT_NOW:

@@ -1,10 +1,10 @@
-"""The rows that outlast a run. Each walk goes by cursor, so that no transaction grows with a shop."""
+"""Carries known products from run to run, and deletes other URLs. Cursors keep each transaction small."""
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.status import SeedState
 from evercrawl_core.web.urls import host_of
-from evercrawl_scheduler.discovery.page_roles import is_due_for_a_look, is_skipped, is_wanted
-from evercrawl_scheduler.discovery.product_pages import needs_another_look, report_absence
+from evercrawl_scheduler.discovery.page_roles import is_due_for_a_recheck, is_skipped, is_wanted
+from evercrawl_scheduler.discovery.product_pages import needs_a_recheck, report_absence
 from evercrawl_scheduler.frontier.admission import Admission
 from evercrawl_scheduler.frontier.requests import has_fresh_copy
 from evercrawl_scheduler.state.partition_state import PartitionState
@@ -14,7 +14,7 @@ from evercrawl_scheduler.state.rows import Priority, RunRow, SeedRow, UrlRow, Ur
 def recall(state: PartitionState, admission: Admission, run: RunRow, limit: int) -> int:
     """Admits the next of the products that earlier runs found. Returns how many rows it read."""
     cursor = run.recalls[0]
-    rows = state.tables.urls_after(cursor.backlog, cursor.after, limit)
+    rows = state.tables.urls_after(cursor.seed_number, cursor.after, limit)
     for row in filter(_is_known, rows):
         if not is_wanted(row, state.options_of(run)):
             report_absence(state, run, row.final_url or row.url, Outcome.EXCLUDED)
@@ -31,9 +31,9 @@ def recall(state: PartitionState, admission: Admission, run: RunRow, limit: int)
     return len(rows)
 
 
-def report_the_skipped(state: PartitionState, run: RunRow, limit: int) -> bool:
+def report_skipped(state: PartitionState, run: RunRow, limit: int) -> bool:
     """Names the next of the known products that a stopped run did not get to. Returns whether that was all."""
-    rows = state.tables.urls_after(run.backlogs[0], run.closing_from or "", limit)
+    rows = state.tables.urls_after(run.seed_numbers[0], run.closing_from or "", limit)
     watched = state.options_of(run).watch
     for row in filter(_is_known, rows):
         if row.state != UrlState.DONE if row.run_id == run.run_id else not watched:
@@ -48,24 +48,24 @@ def sweep(state: PartitionState, seed: SeedRow, limit: int) -> int:
     is_removed = seed.state == SeedState.REMOVED
     if seed.sweep_from is None or (is_removed and state.run_of(seed)):
         return 0
-    rows = state.tables.urls_after(seed.backlog, seed.sweep_from, limit)
+    rows = state.tables.urls_after(seed.seed_number, seed.sweep_from, limit)
     for row in rows:
         if row.run_id not in state.runs and (is_removed or not _is_of_use(state, seed, row)):
             state.delete(row)
     seed.sweep_from = rows[-1].url_key if len(rows) == limit else None
     if is_removed and seed.sweep_from is None:
-        state.delete(state.seeds.pop(seed.backlog))
+        state.delete(state.seeds.pop(seed.seed_number))
     else:
         state.save(seed)
     return len(rows)
 
 
 def _is_known(row: UrlRow) -> bool:
-    return (row.is_product or needs_another_look(row)) and not is_skipped(row)
+    return (row.is_product or needs_a_recheck(row)) and not is_skipped(row)
 
 
 def _is_of_use(state: PartitionState, seed: SeedRow, row: UrlRow) -> bool:
     if is_skipped(row):
-        return not is_due_for_a_look(row, seed, state.clock.now)
+        return not is_due_for_a_recheck(row, seed, state.clock.now)
     awaits_its_role = row.verdict == Outcome.SAME_PRODUCT and row.run_id == seed.last_run_id
     return _is_known(row) or awaits_its_role or has_fresh_copy(row, state.clock.wall)

@@ -1,9 +1,9 @@
-"""Which of a run's queued URLs on one host go next: the given ones by priority, and then the shapes in turn."""
+"""Which of a run's queued URLs on one host go next: the given ones by priority, then the shapes round-robin."""
 
 import math
 
 from evercrawl_scheduler.discovery.budget_priority import rooms_by_priority
-from evercrawl_scheduler.discovery.traps import is_doubtful, room_of
+from evercrawl_scheduler.discovery.traps import is_likely_trap, room_of
 from evercrawl_scheduler.frontier.budgets import affordable_pages
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import RunRow, ShapeKind, ShapeRow, UrlRow
@@ -21,7 +21,7 @@ def next_urls(state: PartitionState, run: RunRow, host: str, count: int) -> list
     others = [shape for shape in shapes if shape.kind != ShapeKind.GIVEN]
     tiers = [
         *([shape] for shape in given),
-        *([one for one in others if is_doubtful(one) == doubt] for doubt in (False, True)),
+        *([one for one in others if is_likely_trap(one) == doubt] for doubt in (False, True)),
     ]
     rows: list[UrlRow] = []
     for tier in tiers:

@@ -14,10 +14,10 @@ from evercrawl_scheduler.frontier.leases import VERDICT_SECONDS
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Lane, Priority, RunRow, ShapeRow, UrlRow, UrlState, add_counts
 
-RETRY_DELAYS = (1.0, 4.0, 16.0)
-_FEWER_RETRIES = {Outcome.TOO_SLOW: 1}
-# Whatever else the usual place of a sitemap answers, there is none, and that is no news.
-_TELLS_OF_A_SITEMAP = {Outcome.SITEMAP, Outcome.BAD_SITEMAP, Outcome.TOO_LARGE, Outcome.DEAD_LETTER, *RETRIED}
+RETRY_DELAYS = (1.0, 4.0, 16.0)  # at least, in seconds. They grow, so that a short outage does not use them all up
+_FEWER_RETRIES = {Outcome.TOO_SLOW: 1}  # each attempt holds a connection for long
+# Any other answer from /sitemap.xml means that there is none, which is not reported.
+_SITEMAP_EXISTS = {Outcome.SITEMAP, Outcome.BAD_SITEMAP, Outcome.TOO_LARGE, Outcome.DEAD_LETTER, *RETRIED}
 SEED_EXAMPLE = "seed"
 LAST_FAILURE = "last_failure"  # among the examples: the outcome, a space, and the rest
 _HAS_ITS_PRODUCT = (Outcome.PRODUCT, Outcome.SAME_PRODUCT, Outcome.DUPLICATE)
@@ -31,7 +31,7 @@ class UrlLifecycle:
         self._traps = traps
 
     def find(self, run: RunRow, ticket: Ticket) -> UrlRow | None:
-        row = self._state.tables.url(run.backlogs[0], ticket.url_key)
+        row = self._state.tables.url(run.seed_numbers[0], ticket.url_key)
         return row if row and row.run_id == run.run_id else None
 
     def enqueue(self, run: RunRow, row: UrlRow, shape: ShapeRow) -> None:
@@ -104,9 +104,9 @@ class UrlLifecycle:
         if failure:
             row.verdict = Outcome.TOO_LARGE if verdict.cuts else Outcome.DEAD_LETTER
             run.examples.setdefault(row.verdict.value, _example(row, failure))
-        elif verdict.stand_in and row.is_product:
+        elif verdict.interstitial and row.is_product:
             row.verdict = Outcome.SERVER_ERROR
-            run.examples.setdefault(row.verdict.value, _example(row, verdict.stand_in))
+            run.examples.setdefault(row.verdict.value, _example(row, verdict.interstitial))
         else:
             row.verdict = Outcome.PRODUCT if verdict.offers else Outcome.NO_PRODUCT
             self._product_pages.note_offers(row, verdict.product)
@@ -144,21 +144,21 @@ class UrlLifecycle:
             self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, row.url, Outcome.FETCHED, None, final_url))
         if row.priority == Priority.SEED and host not in run.scope:
             run.scope.append(host)
-        target = self._state.tables.url(row.backlog, key)
+        target = self._state.tables.url(row.seed_number, key)
         if target is None or target.run_id != run.run_id:
-            self._state.save(UrlRow(row.backlog, key, final_url, host, run.run_id, UrlState.DONE, Priority.LINK, 0))
+            self._state.save(UrlRow(row.seed_number, key, final_url, host, run.run_id, UrlState.DONE, Priority.LINK, 0))
         elif target.state == UrlState.QUEUED and target.priority != Priority.SEED:
             self._finish(run, target, Outcome.DUPLICATE, None)
 
     def _finish(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
         if outcome in PAGES:
             self._traps.note_verdict(run, row, is_repeat=outcome == Outcome.SAME_PRODUCT)
-        if row.priority != Priority.GUESSED_SITEMAP or outcome in _TELLS_OF_A_SITEMAP:
-            self._tell(run, row, outcome, detail)
+        if row.priority != Priority.GUESSED_SITEMAP or outcome in _SITEMAP_EXISTS:
+            self._record_outcome(run, row, outcome, detail)
         self._product_pages.note_outcome(run, row, outcome)
         self._move(run, row, UrlState.DONE)
 
-    def _tell(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
+    def _record_outcome(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
         add_counts(run.counts, {outcome.value: 1})
         if outcome not in PAGES:
             self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, row.url, outcome, detail))

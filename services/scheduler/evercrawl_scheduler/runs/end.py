@@ -1,4 +1,4 @@
-"""When a run is over."""
+"""Decides when a run stops and when it is over."""
 
 from collections.abc import Collection
 
@@ -9,7 +9,7 @@ from evercrawl_scheduler.frontier.budgets import deadline, page_budget, pages_le
 from evercrawl_scheduler.state.rows import RunRow, SeedRow, ShapeRow, UrlState
 
 STOP_SECONDS = 60.0  # how long a stopped run waits for what is still out
-_OUT = (UrlState.RELEASED, UrlState.UNJUDGED)
+_IN_FLIGHT = (UrlState.RELEASED, UrlState.UNJUDGED)
 
 
 def stop(run: RunRow, reason: str, now: float) -> None:
@@ -25,19 +25,19 @@ def cancel(run: RunRow, reason: str, now: float) -> None:
 def spent_budget(run: RunRow, seeds: list[SeedRow], parked: list[ShapeRow], now: float) -> str | None:
     if now >= deadline(run, seeds):
         return f"its time budget of {time_budget(seeds):g} s is spent"
-    if pages_left(run, seeds) <= 0 and _waiting(run, parked) and not run.total(UrlState.RETRYING, *_OUT):
+    if pages_left(run, seeds) <= 0 and _waiting(run, parked) and not run.total(UrlState.RETRYING, *_IN_FLIGHT):
         return f"its budget of {page_budget(seeds):.0f} pages is spent"
     return None
 
 
 def is_over(run: RunRow, parked: list[ShapeRow], now: float, *, caught_up: bool) -> bool:
-    """With nothing out, no yield can come that would let a parked shape go on."""
+    """Parked shapes do not keep it open: with nothing in flight, no product can come that would resume them."""
     if run.stop_by is None:
-        return not run.recalls and not run.total(*_OUT) and not _waiting(run, parked)
-    return not run.total(*_OUT) or (caught_up and now >= run.stop_by)
+        return not run.recalls and not run.total(*_IN_FLIGHT) and not _waiting(run, parked)
+    return not run.total(*_IN_FLIGHT) or (caught_up and now >= run.stop_by)
 
 
-def close_books(run: RunRow, shapes: Collection[ShapeRow]) -> None:
+def count_unfinished(run: RunRow, shapes: Collection[ShapeRow]) -> None:
     """Gives each unfinished URL its outcome."""
     parked = [shape for shape in shapes if is_parked(shape) and shape.queued + shape.left_out]
     for shape in parked:

@@ -1,4 +1,4 @@
-"""What an ended run may claim, and why it found no more than it did."""
+"""An ended run's final state, and the reasons why it may have missed products."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,14 @@ from evercrawl_scheduler.frontier.url_lifecycle import LAST_FAILURE, SEED_EXAMPL
 from evercrawl_scheduler.state.rows import RunRow
 
 MAX_NAMED_SHAPES = 3
-STRAY_HTTP_ERRORS = 3
+STRAY_HTTP_ERRORS = 3  # any shop has a few broken links
+# With fewer products than this for each failed page, the failures are no strays, and the run is partial.
+PRODUCTS_PER_HTTP_ERROR = 4
+PRODUCTS_PER_KNOWN_HTTP_ERROR = 10  # stricter, since these pages are known to have had a product
+PRODUCTS_PER_LOGIN = 2
+# With fewer products than this for each page that is blank without scripts, the shop needs a browser.
+PRODUCTS_PER_BLANK_PAGE = 2
+GONE_SHARE = 0.5  # of known products. Some always sell out, but most do not in one run
 _CAUSE_OF = {Outcome.BLOCKED: "blocked", Outcome.THROTTLED: "blocked", Outcome.LOGIN_REQUIRED: "login_required"}
 _CAUSE_OF_SEED = _CAUSE_OF | {Outcome.OFF_SITE: "moved", Outcome.ROBOTS_DENIED: "robots_txt"}
 _IN_WORDS = {"moved": "the shop has moved; ", "login_required": "a login is required; "}
@@ -88,19 +95,23 @@ def _cuts(run: RunRow, cut: Cut, words: str) -> Iterator[Finding]:
 
 def _hides_products(run: RunRow, logins: int) -> bool:
     """A few among many products are likely account pages too, under names that we do not know."""
-    return f"known_{Outcome.LOGIN_REQUIRED}" in run.tallies or 2 * logins >= run.counts.get(Outcome.PRODUCT, 0)
+    return f"known_{Outcome.LOGIN_REQUIRED}" in run.tallies or PRODUCTS_PER_LOGIN * logins >= run.counts.get(
+        Outcome.PRODUCT, 0
+    )
 
 
 def _has_many_http_errors(run: RunRow) -> bool:
     """A few are broken links. Many are a firewall's way to refuse, as with 406."""
     errors, products = run.counts.get(Outcome.HTTP_ERROR, 0), run.counts.get(Outcome.PRODUCT, 0)
     at_known_products = run.tallies.get(f"known_{Outcome.HTTP_ERROR}", 0)
-    return 10 * at_known_products > products or (4 * errors > products and errors > min(STRAY_HTTP_ERRORS, products))
+    if PRODUCTS_PER_KNOWN_HTTP_ERROR * at_known_products > products:
+        return True
+    return PRODUCTS_PER_HTTP_ERROR * errors > products and errors > min(STRAY_HTTP_ERRORS, products)
 
 
 def _warnings(run: RunRow, seed: Seed) -> Iterator[Finding]:
     products, tallies = run.counts.get(Outcome.PRODUCT, 0), run.tallies
-    if (blank := tallies.get("needs_browser", 0)) * 2 > products:
+    if (blank := tallies.get("needs_browser", 0)) * PRODUCTS_PER_BLANK_PAGE > products:
         advice = "they were rendered, or no render pattern matches them" if seed.render else "set render, or --render"
         yield "needs_browser", f"the shop needs a browser for {blank} pages that show nothing without scripts: {advice}"
     forbidden = run.counts.get(Outcome.ROBOTS_DENIED, 0) + run.dropped_links.get("robots_denied", 0)
@@ -109,7 +120,7 @@ def _warnings(run: RunRow, seed: Seed) -> Iterator[Finding]:
     excluded = sum(run.dropped_links.get(reason, 0) for reason in ("denied", "not_allowed"))
     if excluded and not products:
         yield "excluded", f"the seed's patterns exclude {excluded} links"
-    if (gone := tallies.get("gone")) and (seed.watch or 2 * gone > tallies["revisited"]):
+    if (gone := tallies.get("gone")) and (seed.watch or gone > GONE_SHARE * tallies["revisited"]):
         kind = "watched URLs" if seed.watch else "known products' pages"
         yield "products_gone", f"{gone} of {tallies['revisited']} {kind} gave no product"
     yield from _cuts(run, Cut.PAGE, "were read only in part")

@@ -22,13 +22,13 @@ def start_or_join(
         run = RunRow(_run_id(row, tick), row.site, row.seed.url, [], [], state.clock.wall, now, [host_of(row.seed.url)])
         state.runs[run.run_id] = run
         peers.append(run)
-    run.backlogs.append(row.backlog)
+    run.seed_numbers.append(row.seed_number)
     run.seed_ids.append(row.seed_id)
     run.joined_at = now
     for url in row.seed.watch:
         admission.admit(run, url, Priority.KNOWN_PRODUCT)
     if not row.seed.watch:
-        run.recalls.append(Recall(row.backlog))
+        run.recalls.append(Recall(row.seed_number))
         admission.admit(run, row.seed.url, Priority.SEED)
     state.save(run)
     return run
@@ -37,7 +37,7 @@ def start_or_join(
 def _run_id(row: SeedRow, tick: float) -> str:
     stamp = datetime.fromtimestamp(tick, UTC).strftime("%Y%m%dT%H%M%SZ")
     count = row.runs % 256  # keeps the runs of one second in order
-    return f"{stamp}-{count:02x}{digest(row.seed_id, str(row.backlog), str(row.runs))[:12]}"
+    return f"{stamp}-{count:02x}{digest(row.seed_id, str(row.seed_number), str(row.runs))[:12]}"
 
 
 def _may_join(state: PartitionState, run: RunRow, row: SeedRow) -> bool:

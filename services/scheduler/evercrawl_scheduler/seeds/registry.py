@@ -1,4 +1,4 @@
-"""The seeds: what orders do to them, and when each falls due. Their times are the machine's."""
+"""Applies orders to the seeds, and plans each seed's next run by the wall clock."""
 
 import math
 from datetime import UTC, datetime
@@ -35,7 +35,7 @@ class SeedRegistry:
         active = (row for row in self._by_id.values() if row.state == SeedState.ACTIVE)
         return [row.seed_id for row in active if self._state.run_of(row) or (due_since(row) or math.inf) <= now]
 
-    def obey(self, order: SeedOrder, now: float) -> None:
+    def apply(self, order: SeedOrder, now: float) -> None:
         # Orders arrive in sequence, so a lower one is a replay. This is also what keeps a removed seed removed.
         if order.sequence <= self._state.inbox.sequence:
             return
@@ -64,8 +64,8 @@ class SeedRegistry:
             row.next_tick = _tick_after(row.seed, now)
         self._publish(row)
 
-    def turn_back(self, now: float) -> None:
-        """After the clock has gone back, what was planned by it would wait until it has caught up."""
+    def reschedule_after_clock_jump(self, now: float) -> None:
+        """After the clock has jumped back, planned runs would otherwise wait until it has caught up."""
         for row in self._by_id.values():
             if row.next_tick is not None:
                 row.next_tick = min(row.next_tick, _tick_after(row.seed, now) or math.inf)
@@ -77,7 +77,7 @@ class SeedRegistry:
         row = SeedRow(order.sequence, order.seed_id, order.site, seed, SeedState.ACTIVE)
         row.requested_at = now + _delay(seed)
         row.next_tick = _tick_after(seed, row.requested_at)
-        self._state.seeds[row.backlog] = self._by_id[row.seed_id] = row
+        self._state.seeds[row.seed_number] = self._by_id[row.seed_id] = row
         return row
 
     def _change(self, row: SeedRow, seed: Seed, now: float) -> None:
@@ -105,7 +105,7 @@ class SeedRegistry:
             case _:
                 return
         if run := self._state.run_of(row):
-            self._state.save(run)  # its status tells of a pause
+            self._state.save(run)  # so that its status shows the pause
         self._publish(row)
 
     def _remove(self, row: SeedRow) -> None:

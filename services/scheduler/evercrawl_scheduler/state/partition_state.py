@@ -14,6 +14,8 @@ from evercrawl_scheduler.state.tables import Tables
 
 @dataclass(frozen=True)
 class Transaction:
+    """What one commit writes: changed rows to the changelog, and records to their topics."""
+
     changes: dict[str, Row | None]  # None deletes the row
     records: list[tuple[Topic, object]]
 
@@ -22,7 +24,7 @@ class PartitionState:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         rows = list(tables.small_rows())
-        self.seeds = {row.backlog: row for row in rows if isinstance(row, SeedRow)}
+        self.seeds = {row.seed_number: row for row in rows if isinstance(row, SeedRow)}
         self.runs = {row.run_id: row for row in rows if isinstance(row, RunRow)}
         self.hosts = {row.host: row for row in rows if isinstance(row, HostRow)}
         self.shapes: defaultdict[str, dict[str, ShapeRow]] = defaultdict(dict)  # by run and id
@@ -48,7 +50,7 @@ class PartitionState:
         self.transaction.records.append((topic, record))
 
     def take_transaction(self) -> Transaction:
-        """Afterwards, SQLite's open transaction holds all of it."""
+        """Starts a new one. The rows of the returned one are written to SQLite, but not committed."""
         transaction, self.transaction = self.transaction, Transaction({}, [])
         for key, row in transaction.changes.items():
             if not key.startswith("url/"):
@@ -56,20 +58,20 @@ class PartitionState:
         return transaction
 
     def next_version(self, above: int = 0) -> int:
-        """One count for the whole partition. It rises even where the clock of a new owner is behind."""
+        """A number that only rises within the partition, even if a new owner's clock is behind."""
         self.inbox.version = max(self.inbox.version + 1, above + 1, int(self.clock.now * 1e6))
         self.save(self.inbox)
         return self.inbox.version
 
     def row_of(self, seed: SeedRow, url: str) -> UrlRow | None:
-        return self.tables.url(seed.backlog, url_key(url, seed.seed.ignore_params))
+        return self.tables.url(seed.seed_number, url_key(url, seed.seed.ignore_params))
 
     def first_seed(self, run: RunRow) -> SeedRow:
-        """It holds the run's URLs."""
-        return self.seeds[run.backlogs[0]]
+        """The run's URLs are stored under this seed."""
+        return self.seeds[run.seed_numbers[0]]
 
     def seeds_of(self, run: RunRow) -> list[SeedRow]:
-        return [self.seeds[backlog] for backlog in run.backlogs]
+        return [self.seeds[seed_number] for seed_number in run.seed_numbers]
 
     def options_of(self, run: RunRow) -> Seed:
         """Seeds share a run only while their options are equal."""

@@ -17,8 +17,8 @@ from evercrawl_core.web.urls import digest
 class UrlState(StrEnum):
     QUEUED = auto()
     RETRYING = auto()
-    RELEASED = auto()
-    UNJUDGED = auto()
+    RELEASED = auto()  # sent to a fetcher, and waiting for the report
+    UNJUDGED = auto()  # fetched, and waiting for the product-extractor's verdict
     DONE = auto()
 
 
@@ -32,19 +32,19 @@ class Priority(IntEnum):
 
 
 class ShapeKind(StrEnum):
-    GIVEN = auto()
-    NEAR = auto()
-    FAR = auto()
-    QUERY = auto()
-    RESPELT = auto()
-    PAGING = auto()
-    FACET = auto()
-    GROWN = auto()
+    GIVEN = auto()  # the seed, known products, watch lists, and what sitemaps list
+    NEAR = auto()  # no query, and within two links of a page that promises products
+    FAR = auto()  # no query, and further away
+    QUERY = auto()  # any other URL with a query
+    RESPELT = auto()  # like an earlier URL but for one value, such as a fresh `t=`
+    PAGING = auto()  # its page's path with another page number, or a query that the page marks with `rel=next`
+    FACET = auto()  # its page's path with one parameter changed: a filter or a sort order
+    GROWN = auto()  # its page's URL with a third copy of a segment or parameter, as in `/a/more/more/more`
 
 
 @dataclass(slots=True)
 class SeedRow:
-    backlog: int
+    seed_number: int
     seed_id: str
     site: str
     seed: Seed
@@ -66,11 +66,13 @@ class SeedRow:
 
     @property
     def key(self) -> str:
-        return f"seed/{self.backlog}"
+        return f"seed/{self.seed_number}"
 
 
 @dataclass(slots=True)
 class Lane:
+    """Counts a run's unfinished URLs on one host."""
+
     queued: int = 0
     retrying: int = 0
     released: int = 0
@@ -83,7 +85,9 @@ class Lane:
 
 @dataclass(slots=True)
 class Recall:
-    backlog: int
+    """A cursor over the products that a seed's earlier runs found, which a new run requests again."""
+
+    seed_number: int
     after: str = ""
 
 
@@ -92,7 +96,7 @@ class RunRow:
     run_id: str
     site: str
     url: str
-    backlogs: list[int]
+    seed_numbers: list[int]
     seed_ids: list[str]
     started_at: float
     joined_at: float
@@ -137,6 +141,8 @@ class HostRow:
 
 @dataclass(slots=True)
 class ShapeRow:
+    """A URL pattern, such as `/c/*?color=*`, and what its pages have brought in one run."""
+
     run_id: str
     host: str
     kind: ShapeKind
@@ -166,14 +172,14 @@ def shape_id(host: str, kind: ShapeKind, name: str) -> str:
 
 @dataclass(slots=True)
 class UrlRow:
-    backlog: int
+    seed_number: int
     url_key: str
     url: str
     host: str
     run_id: str
     state: UrlState
     priority: int
-    turn: int
+    position: int
     is_product: bool = False
     due_at: float = 0.0
     release: int = 0
@@ -184,10 +190,10 @@ class UrlRow:
     depth: int = 0
     parent: str = ""
     base: str = ""
-    barren: int = 0
+    distance: int = 0
     fingerprint: str = ""
     product: str = ""
-    has_bred: bool = False
+    has_new_links: bool = False
     has_yield: bool = False
     fetched_at: float = 0.0
     stored: StoredCopy | None = None
@@ -202,11 +208,13 @@ class UrlRow:
 
     @property
     def key(self) -> str:
-        return f"url/{self.backlog}/{self.url_key}"
+        return f"url/{self.seed_number}/{self.url_key}"
 
 
 @dataclass(slots=True)
 class InboxRow:
+    """The partition's own position: its input offset, its last seed order and its clock."""
+
     offset: int = 0
     sequence: int = -1
     version: int = 0

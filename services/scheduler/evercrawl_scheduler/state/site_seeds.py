@@ -1,4 +1,4 @@
-"""What the seeds of one site settle among them: each one's market, and how each page is read."""
+"""The seeds of each site, which together decide each seed's market and whose rules apply to a page."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,11 +21,11 @@ class SiteSeeds:
             self.note(row)
 
     def note(self, row: SeedRow) -> None:
-        """For a seed that is new, changed or removed."""
+        """Call it when a seed is added, changed or removed."""
         self._sections.pop(row.site, None)
-        self._by_site[row.site][row.backlog] = row
+        self._by_site[row.site][row.seed_number] = row
         if row.state == SeedState.REMOVED:
-            del self._by_site[row.site][row.backlog]
+            del self._by_site[row.site][row.seed_number]
 
     def sections(self, site: str, market: str | None) -> Sections:
         known = self._sections.setdefault(site, {})

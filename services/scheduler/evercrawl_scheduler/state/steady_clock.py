@@ -1,4 +1,4 @@
-"""Leases, holds, budgets and versions run on a time that goes on evenly, whatever the machine's clock does."""
+"""A clock that never jumps, even if the machine's does. Leases, holds, budgets and versions use it."""
 
 from evercrawl_core.runtime.logs import log
 from evercrawl_scheduler.state.rows import InboxRow

@@ -12,11 +12,14 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.requests import StoredCopy
 from evercrawl_scheduler.state.rows import ROW_KINDS, Row, UrlRow, UrlState
 
-_COLUMNS = [field.name for field in fields(UrlRow)]
+_FIELDS = [field.name for field in fields(UrlRow)]
+# These columns keep the names that format 1 gave them.
+_COLUMN_OF = {"seed_number": "backlog", "position": "turn", "distance": "barren", "has_new_links": "has_bred"}
+_COLUMNS = [_COLUMN_OF.get(name, name) for name in _FIELDS]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
 _UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _STORED = _COLUMNS.index("stored")
-_values_of = attrgetter(*_COLUMNS)
+_values_of = attrgetter(*_FIELDS)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS scheduler_rows (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS scheduler_urls (
@@ -48,7 +51,7 @@ CREATE INDEX repeats ON scheduler_urls (backlog, repeats) WHERE repeats != '';
 
 
 def small_rows(db: sqlite3.Connection) -> Iterator[Row]:
-    """All but the URLs'."""
+    """Every row that is not a URL."""
     decoder = Decoder()
     return (decoder.decode(value, *ROW_KINDS) for (value,) in db.execute("SELECT value FROM scheduler_rows"))
 
@@ -70,19 +73,19 @@ class Tables:
         elif row is not None:
             self._db.execute("REPLACE INTO scheduler_rows VALUES (?, ?)", (key, encode(row)))
         elif key.startswith("url/"):
-            backlog, _, url_key = key.removeprefix("url/").partition("/")
-            self._db.execute("DELETE FROM scheduler_urls WHERE backlog = ? AND url_key = ?", (backlog, url_key))
+            seed_number, _, url_key = key.removeprefix("url/").partition("/")
+            self._db.execute("DELETE FROM scheduler_urls WHERE backlog = ? AND url_key = ?", (seed_number, url_key))
         else:
             self._db.execute("DELETE FROM scheduler_rows WHERE key = ?", (key,))
 
     def small_rows(self) -> Iterator[Row]:
         return small_rows(self._db)
 
-    def url(self, backlog: int, url_key: str) -> UrlRow | None:
-        return next(iter(self._urls("WHERE backlog = ? AND url_key = ?", backlog, url_key)), None)
+    def url(self, seed_number: int, url_key: str) -> UrlRow | None:
+        return next(iter(self._urls("WHERE backlog = ? AND url_key = ?", seed_number, url_key)), None)
 
-    def urls_after(self, backlog: int, url_key: str, limit: int) -> list[UrlRow]:
-        return self._urls("WHERE backlog = ? AND url_key > ? ORDER BY url_key LIMIT ?", backlog, url_key, limit)
+    def urls_after(self, seed_number: int, url_key: str, limit: int) -> list[UrlRow]:
+        return self._urls("WHERE backlog = ? AND url_key > ? ORDER BY url_key LIMIT ?", seed_number, url_key, limit)
 
     def queued(self, run_id: str, shape: str, limit: int) -> list[UrlRow]:
         where = "INDEXED BY queued WHERE state = 'queued' AND run_id = ? AND shape = ? ORDER BY depth, turn LIMIT ?"
@@ -97,7 +100,7 @@ class Tables:
 
     def repeats_of(self, row: UrlRow) -> list[UrlRow]:
         return self._urls(
-            "INDEXED BY repeats WHERE repeats != '' AND backlog = ? AND repeats = ?", row.backlog, row.url_key
+            "INDEXED BY repeats WHERE repeats != '' AND backlog = ? AND repeats = ?", row.seed_number, row.url_key
         )
 
     def least_depth_out(self, run_id: str) -> int | None:
@@ -119,6 +122,10 @@ def _url_row(values: tuple[Any, ...]) -> UrlRow:
     row, stored = UrlRow(*values), values[_STORED]
     row.stored, row.may_differ = stored and StoredCopy(*json.loads(stored)), bool(row.may_differ)
     row.state = UrlState(row.state)
-    row.is_product, row.has_bred, row.has_yield = bool(row.is_product), bool(row.has_bred), bool(row.has_yield)
+    row.is_product, row.has_new_links, row.has_yield = (
+        bool(row.is_product),
+        bool(row.has_new_links),
+        bool(row.has_yield),
+    )
     row.verdict = Outcome(row.verdict) if row.verdict else None
     return row

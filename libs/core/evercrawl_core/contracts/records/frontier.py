@@ -66,7 +66,7 @@ class Verdict(Ticketed):
     product: str = ""
     needs_browser: bool = False
     canonical: str | None = None
-    stand_in: str | None = None
+    interstitial: str | None = None
     cuts: list[str] = field(default_factory=list)
 
 
