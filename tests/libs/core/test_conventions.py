@@ -70,7 +70,7 @@ def test_the_dead_letters_have_room_for_any_record():
 
 
 def test_the_manual_lists_each_topic_as_its_file_has_it_and_each_final_outcome():
-    architecture, runs = ((ROOT / "docs" / name).read_text() for name in ("architecture.md", "runs.md"))
+    architecture, runs = ((ROOT / "docs" / name).read_text() for name in ("architecture.md", "reference/runs.md"))
     for topic in Topic:
         spec = spec_of(topic)
         cells = (f"`{topic}`", spec.key, *map(", ".join, (spec.schemas, spec.producers, spec.consumers)))

@@ -1,4 +1,4 @@
-"""What can become of a request, and what each outcome means for its run. docs/runs.md explains them."""
+"""What can become of a request, and what each outcome means for its run. docs/reference/runs.md explains them."""
 
 from enum import StrEnum, auto
 
