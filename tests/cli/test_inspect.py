@@ -46,8 +46,8 @@ def test_what_it_cannot_read(machine, new_shop):
     shop = new_shop({"/robots.txt": "User-agent: *\nDisallow: /no", "/guard": Reply("<h1>Are you a robot?</h1>", 403)})
     for argument, message in (
         (shop.url + "no", "robots_denied"),
-        (shop.url + "guard", "blocked (a challenge page"),
-        (shop.url + "missing", "not_found (HTTP 404)"),
+        (shop.url + "guard", "refused the request (a challenge page"),
+        (shop.url + "missing", "has no such page (HTTP 404)"),
         ("absent.html", "Cannot read absent.html"),
     ):
         assert message in machine("inspect", argument, status=1).stderr

@@ -52,7 +52,7 @@ class CassandraBackend:
             raise FatalError(f"{self._where} failed: {error}") from None
 
     async def put(self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0) -> None:
-        """Cassandra refuses a row that would expire after 2038, by its own clock. Such a row is kept for good."""
+        """Cassandra refuses a row that would expire after 2038, by its own clock. Such a row is kept forever."""
         seconds = seconds if seconds < self._refused_seconds else 0
         text, values = f"{self._insert(table)} USING TTL ?", (*_checked(key), value, seconds)
         if stamp is not None:

@@ -18,19 +18,19 @@ _BLOCKS = "change log"
 class ChangeLog:
     """Slots count from 1, and each holds a list of texts."""
 
-    def __init__(self, backend: Backend, shelves: PartitionIndex) -> None:
+    def __init__(self, backend: Backend, partitions: PartitionIndex) -> None:
         self._backend = backend
-        self._shelves = shelves
+        self._partitions = partitions
 
     async def fetch_head(self) -> int:
         """The last slot that is taken."""
-        if (block := await self._shelves.fetch_last(_BLOCKS)) is None:
+        if (block := await self._partitions.fetch_last(_BLOCKS)) is None:
             return 0
         rows = await self._backend.fetch(CHANGE_LOG, (block,), descending=True, limit=1)
         return _head(block, rows[0].name if rows else None)
 
     def head(self) -> int:
-        if (block := next(self._shelves.names(_BLOCKS, descending=True), None)) is None:
+        if (block := next(self._partitions.names(_BLOCKS, descending=True), None)) is None:
             return 0
         rows = self._backend.scan(CHANGE_LOG, [(block,)], descending=True, batch=1)
         return _head(block, next((row.name for row in rows), None))
@@ -38,7 +38,7 @@ class ChangeLog:
     async def append(self, entries: list[str], sites: set[str], slot: int) -> int:
         """Tries `slot` first. Returns the one that it got."""
         while True:
-            await together(self._shelves.add(_shelf(site), str(_key(slot)[0])) for site in (None, *sites))
+            await together(self._partitions.add(_group_of(site), str(_key(slot)[0])) for site in (None, *sites))
             if await self._backend.put_first(CHANGE_LOG, _key(slot), json.dumps(entries)):
                 return slot
             slot = max(slot, await self.fetch_head()) + 1
@@ -51,13 +51,15 @@ class ChangeLog:
     def slots(self, first: int, site: str | None, *, descending: bool = False) -> Iterator[tuple[int, list[str]]]:
         """From `first` on, but for the blocks in which that site has no change."""
         own = str(_key(first)[0])
-        blocks = ((block,) for block in chain([own], self._shelves.names(_shelf(site), own, descending=descending)))
+        blocks = (
+            (block,) for block in chain([own], self._partitions.names(_group_of(site), own, descending=descending))
+        )
         after = _padded(first + 1 if descending else first - 1)
         for row in self._backend.scan(CHANGE_LOG, blocks, after=after, descending=descending):
             yield int(row.name), json.loads(row.value)
 
 
-def _shelf(site: str | None) -> str:
+def _group_of(site: str | None) -> str:
     return f"{_BLOCKS} {site}" if site else _BLOCKS
 
 

@@ -26,10 +26,10 @@ Places = Iterator[tuple[str, Document | None]]
 
 
 class Changes:
-    def __init__(self, backend: Backend, shelves: PartitionIndex) -> None:
-        self._shelves = shelves
+    def __init__(self, backend: Backend, partitions: PartitionIndex) -> None:
+        self._partitions = partitions
         self._cells = Cells(backend, CHANGES, KEPT_SECONDS)
-        self._log = ChangeLog(backend, shelves)
+        self._log = ChangeLog(backend, partitions)
         self._waiting: dict[str, Change] = {}  # by entry
         self._storing = asyncio.Lock()
         self.head = self._log.head
@@ -57,7 +57,7 @@ class Changes:
             return last is None or (text >= last[: len(text)] if newest_first else text <= last[: len(text)])
 
         own_minute = first and first[:_MINUTE]
-        later = self._shelves.names(f"changes {scope}", own_minute, descending=newest_first)
+        later = self._partitions.names(f"changes {scope}", own_minute, descending=newest_first)
         keys = ((scope, minute) for minute in takewhile(is_within, chain(filter(None, [own_minute]), later)))
         for place, cell in self._cells.scan(keys, after=first, descending=newest_first, batch=batch):
             if not is_within(place):
@@ -118,7 +118,7 @@ class Changes:
     async def _put_rows(self, change: Change, cursor: str) -> None:
         document, stamp = change_document(change) | {"cursor": cursor}, write_stamp(change.at) + slot_of(cursor)
         for scope in (change.site, ALL_SITES):
-            await self._shelves.add(f"changes {scope}", document["at"][:_MINUTE], KEPT_SECONDS)
+            await self._partitions.add(f"changes {scope}", document["at"][:_MINUTE], KEPT_SECONDS)
             await self._cells.put(_key(scope, document["at"], change.id), document, stamp)
 
 

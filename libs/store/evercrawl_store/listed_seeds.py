@@ -45,7 +45,7 @@ class ListedSeeds:
         return self._sections[site, market]
 
     def overruling(self, seed_id: str) -> str | None:
-        """In words, where a seed ties with others and was applied last."""
+        """A warning, if the seed ties with others and overrides them because it was applied last."""
         place, own = self._seeds[seed_id]
         others = self.sections(*place).overruled_by(own)
         return f"its rules or currency now hold in place of those of {', '.join(others)}" if others else None

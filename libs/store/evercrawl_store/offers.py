@@ -27,15 +27,15 @@ MEMORY, SOURCE = "memory", "source"
 
 
 class Offers:
-    def __init__(self, backend: Backend, shelves: PartitionIndex, history_seconds: int) -> None:
+    def __init__(self, backend: Backend, partitions: PartitionIndex, history_seconds: int) -> None:
         self._backend = backend
-        self._shelves = shelves
+        self._partitions = partitions
         self._latest = Cells(backend, OFFERS)
         self._history = Cells(backend, HISTORY, history_seconds)
         self._by_run = Cells(backend, RUN_OFFERS, history_seconds)
 
     async def put_history(self, site: str, offer_id: str, run_id: str, cell: Cell) -> None:
-        await self._shelves.add_run(site, run_id)
+        await self._partitions.add_run(site, run_id)
         await self._by_run.put(in_bucket(run_id, offer_id), cell.document and {}, cell.stamp)
         await self._history.put(_in_history(offer_id, run_id), cell.document, cell.stamp)
 
@@ -56,7 +56,7 @@ class Offers:
 
     async def fetch_history(self, site: str, offer_id: str) -> dict[str, Cell]:
         """By run."""
-        keys = [(offer_id, month) for month in await self._shelves.fetch_months(site)]
+        keys = [(offer_id, month) for month in await self._partitions.fetch_months(site)]
         return {run_id: cell for key in keys async for run_id, cell in self._history.fetch_all(key)}
 
     async def fetch_ids_of_run(self, run_id: str) -> AsyncIterator[str]:
@@ -80,7 +80,7 @@ class Offers:
         return next((row["site"] for row in self._latest.documents(in_bucket(site, offer_id) for site in sites)), None)
 
     def whole(self, site: str, offer_id: str) -> Document | None:
-        """With what users do not see."""
+        """The stored document, including the fields that users do not see."""
         return self._latest.get(in_bucket(site, offer_id))
 
     def labels(self, site: str, after: str | None = None, batch: int = BATCH) -> Iterator[tuple[str, str]]:
@@ -91,14 +91,14 @@ class Offers:
     def history(self, site: str | None) -> Iterator[Document]:
         if site is None:
             return shown(self._history.documents())
-        months = self._shelves.months(site)
+        months = self._partitions.months(site)
         return shown(
             self._history.documents((offer_id, month) for offer_id, _ in self.labels(site) for month in months)
         )
 
     def history_of(self, site: str, offer_id: str, before: str | None = None) -> Iterator[tuple[str, Cell]]:
         """By run, newest first."""
-        keys = [(offer_id, month) for month in self._shelves.months_back(site, before)]
+        keys = [(offer_id, month) for month in self._partitions.months_back(site, before)]
         return self._history.scan(keys, after=before, descending=True)
 
     def keys_of_run(self, run_id: str) -> Iterator[tuple[str, Cell]]:

@@ -1,4 +1,7 @@
-"""Lists the partitions that exist, which Cassandra could find only by reading them all."""
+"""Lists the partitions that exist, which Cassandra could find only by reading them all.
+
+It keeps sorted groups of names, such as all sites, or the months in which a site had runs.
+"""
 
 from collections.abc import Iterator
 
@@ -12,21 +15,21 @@ class PartitionIndex:
         self._backend = backend
         self._written: set[tuple[str, str]] = set()
 
-    async def add(self, shelf: str, name: str, seconds: int = 0) -> None:
-        if (shelf, name) not in self._written:
-            await self._backend.put(SHELVES, (shelf, name), "{}", None, seconds)
+    async def add(self, group: str, name: str, seconds: int = 0) -> None:
+        if (group, name) not in self._written:
+            await self._backend.put(SHELVES, (group, name), "{}", None, seconds)
             if len(self._written) >= MAX_REMEMBERED:
                 self._written.clear()
-            self._written.add((shelf, name))
+            self._written.add((group, name))
 
-    def names(self, shelf: str, after: str | None = None, *, descending: bool = False) -> Iterator[str]:
-        return (row.name for row in self._backend.scan(SHELVES, [(shelf,)], after=after, descending=descending))
+    def names(self, group: str, after: str | None = None, *, descending: bool = False) -> Iterator[str]:
+        return (row.name for row in self._backend.scan(SHELVES, [(group,)], after=after, descending=descending))
 
-    async def has(self, shelf: str, name: str) -> bool:
-        return bool(await self._backend.fetch(SHELVES, (shelf, name)))
+    async def has(self, group: str, name: str) -> bool:
+        return bool(await self._backend.fetch(SHELVES, (group, name)))
 
-    async def fetch_last(self, shelf: str) -> str | None:
-        return next((row.name for row in await self._backend.fetch(SHELVES, (shelf,), descending=True, limit=1)), None)
+    async def fetch_last(self, group: str) -> str | None:
+        return next((row.name for row in await self._backend.fetch(SHELVES, (group,), descending=True, limit=1)), None)
 
     async def fetch_months(self, site: str) -> list[str]:
         return [row.name for row in await self._backend.fetch(SHELVES, (f"months {site}",))]

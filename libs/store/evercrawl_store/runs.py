@@ -14,14 +14,14 @@ _SUMMARY = ("run_id", "state", "reason", "causes", "ended_at")
 
 
 class Runs:
-    def __init__(self, backend: Backend, shelves: PartitionIndex) -> None:
-        self._shelves = shelves
+    def __init__(self, backend: Backend, partitions: PartitionIndex) -> None:
+        self._partitions = partitions
         self._runs = Cells(backend, RUNS)
         self._last = Cells(backend, LAST_RUNS)
 
     async def put(self, run: RunStatus) -> None:
         document = run_document(run)
-        await self._shelves.add_run(run.site, run.run_id)
+        await self._partitions.add_run(run.site, run.run_id)
         for seed_id in run.seed_ids if run.state != RunState.RUNNING else ():
             old = await self._last.fetch((seed_id, run.site))
             if old is None or old.stamp < run.version:
@@ -34,7 +34,7 @@ class Runs:
         return stored.document if stored else None
 
     async def fetch_all(self, site: str) -> list[Document]:
-        keys = [(site, month) for month in await self._shelves.fetch_months(site)]
+        keys = [(site, month) for month in await self._partitions.fetch_months(site)]
         return [cell.document for key in keys async for _, cell in self._runs.fetch_all(key) if cell.document]
 
     async def mark_dropped(self, site: str, run_id: str, moment: str) -> None:
@@ -43,10 +43,12 @@ class Runs:
             await self._runs.put(_key(site, run_id), stored.document | {"dropped_at": moment}, stored.stamp + 1)
 
     def of_site(self, site: str | None) -> Iterator[Document]:
-        return self._runs.documents(None if site is None else [(site, month) for month in self._shelves.months(site)])
+        return self._runs.documents(
+            None if site is None else [(site, month) for month in self._partitions.months(site)]
+        )
 
     def newest_first(self, site: str, before: str | None = None) -> Iterator[Document]:
-        keys = [(site, month) for month in self._shelves.months_back(site, before)]
+        keys = [(site, month) for month in self._partitions.months_back(site, before)]
         cells = self._runs.scan(keys, after=before, descending=True, batch=100)
         return filter(None, (cell.document for _, cell in cells))
 
@@ -54,7 +56,7 @@ class Runs:
         return self._runs.get(_key(site, run_id))
 
     def find(self, run_id: str) -> Document | None:
-        return next(self._runs.documents(_key(site, run_id) for site in self._shelves.sites()), None)
+        return next(self._runs.documents(_key(site, run_id) for site in self._partitions.sites()), None)
 
     def last_by_seed(self) -> dict[tuple[str, str], Document]:
         """By site and seed."""

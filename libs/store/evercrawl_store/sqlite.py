@@ -145,11 +145,11 @@ def _creation(table: Table) -> str:
 
 @cache
 def _upsert(table: Table, always_wins: bool) -> str:
-    news = ", ".join(f"{column} = excluded.{column}" for column in ("expires", table.value))
+    updates = ", ".join(f"{column} = excluded.{column}" for column in ("expires", table.value))
     marks = "?, " * len(table.columns)
     return (
         f"INSERT INTO {table.name} VALUES ({marks}?, ?, ?) "
-        f"ON CONFLICT DO UPDATE SET {news}, stamp = max(stamp, excluded.stamp)"
+        f"ON CONFLICT DO UPDATE SET {updates}, stamp = max(stamp, excluded.stamp)"
         + " WHERE excluded.stamp >= stamp"
         * (not always_wins)
     )

@@ -21,16 +21,16 @@ class Store:
     """Every write is safe to repeat. Every listing is a stream."""
 
     def __init__(self, backend: Backend, settings: Settings) -> None:
-        shelves = PartitionIndex(backend)
-        self.sites = shelves.sites
-        self.months_of = shelves.months
-        self.offers = Offers(backend, shelves, _seconds(settings.history_days or 0))
-        self.clues = ClueIndex(backend, shelves)
+        partitions = PartitionIndex(backend)
+        self.sites = partitions.sites
+        self.months_of = partitions.months
+        self.offers = Offers(backend, partitions, _seconds(settings.history_days or 0))
+        self.clues = ClueIndex(backend, partitions)
         self.undecided = UndecidedPages(backend)
         self.receipts = Receipts(backend)
         self.absences = Absences(backend)
-        self.changes = Changes(backend, shelves)
-        self.runs = Runs(backend, shelves)
+        self.changes = Changes(backend, partitions)
+        self.runs = Runs(backend, partitions)
         self.seeds = Seeds(backend)
         self.pages = Pages(backend, _seconds(settings.page_days))
         self.archive_marks = ArchiveMarks(backend)

@@ -19,7 +19,7 @@ class Table:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Those of its key."""
+        """The columns of its key."""
         return (*self.partition, self.clustering) if self.clustering else self.partition
 
     def where(self, key: Key) -> list[str]:
@@ -44,7 +44,7 @@ REJECTIONS = Table("rejections", ("seed_id",))
 PAGES = Table("pages", ("run_id", "bucket"), "url_key")
 OUTCOMES = Table("outcomes", ("run_id", "bucket"), "url_key")
 BODIES = Table("bodies", ("digest",), value="body")
-SHELVES = Table("shelves", ("shelf",), "name")
+SHELVES = Table("shelves", ("shelf",), "name")  # the rows of PartitionIndex
 TABLES = [value for value in list(globals().values()) if isinstance(value, Table)]
 
 
@@ -69,7 +69,7 @@ class Backend(Protocol):
     async def fetch(
         self, table: Table, key: Key, after: str | None = None, *, descending: bool = False, limit: int = BATCH
     ) -> list[Row]:
-        """For a service. Like the writes, it raises UnavailableError in an outage."""
+        """The read for services. Like the writes, it raises UnavailableError in an outage."""
 
     def scan(
         self,

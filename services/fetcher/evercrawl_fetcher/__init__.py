@@ -1,1 +1,1 @@
-"""Get it, politely."""
+"""Fetches URLs at each host's pace, under its robots.txt."""

@@ -44,5 +44,5 @@ class Dependencies:
         )
 
     def is_crowded(self) -> bool:
-        """Then a host gets only a few fetches, or those that hang would soon hold them all."""
+        """Whether connections are running short. Each host then gets only a few."""
         return self.capacity.limit >= MIN_TO_RESERVE and self.capacity.open >= self.capacity.limit / 2

@@ -22,7 +22,7 @@ from evercrawl_fetcher.conditional import conditions
 from evercrawl_fetcher.dependencies import Dependencies
 from evercrawl_fetcher.failure import FetchError, PartitionRevokedError, not_now
 from evercrawl_fetcher.host import IDLE_SECONDS, Hosts
-from evercrawl_fetcher.pace import Terms
+from evercrawl_fetcher.pace import PaceLimits
 from evercrawl_fetcher.permits import Permit, Permits
 from evercrawl_fetcher.redirects import MAX_REDIRECTS, check_hop, next_hop
 from evercrawl_fetcher.rendering.browser_pool import BrowserPool
@@ -115,8 +115,10 @@ class Fetcher:
             hops.append((url, call.headers))
             if hops.count(hops[-1]) > MAX_SAME_HOP:
                 raise FetchError(Outcome.REDIRECT_LOOP, f"the redirects keep coming back to {url}")
-            terms = Terms(max(1 / request.rate, robots.rules.crawl_delay), request.drop_after, request.priority, permit)
-            answer = await turn.enter_async_context(self._hosts.of(url).visit(call, terms))
+            limits = PaceLimits(
+                max(1 / request.rate, robots.rules.crawl_delay), request.drop_after, request.priority, permit
+            )
+            answer = await turn.enter_async_context(self._hosts.of(url).visit(call, limits))
             session.remember(url, answer)
             target = next_hop(url, answer)
             if target is None:

@@ -14,7 +14,7 @@ from evercrawl_fetcher.connections import Connections
 from evercrawl_fetcher.dependencies import Dependencies
 from evercrawl_fetcher.failure import not_now
 from evercrawl_fetcher.http_messages import HttpRequest, HttpResponse
-from evercrawl_fetcher.pace import Pace, Terms
+from evercrawl_fetcher.pace import Pace, PaceLimits
 from evercrawl_fetcher.statuses import failure_of
 
 RENDERINGS = 3  # at once, so that one slow host cannot hold every page of the browser
@@ -35,14 +35,14 @@ class Host:
         return not self._visitors and not self.pace.is_held and time.monotonic() > self._needed_until
 
     @asynccontextmanager
-    async def visit(self, call: HttpRequest, terms: Terms) -> AsyncIterator[HttpResponse]:
+    async def visit(self, call: HttpRequest, limits: PaceLimits) -> AsyncIterator[HttpResponse]:
         """The turn lasts until the caller is done with the answer, so that a slow outbox slows the fetching."""
         is_sending = False  # to the shop, and not to its proxy
 
         async def trace(event: str, details: dict[str, Any]) -> None:
             nonlocal is_sending
             if event.endswith("send_request_headers.started") and details["request"].method != b"CONNECT":
-                await self.pace.before_send(terms)
+                await self.pace.before_send(limits)
                 is_sending = True
             elif event.endswith("send_request_headers.complete") and is_sending:
                 self.pace.after_send()
@@ -51,11 +51,11 @@ class Host:
         try:
             destination = await self.connections.destination_of(call)  # a refused address need not wait for a turn
             async with AsyncExitStack() as turn:
-                due = await turn.enter_async_context(self.pace.turn(terms))
+                due = await turn.enter_async_context(self.pace.turn(limits))
                 if destination:
-                    due += await self._dependencies.address_pace.wait(destination, terms.interval)
+                    due += await self._dependencies.address_pace.wait(destination, limits.interval)
                 await turn.enter_async_context(self._dependencies.capacity.slot())
-                if time.time() > terms.drop_after:
+                if time.time() > limits.drop_after:
                     raise not_now("the request is too old")
                 metrics.LATENESS.observe(lateness := max(time.monotonic() - due, 0))
                 with metrics.calling(metrics.Dependency.SHOPS):
@@ -66,7 +66,7 @@ class Host:
                 yield answer
         finally:
             self._visitors -= 1
-            self._needed_until = time.monotonic() + terms.interval + IDLE_SECONDS
+            self._needed_until = time.monotonic() + limits.interval + IDLE_SECONDS
 
 
 class Hosts:

@@ -13,13 +13,14 @@ from evercrawl_core.runtime.stage import Ownership
 from evercrawl_fetcher.failure import FetchError, PartitionRevokedError, not_now
 from evercrawl_fetcher.permits import Permit
 
-MAX_CONCURRENCY, FEW = 32, 2
+MAX_CONCURRENCY = 32  # open requests to one host
+CROWDED_CONCURRENCY = 2  # while the process is short of connections, so that hosts that hang cannot take them all
 SLOW_ANSWER_SECONDS = 4  # a host that answers within this gets its full rate
 TIMER_SLACK = 0.002  # lateness that the next request may make up, or no rate could pass the timer's resolution
 
 
 @dataclass(frozen=True)
-class Terms:
+class PaceLimits:
     interval: float
     drop_after: float
     priority: int = 0
@@ -30,7 +31,7 @@ class Pace:
     def __init__(self, ownership: Ownership, is_crowded: Callable[[], bool]) -> None:
         self._is_crowded = is_crowded
         self._ownership = ownership
-        self._waiting: list[tuple[int, int, asyncio.Future[float], Terms]] = []  # a heap
+        self._waiting: list[tuple[int, int, asyncio.Future[float], PaceLimits]] = []  # a heap
         self._arrivals = itertools.count()
         self._active = 0
         self._turn_ended = asyncio.Event()
@@ -46,11 +47,11 @@ class Pace:
         return time.monotonic() < self._hold_until
 
     @asynccontextmanager
-    async def turn(self, terms: Terms) -> AsyncIterator[float]:
+    async def turn(self, limits: PaceLimits) -> AsyncIterator[float]:
         """Gives the moment at which it fell due. Raises "not now" for what should go back to the scheduler."""
-        self._check(terms)
+        self._check(limits)
         granted: asyncio.Future[float] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (-terms.priority, next(self._arrivals), granted, terms))
+        heapq.heappush(self._waiting, (-limits.priority, next(self._arrivals), granted, limits))
         try:
             self._grant()
             yield await granted
@@ -60,16 +61,16 @@ class Pace:
                 self._turn_ended.set()
                 self._grant()
 
-    async def before_send(self, terms: Terms) -> None:
+    async def before_send(self, limits: PaceLimits) -> None:
         """Connecting takes uneven time, so the spacing is enforced again where the shop will see it."""
         try:
             async with self._sending:
-                while (wait := self._last_send + terms.interval - time.monotonic()) > 0:
+                while (wait := self._last_send + limits.interval - time.monotonic()) > 0:
                     await asyncio.sleep(max(wait, 0.001))
-                self._check(terms)
+                self._check(limits)
                 if not self._ownership.is_confirmed:
                     raise not_now("the fetcher has lost touch with its group")
-                self._last_send = max(self._last_send + terms.interval, time.monotonic() - TIMER_SLACK)
+                self._last_send = max(self._last_send + limits.interval, time.monotonic() - TIMER_SLACK)
         finally:
             self._grant()
 
@@ -86,21 +87,21 @@ class Pace:
         self.reject_waiting()
 
     def reject_waiting(self) -> None:
-        """Those that may no longer go."""
-        for _, _, granted, terms in self._waiting:
-            if not granted.done() and (refusal := self._refusal(terms)):
+        """Fails the waiting requests that may no longer be sent."""
+        for _, _, granted, limits in self._waiting:
+            if not granted.done() and (refusal := self._refusal(limits)):
                 granted.set_exception(refusal)
         self._grant()
 
-    def _refusal(self, terms: Terms) -> FetchError | None:
-        if terms.permit.is_withdrawn:
+    def _refusal(self, limits: PaceLimits) -> FetchError | None:
+        if limits.permit.is_withdrawn:
             return not_now("the scheduler has withdrawn it")
         if (left := self._hold_until - time.monotonic()) > 0:
             return not_now("the host is on hold", left)
         return PartitionRevokedError() if self._ownership.is_ending else None
 
-    def _check(self, terms: Terms) -> None:
-        if refusal := self._refusal(terms):
+    def _check(self, limits: PaceLimits) -> None:
+        if refusal := self._refusal(limits):
             raise refusal
 
     def _grant(self) -> None:
@@ -110,7 +111,8 @@ class Pace:
                 heapq.heappop(self._waiting)
                 continue
             if self._active >= min(
-                math.ceil(SLOW_ANSWER_SECONDS / interval), FEW if self._is_crowded() else MAX_CONCURRENCY
+                math.ceil(SLOW_ANSWER_SECONDS / interval),
+                CROWDED_CONCURRENCY if self._is_crowded() else MAX_CONCURRENCY,
             ):
                 return
             now = time.monotonic()

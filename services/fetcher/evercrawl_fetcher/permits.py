@@ -1,4 +1,4 @@
-"""A run's leave to start its requests, which the scheduler can withdraw."""
+"""Lets the scheduler call back a run's waiting requests, as after a pause or a cancel."""
 
 from weakref import WeakValueDictionary
 

@@ -13,7 +13,7 @@ from evercrawl_core.web.urls import origin_of
 from evercrawl_fetcher.body import inflate
 from evercrawl_fetcher.failure import FetchError, not_now
 from evercrawl_fetcher.host import Hosts
-from evercrawl_fetcher.pace import Terms
+from evercrawl_fetcher.pace import PaceLimits
 from evercrawl_fetcher.redirects import MAX_REDIRECTS, next_hop
 from evercrawl_fetcher.sessions import Session
 from evercrawl_fetcher.statuses import failure_of
@@ -64,8 +64,8 @@ class RobotsCache:
     async def _refresh(self, entry: _Entry, origin: str, request: Request, session: Session) -> None:
         delay = entry.robots.rules.crawl_delay if entry.robots else 0
         try:
-            terms = Terms(max(1 / request.rate, delay), request.drop_after, request.priority + 1)
-            content = await self._fetch(f"{origin}/robots.txt", terms, session)
+            limits = PaceLimits(max(1 / request.rate, delay), request.drop_after, request.priority + 1)
+            content = await self._fetch(f"{origin}/robots.txt", limits, session)
         except FetchError as error:
             if error.outcome not in RETRIED | {Outcome.BAD_ENCODING}:
                 raise
@@ -77,10 +77,10 @@ class RobotsCache:
         entry.runs.append(request.ticket.run_id)
         entry.fetch_after = time.monotonic() + FRESH_SECONDS
 
-    async def _fetch(self, url: str, terms: Terms, session: Session) -> bytes:
+    async def _fetch(self, url: str, limits: PaceLimits, session: Session) -> bytes:
         """As RFC 9309 has it: a 4xx or endless redirects allow all, and a 5xx allows nothing yet."""
         for _ in range(MAX_REDIRECTS + 1):
-            async with self._hosts.of(url).visit(session.call(url, lambda _: MAX_ROBOTS_BYTES), terms) as answer:
+            async with self._hosts.of(url).visit(session.call(url, lambda _: MAX_ROBOTS_BYTES), limits) as answer:
                 session.remember(url, answer)
                 try:
                     target = next_hop(url, answer)

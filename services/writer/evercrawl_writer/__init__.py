@@ -1,1 +1,1 @@
-"""Store it, and tell what has changed."""
+"""Stores offers, runs and pages, and publishes what has changed."""

@@ -11,7 +11,9 @@ from evercrawl_writer.identity.comparison import differ
 
 
 @dataclass(frozen=True)
-class Occasion:
+class ChangeContext:
+    """The run, the time and the reason that a change is published with."""
+
     run_id: str
     at: datetime
     reason: str | None = None
@@ -19,17 +21,17 @@ class Occasion:
 
 
 def changes_between(
-    old: OfferState | None, new: OfferState | None, row: Document, occasion: Occasion
+    old: OfferState | None, new: OfferState | None, row: Document, context: ChangeContext
 ) -> Iterator[Change]:
     for kind in _kinds(old, new):
         yield Change(
-            id=digest(row["offer_id"], occasion.run_id, kind, occasion.salt),
+            id=digest(row["offer_id"], context.run_id, kind, context.salt),
             kind=kind,
-            at=occasion.at,
-            run_id=occasion.run_id,
+            at=context.at,
+            run_id=context.run_id,
             old=old,
             new=new,
-            reason=occasion.reason,
+            reason=context.reason,
             **{name: row[name] for name in ("site", "market", "offer_id", "url", "name", "sku", "options")},
         )
 

@@ -15,18 +15,20 @@ from evercrawl_core.web.urls import digest
 from evercrawl_store.cells import Cell
 from evercrawl_store.documents import Document, offer_document, write_stamp
 from evercrawl_store.offers import MEMORY, SOURCE
-from evercrawl_writer.changes import Occasion, changes_between
+from evercrawl_writer.changes import ChangeContext, changes_between
 from evercrawl_writer.identity.clues import Clues, any_market_key, clues_in, page_keys, relatives_keys
 from evercrawl_writer.identity.places import Order, Place
 
 MAX_PLACES = 40
 STALE, MERGED = "stale", "merged"
 DESCRIBED = ("url", "name", "brand", "sku", "gtin", "mpn", "options", "specifications", "seller", "condition")
-_YIELDS_TO_ANY = 1  # as a stamp
+_LOWEST_STAMP = 1  # any other write to the row wins
 
 
 @dataclass(slots=True)
 class Memory:
+    """What is stored with an offer and not shown to users."""
+
     places: list[Place] = field(default_factory=list)
     first_run: str | None = None
     misses: dict[str, int] = field(default_factory=dict)  # the runs that found it gone since, with their sequences
@@ -100,14 +102,14 @@ class KnownOffer:
 
     @property
     def state(self) -> OfferState | None:
-        """What its page has stopped telling is taken to be as it was."""
+        """A currency or a stock that the page no longer shows keeps its last value."""
         if not self.is_listed:
             return None
-        told = _state_in(self.row)
+        shown = _state_in(self.row)
         return replace(
-            told,
-            currency=told.currency or self.memory.currency,
-            availability=told.availability or self.memory.availability,
+            shown,
+            currency=shown.currency or self.memory.currency,
+            availability=shown.availability or self.memory.availability,
         )
 
     def clue_keys(self) -> set[str]:
@@ -143,47 +145,47 @@ class KnownOffer:
             place.is_lead = place is lead
         lead.is_left = lead.is_disputed = lead.has_odd_stock = False
 
-    def take_its_homes_words(self) -> None:
+    def use_home_description(self) -> None:
         if (home := self.home).clues.url != self.row["url"]:
-            self.row = self.row | words_of(home) | {SOURCE: {"url": self.row["url"]} | self.row.get(SOURCE, {})}
+            self.row = self.row | description_of(home) | {SOURCE: {"url": self.row["url"]} | self.row.get(SOURCE, {})}
 
     def row_for(self, found: FoundOffer, page: PageOffers, place: Place, order: Order) -> Document:
-        """A copy gives the price, and the product's own page the words."""
+        """From a copy it takes only the price and the stock. The description stays that of the product's own page."""
         source = {"order": list(order), "variant_id": found.variant_id, "origin": place.origin}
         row = offer_document(self.id, found, page)
         if (home := self.home) is not place:
             source["url"] = page.url
-            row |= {name: self.row[name] for name in DESCRIBED} | words_of(home)
+            row |= {name: self.row[name] for name in DESCRIBED} | description_of(home)
         return row | {SOURCE: {name: value for name, value in source.items() if value}}
 
-    def observe(self, row: Document, occasion: Occasion | None) -> None:
-        """With no occasion, no change is told."""
+    def observe(self, row: Document, context: ChangeContext | None) -> None:
+        """Takes a new observation. With no `context`, it emits no change."""
         memory, was = self.memory, self.row
         if was["run_id"] != row["run_id"]:
             memory.previous = None if memory.is_withdrawn else was | {SOURCE: was.get(SOURCE, {})}
         is_again = was["run_id"] == row["run_id"]
         if delisted_at := was["delisted_at"] or (is_again and was.get(SOURCE, {}).get("relisted")):
             row[SOURCE]["relisted"] = delisted_at
-        if occasion:
-            reason = occasion.reason or ("relisted" if was["delisted_at"] and not memory.is_withdrawn else None)
-            salt = occasion.salt or (str(order_in(row).stamp) if is_again and self.stored else "")
-            occasion = replace(occasion, reason=reason, salt=salt)
+        if context:
+            reason = context.reason or ("relisted" if was["delisted_at"] and not memory.is_withdrawn else None)
+            salt = context.salt or (str(order_in(row).stamp) if is_again and self.stored else "")
+            context = replace(context, reason=reason, salt=salt)
         memory.misses, memory.silences, memory.is_from_format_1 = {}, [], False
-        self.move_on(row, occasion)
+        self.replace_row(row, context)
         self.history[row["run_id"]] = Cell(row, self.next_stamp)
 
-    def move_on(self, row: Document | None, occasion: Occasion | None) -> None:
-        """To another latest row, or to none."""
+    def replace_row(self, row: Document | None, context: ChangeContext | None) -> None:
+        """Sets the latest row. None withdraws the offer."""
         old, memory = self.state, self.memory
         memory.is_withdrawn, self.row = row is None, row or self.row
         new = _state_in(self.row) if self.is_listed else None
         memory.currency, memory.availability = (old.currency, old.availability) if old and new else (None, None)
-        if occasion:
-            self.changes += changes_between(old, new, self.row, occasion)
+        if context:
+            self.changes += changes_between(old, new, self.row, context)
 
     def remember_late(self, row: Document) -> None:
-        """For a fetch that a later one has overtaken."""
-        self.history.setdefault(row["run_id"], Cell(row, _YIELDS_TO_ANY))
+        """Adds to the history only, for a fetch that a later one has overtaken."""
+        self.history.setdefault(row["run_id"], Cell(row, _LOWEST_STAMP))
 
     def flag(self, flag: str, *, is_set: bool) -> None:
         self.row = self.row | {"flags": [one for one in self.row["flags"] if one != flag] + [flag] * is_set}
@@ -201,7 +203,7 @@ def new_offer(row: Document, place: Place) -> KnownOffer:
 
 
 def unused_id(clues: Clues, used: set[str]) -> str:
-    """A replay gives the same one. It is added to `used`."""
+    """Derived from the clues, so that a replay gives the same id. It is added to `used`."""
     described = (clues.variant_id, clues.code, clues.barcode, sorted(clues.words), sorted(clues.variant))
     ids = (digest(clues.market or "", clues.address.key, repr(described), str(number)) for number in count())
     used.add(offer_id := next(one for one in ids if one not in used))
@@ -219,7 +221,7 @@ def place_in(row: Document, *, is_lead: bool = False) -> Place:
     return Place(clues_in(row), *price, state.availability, row["run_id"], *order_in(row), is_lead=is_lead)
 
 
-def words_of(home: Place) -> Document:
+def description_of(home: Place) -> Document:
     return {"url": home.clues.url, "name": home.clues.name, "options": home.clues.options}
 
 

@@ -1,4 +1,4 @@
-"""Loads and saves offers. All that a save tells is out before its state is written, so a replay loses nothing."""
+"""Loads and saves offers. A save publishes its changes before it writes the offer, so a replay loses none."""
 
 from collections.abc import AsyncIterator, Awaitable, Iterable
 from contextlib import asynccontextmanager
@@ -18,7 +18,7 @@ from evercrawl_writer.identity.clues import Clues, page_keys, parents_keys, rela
 from evercrawl_writer.known_offer import DESCRIBED, KnownOffer
 
 MAX_RELATIVES = 40  # with one clue, beside the variants of a few pages like the one at hand
-_TOLD = (*(name for name in DESCRIBED if name != "specifications"), "market", "delisted_at")
+_PUBLISHED = (*(name for name in DESCRIBED if name != "specifications"), "market", "delisted_at")
 
 
 class OfferRepository:
@@ -27,40 +27,46 @@ class OfferRepository:
     def __init__(self, store: Store, outbox: Outbox | None) -> None:
         self.store = store
         self.outbox = outbox
-        self._turns = KeyedLocks()
+        self._locks = KeyedLocks()
 
     async def on_page(self, site: str, url: str, market: str | None, ignored: list[str]) -> set[str]:
-        """The offers that it may have held."""
-        found = await together(self.store.clues.holders(site, key) for key in page_keys(url, market, ignored))
+        """The ids of the offers that the page may have held."""
+        found = await together(self.store.clues.offer_ids(site, key) for key in page_keys(url, market, ignored))
         return {offer_id for ids in found for offer_id in ids}
 
     async def relatives(self, site: str, clues: list[Clues]) -> set[str]:
         keys = {key for one in clues for key in relatives_keys(one) | parents_keys(one)}
-        found = await together(self.store.clues.few_holders(site, key, MAX_RELATIVES + 4 * len(clues)) for key in keys)
+        found = await together(
+            self.store.clues.offer_ids_if_few(site, key, MAX_RELATIVES + 4 * len(clues)) for key in keys
+        )
         return {offer_id for ids in found for offer_id in ids}
 
     @asynccontextmanager
     async def opened(self, site: str, offer_ids: Iterable[str]) -> AsyncIterator[list[KnownOffer]]:
-        """Those that exist, for the caller alone."""
+        """Loads those that exist, and locks them until the block ends."""
         ids = sorted(offer_ids)
-        async with self._turns.of(ids):
+        async with self._locks.of(ids):
             cells = await together(self.store.offers.fetch_latest(site, offer_id) for offer_id in ids)
             yield [KnownOffer.load(cell.document, cell.stamp) for cell in cells if cell and cell.document]
 
     async def save(self, offers: Iterable[KnownOffer]) -> None:
-        """Of these, an interrupted save may leave any written and any not."""
+        """Not atomic: if it is interrupted, only some may be written."""
         edited = [(offer, offer.document()) for offer in offers]
         if self.outbox is None or not edited:
             return
         changes = [change for offer, _ in edited for change in offer.changes]
-        told = [self.outbox.send(Topic.PRICE_CHANGES, change) for change in changes]
-        told += (self.tell(offer) for offer, document in edited if _told(document) != _told(offer.stored))
-        await together([*told, *(write for offer, _ in edited for write in self._preparations(offer))])
+        sends = [self.outbox.send(Topic.PRICE_CHANGES, change) for change in changes]
+        sends += (
+            self.publish(offer)
+            for offer, document in edited
+            if _published_part(document) != _published_part(offer.stored)
+        )
+        await together([*sends, *(write for offer, _ in edited for write in self._index_and_history_writes(offer))])
         if changes:
             await self.store.changes.put(changes)
         await together(self._put_latest(offer, document) for offer, document in edited if document != offer.stored)
 
-    def tell(self, offer: KnownOffer) -> Awaitable[None]:
+    def publish(self, offer: KnownOffer) -> Awaitable[None]:
         assert self.outbox
         row, memory = offer.row, offer.memory
         update = OfferUpdate(
@@ -74,7 +80,7 @@ class OfferRepository:
         )
         return self.outbox.send(Topic.OFFERS, update)
 
-    def _preparations(self, offer: KnownOffer) -> Iterable[Awaitable[None]]:
+    def _index_and_history_writes(self, offer: KnownOffer) -> Iterable[Awaitable[None]]:
         site = offer.row["site"]
         for key in offer.clue_keys() - offer.indexed if offer.indexed is not None else ():
             yield self.store.clues.put(site, key, offer.id)
@@ -87,10 +93,10 @@ class OfferRepository:
         offer.stored, offer.indexed, offer.changes, offer.history = document, None, [], {}
 
 
-def _told(document: Document | None) -> object:
+def _published_part(document: Document | None) -> object:
     memory = document.get(MEMORY, {}) if document else {}
     return document and (
-        [document[name] for name in _TOLD],
+        [document[name] for name in _PUBLISHED],
         memory.get("merged_into"),
         bool(memory.get("is_withdrawn")),
     )

@@ -1,4 +1,4 @@
-"""Stores a page's offers: fetches the offers that they may belong to, has them placed, and saves the result."""
+"""Stores a page's offers: fetches the offers that they may belong to, matches them, and saves the result."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -26,15 +26,15 @@ KNOWN_PAGES, NEW_PAGES = 0, 1  # undecided ones are taken in this order
 
 
 def keys_of(page: PageOffers) -> set[str]:
-    """Pages that share one are stored in the order in which they came."""
+    """Lock keys. Pages that share one are stored in the order in which they came."""
     related = (key for found in page.offers for key in relatives_keys(clues_of(found, page)))
     return {*related, *(key for url in _urls_of(page) for key in page_keys(url, page.market, page.ignore_params))}
 
 
 class PageWriter:
-    def __init__(self, book: OfferRepository, outbox: Outbox) -> None:
-        self._book = book
-        self._store = book.store
+    def __init__(self, repository: OfferRepository, outbox: Outbox) -> None:
+        self._repository = repository
+        self._store = repository.store
         self._outbox = outbox
 
     async def take(self, page: PageOffers) -> None:
@@ -45,14 +45,14 @@ class PageWriter:
                 await self._place(page, has_ended=True)
             else:
                 bucket = KNOWN_PAGES if decision.places_on(page.url) else NEW_PAGES
-                await self._store.undecided.put(page, bucket, _in_line(page))
+                await self._store.undecided.put(page, bucket, _sort_key(page))
 
-    async def take_the_undecided(self, run_id: str) -> None:
-        turns, has_failed = KeyedLocks(), False
+    async def take_undecided(self, run_id: str) -> None:
+        locks, has_failed = KeyedLocks(), False
 
         async def take(page: PageOffers) -> None:
             nonlocal has_failed
-            async with turns.of(keys_of(page)):
+            async with locks.of(keys_of(page)):
                 try:
                     if not has_failed:  # or it would overtake the one that failed
                         await self._place(page, has_ended=True)
@@ -65,54 +65,56 @@ class PageWriter:
 
     async def _place(self, page: PageOffers, *, has_ended: bool) -> Decision | None:
         held = await together(
-            self._book.on_page(page.site, url, page.market, page.ignore_params) for url in _urls_of(page)
+            self._repository.on_page(page.site, url, page.market, page.ignore_params) for url in _urls_of(page)
         )
         offer_ids = set().union(*held)
         if offer_ids:
             with suppress(NeedsRelativesError):
                 return await self._place_among(page, offer_ids, has_ended, has_relatives=False)
-        offer_ids |= await self._book.relatives(page.site, [clues_of(found, page) for found in page.offers])
+        offer_ids |= await self._repository.relatives(page.site, [clues_of(found, page) for found in page.offers])
         offer_ids |= await self._under_earlier_logins(page) if any(held) and is_derived(page.market) else set()
         return await self._place_among(page, offer_ids, has_ended, has_relatives=True)
 
     async def _place_among(
         self, page: PageOffers, ids: set[str], has_ended: bool, *, has_relatives: bool
     ) -> Decision | None:
-        async with self._book.opened(page.site, ids) as offers:
+        async with self._repository.opened(page.site, ids) as offers:
             gone = {one.id for one in offers if await is_gone(self._store, one, page.run_id)} if has_ended else None
             decision = Decision(page, offers, has_relatives=has_relatives, gone=gone)
             decide(decision)
             if not has_ended and (decision.is_undecided or decision.rests_on_other_pages) and await self._waits(page):
                 return None  # a replay, which must not be decided sooner than it was
-            told = [self._outbox.send(Topic.FRONTIER, role) for role in _roles(decision)]
-            await together([*told, *map(self._store.absences.put, _absences(decision))])
+            sends = [self._outbox.send(Topic.FRONTIER, role) for role in _roles(decision)]
+            await together([*sends, *map(self._store.absences.put, _absences(decision))])
             # What takes a page over is saved before what gives it up, so that a replay finds it somewhere.
-            await self._book.save(offer for offer in decision.edited.values() if not offer.memory.merged_into)
+            await self._repository.save(offer for offer in decision.edited.values() if not offer.memory.merged_into)
             for offer, place in decision.detached:
                 offer.memory.places.remove(place)
-                offer.take_its_homes_words()
+                offer.use_home_description()
             retired = (offer for offer in decision.edited.values() if offer.memory.merged_into)
-            await self._book.save({*retired, *(offer for offer, _ in decision.detached)})
+            await self._repository.save({*retired, *(offer for offer, _ in decision.detached)})
             return decision
 
     async def _waits(self, page: PageOffers) -> bool:
-        undecided, place = self._store.undecided, _in_line(page)
+        undecided, place = self._store.undecided, _sort_key(page)
         return any(await together(undecided.has(page.run_id, bucket, place) for bucket in (KNOWN_PAGES, NEW_PAGES)))
 
     async def _under_earlier_logins(self, page: PageOffers) -> set[str]:
         """Format 1 started another market whenever a seed's login was renewed."""
-        async with self._book.opened(
-            page.site, await self._store.clues.holders(page.site, any_market_key(page.url))
+        async with self._repository.opened(
+            page.site, await self._store.clues.offer_ids(page.site, any_market_key(page.url))
         ) as offers:
             language = (page.market or "").rpartition("-")[0]
-            kindred = [offer for offer in offers if offer.row["market"].rpartition("-")[0] == language]
-            runs = await together(self._store.runs.fetch(page.site, offer.row["run_id"]) for offer in kindred)
+            same_language = [offer for offer in offers if offer.row["market"].rpartition("-")[0] == language]
+            runs = await together(self._store.runs.fetch(page.site, offer.row["run_id"]) for offer in same_language)
             return {
-                offer.id for offer, run in zip(kindred, runs, strict=True) if run and run["seed"] == page.visit.seed_id
+                offer.id
+                for offer, run in zip(same_language, runs, strict=True)
+                if run and run["seed"] == page.visit.seed_id
             }
 
 
-def _in_line(page: PageOffers) -> str:
+def _sort_key(page: PageOffers) -> str:
     """Products' own pages come first."""
     clues = clues_of(page.offers[0], page)
     return " ".join([*(f"{part:04}" for part in clues.rank), clues.address.key, *map(str, order_of(page))])
@@ -138,12 +140,12 @@ def _roles(decision: Decision) -> Iterator[PageRole]:
         return
     role = PageRole(page.site, page.visit.seed_id, page.run_id, page.visit.url)
     homes = {offer.home.requested_url for offer, _ in placed}
-    has_no_say = all(
+    is_only_a_repeat = all(
         offer.is_listed
         and not (place and (place is offer.home or place.is_lead or place.is_disputed or place.is_pinned))
         for offer, place in placed
     )
-    if has_no_say and len(homes) == 1 and not decision.is_undecided:
+    if is_only_a_repeat and len(homes) == 1 and not decision.is_undecided:
         clues = next(iter(decision.found)).clues
         if not clues.address.is_form and may_get_its_own_price(clues, placed[0][0].home.clues):
             return

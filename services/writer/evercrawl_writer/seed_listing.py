@@ -1,4 +1,7 @@
-"""Lists each seed. One that a new installation has taken over is told its products, or none could be delisted."""
+"""Stores each seed's status. For a seed from another installation, it sends the scheduler the known products.
+
+The scheduler would otherwise not request them, and none could be delisted.
+"""
 
 from functools import partial
 
@@ -16,11 +19,11 @@ class SeedListing:
     def __init__(self, store: Store, outbox: Outbox) -> None:
         self._store = store
         self._outbox = outbox
-        self._turns = KeyedLocks()
+        self._locks = KeyedLocks()
 
     async def put(self, status: SeedStatus) -> None:
         """In order, since a later status would hide that the seed had forgotten its runs."""
-        async with self._turns.of([status.seed_id]):
+        async with self._locks.of([status.seed_id]):
             await persevere(Topic.STATUS, partial(self._put, status))
 
     async def _put(self, status: SeedStatus) -> None:

@@ -24,18 +24,18 @@ LATE = timedelta(days=1)
 
 
 def writer_stage(store: Store, outbox: Outbox) -> Stage:
-    book, turns = OfferRepository(store, outbox), KeyedLocks()
-    intake, upgrade, corrector = PageWriter(book, outbox), Upgrade(book, outbox), Corrector(book)
+    repository, locks = OfferRepository(store, outbox), KeyedLocks()
+    page_writer, upgrade, corrector = PageWriter(repository, outbox), Upgrade(repository, outbox), Corrector(repository)
 
     def of_offers(handle: Callable[[Any], Awaitable[object]]) -> Callable[[Any], Awaitable[None]]:
         """Records about the same offers keep their order, through an outage too."""
 
-        async def in_turn(record: Any) -> None:
-            async with turns.of((record.site, key) for key in _keys(record)):
+        async def in_order(record: Any) -> None:
+            async with locks.of((record.site, key) for key in _keys(record)):
                 await persevere(Topic.PRODUCTS, partial(upgrade.ensure, record.site))
                 await persevere(Topic.PRODUCTS, partial(handle, record))
 
-        return in_turn
+        return in_order
 
     def even_if_late(write: Callable[[Any], Awaitable[None]]) -> Callable[[Any], Awaitable[None]]:
         """The archive may be done with the run of a replayed dead letter."""
@@ -51,12 +51,12 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
     async def end_run(run: RunStatus) -> None:
         stored = await store.runs.fetch(run.site, run.run_id)
         if stored is None or stored["state"] == RunState.RUNNING:
-            await intake.take_the_undecided(run.run_id)
-            await Delisting(book, outbox, run).judge_all()
+            await page_writer.take_undecided(run.run_id)
+            await Delisting(repository, outbox, run).judge_all()
         await store.runs.put(run)
 
     writes: dict[type, Callable[[Any], Awaitable[None]]] = {
-        PageOffers: even_if_late(of_offers(intake.take)),
+        PageOffers: even_if_late(of_offers(page_writer.take)),
         Observation: of_offers(upgrade.take_observation),
         SiteUpgrade: upgrade.answer,
         Absence: store.absences.put,

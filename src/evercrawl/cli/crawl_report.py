@@ -13,11 +13,12 @@ from urllib.parse import urlsplit
 import typer
 import uvloop
 
+from evercrawl.cli.fetch_errors import in_plain_words
 from evercrawl.cli.hints import TYPED_SEED_PREFIX
 from evercrawl.cli.last_good_file import has_failed, hidden_prices, shortfall_of
 from evercrawl.cli.printing import counts_in_words, print_table, say
 from evercrawl.cli.progress import ProgressDisplay
-from evercrawl.cli.seed_delivery import say_whom_they_overrule
+from evercrawl.cli.seed_delivery import warn_of_overridden_seeds
 from evercrawl.cli.seeds_not_due import offers_of_seeds_not_due
 from evercrawl.embedded.database import Database
 from evercrawl.embedded.job import Job
@@ -57,7 +58,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fres
     log_as_json("crawl", logging.WARNING)
     raise_process_limits()
     seeds = {TYPED_SEED_PREFIX + seed_id_of(seed): seed for seed in typed}
-    say_whom_they_overrule([replace(seed, id=seed_id) for seed_id, seed in seeds.items()], db)
+    warn_of_overridden_seeds([replace(seed, id=seed_id) for seed_id, seed in seeds.items()], db)
     with Database(db) as database:
         job = Job(database, list(seeds) or _due_seeds(database))
         if fresh:
@@ -78,12 +79,13 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fres
         withheld = _why_not_to_write(output, runs, database)
         is_to_a_file = output and not (output.is_stream or withheld)
         resting = _Counted(offers_of_seeds_not_due(database, runs) if is_to_a_file and not typed else iter(()))
-        count = sum(1 for _ in offers) if withheld else _hand_over(chain(offers, resting), output) - resting.count
+        count = sum(1 for _ in offers) if withheld else _write_offers(chain(offers, resting), output) - resting.count
+        reasons = {run["run_id"]: _reason_of(run, database) for run in runs}
         job.forget()
     where = f", written to {output.path}" if output and is_to_a_file else ""
     if resting.count:
         where += f" with {resting.count} more of the seeds that were not due"
-    _summarise(runs, count, seconds, where)
+    _summarise(runs, reasons, count, seconds, where)
     if withheld:
         say(withheld)
     if (withheld and runs) or any(map(has_failed, runs)):
@@ -124,7 +126,7 @@ async def _crawl(database: Database, job: Job, dependencies: Dependencies, brows
         await Ring(database, dependencies, browsers).turn_until(is_done)
 
 
-def _hand_over(offers: Iterator[Document], output: Output | None) -> int:
+def _write_offers(offers: Iterator[Document], output: Output | None) -> int:
     counted = _Counted(offers)
     if output:
         output.write(iter(counted), OFFER_COLUMNS)
@@ -143,9 +145,17 @@ def _hand_over(offers: Iterator[Document], output: Output | None) -> int:
     return len(shown) + more
 
 
-def _summarise(runs: list[Document], offers: int, seconds: float, where: str) -> None:
+def _reason_of(run: Document, database: Database) -> str | None:
+    """A plain sentence where all of its URLs failed as its seed did, and else the stored reason."""
+    seed = database.store.pages.outcome(run["run_id"], run["url"]) if has_failed(run) else None
+    if seed and run["counts"].keys() == {seed["outcome"]}:
+        return in_plain_words(run["url"], seed["outcome"], seed["detail"]) or run["reason"]
+    return run["reason"] or None
+
+
+def _summarise(runs: list[Document], reasons: dict[str, str | None], offers: int, seconds: float, where: str) -> None:
     for run in runs:
-        say(f"{run['url']} {run['state']}" + (f": {run['reason']}" if run["reason"] else ""))
+        say(f"{run['url']} {run['state']}" + (f": {reason}" if (reason := reasons[run["run_id"]]) else ""))
         say(f"  URLs: {counts_in_words(run['counts'])}")
         if run["dropped_links"]:
             say(f"  Links not followed: {counts_in_words(run['dropped_links'])}")

@@ -19,7 +19,7 @@ Currency = Annotated[str | None, typer.Option(metavar="CODE", help="The currency
 
 
 def hint_fields(rules: list[str] | None, currency: str | None) -> dict[str, Any]:
-    """As a seed has them."""
+    """The rules and the currency, as fields of a seed."""
     if bad := next((rule for rule in rules or () if not all(rule.partition("="))), None):
         raise typer.BadParameter(f"{bad!r} is not FIELD=SELECTOR", param_hint="--rule")
     return {"currency": currency, "rules": dict(rule.split("=", 1) for rule in rules or ())}

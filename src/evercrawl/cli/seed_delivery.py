@@ -10,8 +10,8 @@ from evercrawl.cli.store_choice import cluster_settings, open_store
 from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
 
 
-def say_whom_they_overrule(commands: Sequence[Seed | SeedCommand], db: Path | None) -> None:
-    """Before they are submitted."""
+def warn_of_overridden_seeds(commands: Sequence[Seed | SeedCommand], db: Path | None) -> None:
+    """Warns where a seed's rules will override another's. Call it before `submit`."""
     from evercrawl_store.listed_seeds import overrulings
 
     for seed_id, words in overrulings(commands, partial(open_store, db)).items():

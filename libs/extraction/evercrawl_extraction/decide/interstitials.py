@@ -1,4 +1,4 @@
-"""Pages that a shop sends with status 200 in place of any other. They do not say that a product is gone."""
+"""Maintenance pages, queues and age checks, sent with status 200. They do not mean that a product is gone."""
 
 import re
 

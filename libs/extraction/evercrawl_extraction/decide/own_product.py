@@ -20,7 +20,7 @@ def own_products(
     own = []
     for products in sources:
         scores = [
-            _ownness(
+            _own_product_score(
                 product, document, names, [*titles, *(part for title in titles for part in title_parts(title)[:1])]
             )
             for product in products
@@ -53,8 +53,8 @@ def merged_variants(products: list[Product]) -> list[Variant]:
     return leader.variants
 
 
-def _ownness(product: Product, document: Document, headings: list[str], titles: list[str]) -> float:
-    """Below 0, it is another page's."""
+def _own_product_score(product: Product, document: Document, headings: list[str], titles: list[str]) -> float:
+    """How surely it is this page's product. Below 0, it is another page's."""
     if product.is_surely_own:
         return 5
     links = [product.link] if product.link else [variant.link for variant in product.variants[:20]]

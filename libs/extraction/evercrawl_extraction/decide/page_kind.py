@@ -9,7 +9,7 @@ from evercrawl_extraction.findings import Variant
 from evercrawl_extraction.languages.price_words import NO_PRODUCTS_NAME
 from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.buy_box import BuyBox
-from evercrawl_extraction.visible.candidates import Candidate, dress
+from evercrawl_extraction.visible.candidates import Candidate, template_of
 from evercrawl_extraction.visible.codes import code_in_url
 from evercrawl_extraction.visible.layout import Box
 from evercrawl_extraction.visible.roles import Role
@@ -117,8 +117,8 @@ def _is_a_filter(box: BuyBox, price: Candidate) -> bool:
 def _is_a_mention(box: BuyBox, price: Candidate) -> bool:
     """It is in a sentence, on a page that has more to say."""
     is_in_a_sentence = price.is_named
-    is_dressed = price.context.traits & traits.PRICE or is_a_price_label(price.context.before.text)
-    return is_in_a_sentence and not is_dressed and price.score < CONVINCING + 1 and len(box.layout.pieces) > 10
+    is_marked_as_price = price.context.traits & traits.PRICE or is_a_price_label(price.context.before.text)
+    return is_in_a_sentence and not is_marked_as_price and price.score < CONVINCING + 1 and len(box.layout.pieces) > 10
 
 
 def _is_one_of_a_list(box: BuyBox, price: Candidate) -> bool:
@@ -170,7 +170,7 @@ def _has_picture_and_name(shelf: Box) -> bool:
 
 
 def _has_many_alike(box: BuyBox) -> bool:
-    """Whether the best price is dressed just like several others, as in a grid or a table of plans."""
+    """Whether the best price has the same tags and classes as several others, as in a grid or a table of plans."""
     if box.best is None:
         return False
     alike = [one for one in _alike(box, box.best) if not _VARIANT.fullmatch(one.context.before.text)]
@@ -181,8 +181,8 @@ def _has_many_alike(box: BuyBox) -> bool:
 
 
 def _alike(box: BuyBox, price: Candidate) -> list[Candidate]:
-    own = dress(box.layout, price.amount)
-    return [one for one in box.prices if dress(box.layout, one.amount) == own]
+    own = template_of(box.layout, price.amount)
+    return [one for one in box.prices if template_of(box.layout, one.amount) == own]
 
 
 def browser_reason(box: BuyBox) -> str | None:

@@ -9,6 +9,7 @@ from evercrawl_extraction.visible.candidates import Candidate
 from evercrawl_extraction.visible.roles import Role
 from evercrawl_extraction.visible.score_weights import CONVINCING, is_a_price_label
 
+PLACEHOLDER_ABOVE = 10**6  # with leading nines, as in 9999999, which shops declare where they have no price
 OVERRULING = 4.0  # the score that it takes to contradict a declared price
 LEAD = 2.5  # and by how much it must beat that price, where the page shows it too
 _NEVER_PAID_BY_ALL = (Role.CONDITIONAL, Role.STRUCK)
@@ -131,10 +132,12 @@ def _explain_absence(variant: Variant, box: BuyBox, rejections: list[Rejection])
 
 
 def _why_a_placeholder(declared: Decimal, variant: Variant, box: BuyBox) -> str | None:
-    """Of a declared price that the page does not show."""
+    """Why a declared price that the page does not show is no real price, or None."""
     if box.on_request and not box.best and not box.buttons:
         return f"the page says {box.on_request!r}"
-    is_all_nines = declared > 10**6 and f"{declared:f}".startswith("9999") and variant["currency"] not in NO_DECIMALS
+    is_all_nines = (
+        declared > PLACEHOLDER_ABOVE and f"{declared:f}".startswith("9999") and variant["currency"] not in NO_DECIMALS
+    )
     return f"its markup gives the placeholder {declared:f}" if is_all_nines else None
 
 

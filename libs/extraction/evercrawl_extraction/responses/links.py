@@ -43,10 +43,12 @@ def find_links(page: HtmlPage, url: str) -> Links:
     for link, node in _written_links(page):
         if link is not None:
             written[link] = None if link in written else node
-    deeds = {link for link, node in written.items() if node and ("?" in link or len(link) < 30) and _is_a_deed(node)}
-    followed = (link if link.isascii() else _with_its_query_in(page, link) for link in written if link not in deeds)
+    actions = {
+        link for link, node in written.items() if node and ("?" in link or len(link) < 30) and _is_an_action(node)
+    }
+    followed = (link if link.isascii() else _with_its_query_in(page, link) for link in written if link not in actions)
     links = resolve(followed, _base_of(page, url), url, MAX_LINK_BYTES)
-    return Links(links.urls, links.dropped | ({"action": len(deeds)} if deeds else {}))
+    return Links(links.urls, links.dropped | ({"action": len(actions)} if actions else {}))
 
 
 def resolve(written: Iterable[str], base: str, own: str, room: int) -> Links:
@@ -127,7 +129,7 @@ def _target(link: str, base: str) -> str | None:
 _remembered_target = lru_cache(MAX_REMEMBERED)(_target)
 
 
-def _is_a_deed(node: LexborNode) -> bool:
+def _is_an_action(node: LexborNode) -> bool:
     """Its URL may say nothing, and its words or its method do."""
     if (node.attrs.get("data-method") or "get").lower() != "get":
         return True

@@ -96,8 +96,8 @@ class AmountScorer:
         is_in_the_name = piece in self._heading and amount.end - amount.start < len(layout.pieces[piece])
         return (
             score_weights.nearness(piece, self._anchor, self._buttons)
-            + score_weights.looks(layout, amount, context)
-            + score_weights.setting(
+            + score_weights.appearance(layout, amount, context)
+            + score_weights.placement(
                 layout, amount, around, is_above_the_product=piece < self._anchor and not is_by_a_button
             )
             - 2 * is_in_the_name

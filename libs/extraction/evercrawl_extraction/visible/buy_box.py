@@ -66,7 +66,7 @@ class BuyBox:
 
     @cached_property
     def notice(self) -> int | None:
-        """The piece that offers news of stock, where there is no button."""
+        """The "notify me when it is back" piece, where there is no button."""
         return None if self.buttons else offer_to_notify(self.layout, self.surroundings, self._below)
 
     @property

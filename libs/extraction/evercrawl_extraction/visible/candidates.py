@@ -36,7 +36,7 @@ class Candidate:
         return max(self.amount.first - other.amount.last, other.amount.first - self.amount.last, 0)
 
 
-def dress(layout: Layout, amount: Amount) -> tuple[str, ...]:
-    """Equal for the amounts that one template prints."""
+def template_of(layout: Layout, amount: Amount) -> tuple[str, ...]:
+    """The tags and classes around an amount. They are equal for amounts that one template prints."""
     inner = layout.box(amount.first)
     return str(inner.depth), *(outer.kind for outer in inner.up_to(inner.depth - 6))

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from evercrawl_extraction.languages import price_words
 from evercrawl_extraction.visible import score_weights, traits
-from evercrawl_extraction.visible.candidates import Candidate, dress
+from evercrawl_extraction.visible.candidates import Candidate, template_of
 from evercrawl_extraction.visible.layout import Layout
 from evercrawl_extraction.visible.roles import Meaning, Role
 
@@ -81,7 +81,7 @@ def favour_the_first_of_a_list(layout: Layout, candidates: list[Candidate]) -> N
     firsts: dict[tuple[str, ...], Candidate] = {}
     for one in candidates:
         if one.role == Role.PLAIN and not one.is_hidden:
-            first = firsts.setdefault(dress(layout, one.amount), one)
+            first = firsts.setdefault(template_of(layout, one.amount), one)
             if 0 < one.score - first.score < 0.5:
                 one.score = first.score
 

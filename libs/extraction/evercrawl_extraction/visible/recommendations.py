@@ -2,7 +2,7 @@
 
 from evercrawl_extraction.visible.layout import Box, Layout, opens_with
 
-MAX_SECTIONS = 8
+MAX_BLOCKS = 8
 MAX_TITLE = 70
 MAX_PIECES = 150
 _is_a_title = opens_with(
@@ -28,14 +28,14 @@ def recommendation_blocks(layout: Layout, heading: int) -> list[range]:
     """Each begins with its title. Only those below the heading are looked for."""
     below = range(min(heading + 2, len(layout.pieces)), min(heading + 450, len(layout.pieces)))
     titles = layout.short_pieces(below, MAX_TITLE, _is_a_title)
-    return [_section(layout, n, heading) for n in titles[:MAX_SECTIONS] if not _is_a_control(layout.box(n))]
+    return [_block(layout, n, heading) for n in titles[:MAX_BLOCKS] if not _is_a_control(layout.box(n))]
 
 
 def _is_a_control(box: Box) -> bool:
     return any(outer.tag in ("a", "button", "li", "td") for outer in box.up_to(box.depth - 2))
 
 
-def _section(layout: Layout, title: int, heading: int) -> range:
+def _block(layout: Layout, title: int, heading: int) -> range:
     """The largest box that starts with the title. Where that is the title alone, the boxes alike that follow it."""
     floor = max(layout.join(title, heading).depth, layout.join(title - 1, title).depth)
     own = _outermost(layout, title, floor)

@@ -8,9 +8,9 @@ from evercrawl_extraction.visible.amounts import Amount
 from evercrawl_extraction.visible.context import Context
 from evercrawl_extraction.visible.layout import Layout
 
-CONVINCING = 3.0
-BESIDE_A_FORMER_PRICE = 1.8
-PASSED_OVER = 1.5
+CONVINCING = 3.0  # the score from which an amount counts as a likely price
+BESIDE_A_FORMER_PRICE = 1.8  # a bonus: what stands beside a former price is mostly the current one
+PASSED_OVER = 1.5  # a penalty for an option that is not the selected one
 _LABELS = (price_words.NOW_BEFORE, price_words.PRICE_BEFORE)
 
 
@@ -21,7 +21,7 @@ def nearness(piece: int, heading: int, buttons: list[int]) -> float:
     return max(3 - 0.8 * log2(1 + to_heading / 4), -1.5) + max(2 - 0.6 * log2(1 + to_button / 4), 0)
 
 
-def looks(layout: Layout, amount: Amount, context: Context) -> float:
+def appearance(layout: Layout, amount: Amount, context: Context) -> float:
     box, before, after = layout.box(amount.first), context.before.text, context.after.text.lower()
     is_of_the_last = context.before.neighbour and before.startswith("(") and before.endswith(")")  # "(inc VAT)"
     return (
@@ -37,7 +37,7 @@ def is_a_price_label(words: str) -> bool:
     return any(label.search(words.lower()) for label in _LABELS)
 
 
-def setting(layout: Layout, amount: Amount, around: int, *, is_above_the_product: bool) -> float:
+def placement(layout: Layout, amount: Amount, around: int, *, is_above_the_product: bool) -> float:
     """`around` are the traits of its boxes that do not hold the heading."""
     box = layout.box(amount.first)
     return bool(around & traits.BUY_BOX) - (

@@ -16,7 +16,7 @@ from evercrawl_fetcher.body import inflate
 from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.host import Hosts
 from evercrawl_fetcher.http_messages import HttpResponse
-from evercrawl_fetcher.pace import Terms
+from evercrawl_fetcher.pace import PaceLimits
 from evercrawl_fetcher.redirects import MAX_REDIRECTS, check_hop, next_hop
 from evercrawl_fetcher.robots_cache import RobotsCache
 from evercrawl_fetcher.sessions import Session, parse_cookies
@@ -146,31 +146,31 @@ class Subrequests:
         for _ in range(MAX_REDIRECTS + 1):
             if is_the_page:
                 check_hop(self._request, url)
-            terms = await self._terms(url)
+            limits = await self._limits_for(url)
             call = self._session.call(url, lambda _: MAX_BODY_BYTES)
             cookies = parse_cookies(written.get("cookie", "") if url == first else "") | self._session.cookies_for(url)
             cookie = {"cookie": "; ".join(map("=".join, cookies.items()))} if cookies else {}
             kept = headers if host_of(url) == host_of(first) else {}
             call = replace(call, headers=kept | call.headers | cookie, method=method, content=content)
-            async with self._hosts.of(url).visit(call, terms) as answer:
+            async with self._hosts.of(url).visit(call, limits) as answer:
                 self._session.remember(url, answer)
             if (target := next_hop(url, answer)) is None:
                 return _as_reply(url, answer)
             url, (method, content) = target, (method, content) if answer.status in (307, 308) else ("GET", None)
         raise FetchError(Outcome.REDIRECT_LOOP, f"more than {MAX_REDIRECTS} redirects")
 
-    async def _terms(self, url: str) -> Terms:
+    async def _limits_for(self, url: str) -> PaceLimits:
         request = self._request
         if is_action(url) or matches(request.link_rules.deny, url):
             raise FetchError(Outcome.EXCLUDED, url)
         if host_of(url) not in (*request.scope, host_of(self.url)):
-            return Terms(OTHERS_INTERVAL, time.time() + 60)
+            return PaceLimits(OTHERS_INTERVAL, time.time() + 60)
         rules = (await self._robots.of(url, request, self._session)).rules
         if not rules.allows(url):
             raise FetchError(Outcome.ROBOTS_DENIED, url)
         interval = max(1 / request.rate, rules.crawl_delay)
         self.paced_seconds += interval
-        return Terms(interval, request.drop_after, request.priority + 1)  # ahead of pages that have not begun
+        return PaceLimits(interval, request.drop_after, request.priority + 1)  # ahead of pages that have not begun
 
 
 def _as_reply(url: str, answer: HttpResponse) -> Reply:

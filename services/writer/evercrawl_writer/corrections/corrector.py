@@ -12,35 +12,35 @@ from evercrawl_writer.offer_repository import OfferRepository
 
 
 class Corrector:
-    def __init__(self, book: OfferRepository) -> None:
-        self._book = book
+    def __init__(self, repository: OfferRepository) -> None:
+        self._repository = repository
 
     async def apply(self, correction: Correction) -> None:
-        receipts = self._book.store.receipts
+        receipts = self._repository.store.receipts
         if await receipts.fetch(correction.id) is not None:
             return
         if isinstance(correction, Reextraction):  # its confirmation follows the last of them
-            await correct_page(self._book, correction)
+            await correct_page(self._repository, correction)
             return
         receipt: dict[str, object] = {}
         try:
             if isinstance(correction, RunDrop):
-                receipt["withdrawn"] = await drop_run(self._book, correction)
+                receipt["withdrawn"] = await drop_run(self._repository, correction)
             elif isinstance(correction, Merge):
-                await merge(self._book, correction)
+                await merge(self._repository, correction)
                 receipt["offer_id"] = correction.offer_id
             elif isinstance(correction, Split):
                 order = await self._completed(correction)
-                receipt = {"offer_id": await split(self._book, order), "run_id": order.run_id, "url": order.url}
+                receipt = {"offer_id": await split(self._repository, order), "run_id": order.run_id, "url": order.url}
         except RefusedError as error:
             receipt["refusal"] = str(error)
         await receipts.put(correction.id, receipt)
 
     async def _completed(self, order: Split) -> Split:
         """Where to split is noted first, since after half a split it would seem to be elsewhere."""
-        receipts, key = self._book.store.receipts, f"{order.id} where"
+        receipts, key = self._repository.store.receipts, f"{order.id} where"
         if noted := await receipts.fetch(key):
             return replace(order, **noted)
-        order = await completed(self._book, order)
+        order = await completed(self._repository, order)
         await receipts.put(key, {"merged_id": order.merged_id, "run_id": order.run_id, "url": order.url})
         return order

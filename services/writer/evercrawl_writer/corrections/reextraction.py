@@ -8,9 +8,9 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.corrections import Reextraction
 from evercrawl_store.documents import Document, offer_document, rfc3339
 from evercrawl_store.offers import SOURCE, public, source_url
-from evercrawl_writer.changes import Occasion
+from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.corrections.revision import Revision, as_observed, make_latest, save_revised
-from evercrawl_writer.delisting import MISSES
+from evercrawl_writer.delisting import MISSES_TO_DELIST
 from evercrawl_writer.identity import comparison
 from evercrawl_writer.identity.duplicates import show_one_offer
 from evercrawl_writer.identity.pairing import Fits, pair_off
@@ -21,26 +21,28 @@ from evercrawl_writer.known_offer import DESCRIBED, STALE, KnownOffer, new_offer
 from evercrawl_writer.offer_repository import OfferRepository
 
 
-async def correct_page(book: OfferRepository, reextraction: Reextraction) -> Counter[str]:
+async def correct_page(repository: OfferRepository, reextraction: Reextraction) -> Counter[str]:
     """Counts the observations that it corrected, added and withdrew."""
     page = reextraction.page
-    offer_ids = await book.on_page(page.site, page.url, page.market, page.ignore_params)
+    offer_ids = await repository.on_page(page.site, page.url, page.market, page.ignore_params)
     for is_wide in (False, True):
-        async with book.opened(page.site, offer_ids) as offers:
-            correction = _PageCorrection(book, reextraction, offers)
+        async with repository.opened(page.site, offer_ids) as offers:
+            correction = _PageCorrection(repository, reextraction, offers)
             if await correction.apply(may_add=is_wide):
                 break
-        offer_ids |= await book.relatives(page.site, [seen.clues for seen in correction.found])
+        offer_ids |= await repository.relatives(page.site, [seen.clues for seen in correction.found])
     return correction.counts
 
 
 class _PageCorrection:
-    def __init__(self, book: OfferRepository, reextraction: Reextraction, offers: list[KnownOffer]) -> None:
+    def __init__(self, repository: OfferRepository, reextraction: Reextraction, offers: list[KnownOffer]) -> None:
         page = self._page = reextraction.page
         self.found = {place_of(one, page): one for one in page.offers}
         self.counts: Counter[str] = Counter()
-        self._book, self._offers, self._later = book, offers, reextraction.later
-        self._occasion = Occasion(page.run_id, reextraction.at, "reextracted", salt=f"{reextraction.id} {page.url}")
+        self._repository, self._offers, self._later = repository, offers, reextraction.later
+        self._occasion = ChangeContext(
+            page.run_id, reextraction.at, "reextracted", salt=f"{reextraction.id} {page.url}"
+        )
         self._rows: dict[KnownOffer, Document] = {}  # those of the run
         self._edited: dict[KnownOffer, None] = {}
 
@@ -72,11 +74,11 @@ class _PageCorrection:
         used_ids = {offer.id for offer in self._offers}
         for seen in (one for one in left if one not in related):
             self._start(seen, used_ids)
-        await save_revised(self._book, *self._edited)
+        await save_revised(self._repository, *self._edited)
         return True
 
     async def _row_of(self, offer: KnownOffer) -> Document | None:
-        cell, run_id = await self._book.store.offers.fetch_in_run(offer.id, self._page.run_id), self._page.run_id
+        cell, run_id = await self._repository.store.offers.fetch_in_run(offer.id, self._page.run_id), self._page.run_id
         is_its_latest = offer.row["run_id"] == run_id and not offer.memory.is_withdrawn and not offer.memory.merged
         return (cell.document if cell else None) or (as_observed(offer.row) if is_its_latest else None)
 
@@ -123,13 +125,13 @@ class _PageCorrection:
 
     async def _withdraw(self, offer: KnownOffer) -> None:
         self.counts["withdrawn"] += 1
-        revision = await Revision.of(self._book.store, offer)
+        revision = await Revision.of(self._repository.store, offer)
         revision.put(self._page.run_id, None)
         revision.settle(self._occasion, offer.row["delisted_at"])
         self._edited[offer] = None
 
     async def _put(self, offer: KnownOffer, row: Document) -> None:
-        cell = await self._book.store.offers.fetch_in_run(offer.id, row["run_id"])
+        cell = await self._repository.store.offers.fetch_in_run(offer.id, row["run_id"])
         Revision(offer, {row["run_id"]: cell} if cell else {}).put(row["run_id"], row)
         self._move_on(offer, row, offer.row["delisted_at"])
 
@@ -139,7 +141,7 @@ class _PageCorrection:
         row, memory = self._read(offer.id, seen), offer.memory
         if order_in(row).follows(offer.order):
             memory.misses = {run: n for run, n in memory.misses.items() if run != seen.run_id and n >= seen.sequence}
-        is_back = self._later is None and len(memory.misses) < MISSES and order_in(row).follows(offer.order)
+        is_back = self._later is None and len(memory.misses) < MISSES_TO_DELIST and order_in(row).follows(offer.order)
         Revision(offer, {}).put(seen.run_id, row)
         self._move_on(offer, row, None if is_back else offer.row["delisted_at"])
 

@@ -4,7 +4,7 @@ from evercrawl_store.cells import Cell
 from evercrawl_store.documents import Document
 from evercrawl_store.offers import SOURCE, source_url
 from evercrawl_store.store import Store
-from evercrawl_writer.changes import Occasion
+from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.known_offer import STALE, KnownOffer, order_in, place_in
 from evercrawl_writer.offer_repository import OfferRepository
 
@@ -37,17 +37,19 @@ class Revision:
         if cell or row:
             self.offer.history[run_id] = Cell(row, max(cell.stamp if cell else 0, self.offer.stamp) + 1)
 
-    def settle(self, occasion: Occasion | None, delisted_at: str | None) -> None:
+    def settle(self, context: ChangeContext | None, delisted_at: str | None) -> None:
         """Makes the newest row that is left the latest."""
         rows = sorted(self.rows.values(), key=order_in)
         self.offer.memory.previous = rows[-2] | {SOURCE: rows[-2].get(SOURCE, {})} if len(rows) > 1 else None
-        make_latest(self.offer, rows[-1] if rows else None, occasion, delisted_at)
+        make_latest(self.offer, rows[-1] if rows else None, context, delisted_at)
 
 
-def make_latest(offer: KnownOffer, row: Document | None, occasion: Occasion | None, delisted_at: str | None) -> None:
+def make_latest(
+    offer: KnownOffer, row: Document | None, context: ChangeContext | None, delisted_at: str | None
+) -> None:
     """The page that the row was read from leads, so that the next run is compared with it."""
     is_stale = STALE in offer.row["flags"]
-    offer.move_on(row and row | {"delisted_at": delisted_at}, occasion)
+    offer.replace_row(row and row | {"delisted_at": delisted_at}, context)
     offer.memory.currency = offer.memory.availability = None
     offer.flag(STALE, is_set=is_stale and offer.is_listed)
     if row is None:
@@ -67,10 +69,10 @@ def as_observed(row: Document) -> Document:
     return row | {"delisted_at": None, "flags": [flag for flag in row["flags"] if flag != STALE]}
 
 
-async def save_revised(book: OfferRepository, *offers: KnownOffer) -> None:
+async def save_revised(repository: OfferRepository, *offers: KnownOffer) -> None:
     """One after the other. The archive must write their runs again."""
     for offer in offers:
-        runs = list(offer.history) if book.outbox else []
-        await book.save([offer])
+        runs = list(offer.history) if repository.outbox else []
+        await repository.save([offer])
         for run_id in runs:
-            await book.store.archive_marks.put(offer.row["site"], run_id, None)
+            await repository.store.archive_marks.put(offer.row["site"], run_id, None)

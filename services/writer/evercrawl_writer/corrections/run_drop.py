@@ -9,21 +9,21 @@ from evercrawl_core.runtime.concurrency import for_each
 from evercrawl_store.documents import Document, rfc3339
 from evercrawl_store.offers import SOURCE
 from evercrawl_store.store import Store
-from evercrawl_writer.changes import Occasion
+from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.corrections.revision import RefusedError, Revision, make_latest
-from evercrawl_writer.delisting import MISSES, is_stale
+from evercrawl_writer.delisting import MISSES_TO_DELIST, is_stale
 from evercrawl_writer.known_offer import STALE, KnownOffer
 from evercrawl_writer.offer_repository import OfferRepository
 
 
-async def drop_run(book: OfferRepository, drop: RunDrop) -> int:
+async def drop_run(repository: OfferRepository, drop: RunDrop) -> int:
     """Returns how many observations it withdrew."""
-    store, withdrawn = book.store, 0
+    store, withdrawn = repository.store, 0
     runs = {run["run_id"]: run for run in await store.runs.fetch_all(drop.site)}
     if (run := runs.get(drop.run_id)) is None or run["state"] == RunState.RUNNING:
         raise RefusedError(f"Run {drop.run_id} has not ended.")
     dropped = {run_id for run_id, one in runs.items() if one["dropped_at"]} | {drop.run_id}
-    occasion = Occasion(drop.run_id, drop.at, "run_dropped", salt=drop.id)
+    context = ChangeContext(drop.run_id, drop.at, "run_dropped", salt=drop.id)
 
     async def without_it(offer: KnownOffer) -> Revision:
         revision = await Revision.of(store, offer)
@@ -32,7 +32,7 @@ async def drop_run(book: OfferRepository, drop: RunDrop) -> int:
         return revision
 
     async def check(offer_id: str) -> None:
-        async with book.opened(drop.site, [offer_id]) as offers:
+        async with repository.opened(drop.site, [offer_id]) as offers:
             for offer in offers:
                 is_its_latest = offer.row["run_id"] == drop.run_id and not offer.memory.is_withdrawn
                 if is_its_latest and offer.memory.first_run not in dropped and not (await without_it(offer)).rows:
@@ -43,7 +43,7 @@ async def drop_run(book: OfferRepository, drop: RunDrop) -> int:
 
     async def take_back(offer_id: str) -> None:
         nonlocal withdrawn
-        async with book.opened(drop.site, [offer_id]) as offers:
+        async with repository.opened(drop.site, [offer_id]) as offers:
             for offer in offers:
                 cell = await store.offers.fetch_in_run(offer_id, drop.run_id)
                 is_its_latest = offer.row["run_id"] == drop.run_id and not offer.memory.is_withdrawn
@@ -51,11 +51,11 @@ async def drop_run(book: OfferRepository, drop: RunDrop) -> int:
                 revision = await without_it(offer) if is_its_latest or (cell and cell.document) else None
                 delisted_at = _delisted_without(offer, run)
                 if revision and is_its_latest:
-                    revision.settle(occasion, delisted_at or offer.row.get(SOURCE, {}).get("relisted"))
+                    revision.settle(context, delisted_at or offer.row.get(SOURCE, {}).get("relisted"))
                 elif delisted_at != offer.row["delisted_at"]:
-                    make_latest(offer, offer.row, occasion, delisted_at)
+                    make_latest(offer, offer.row, context, delisted_at)
                 offer.flag(STALE, is_set=is_stale(offer))
-            await book.save(offers)
+            await repository.save(offers)
 
     if await _has_lost_history(store, [one for run_id, one in runs.items() if run_id not in dropped]):
         await for_each(_concerned(store, run), check)
@@ -70,18 +70,18 @@ def _delisted_without(offer: KnownOffer, run: Document) -> str | None:
     memory, delisted_at = offer.memory, offer.row["delisted_at"]
     was_missed = memory.misses.pop(run["run_id"], None) is not None or delisted_at == run["ended_at"]
     memory.silences = [run_id for run_id in memory.silences if run_id != run["run_id"]]
-    return None if was_missed and len(memory.misses) < MISSES and not memory.merged_into else delisted_at
+    return None if was_missed and len(memory.misses) < MISSES_TO_DELIST and not memory.merged_into else delisted_at
 
 
 async def _concerned(store: Store, run: Document) -> AsyncIterator[str]:
-    """Some come twice."""
+    """The ids of the offers that the run touched. An id may repeat."""
     async for offer_id in store.offers.fetch_ids_of_run(run["run_id"]):
         yield offer_id
     async for cell in store.offers.fetch_all_latest(run["site"]):
         if cell.document:
             offer = KnownOffer.load(cell.document, cell.stamp)
-            told_of = (offer.row["run_id"], *offer.memory.misses, *offer.memory.silences)
-            if run["run_id"] in told_of or offer.row["delisted_at"] == run["ended_at"]:
+            run_ids = (offer.row["run_id"], *offer.memory.misses, *offer.memory.silences)
+            if run["run_id"] in run_ids or offer.row["delisted_at"] == run["ended_at"]:
                 yield offer.id
 
 

@@ -11,10 +11,10 @@ from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.web.urls import digest
 from evercrawl_store.documents import Document, rfc3339
 from evercrawl_store.offers import SOURCE, source_url
-from evercrawl_writer.changes import Occasion
+from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.corrections.revision import RefusedError, Revision, as_observed, make_latest, save_revised
 from evercrawl_writer.identity.places import Place
-from evercrawl_writer.known_offer import MERGED, KnownOffer, Memory, order_in, words_of
+from evercrawl_writer.known_offer import MERGED, KnownOffer, Memory, description_of, order_in
 from evercrawl_writer.offer_repository import OfferRepository
 
 _NAMING = ("url", "name", "sku", "gtin", "options")
@@ -28,15 +28,15 @@ class _Cut:
     takes_place: Callable[[Place], bool]
 
 
-async def completed(book: OfferRepository, order: Split) -> Split:
+async def completed(repository: OfferRepository, order: Split) -> Split:
     """Where an order does not say: at the last merge, else the last rename or move, else the one other page."""
     if order.merged_id or order.run_id or order.url:
         return order
-    async with book.opened(order.site, [order.offer_id]) as offers:
+    async with repository.opened(order.site, [order.offer_id]) as offers:
         offer = _the_offer(order, offers)
         if offer.memory.merged:
             return replace(order, merged_id=offer.memory.merged[-1])
-        rows = sorted((await Revision.of(book.store, offer)).rows.values(), key=order_in)
+        rows = sorted((await Revision.of(repository.store, offer)).rows.values(), key=order_in)
     for earlier, later in reversed(list(pairwise(rows))):
         if any(earlier[name] != later[name] for name in _NAMING):
             return replace(order, run_id=later["run_id"])
@@ -47,16 +47,16 @@ async def completed(book: OfferRepository, order: Split) -> Split:
     return replace(order, url=others[0])
 
 
-async def split(book: OfferRepository, order: Split) -> str:
+async def split(repository: OfferRepository, order: Split) -> str:
     """Returns the id of the offer that was split off."""
     other_id = order.merged_id or digest(order.offer_id, order.id)
-    async with book.opened(order.site, [order.offer_id, other_id]) as offers:
+    async with repository.opened(order.site, [order.offer_id, other_id]) as offers:
         offer = _the_offer(order, offers)
         if other_id in offer.memory.apart_from:
             return other_id
         other = next((one for one in offers if one.id == other_id), None)
         other = other or KnownOffer(offer.row | {"offer_id": other_id}, Memory(is_withdrawn=True))
-        ours, theirs = [await Revision.of(book.store, one) for one in (offer, other)]
+        ours, theirs = [await Revision.of(repository.store, one) for one in (offer, other)]
         cut, template = _cut(order, ours, theirs), as_observed(offer.row)
         _divide_the_rows(ours, theirs, cut)
         offer.will_change_clues()
@@ -72,10 +72,10 @@ async def split(book: OfferRepository, order: Split) -> str:
             revision.offer.memory.apart_from.append(partner.id)
             _settle(revision, template, order, delisted_at)
         for one in (offer, other):
-            if book.outbox and one.is_listed and one.home.seed_id:
+            if repository.outbox and one.is_listed and one.home.seed_id:
                 role = PageRole(order.site, one.home.seed_id, one.home.run_id, one.home.requested_url)
-                await book.outbox.send(Topic.FRONTIER, role)
-        await save_revised(book, other, offer)
+                await repository.outbox.send(Topic.FRONTIER, role)
+        await save_revised(repository, other, offer)
     return other_id
 
 
@@ -116,7 +116,7 @@ def _divide_the_rows(ours: Revision, theirs: Revision, cut: _Cut) -> None:
         if cut.takes_row(row):
             ours.put(run_id, None)
             own_words = (
-                words_of(place) if (place := _place_of(ours.offer, row)) and row["url"] != source_url(row) else {}
+                description_of(place) if (place := _place_of(ours.offer, row)) and row["url"] != source_url(row) else {}
             )
             theirs.put(run_id, row | own_words | {"offer_id": other_id, SOURCE: source | {"origin": None}})
         elif hidden := source.get("hides", {}).get(other_id):
@@ -132,7 +132,7 @@ def _settle(revision: Revision, template: Document, order: Split, delisted_at: s
     """An offer that is left with no page is delisted, and one with no row gets what its page last said."""
     offer = revision.offer
     places = offer.memory.places
-    occasion = Occasion(template["run_id"], order.at, "split", salt=order.id)
+    context = ChangeContext(template["run_id"], order.at, "split", salt=order.id)
     present = [place for place in places if not place.is_left]
     for place in places:
         place.is_pinned = place.is_pinned and bool(offer.memory.merged)
@@ -149,7 +149,7 @@ def _settle(revision: Revision, template: Document, order: Split, delisted_at: s
         )
     newest = max(revision.rows.values(), key=order_in)
     offer.memory.previous = None
-    make_latest(offer, newest, occasion, delisted_at if present else delisted_at or rfc3339(order.at))
+    make_latest(offer, newest, context, delisted_at if present else delisted_at or rfc3339(order.at))
     offer.lead.is_left = not present
 
 

@@ -7,8 +7,9 @@ from evercrawl_core.web.urls import name_of
 from evercrawl_writer.identity.clues import Clues, check_digit
 
 MIN_CODE = 3  # characters. A shorter one is likelier a placeholder than a name
+ALIKE_NAMES = 0.5  # the likeness above which a name counts as reworded, and not as another product's
 _MODELS = frozenset("pro max plus mini ultra lite air se xl ii iii iv v2 mk2 gen2".split())
-_TRADES = frozenset("gmbh limited corp company sarl shop store online official".split())
+_COMPANY_WORDS = frozenset("gmbh limited corp company sarl shop store online official".split())
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _PROMOTION = re.compile(rf"{_NUMBER} ?[%€$£]|[€$£] ?{_NUMBER}|\b20[2-4]\d\b")
 _SIZE = r"(?<![\w'’])(?:x{0,3}[sl]|m|small|medium|large)\b"
@@ -42,7 +43,7 @@ def stays(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
     if differ(old.code, new.code):
         is_a_sibling = not (
             (is_same_price and shows_one_variant) or has_same_variant or has_gained_options
-        ) and _are_kindred(old.code, new.code)
+        ) and _look_like_siblings(old.code, new.code)
         return _contains(old.words, new.words) and not is_a_sibling
     return is_same_price or not (old.words and new.words) or _share_a_word(old, new)
 
@@ -75,7 +76,7 @@ def repeats(one: Clues, other: Clues) -> bool:
     if are_linked(one, other):
         return one.words == other.words or _share_a_code(one, other, MIN_CODE) or _are_translations(one, other)
     if one.words == other.words:
-        return _share_a_code(one, other) or (bool(one.words) and _have_kindred_urls(one, other))
+        return _share_a_code(one, other) or (bool(one.words) and _have_related_urls(one, other))
     return share(one.barcode, other.barcode) and _contains(one.words, other.words)
 
 
@@ -129,7 +130,7 @@ def may_get_its_own_price(copy: Clues, own: Clues) -> bool:
     return is_regional and bool(language) and copy.language[:2] == language
 
 
-def is_namesake(one: Clues, other: Clues) -> bool:
+def has_same_name(one: Clues, other: Clues) -> bool:
     is_apart = _contradict(one, other) or differ(one.code, other.code) or is_other_variant(one, other)
     return bool(one.words) and one.words == other.words and not is_apart
 
@@ -176,7 +177,7 @@ def are_linked(one: Clues, other: Clues) -> bool:
     )
 
 
-def _have_kindred_urls(one: Clues, other: Clues) -> bool:
+def _have_related_urls(one: Clues, other: Clues) -> bool:
     """One is the other under a category, with a step added, or with a parameter added."""
     short, long = sorted((one.address, other.address), key=lambda address: len(address.segments))
     ours, theirs = short.telling_parameters, long.telling_parameters
@@ -195,7 +196,7 @@ def _is_below(form: Clues, product: Clues) -> bool:
 
 
 def _are_named_alike(one: Clues, other: Clues) -> bool:
-    is_close = _contains(one.words, other.words) or likeness(one.name or "", other.name or "") > 0.5
+    is_close = _contains(one.words, other.words) or likeness(one.name or "", other.name or "") > ALIKE_NAMES
     return is_close and not _conflict(_FIGURE, one, other)
 
 
@@ -210,7 +211,7 @@ def _conflict(measure: re.Pattern[str], one: Clues, other: Clues) -> bool:
     return bool(ours - theirs and theirs - ours)
 
 
-def _are_kindred(one: str, other: str) -> bool:
+def _look_like_siblings(one: str, other: str) -> bool:
     """As the codes of two variants are."""
     stem = next((at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), len(one))
     return 2 * stem >= min(len(one), len(other)) > stem
@@ -227,7 +228,7 @@ def _are_one_seller(one: str | None, other: str | None) -> bool:
     """`Amazon` is `Amazon.de`, and not `Amazon Warehouse`."""
     if not one or not other:
         return True
-    adds_little = all(len(word) < 4 or word in _TRADES for word in words_of(one) ^ words_of(other))
+    adds_little = all(len(word) < 4 or word in _COMPANY_WORDS for word in words_of(one) ^ words_of(other))
     return _letters(one) == _letters(other) or (_are_alike(one, other) and adds_little)
 
 

@@ -5,13 +5,13 @@ from enum import Enum, auto
 
 from evercrawl_core.contracts.records.products import PageOffers
 from evercrawl_store.documents import rfc3339
-from evercrawl_writer.changes import Occasion
+from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.identity.places import Order, Place, order_of, place_of
 from evercrawl_writer.known_offer import KnownOffer
 
 
-class Standing(Enum):
-    """Of an offer's lead page, in the run at hand."""
+class LeadStatus(Enum):
+    """What the current run found at an offer's lead page: the offer, its absence, or no answer."""
 
     LIVE = auto()
     GONE = auto()
@@ -53,15 +53,19 @@ class Decision:
     def is_on(self, place: Place, url: str) -> bool:
         return place.clues.is_on(url, self.page.market, self.page.ignore_params)
 
-    def standing(self, offer: KnownOffer) -> Standing | None:
-        """None while the run may yet tell."""
+    def lead_status(self, offer: KnownOffer) -> LeadStatus | None:
+        """None while the run may still fetch the lead page."""
         lead, self.rests_on_other_pages = offer.lead, True
         is_current = lead.run_id == self.page.run_id or (lead.sequence and lead.order.follows(self.order))
         if offer.is_listed and is_current and not offer.memory.misses:
-            return Standing.LIVE
+            return LeadStatus.LIVE
         if self.gone is None:
             return None
-        return Standing.GONE if offer.id in self.gone or offer.memory.misses or not offer.is_listed else Standing.SILENT
+        return (
+            LeadStatus.GONE
+            if offer.id in self.gone or offer.memory.misses or not offer.is_listed
+            else LeadStatus.SILENT
+        )
 
     def touch(self, offer: KnownOffer, place: Place, seen: Place) -> None:
         """Remembers what the page said, and leaves the offer as it is."""
@@ -69,19 +73,19 @@ class Decision:
         self.edited[offer.id] = offer
         self.placed.append((offer, place))
 
-    def observe(self, offer: KnownOffer, place: Place, seen: Place, *, is_told: bool = True) -> None:
+    def observe(self, offer: KnownOffer, place: Place, seen: Place, *, emits_changes: bool = True) -> None:
         self.touch(offer, place, seen)
         order = Order(self.order.sequence or offer.order.sequence, self.order.stamp)
         row = offer.row_for(self.found[seen], self.page, place, order)
         if not place.is_lead and (place.has_odd_stock or place.clues.address.is_form):
             row["availability"] = offer.row["availability"]
-        offer.observe(row, Occasion(self.page.run_id, self.page.fetched_at) if is_told else None)
+        offer.observe(row, ChangeContext(self.page.run_id, self.page.fetched_at) if emits_changes else None)
 
-    def take_over(self, offer: KnownOffer, place: Place, seen: Place, *, is_told: bool = True) -> None:
-        """From a page that the offer has left."""
+    def take_over(self, offer: KnownOffer, place: Place, seen: Place, *, emits_changes: bool = True) -> None:
+        """Makes `place` the lead, since the offer has left its earlier page."""
         offer.home.is_left = offer.lead.is_left = True
         offer.follow(place)
-        self.observe(offer, place, seen, is_told=is_told)
+        self.observe(offer, place, seen, emits_changes=emits_changes)
 
     def remember_late(self, offer: KnownOffer, place: Place, seen: Place) -> None:
         offer.remember_late(offer.row_for(self.found[seen], self.page, place, self.order))

@@ -29,7 +29,7 @@ def merge_duplicates(decision: Decision, pairs: dict[Place, tuple[KnownOffer, Pl
         if is_unsettled and not decision.has_relatives:
             raise NeedsRelativesError
         for other in [one for one in others if is_unsettled or one.memory.is_from_format_1][:MAX_TRIED]:
-            if other.id not in offer.memory.apart_from and _is_twin(decision, offer, seen, other):
+            if other.id not in offer.memory.apart_from and _is_duplicate(decision, offer, seen, other):
                 others.remove(other)
                 decision.edited |= {offer.id: offer, other.id: other}
                 offer, has_united = unite(offer, other, decision.at), True
@@ -64,10 +64,12 @@ def may_have_become(gone: KnownOffer, other: KnownOffer) -> bool:
         return False
     is_same_price = old.has_price_of(new)
     has_moved = comparison.has_moved(old.clues, new.clues, is_same_price=is_same_price)
-    return old.has_currency_of(new) and (has_moved or (is_same_price and comparison.is_namesake(old.clues, new.clues)))
+    return old.has_currency_of(new) and (
+        has_moved or (is_same_price and comparison.has_same_name(old.clues, new.clues))
+    )
 
 
-def _is_twin(decision: Decision, offer: KnownOffer, seen: Place, other: KnownOffer) -> bool:
+def _is_duplicate(decision: Decision, offer: KnownOffer, seen: Place, other: KnownOffer) -> bool:
     theirs, page = other.home, decision.page
     if seen.clues.address.is_form and not offer.home.clues.address.is_form:
         return False  # a form may fit several products, and must not join them

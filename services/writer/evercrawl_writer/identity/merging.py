@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from evercrawl_store.offers import SOURCE
-from evercrawl_writer.changes import Occasion
+from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.known_offer import MERGED, KnownOffer
 
 
-def absorb(kept: KnownOffer, other: KnownOffer, at: str, occasion: Occasion | None = None) -> None:
+def absorb(kept: KnownOffer, other: KnownOffer, at: str, context: ChangeContext | None = None) -> None:
     """`kept` goes on with the pages of both. Save it before `other`, which a replay can then finish."""
     kept.will_change_clues()
     is_behind = _is_behind(kept, other)
@@ -17,10 +17,10 @@ def absorb(kept: KnownOffer, other: KnownOffer, at: str, occasion: Occasion | No
             kept.follow(own)
     if is_behind:
         source = other.row.get(SOURCE, {}) | {"origin": other.id}
-        is_told = kept.is_listed and other.is_listed  # a merge is no news of a product's coming or going
+        emits_changes = kept.is_listed and other.is_listed  # a merge emits no `new` or `delisted`
         kept.memory.previous, kept.memory.first_run = None, None
         kept.memory.misses, kept.memory.silences = other.memory.misses, other.memory.silences
-        kept.move_on(other.row | {"offer_id": kept.id, SOURCE: source}, occasion if is_told else None)
+        kept.replace_row(other.row | {"offer_id": kept.id, SOURCE: source}, context if emits_changes else None)
     kept.memory.merged.append(other.id)
     kept.memory.apart_from = sorted({*kept.memory.apart_from, *other.memory.apart_from} - {kept.id, other.id})
     retire(other, kept, at)

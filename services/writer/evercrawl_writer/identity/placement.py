@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from evercrawl_core.web.page_addresses import page_key
 from evercrawl_writer.identity import comparison
-from evercrawl_writer.identity.copies import see_copy
+from evercrawl_writer.identity.copies import apply_copy
 from evercrawl_writer.identity.decision import Decision
 from evercrawl_writer.identity.duplicates import finish_merges, merge_duplicates
 from evercrawl_writer.identity.pairing import pair_off
@@ -31,12 +31,12 @@ def decide(decision: Decision) -> None:
         _follow_the_redirect(decision, pairs, [] if is_late else [one for one in decision.found if one not in pairs])
     paired = {place for _, place in pairs.values()}
     for seen, (offer, place) in sorted(pairs.items(), key=lambda pair: not pair[1][1].is_lead):
-        if not _see_again(decision, offer, place, seen):
+        if not _apply_to_known_place(decision, offer, place, seen):
             decision.detached.append(pairs.pop(seen))
     if not is_late:
         _note_the_missing(decision, page.url, paired)
-        if newcomers := [seen for seen in decision.found if seen not in pairs]:
-            place_unmatched(decision, newcomers)
+        if unmatched := [seen for seen in decision.found if seen not in pairs]:
+            place_unmatched(decision, unmatched)
 
 
 def stays(known: Place, seen: Place) -> bool:
@@ -51,7 +51,7 @@ def _pair_with_its_places(decision: Decision) -> Pairs:
     return {seen: (owners[place], place) for seen, place in pairs.items()}
 
 
-def _see_again(decision: Decision, offer: KnownOffer, place: Place, seen: Place) -> bool:
+def _apply_to_known_place(decision: Decision, offer: KnownOffer, place: Place, seen: Place) -> bool:
     """False where the page has become another offer's."""
     if not decision.order.follows(place.order):
         if place.run_id != seen.run_id:
@@ -59,14 +59,14 @@ def _see_again(decision: Decision, offer: KnownOffer, place: Place, seen: Place)
         decision.placed.append((offer, place))
     elif place.is_lead:
         decision.observe(offer, place, seen)
-    elif standing := decision.standing(offer):
-        return see_copy(decision, offer, place, seen, standing)
+    elif lead_status := decision.lead_status(offer):
+        return apply_copy(decision, offer, place, seen, lead_status)
     else:
         decision.is_undecided = True
     return True
 
 
-def _follow_the_redirect(decision: Decision, pairs: Pairs, newcomers: list[Place]) -> None:
+def _follow_the_redirect(decision: Decision, pairs: Pairs, unmatched: list[Place]) -> None:
     def fits(old: Place, seen: Place) -> bool:
         is_same = comparison.follows_redirect(old.clues, seen.clues, is_same_price=old.price == seen.price)
         return is_same and old.has_currency_of(seen)
@@ -78,7 +78,7 @@ def _follow_the_redirect(decision: Decision, pairs: Pairs, newcomers: list[Place
         if not place.is_left and decision.order.follows(place.order)
     }
     arrived = dict(pairs.values())
-    for seen, old in pair_off(newcomers, [old for old in behind if behind[old] not in arrived], fits).items():
+    for seen, old in pair_off(unmatched, [old for old in behind if behind[old] not in arrived], fits).items():
         behind[old].add(moved := replace(old, clues=seen.clues, is_lead=False))
         pairs[seen], arrived[behind[old]] = (behind[old], moved), moved
     for old, offer in behind.items():
@@ -86,7 +86,7 @@ def _follow_the_redirect(decision: Decision, pairs: Pairs, newcomers: list[Place
             if old.is_lead:
                 offer.follow(arrived[offer])
             old.is_left, (old.sequence, old.stamp) = True, decision.order
-            offer.take_its_homes_words()
+            offer.use_home_description()
             decision.edited[offer.id] = offer
     _note_the_missing(decision, requested, set())
 

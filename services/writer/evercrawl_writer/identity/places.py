@@ -1,4 +1,4 @@
-"""An offer as one page showed it at one time."""
+"""A place is one page on which an offer was seen, with what that page last showed of it."""
 
 from dataclasses import dataclass
 from decimal import Decimal

@@ -7,8 +7,8 @@ from dataclasses import replace
 from evercrawl_store.documents import offer_document
 from evercrawl_writer.identity import comparison
 from evercrawl_writer.identity.clues import Clues
-from evercrawl_writer.identity.copies import see_copy
-from evercrawl_writer.identity.decision import Decision, NeedsRelativesError, Standing
+from evercrawl_writer.identity.copies import apply_copy
+from evercrawl_writer.identity.decision import Decision, LeadStatus, NeedsRelativesError
 from evercrawl_writer.identity.pairing import pair_off
 from evercrawl_writer.identity.places import Place
 from evercrawl_writer.known_offer import KnownOffer, new_offer, unused_id
@@ -16,89 +16,91 @@ from evercrawl_writer.known_offer import KnownOffer, new_offer, unused_id
 Joined = dict[Place, KnownOffer]
 
 
-def place_unmatched(decision: Decision, newcomers: list[Place]) -> None:
+def place_unmatched(decision: Decision, unmatched: list[Place]) -> None:
     if not decision.has_relatives:
         raise NeedsRelativesError
     here = {offer.id for offer, _ in decision.placed}
-    others = [one for one in decision.offers() if one.id not in here and _is_within_reach(decision, one, newcomers[0])]
-    if decision.gone is None and _must_wait(decision, newcomers[0], others):
+    others = [one for one in decision.offers() if one.id not in here and _is_within_reach(decision, one, unmatched[0])]
+    if decision.gone is None and _must_wait(decision, unmatched[0], others):
         decision.is_undecided, decision.detached = True, []
         return
     for join in (_as_forms, _as_products_of_forms, _as_copies, _as_moved):
-        joined = join(decision, newcomers, others) if newcomers and others else {}
-        newcomers, taken = [seen for seen in newcomers if seen not in joined], set(joined.values())
+        joined = join(decision, unmatched, others) if unmatched and others else {}
+        unmatched, taken = [seen for seen in unmatched if seen not in joined], set(joined.values())
         others = [offer for offer in others if offer not in taken]
     used_ids = set(decision.known)
     elsewhere = (one for one in others if not any(decision.is_on(at, decision.page.url) for at in one.memory.places))
     hidden = {_format_1_identity(one.home.clues) for one in elsewhere if one.memory.first_run is None} - {None}
-    for seen in newcomers:
+    for seen in unmatched:
         row = offer_document(unused_id(seen.clues, used_ids), decision.found[seen], decision.page)
-        is_news = not (decision.page.visit.was_product and _format_1_identity(seen.clues) in hidden)
-        decision.observe(new_offer(row, place := replace(seen)), place, seen, is_told=is_news)
+        emits_changes = not (decision.page.visit.was_product and _format_1_identity(seen.clues) in hidden)
+        decision.observe(new_offer(row, place := replace(seen)), place, seen, emits_changes=emits_changes)
 
 
 def pair_with_offers(
-    newcomers: list[Place], offers: list[KnownOffer], fits: Callable[[KnownOffer, Place, Place], bool]
+    unmatched: list[Place], offers: list[KnownOffer], fits: Callable[[KnownOffer, Place, Place], bool]
 ) -> Joined:
-    """`fits` gets an offer, one of its places, and a newcomer."""
+    """`fits` gets an offer, one of its places, and an offer that is new to the page."""
     owners = {place: offer for offer in offers for place in offer.memory.places}
-    pairs = pair_off(newcomers, list(owners), lambda known, seen: fits(owners[known], known, seen), owners.__getitem__)
+    pairs = pair_off(unmatched, list(owners), lambda known, seen: fits(owners[known], known, seen), owners.__getitem__)
     return {seen: owners[known] for seen, known in pairs.items()}
 
 
-def _must_wait(decision: Decision, newcomer: Place, others: list[KnownOffer]) -> bool:
+def _must_wait(decision: Decision, seen: Place, others: list[KnownOffer]) -> bool:
     may_be_redirected_to = decision.page.visit.is_early and not decision.places_on(decision.page.url)
-    if decision.is_undecided or may_be_redirected_to or newcomer.clues.address.is_form or newcomer.clues.canonical:
+    if decision.is_undecided or may_be_redirected_to or seen.clues.address.is_form or seen.clues.canonical:
         return True
-    return any(decision.standing(offer) is None for offer in others)
+    return any(decision.lead_status(offer) is None for offer in others)
 
 
-def _is_within_reach(decision: Decision, offer: KnownOffer, newcomer: Place) -> bool:
+def _is_within_reach(decision: Decision, offer: KnownOffer, seen: Place) -> bool:
     """Each host has offers of its own, unless the shop has moved from one to the other."""
     hosts = {place.clues.address.host for place in offer.memory.places if place.clues.market == decision.page.market}
-    return bool(hosts & {newcomer.clues.address.host, decision.page.visit.former_host})
+    return bool(hosts & {seen.clues.address.host, decision.page.visit.former_host})
 
 
-def _as_forms(decision: Decision, newcomers: list[Place], others: list[KnownOffer]) -> Joined:
-    """A form tells nothing, unless a watch list names it in place of its product."""
+def _as_forms(decision: Decision, unmatched: list[Place], others: list[KnownOffer]) -> Joined:
+    """A review form or the like changes no offer, unless a watch list names it in place of its product."""
     joined = {}
-    for seen in newcomers if newcomers[0].clues.address.is_form else ():
+    for seen in unmatched if unmatched[0].clues.address.is_form else ():
         if products := [one for one in others if any(map(seen.is_form_of, one.memory.places))]:
             offer = joined[seen] = min(
                 products, key=lambda one: (not seen.agrees_with(one.lead), -len(one.home.clues.words))
             )
-            if len(products) == 1 and decision.standing(offer) == Standing.SILENT and seen.agrees_with(offer.lead):
-                see_copy(decision, offer, _added(offer, seen), seen, Standing.SILENT)
+            if len(products) == 1 and decision.lead_status(offer) == LeadStatus.SILENT and seen.agrees_with(offer.lead):
+                apply_copy(decision, offer, _added(offer, seen), seen, LeadStatus.SILENT)
             else:
                 decision.placed.append((offer, None))
     return joined
 
 
-def _as_products_of_forms(decision: Decision, newcomers: list[Place], others: list[KnownOffer]) -> Joined:
+def _as_products_of_forms(decision: Decision, unmatched: list[Place], others: list[KnownOffer]) -> Joined:
     forms = [offer for offer in others if offer.home.clues.address.is_form]
-    joined = pair_with_offers(newcomers, forms, lambda _, known, seen: known.is_form_of(seen))
+    joined = pair_with_offers(unmatched, forms, lambda _, known, seen: known.is_form_of(seen))
     for seen, offer in joined.items():
-        decision.take_over(offer, _added(offer, seen), seen, is_told=decision.standing(offer) != Standing.LIVE)
+        decision.take_over(
+            offer, _added(offer, seen), seen, emits_changes=decision.lead_status(offer) != LeadStatus.LIVE
+        )
     return joined
 
 
-def _as_copies(decision: Decision, newcomers: list[Place], others: list[KnownOffer]) -> Joined:
+def _as_copies(decision: Decision, unmatched: list[Place], others: list[KnownOffer]) -> Joined:
     def fits(offer: KnownOffer, known: Place, seen: Place) -> bool:
         if known.is_left or decision.is_on(known, decision.page.url) or not seen.agrees_with(offer.lead):
             return False
         is_left_behind = offer.lead.clues.address.host != seen.clues.address.host
         return comparison.repeats(known.clues, seen.clues) and not (
-            is_left_behind and standings[offer] != Standing.LIVE
+            is_left_behind and statuses[offer] != LeadStatus.LIVE
         )
 
-    standings = {offer: decision.standing(offer) or Standing.SILENT for offer in others}
-    joined = pair_with_offers(newcomers, [one for one in others if standings[one] != Standing.GONE], fits)
+    statuses = {offer: decision.lead_status(offer) or LeadStatus.SILENT for offer in others}
+    joined = pair_with_offers(unmatched, [one for one in others if statuses[one] != LeadStatus.GONE], fits)
     for seen, offer in joined.items():
-        see_copy(decision, offer, _added(offer, seen), seen, standings[offer])
+        apply_copy(decision, offer, _added(offer, seen), seen, statuses[offer])
     return joined
 
 
-def _as_moved(decision: Decision, newcomers: list[Place], others: list[KnownOffer]) -> Joined:
+def _as_moved(decision: Decision, unmatched: list[Place], others: list[KnownOffer]) -> Joined:
     names = Counter(offer.home.clues.words for offer in others)
 
     def fits(offer: KnownOffer, known: Place, seen: Place) -> bool:
@@ -107,16 +109,16 @@ def _as_moved(decision: Decision, newcomers: list[Place], others: list[KnownOffe
             return False
         if old.address.host != new.address.host and old.address.path == new.address.path:
             return comparison.stays(old, new, is_same_price=is_same_price)
-        if decision.standing(offer) == Standing.GONE or old.address.host != new.address.host:
-            is_its_only_namesake = names[old.words] == 1 and comparison.is_namesake(old, new)
-            return (is_same_price and is_its_only_namesake) or comparison.has_moved(
+        if decision.lead_status(offer) == LeadStatus.GONE or old.address.host != new.address.host:
+            is_only_one_so_named = names[old.words] == 1 and comparison.has_same_name(old, new)
+            return (is_same_price and is_only_one_so_named) or comparison.has_moved(
                 old, new, is_same_price=is_same_price
             )
         if offer.memory.is_from_format_1 and old.address.locale == new.address.locale:
             return comparison.repeats(old, new)  # its URL is any of its pages, by chance
         return comparison.is_respelt(old, new)
 
-    joined = pair_with_offers(newcomers, [one for one in others if decision.standing(one) != Standing.LIVE], fits)
+    joined = pair_with_offers(unmatched, [one for one in others if decision.lead_status(one) != LeadStatus.LIVE], fits)
     for seen, offer in joined.items():
         decision.take_over(offer, _added(offer, seen), seen)
     return joined
@@ -128,5 +130,5 @@ def _added(offer: KnownOffer, seen: Place) -> Place:
 
 
 def _format_1_identity(clues: Clues) -> object:
-    """Format 1 gave one id to all pages with a code and a name. Telling them apart is no news."""
+    """Format 1 gave one id to all pages with a code and a name. Parting them emits no change."""
     return (code, clues.words, clues.variant) if (code := clues.sku or clues.gtin) else None

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from evercrawl.cli.fetch_errors import in_plain_words
 from evercrawl.cli.hints import Currency, Rules, overridden, typed_hints
 from evercrawl.cli.options import DEFAULT_DB, Db, url_argument
 from evercrawl.cli.printing import say
@@ -93,7 +94,8 @@ def _fetch(url: str, seed: Seed) -> "Response":
         outcome = Outcome.TOO_LARGE if isinstance(error, TooLargeError) else Outcome.DEAD_LETTER
         report = ended(response, outcome, str(error))
     if report.outcome != Outcome.FETCHED:
-        raise FatalError(f"{url} gave no page: {report.outcome}" + (f" ({report.detail})." if report.detail else "."))
+        why = in_plain_words(url, report.outcome, report.detail) or f"{report.detail or 'it is no page'}."
+        raise FatalError(f"{url} {report.outcome}: {why}")
     return response
 
 

@@ -5,7 +5,7 @@ import typer
 
 from evercrawl.cli.options import DEFAULT_DB, AsJson, Db
 from evercrawl.cli.printing import print_table, say
-from evercrawl.cli.seed_delivery import say_whom_they_overrule, submit
+from evercrawl.cli.seed_delivery import submit, warn_of_overridden_seeds
 from evercrawl.cli.seed_names import resolve_names
 from evercrawl.cli.seed_options import Watch, seeds_from, with_seed_options
 from evercrawl.cli.store_choice import cluster_settings, open_store
@@ -41,7 +41,7 @@ def add(
     seeds = seeds_from(urls, fields | own, watch=watch)
     if seed_id and len(seeds) > 1:
         raise typer.BadParameter("it names one seed, and there are several URLs", param_hint="--id")
-    say_whom_they_overrule(seeds, db)
+    warn_of_overridden_seeds(seeds, db)
     submit([*seeds], db)
     print(*map(seed_id_of, seeds), sep="\n")
 
@@ -62,7 +62,7 @@ def apply(
     if not entries:
         raise FatalError(f"{file} holds no seeds.")
     valid = [entry.command for entry in entries if not isinstance(entry.command, Exception)]
-    say_whom_they_overrule(valid, db)
+    warn_of_overridden_seeds(valid, db)
     if dry_run:
         stored = {seed["id"]: seed for seed in _stored_seeds(db)} if _has_store(db) else {}
         print_table(("WHERE", "CHANGE", "SEED"), [(entry.place, *_change(entry.command, stored)) for entry in entries])

@@ -87,7 +87,7 @@ def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> No
 
 def _rows_of(store: Store, run_id: str, page: Page) -> list[Document]:
     if store.clues.has_site(page.site):
-        ids = store.clues.holders_of_any(page.site, page_keys(page.url, page.hints.market, page.hints.ignore_params))
+        ids = store.clues.offer_ids_of_any(page.site, page_keys(page.url, page.hints.market, page.hints.ignore_params))
         return [cell.document for cell in store.offers.in_run(run_id, ids) if cell.document]
     of_the_run = store.offers.in_run(run_id, (offer_id for offer_id, _ in store.offers.keys_of_run(run_id)))
     return [cell.document for cell in of_the_run if cell.document and cell.document["url"] == page.url]
