@@ -39,8 +39,8 @@ from evercrawl_core.web.urls import digest
 from evercrawl_store import tables
 from evercrawl_store.cassandra_session import connect, keyspace_of
 from evercrawl_store.sqlite import SqliteBackend
-from evercrawl_writer.identity.clues import clues_of
-from evercrawl_writer.known_offer import unused_id
+from evercrawl_writer.offers.clues import clues_of
+from evercrawl_writer.offers.known_offer import unused_id
 from support.modes import Cluster, Mode, OneMachine
 
 BIG = "big.example"

@@ -8,7 +8,7 @@ metadata:
   annotations:
     evercrawl/key: url
     evercrawl/schemas: Response
-    evercrawl/producers: fetcher
+    evercrawl/producers: fetcher, renderer
     evercrawl/consumers: raw-extractor
 spec:
   partitions: 24

@@ -9,7 +9,7 @@ metadata:
   annotations:
     evercrawl/key: none
     evercrawl/schemas: Seed, SeedCommand
-    evercrawl/producers: users
+    evercrawl/producers: users, api
     evercrawl/consumers: scheduler
 spec:
   partitions: 1

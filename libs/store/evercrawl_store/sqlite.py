@@ -16,6 +16,8 @@ from evercrawl_store.tables import BATCH, TABLES, Key, Row, Table, month_of
 
 APPLICATION_ID = int.from_bytes(b"EvCr")
 FORMAT_VERSION = 2
+DEAD_LETTERS = Table("dead_letters", ("id",), value="record")  # a cluster has a topic for them
+_FILE_TABLES = [*TABLES, DEAD_LETTERS]
 
 
 class EmptyFileError(FatalError):
@@ -45,7 +47,7 @@ class SqliteBackend:
                 raise EmptyFileError(f"{self._path} holds nothing yet.")
             self.db.executescript(
                 f"PRAGMA journal_mode = WAL; BEGIN; PRAGMA application_id = {APPLICATION_ID};"
-                f"PRAGMA user_version = {FORMAT_VERSION}; {''.join(map(_creation, TABLES))} COMMIT;"
+                f"PRAGMA user_version = {FORMAT_VERSION}; {''.join(map(_creation, _FILE_TABLES))} COMMIT;"
             )
         if self.db.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
             raise FatalError(f"{self._path} is not a database of evercrawl.")
@@ -62,7 +64,7 @@ class SqliteBackend:
     def _add_the_new_tables(self, *, for_good: bool) -> None:
         """A command that only reads leaves the file as it is."""
         present = {name for (name,) in self.db.execute("SELECT name FROM sqlite_master")}
-        script = "".join(_creation(table) for table in TABLES if table.name not in present)
+        script = "".join(_creation(table) for table in _FILE_TABLES if table.name not in present)
         if for_good:
             self.db.executescript(f"BEGIN; {script} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
         else:
@@ -115,7 +117,7 @@ class SqliteBackend:
 
     def delete_expired(self) -> None:
         horizon = self._clock.earliest() if self._clock else 0
-        for table in TABLES:
+        for table in _FILE_TABLES:
             self._write(f"DELETE FROM {table.name} WHERE expires < ?", horizon)
 
     def commit(self) -> None:

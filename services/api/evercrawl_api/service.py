@@ -1,70 +1,25 @@
-import asyncio
 import socket
-import threading
-import time
-from collections.abc import Sequence
-from contextlib import nullcontext
-from functools import partial
+from typing import TYPE_CHECKING
 
-from evercrawl_api.gateway import Gateway
+from evercrawl_api.listener import DEFAULT_PORT, api_listener
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.errors import FatalError, UnavailableError
-from evercrawl_core.runtime.replica import Replica
+from evercrawl_core.runtime.service import OwnLoopService
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_store.cassandra import cassandra_store
-from evercrawl_store.store import Store
 
-KAFKA_SECONDS = 25
-RECONNECT_SECONDS = 2
+if TYPE_CHECKING:
+    from evercrawl_core.runtime.replica import Replica
 
 
-async def serve(listener: socket.socket, replica: Replica) -> None:
-    from evercrawl_api.server import answer_until  # only now is the extra known to be there
-
-    async def send(topic: Topic, records: Sequence[object]) -> None:
-        try:
-            async with asyncio.timeout(KAFKA_SECONDS):
-                await asyncio.gather(*[replica.outbox.send(topic, record) for record in records])
-        except TimeoutError:
-            raise UnavailableError(
-                f"Kafka did not take it within {KAFKA_SECONDS} s. It may yet arrive; send it again."
-            ) from None
-
-    replica.settings.require("cassandra")
-    connection = _Connection(replica.settings)
-    gateway = Gateway(
-        store=lambda: nullcontext(connection.store()),
-        submit=partial(send, Topic.SEEDS),
-        correct=lambda correction: send(Topic.PRODUCTS, [correction]),
-        health=replica.health,
-    )
-    replica.declare_ready()
-    try:
-        await answer_until(lambda: replica.is_stopping, gateway, listener, replica.settings)
-    finally:
-        connection.close()
+def _listen(host: str | None, port: int | None, settings: Settings) -> socket.socket:
+    host = host or ("0.0.0.0" if settings.api_token else "127.0.0.1")
+    return api_listener(host, DEFAULT_PORT if port is None else port, settings)
 
 
-class _Connection:
-    """Made at the first read, so that seeds are accepted while Cassandra is down."""
+async def _serve(replica: "Replica") -> None:
+    from evercrawl_api.replica import serve
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._lock = threading.Lock()
-        self._store: Store | None = None
-        self._failure, self._rests_until = "", 0.0
+    await serve(replica)
 
-    def store(self) -> Store:
-        with self._lock:
-            if self._store is None and time.monotonic() >= self._rests_until:
-                try:
-                    self._store = cassandra_store(self._settings, 1)
-                except FatalError as error:
-                    self._failure, self._rests_until = str(error), time.monotonic() + RECONNECT_SECONDS
-            if self._store is None:
-                raise UnavailableError(self._failure)
-            return self._store
 
-    def close(self) -> None:
-        if self._store:
-            self._store.close()
+API = OwnLoopService(name=ServiceName.API, reads=(), writes=(Topic.SEEDS, Topic.PRODUCTS), serve=_serve, listen=_listen)

@@ -1,15 +1,18 @@
-from contextlib import aclosing
-from functools import partial
+from typing import Any
 
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.parsers.pool import ParserPool
-from evercrawl_core.runtime.replica import Replica
-from evercrawl_extraction.observations import observe
-from evercrawl_product_extractor.product_extractor import ProductExtractor
+from evercrawl_core.runtime.service import Resources, StageService
+from evercrawl_core.runtime.stage import Stage
 
 
-async def serve(replica: Replica) -> None:
-    async with aclosing(ParserPool(1, [observe.__module__])) as parsers:
-        await parsers.warm_up()  # before it joins, or its partitions would wait for that
-        stage = ProductExtractor(replica.outbox, partial(parsers.run, observe)).stage()
-        await replica.consume({Topic.PAGES: replica.running(stage)})
+async def _start(resources: Resources[Any]) -> Stage:
+    from evercrawl_extraction.observations import observe
+    from evercrawl_product_extractor.product_extractor import ProductExtractor
+
+    return ProductExtractor(resources.outbox, await resources.parser(observe)).stage()
+
+
+PRODUCT_EXTRACTOR = StageService(
+    name=ServiceName.PRODUCT_EXTRACTOR, reads=(Topic.PAGES,), writes=(Topic.PRODUCTS, Topic.FRONTIER), start=_start
+)

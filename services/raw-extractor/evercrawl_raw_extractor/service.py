@@ -1,18 +1,18 @@
-from contextlib import aclosing
-from functools import partial
+from typing import Any
 
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.parsers.pool import ParserPool
-from evercrawl_core.runtime.replica import Replica
-from evercrawl_extraction.responses.reading import read_response
-from evercrawl_raw_extractor.raw_extractor import RawExtractor
-from evercrawl_raw_extractor.stored_bodies import CassandraBodies
+from evercrawl_core.runtime.service import Resources, StageService
+from evercrawl_core.runtime.stage import Stage
 
 
-async def serve(replica: Replica) -> None:
-    async with aclosing(ParserPool(1, [read_response.__module__])) as parsers:
-        await parsers.warm_up()  # before it joins, or its partitions would wait for that
-        stage = RawExtractor(
-            replica.outbox, partial(parsers.run, read_response), CassandraBodies(replica.settings)
-        ).stage()
-        await replica.consume({Topic.RESPONSES: replica.running(stage)})
+async def _start(resources: Resources[Any]) -> Stage:
+    from evercrawl_extraction.responses.reading import read_response
+    from evercrawl_raw_extractor.raw_extractor import RawExtractor
+
+    return RawExtractor(resources.outbox, await resources.parser(read_response), resources.stored_body).stage()
+
+
+RAW_EXTRACTOR = StageService(
+    name=ServiceName.RAW_EXTRACTOR, reads=(Topic.RESPONSES,), writes=(Topic.LINKS, Topic.PAGES), start=_start
+)

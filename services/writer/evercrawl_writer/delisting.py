@@ -17,12 +17,12 @@ from evercrawl_core.web.page_addresses import page_key
 from evercrawl_store.documents import rfc3339, write_stamp
 from evercrawl_store.offers import source_url
 from evercrawl_store.store import Store
-from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.identity.duplicates import may_have_become, show_one_offer, were_one_offer
 from evercrawl_writer.identity.merging import unite
-from evercrawl_writer.identity.places import Order, Place
-from evercrawl_writer.known_offer import STALE, KnownOffer, place_in
 from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.offers.changes import ChangeContext
+from evercrawl_writer.offers.known_offer import STALE, KnownOffer, place_in
+from evercrawl_writer.offers.places import Order, Place
 
 MISSES_TO_DELIST = 2  # one may be a shop's passing mistake
 SILENCES_TO_STALE = 3  # by then the stored price may well be out of date

@@ -11,11 +11,12 @@ from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.concurrency import KeyedLocks, together
 from evercrawl_core.runtime.stage import Outbox
 from evercrawl_store.cells import Cell
+from evercrawl_store.clue_keys import page_keys
 from evercrawl_store.documents import Document
 from evercrawl_store.offers import MEMORY
 from evercrawl_store.store import Store
-from evercrawl_writer.identity.clues import Clues, page_keys, parents_keys, relatives_keys
-from evercrawl_writer.known_offer import DESCRIBED, KnownOffer
+from evercrawl_writer.offers.clues import Clues, parents_keys, relatives_keys
+from evercrawl_writer.offers.known_offer import DESCRIBED, KnownOffer
 
 MAX_RELATIVES = 40  # with one clue, beside the variants of a few pages like the one at hand
 _PUBLISHED = (*(name for name in DESCRIBED if name != "specifications"), "market", "delisted_at")

@@ -13,14 +13,15 @@ from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.concurrency import KeyedLocks, for_each, together
 from evercrawl_core.runtime.stage import Outbox
 from evercrawl_core.seeds.markets import is_derived
+from evercrawl_store.clue_keys import page_keys
 from evercrawl_writer.delisting import is_gone
-from evercrawl_writer.identity.clues import any_market_key, clues_of, page_keys, relatives_keys
-from evercrawl_writer.identity.comparison import may_get_its_own_price
 from evercrawl_writer.identity.decision import Decision, NeedsRelativesError
 from evercrawl_writer.identity.placement import decide
-from evercrawl_writer.identity.places import order_of
-from evercrawl_writer.known_offer import KnownOffer
 from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.offers.clues import any_market_key, clues_of, relatives_keys
+from evercrawl_writer.offers.comparison import may_get_its_own_price
+from evercrawl_writer.offers.known_offer import KnownOffer
+from evercrawl_writer.offers.places import order_of
 
 KNOWN_PAGES, NEW_PAGES = 0, 1  # undecided ones are taken in this order
 

@@ -12,7 +12,7 @@ from evercrawl_core.runtime.concurrency import KeyedLocks, for_each
 from evercrawl_core.runtime.stage import Outbox, persevere
 from evercrawl_store.cells import Cell
 from evercrawl_store.store import Store
-from evercrawl_writer.known_offer import KnownOffer
+from evercrawl_writer.offers.known_offer import KnownOffer
 
 
 class SeedListing:

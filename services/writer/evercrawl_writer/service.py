@@ -1,14 +1,20 @@
-from contextlib import closing
-
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.replica import Replica
-from evercrawl_store.cassandra import cassandra_store
-from evercrawl_writer.writer import writer_stage
-
-GATHER_SECONDS = 0.2  # records that start together share their calls to Cassandra
+from evercrawl_core.runtime.service import Resources, StageService
+from evercrawl_core.runtime.stage import Stage
+from evercrawl_store.store import Store
 
 
-async def serve(replica: Replica) -> None:
-    with closing(cassandra_store(replica.settings)) as store:
-        workers = replica.running(writer_stage(store, replica.outbox))
-        await replica.consume(dict.fromkeys((Topic.PRODUCTS, Topic.STATUS, Topic.PAGES), workers), GATHER_SECONDS)
+async def _start(resources: Resources[Store]) -> Stage:
+    from evercrawl_writer.writer import writer_stage
+
+    return writer_stage(resources.open_store(), resources.outbox)
+
+
+WRITER = StageService(
+    name=ServiceName.WRITER,
+    reads=(Topic.PRODUCTS, Topic.STATUS, Topic.PAGES),
+    writes=(Topic.PRICE_CHANGES, Topic.OFFERS, Topic.FRONTIER),
+    start=_start,
+    writes_the_store=True,
+)

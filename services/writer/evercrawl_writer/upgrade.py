@@ -11,10 +11,10 @@ from evercrawl_core.runtime.stage import Outbox
 from evercrawl_store.cells import Cell
 from evercrawl_store.documents import Document, offer_document
 from evercrawl_store.offers import SOURCE
-from evercrawl_writer.changes import ChangeContext
-from evercrawl_writer.identity.places import Order
-from evercrawl_writer.known_offer import KnownOffer, Memory, order_in, place_in
 from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.offers.changes import ChangeContext
+from evercrawl_writer.offers.known_offer import KnownOffer, Memory, order_in, place_in
+from evercrawl_writer.offers.places import Order
 
 
 class Upgrade:

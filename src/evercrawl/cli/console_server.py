@@ -10,14 +10,15 @@ import uvloop
 from evercrawl.cli.hints import TYPED_SEED_PREFIX
 from evercrawl.cli.printing import say
 from evercrawl.embedded.database import Database
-from evercrawl_api.listener import api_listener
+from evercrawl.topology import API
 from evercrawl_core.runtime.logs import log_as_json
 from evercrawl_core.runtime.process_limits import raise_process_limits
 from evercrawl_core.runtime.settings import Settings
 
 
 def serve_until_stopped(db: Path, host: str, port: int, settings: Settings, *, opens: bool) -> None:
-    with api_listener(host, port, settings) as listener, Database(db) as database:
+    assert API.listen
+    with API.listen(host, port, settings) as listener, Database(db) as database:
         from evercrawl.embedded.server import serve_file  # only now is the extra known to be there
 
         name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)

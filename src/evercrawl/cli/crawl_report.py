@@ -4,7 +4,6 @@ import logging
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AsyncExitStack
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -26,13 +25,12 @@ from evercrawl.embedded.ring import Ring
 from evercrawl.files.columns import OFFER_COLUMNS
 from evercrawl.files.formats import print_json_lines
 from evercrawl.files.output import Output
+from evercrawl.topology import stages_of_one_machine
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.runtime.logs import log_as_json
 from evercrawl_core.runtime.process_limits import raise_process_limits
-from evercrawl_core.runtime.settings import load_settings
+from evercrawl_core.runtime.settings import Settings, load_settings
 from evercrawl_core.seeds.validation import seed_id_of
-from evercrawl_fetcher.dependencies import Dependencies
-from evercrawl_fetcher.rendering.browser_pool import BrowserPool
 from evercrawl_store.documents import Document
 
 TABLE_ROWS = 200
@@ -54,7 +52,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fres
     """With no `typed` seeds, it runs those of the file that are due."""
     settings = load_settings()
     addresses = (address for seed in typed for address in (seed.url, *seed.watch, *seed.proxies))
-    dependencies = Dependencies.of(settings, {urlsplit(address).hostname or "" for address in addresses})
+    typed_hostnames = {urlsplit(address).hostname or "" for address in addresses}
     log_as_json("crawl", logging.WARNING)
     raise_process_limits()
     seeds = {TYPED_SEED_PREFIX + seed_id_of(seed): seed for seed in typed}
@@ -69,7 +67,7 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fres
             say(f"Resuming the crawl in {db}.")
         started = time.monotonic()
         try:
-            uvloop.run(_crawl(database, job, dependencies, BrowserPool(settings)))
+            uvloop.run(_crawl(database, job, settings, typed_hostnames))
         except KeyboardInterrupt:
             say("Stopped. The same command resumes the crawl.")
             raise typer.Exit(INTERRUPTED) from None
@@ -110,20 +108,17 @@ def _due_seeds(database: Database) -> list[str]:
     return [seed_id for seed_id in due if not seed_id.startswith(TYPED_SEED_PREFIX)]
 
 
-async def _crawl(database: Database, job: Job, dependencies: Dependencies, browsers: BrowserPool) -> None:
-    async with AsyncExitStack() as resources:
-        resources.push_async_callback(browsers.aclose)
-        if job.needs_a_browser:
-            await browsers.warm_up()
-        display = resources.enter_context(ProgressDisplay())
+async def _crawl(database: Database, job: Job, settings: Settings, typed_hostnames: set[str]) -> None:
+    async with Ring(database).running(stages_of_one_machine(job.browser, typed_hostnames), settings) as ring:
+        with ProgressDisplay() as display:
 
-        def is_done() -> bool:
-            if display.wants_update:
-                display.update([database.scheduler.status_of(run) for run in job.open_runs])
-            return job.is_done()
+            def is_done() -> bool:
+                if display.wants_update:
+                    display.update(database.scheduler.progress_of(job.run_ids))
+                return job.is_done()
 
-        job.is_done()
-        await Ring(database, dependencies, browsers).turn_until(is_done)
+            job.is_done()
+            await ring.turn_until(is_done)
 
 
 def _write_offers(offers: Iterator[Document], output: Output | None) -> int:

@@ -37,7 +37,7 @@ def submit(commands: list[Seed | SeedCommand], db: Path | None) -> None:
     try:
         with Database(db or DEFAULT_DB) as database:
             for command in commands:
-                database.submit(command)
+                database.scheduler.submit(command)
             asyncio.run(database.commit())
     except InUseError:
         Spool(db or DEFAULT_DB).leave(commands)

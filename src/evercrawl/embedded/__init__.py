@@ -1,1 +1,1 @@
-"""The ring in one process: the services' own code, with queues for Kafka and one SQLite file for the rest."""
+"""The topology in one process: the services' own code, with queues for Kafka and one SQLite file for the rest."""

@@ -1,26 +1,26 @@
-"""The one locked file: the scheduler's rows and the results, which always commit together."""
+"""The one locked file, with the services that write to it: the scheduler's rows and the results commit together."""
 
 import asyncio
 import math
 import time
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, Self
 
 from evercrawl.embedded.file_lock import lock_file
 from evercrawl.embedded.spool import Spool
-from evercrawl_core.contracts.records.requests import Request, Withdrawal
-from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
+from evercrawl.topology import SERVICES
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.settings import load_settings
-from evercrawl_scheduler.scheduler import Scheduler
-from evercrawl_scheduler.seeds.orders import order_for
-from evercrawl_scheduler.state.partition_state import PartitionState
-from evercrawl_scheduler.state.tables import Tables
+from evercrawl_core.runtime.service import DeclaredOutbox, Resources, StageService
+from evercrawl_core.runtime.settings import Settings, load_settings
+from evercrawl_core.runtime.stage import Outbox, Ownership, Stage, stage_for
+from evercrawl_scheduler.embedded import EmbeddedScheduler
+from evercrawl_scheduler.service import SCHEDULER
 from evercrawl_store.sqlite import SqliteBackend
 from evercrawl_store.store import Store
-from evercrawl_writer.writer import writer_stage
 
 EXPIRY_SECONDS = 600
+(_WRITER,) = (one for one in SERVICES if isinstance(one, StageService) and one.writes_the_store)
 
 
 class Database:
@@ -28,18 +28,16 @@ class Database:
         self._lock = lock_file(path)
         self.is_new = not path.exists()
         self.file = SqliteBackend(path, create=True)
-        self.store = Store(self.file, load_settings())
-        self._writer = writer_stage(self.store, self)
+        self._settings = load_settings()
+        self.store = Store(self.file, self._settings)
+        self.scheduler = EmbeddedScheduler(self.file.db)
+        self.spool = Spool(path)
+        self._writer: Stage | None = None
         self._writing = asyncio.Lock()
-        self.scheduler = Scheduler(PartitionState(Tables(self.file.db)))
-        self.scheduler.is_wanted = lambda _seed_id: False
-        self.read_the_clock()
-        self._spool = Spool(path)
+        self.topics_of_others: set[Topic] = set()  # read by the services of a ring
+        self._output: list[tuple[Topic, Any]] = []  # for those, until it has been committed
         self._spooled: list[Path] = []
         self._expired_at = -math.inf
-        # The lock proves that the last process is gone, and its requests with it: no lease needs waiting out.
-        while self.scheduler.take_back_expired(math.inf, is_reissue=False):
-            pass
         self._take_the_spooled()
 
     def __enter__(self) -> Self:
@@ -49,57 +47,70 @@ class Database:
         self.store.close()
         self._lock.close()
 
-    def submit(self, command: Seed | SeedCommand) -> None:
-        self.scheduler.receive(order_for(command, self.scheduler.state.inbox.sequence + 1))
+    def resources(self, settings: Settings, outbox: Outbox, cleanup: AsyncExitStack) -> Resources[Store]:
+        """One machine uses no servers, even in a shell that has a cluster's variables."""
+        own = settings.model_copy(update=dict.fromkeys(("kafka", "cassandra", "redis", "config_redis")))
+        return Resources(own, outbox, cleanup, lambda: self.store, self._stored_body)
 
-    def read_the_clock(self) -> None:
-        self.scheduler.set_clock(time.time(), time.monotonic())
+    async def deliver(self, topic: Topic, record: Any) -> None:
+        """To the scheduler and the writer, where they read the topic. No commit takes half of what they do."""
+        if topic in SCHEDULER.reads:
+            self.scheduler.receive(record)
+        if topic in _WRITER.reads:
+            await self.write(record)
 
     async def write(self, record: object) -> None:
-        """No commit takes half of it."""
         async with self._writing:
-            await self._writer.handle(record)
+            await self._write(record)
 
     async def send(self, topic: Topic, record: Any) -> None:
-        """The writer's outbox. One machine has no readers of changes but those of the file."""
-        if topic == Topic.FRONTIER:
+        """The outbox of those two."""
+        if topic in SCHEDULER.reads:
             self.scheduler.receive(record)
+        if topic in _WRITER.reads:
+            await self._write(record)
+        if topic in self.topics_of_others:
+            self._output.append((topic, record))
 
-    async def commit(self) -> list[Request | Withdrawal]:
-        """Returns what the commit has for the fetcher."""
+    async def commit(self) -> list[tuple[Topic, Any]]:
+        """Returns what the scheduler and the writer have sent since the last one, for the other services."""
         async with self._writing:
-            return await self._commit()
+            self._take_the_spooled()
+            if spooled := self.spool.next_corrections():
+                for correction in spooled[1]:
+                    await self._write(correction)
+                self._spooled.append(spooled[0])
+            # The scheduler may hear more while the writer works, and the file must not get half of that.
+            while records := self.scheduler.take_output():
+                for topic, record in records:
+                    SCHEDULER.check_output(topic)
+                    await self.send(topic, record)
+            if time.monotonic() - self._expired_at > EXPIRY_SECONDS:
+                self._expired_at = time.monotonic()
+                self.file.delete_expired()
+            self.file.commit()
+            while self._spooled:
+                self._spooled.pop().unlink()
+            output, self._output = self._output, []
+            return output
 
     async def take_all_spooled(self) -> None:
-        while self._spool.has_corrections():
+        while self.spool.has_corrections():
             await self.commit()
 
-    async def _commit(self) -> list[Request | Withdrawal]:
-        self._take_the_spooled()
-        if spooled := self._spool.next_corrections():
-            for correction in spooled[1]:
-                await self._writer.handle(correction)
-            self._spooled.append(spooled[0])
-        requests = []
-        # The scheduler may hear more while the writer works, and the file must not get half of that.
-        while records := self.scheduler.state.take_transaction().records:
-            for _topic, record in records:
-                if isinstance(record, Request | Withdrawal):
-                    requests.append(record)
-                else:
-                    await self._writer.handle(record)
-        if time.monotonic() - self._expired_at > EXPIRY_SECONDS:
-            self._expired_at = time.monotonic()
-            self.file.delete_expired()
-        self.file.commit()
-        while self._spooled:
-            self._spooled.pop().unlink()
-        return requests
+    async def _write(self, record: object) -> None:
+        if self._writer is None:
+            resources = self.resources(self._settings, DeclaredOutbox(_WRITER, self), AsyncExitStack())
+            self._writer = stage_for(await _WRITER.start(resources), Ownership(-math.inf))
+        await self._writer.handle(record)
+
+    async def _stored_body(self, digest: str) -> bytes | None:
+        return self.store.pages.packed_body(digest)
 
     def _take_the_spooled(self) -> None:
         if self._spooled:
             return
-        for file, commands in self._spool.waiting().items():
+        for file, commands in self.spool.waiting().items():
             for command in commands:
-                self.submit(command)
+                self.scheduler.submit(command)
             self._spooled.append(file)

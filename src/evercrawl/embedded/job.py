@@ -1,15 +1,10 @@
 """One `crawl` command: a run for each of its seeds, remembered until the results have been handed over."""
 
-import math
-import time
-
 from evercrawl.embedded.database import Database
 from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
-from evercrawl_core.contracts.records.status import SeedState
 from evercrawl_core.seeds.validation import seed_id_of
 from evercrawl_core.web.urls import digest
-from evercrawl_scheduler.seeds.registry import due_since
-from evercrawl_scheduler.state.rows import RunRow
+from evercrawl_fetcher.service import Browser
 from evercrawl_store.documents import Document
 
 
@@ -36,32 +31,25 @@ class Job:
         return list(dict.fromkeys(self._run_ids.values()))
 
     @property
-    def open_runs(self) -> list[RunRow]:
-        return [run for run_id in self.run_ids if (run := self._scheduler.state.runs.get(run_id))]
-
-    @property
-    def needs_a_browser(self) -> bool:
+    def browser(self) -> Browser:
+        """Where a seed is known to need one, a browser that cannot start stops the command before it crawls."""
         rows = map(self._scheduler.seeds.find, [*self._unstarted, *self._run_ids])
-        return any(row and row.seed.render for row in rows)
+        return Browser.AT_ONCE if any(row and row.seed.render for row in rows) else Browser.WHEN_NEEDED
 
     def put(self, seed: Seed) -> None:
-        self._database.submit(seed)
+        self._scheduler.submit(seed)
         row = self._scheduler.seeds.find(seed_id_of(seed))
         run = row and self._scheduler.state.run_of(row)
         if row and row.seed_id in self._unstarted and (not run or run.cancelled):
-            self._database.submit(SeedCommand(Action.RESUME, row.seed_id))
-            self._database.submit(SeedCommand(Action.RUN, row.seed_id))
+            self._scheduler.submit(SeedCommand(Action.RESUME, row.seed_id))
+            self._scheduler.submit(SeedCommand(Action.RUN, row.seed_id))
 
     def is_done(self) -> bool:
         """Also notes the runs that have opened, and keeps the scheduler to this job's seeds."""
         for seed_id in list(self._unstarted):
             row = self._scheduler.seeds.find(seed_id)
             run = row and self._scheduler.state.run_of(row)
-            if (
-                not row
-                or row.state != SeedState.ACTIVE
-                or not (run or (due_since(row) or math.inf) <= time.time() + row.seed.spread)
-            ):
+            if not (row and self._scheduler.will_run(row)):
                 del self._unstarted[seed_id]  # another command has removed, paused or cancelled it
             elif run and not run.cancelled:
                 del self._unstarted[seed_id]
@@ -79,8 +67,8 @@ class Job:
         self._run_ids, self.is_resumed = {}, False
         for row in filter(None, map(self._scheduler.seeds.find, self._unstarted)):
             if self._scheduler.state.run_of(row):
-                self._database.submit(SeedCommand(Action.CANCEL, row.seed_id))
-                self._database.submit(SeedCommand(Action.RUN, row.seed_id))
+                self._scheduler.submit(SeedCommand(Action.CANCEL, row.seed_id))
+                self._scheduler.submit(SeedCommand(Action.RUN, row.seed_id))
 
     def stored_runs(self) -> list[Document]:
         sites = dict(self._db.execute("SELECT run_id, site FROM jobs WHERE job = ?", [self._name]))

@@ -2,22 +2,22 @@
 
 import math
 import time
+from contextlib import AsyncExitStack
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 from evercrawl_core.contracts.records.requests import Access, Request, UrlKind
 from evercrawl_core.contracts.records.responses import Response
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.ticket import Ticket
 from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.service import Resources
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_core.runtime.stage import Ownership
+from evercrawl_core.runtime.stage import Ownership, stage_for
 from evercrawl_core.seeds.request_options import access_of
 from evercrawl_core.web.patterns import matches
 from evercrawl_core.web.urls import host_of, hostname_of, site_of, url_key
-from evercrawl_fetcher.dependencies import Dependencies
-from evercrawl_fetcher.fetcher import Fetcher
-from evercrawl_fetcher.rendering.browser_pool import BrowserPool
+from evercrawl_fetcher.service import Browser, fetcher_and_renderer
 
 RATE = 5.0
 WAIT_SECONDS = 120
@@ -30,16 +30,20 @@ class _Catch:
         self.response = record
 
 
+def _no_store(*_: object) -> NoReturn:
+    raise AssertionError("a fetcher has no use for the store")
+
+
 async def fetch_one(url: str, seed: Seed, settings: Settings) -> Response:
-    outbox, browsers = _Catch(), BrowserPool(settings)
-    stage = Fetcher(outbox, Ownership(-math.inf), Dependencies.of(settings, {hostname_of(url)}), browsers).stage()
+    outbox, fetcher = _Catch(), fetcher_and_renderer(Browser.WHEN_NEEDED, {hostname_of(url)})
     ticket = Ticket(site_of(url), "inspect", url_key(url), 1)
     request = Request(ticket, url, [host_of(url)], UrlKind.SEED, RATE, time.time() + WAIT_SECONDS)
     access = access_of(seed) if site_of(seed.url) == site_of(url) else Access()  # its secrets are for its own site
-    try:
-        await stage.handle(replace(request, access=access, render=matches(seed.render, url)))
-    finally:
-        await browsers.aclose()
+    async with AsyncExitStack() as cleanup:
+        stage = stage_for(
+            await fetcher.start(Resources(settings, outbox, cleanup, _no_store, _no_store)), Ownership(-math.inf)
+        )
         if stage.close:
-            await stage.close()
+            cleanup.push_async_callback(stage.close)
+        await stage.handle(replace(request, access=access, render=matches(seed.render, url)))
     return outbox.response

@@ -1,5 +1,8 @@
 """Lets both extractors read a page in one call to a parser, since on one machine they share its processes."""
 
+from collections.abc import Awaitable, Callable
+from typing import Any
+
 from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.responses import Response
@@ -14,6 +17,9 @@ class OneParse:
     def __init__(self, parsers: ParserPool) -> None:
         self._parsers = parsers
         self._observed: dict[Ticket, Observed] = {}  # of the pages that are between the two
+
+    def by_function(self) -> dict[Callable[[Any], Any], Callable[[Any], Awaitable[Any]]]:
+        return {read_response: self.read, observe: self.observe}
 
     async def read(self, response: Response) -> tuple[Report, str | None]:
         try:

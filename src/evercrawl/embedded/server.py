@@ -4,18 +4,17 @@ import asyncio
 import signal
 import socket
 from collections.abc import Callable
-from contextlib import aclosing, closing
+from contextlib import closing
 from pathlib import Path
 
 from evercrawl.embedded.database import Database
 from evercrawl.embedded.ring import Ring
-from evercrawl.embedded.spool import Spool
+from evercrawl.topology import stages_of_one_machine
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.server import answer_until
 from evercrawl_core.runtime.health import Health
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_fetcher.dependencies import Dependencies
-from evercrawl_fetcher.rendering.browser_pool import BrowserPool
+from evercrawl_fetcher.service import Browser
 from evercrawl_store.sqlite import SqliteBackend
 from evercrawl_store.store import Store
 
@@ -24,7 +23,7 @@ async def serve_file(
     database: Database, path: Path, listener: socket.socket, settings: Settings, on_ready: Callable[[], None]
 ) -> None:
     """Until SIGTERM or Ctrl-C."""
-    stopping, health, spool = asyncio.Event(), Health(), Spool(path)
+    stopping, health, spool = asyncio.Event(), Health(), database.spool
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     gateway = Gateway(
@@ -40,8 +39,8 @@ async def serve_file(
     answering.add_done_callback(lambda _: stopping.set())
     on_ready()
     try:
-        async with aclosing(BrowserPool(settings, is_optional=True)) as browsers:
-            await Ring(database, Dependencies.of(settings), browsers).turn_until(stopping.is_set)
+        async with Ring(database).running(stages_of_one_machine(Browser.IF_POSSIBLE), settings) as ring:
+            await ring.turn_until(stopping.is_set)
     finally:
         stopping.set()
         await answering

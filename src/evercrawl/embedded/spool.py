@@ -1,15 +1,17 @@
-"""A folder beside the SQLite file, where seeds and corrections wait for the process that holds its lock."""
+"""A folder beside the SQLite file, where seeds, corrections and replays wait for the process that holds its lock."""
 
 import base64
 import json
 import os
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Correction
+from evercrawl_core.contracts.records.dead_letters import DeadLetter
 from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
 from evercrawl_core.runtime.private_files import create_private
 from evercrawl_core.seeds.validation import parse_entry
@@ -26,6 +28,9 @@ class Spool:
     def leave_corrections(self, corrections: list[Correction]) -> None:
         self._write([base64.b64encode(encode(one)).decode() for one in corrections], ".corrections")
 
+    def leave_replay(self, number: int, letter: DeadLetter) -> None:
+        self._write([number, base64.b64encode(encode(letter)).decode()], ".replay")
+
     def waiting(self) -> dict[Path, list[Seed | SeedCommand]]:
         """Oldest first. The reader deletes a file once it has committed its commands."""
         return {
@@ -40,6 +45,14 @@ class Spool:
             return None
         decoder = Decoder()
         return file, [decoder.decode(base64.b64decode(one), *CORRECTION_KINDS) for one in json.loads(file.read_text())]
+
+    def has_replays(self) -> bool:
+        return any(self._folder.glob("*.replay"))
+
+    def replays(self) -> Iterator[tuple[Path, int, DeadLetter]]:
+        for file in sorted(self._folder.glob("*.replay")):
+            number, letter = json.loads(file.read_text())
+            yield file, number, Decoder().decode(base64.b64decode(letter), DeadLetter)
 
     def _write(self, entries: list[Any], suffix: str) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)

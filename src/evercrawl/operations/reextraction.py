@@ -20,8 +20,7 @@ from evercrawl_extraction.observations import observe
 from evercrawl_store.documents import Document, page_of
 from evercrawl_store.listed_seeds import ListedSeeds
 from evercrawl_store.store import Store
-from evercrawl_writer.corrections.reextraction import correct_page
-from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.dry_run import DryRun
 
 BATCH = 32
 LATER_RUNS = 10
@@ -35,7 +34,7 @@ class Rereading:
         self.rule_misses: Counter[str] = Counter()
         self._store, self._parsers, self._override = store, parsers, override
         self._seeds = ListedSeeds(store.seeds.valid())
-        self._dry_run = OfferRepository(store, None)
+        self._dry_run = DryRun(store)
         self._at = datetime.now(UTC)
         self._scratch = sqlite3.connect("")
         self._scratch.execute("CREATE TABLE corrections (turn INTEGER, record BLOB)")
@@ -69,7 +68,7 @@ class Rereading:
             return
         self.rule_misses.update(verdict.rule_misses)
         correction = Reextraction(page.site, correction_id, self._at, found)
-        counts = await correct_page(self._dry_run, correction)
+        counts = await self._dry_run.count_corrections(correction)
         self.counts.update(counts + Counter(pages=1))
         if counts["added"]:
             correction = replace(correction, later=self._fate(page.url, run, later))

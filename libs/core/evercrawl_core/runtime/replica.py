@@ -1,9 +1,10 @@
-"""One process of one service in a cluster: what its `service.py` is given to wire."""
+"""One process of one service in a cluster: its Kafka clients, its health, and how it stops."""
 
 import asyncio
 import math
 import os
 import signal
+import socket
 import sys
 import threading
 import time
@@ -29,14 +30,16 @@ from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.redis_servers import RedisServer
 from evercrawl_core.runtime.renewed_authorities import AuthorityFiles
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_core.runtime.stage import Stage
+from evercrawl_core.runtime.stage import Stage, Stages, stage_for
 
 STOP_SECONDS = 20  # Kubernetes kills a pod after 30
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 class Replica:
-    def __init__(self, service: str, settings: Settings, partitions: int, health: Health) -> None:
+    def __init__(
+        self, service: str, settings: Settings, partitions: int, health: Health, listener: socket.socket | None
+    ) -> None:
         self.service = service
         self.settings = settings
         self.partitions = partitions
@@ -47,6 +50,7 @@ class Replica:
         self.is_stopping = False
         self._will_restart = False
         self.health = health
+        self.listener = listener
         self._failure: BaseException | None = None
         self._loop: ConsumerLoop | None = None
         self.live = LiveSettings(RedisServer.of(settings, "config_redis"), settings.namespace)
@@ -55,13 +59,13 @@ class Replica:
     def live_concurrency(self) -> float | None:
         return self.live.concurrency_of(self.service)
 
-    def running(self, stage: Stage | Callable[[Assignment], Stage]) -> Callable[[Assignment], Worker]:
+    def running(self, stage: Stages) -> Callable[[Assignment], Worker]:
         """Workers for a stage that is made for each partition, or for a shared one, which the live setting bounds."""
         if isinstance(stage, Stage):
             stage = replace(stage, handle=partial(_within, Capacity(math.inf, self.live_concurrency), stage.handle))
 
         def new_worker(assignment: Assignment) -> Worker:
-            own = stage if isinstance(stage, Stage) else stage(assignment)
+            own = stage_for(stage, assignment)
             return StageWorker(self.service, assignment, own, self.decoder, self.outbox, self.breaker)
 
         return new_worker
@@ -115,16 +119,20 @@ async def _within(capacity: Capacity, handle: Callable[[Any], Awaitable[None]], 
 
 
 async def run_replica(
-    service: str, serve: Callable[[Replica], Awaitable[None]], settings: Settings, health: Health, port: int | None
+    service: str,
+    serve: Callable[[Replica], Awaitable[None]],
+    settings: Settings,
+    health: Health,
+    listener: socket.socket | None,
 ) -> None:
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(16))  # the consumer keeps one for good
     kafka, authorities = Kafka.of(settings), AuthorityFiles(settings)
-    replica = Replica(service, settings, check_installation(kafka), health)
+    replica = Replica(service, settings, check_installation(kafka), health, listener)
     health.keep_beating()
     for number in STOP_SIGNALS:
         loop.add_signal_handler(number, replica.stop)
-    log.info("starting", port=port, namespace=settings.namespace)
+    log.info("starting", port=listener and listener.getsockname()[1], namespace=settings.namespace)
     renewal = asyncio.create_task(replica.restart_on_renewal(authorities))
     try:
         await serve(replica)

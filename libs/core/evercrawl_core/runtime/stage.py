@@ -53,6 +53,13 @@ class Stage:
     max_held: int = 500
 
 
+Stages = Stage | Callable[[Ownership], Stage]  # one for all partitions, or one for each
+
+
+def stage_for(stages: Stages, ownership: Ownership) -> Stage:
+    return stages if isinstance(stages, Stage) else stages(ownership)
+
+
 async def persevere(topic: Topic, work: Callable[[], Awaitable[T]]) -> T:
     """Waits out a dependency that is down. Any other failure that is not fatal blames the record."""
     pause = 0.1

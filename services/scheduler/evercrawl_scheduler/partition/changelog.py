@@ -14,8 +14,8 @@ from evercrawl_core.contracts.codec import encode
 from evercrawl_core.contracts.topics import Topic, key_of
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
-from evercrawl_core.runtime.kafka.message import headers_of
 from evercrawl_core.runtime.kafka.topic_reader import TopicReader
+from evercrawl_core.runtime.message import headers_of
 from evercrawl_scheduler.partition.file import PartitionFile
 from evercrawl_scheduler.state.partition_state import Transaction
 

@@ -10,9 +10,9 @@ from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
 from evercrawl_core.contracts.records.status import SeedReceipt
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError, SecretsError
-from evercrawl_core.runtime.kafka.message import Message
 from evercrawl_core.runtime.kafka.outbox import KafkaOutbox
 from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.message import Message
 from evercrawl_core.runtime.stage import Stage, persevere
 from evercrawl_core.seeds.encryption import Keyring
 from evercrawl_core.seeds.validation import (

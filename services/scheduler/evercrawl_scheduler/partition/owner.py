@@ -16,9 +16,9 @@ from evercrawl_core.errors import BadRecordError, UnavailableError, UnreadableRe
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.kafka.consumer_loop import Assignment
 from evercrawl_core.runtime.kafka.dead_letters import dead_letter
-from evercrawl_core.runtime.kafka.message import Message
 from evercrawl_core.runtime.kafka.progress import Checkpoint
 from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.message import Message
 from evercrawl_core.runtime.replica import Replica
 from evercrawl_core.seeds.encryption import Keyring
 from evercrawl_scheduler.partition.changelog import Changelog

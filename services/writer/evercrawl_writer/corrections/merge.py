@@ -3,10 +3,10 @@
 from evercrawl_core.contracts.records.corrections import Merge
 from evercrawl_store.documents import rfc3339
 from evercrawl_store.offers import SOURCE
-from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.corrections.revision import RefusedError, Revision, save_revised
 from evercrawl_writer.identity.merging import absorb, retire
 from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.offers.changes import ChangeContext
 
 
 async def merge(repository: OfferRepository, order: Merge) -> None:

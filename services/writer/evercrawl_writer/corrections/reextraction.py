@@ -8,17 +8,17 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.corrections import Reextraction
 from evercrawl_store.documents import Document, offer_document, rfc3339
 from evercrawl_store.offers import SOURCE, public, source_url
-from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.corrections.revision import Revision, as_observed, make_latest, save_revised
 from evercrawl_writer.delisting import MISSES_TO_DELIST
-from evercrawl_writer.identity import comparison
 from evercrawl_writer.identity.duplicates import show_one_offer
 from evercrawl_writer.identity.pairing import Fits, pair_off
 from evercrawl_writer.identity.placement import stays
-from evercrawl_writer.identity.places import Place, order_of, place_of
 from evercrawl_writer.identity.unmatched import pair_with_offers
-from evercrawl_writer.known_offer import DESCRIBED, STALE, KnownOffer, new_offer, order_in, place_in, unused_id
 from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.offers import comparison
+from evercrawl_writer.offers.changes import ChangeContext
+from evercrawl_writer.offers.known_offer import DESCRIBED, STALE, KnownOffer, new_offer, order_in, place_in, unused_id
+from evercrawl_writer.offers.places import Place, order_of, place_of
 
 
 async def correct_page(repository: OfferRepository, reextraction: Reextraction) -> Counter[str]:

@@ -4,9 +4,9 @@ from evercrawl_store.cells import Cell
 from evercrawl_store.documents import Document
 from evercrawl_store.offers import SOURCE, source_url
 from evercrawl_store.store import Store
-from evercrawl_writer.changes import ChangeContext
-from evercrawl_writer.known_offer import STALE, KnownOffer, order_in, place_in
 from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.offers.changes import ChangeContext
+from evercrawl_writer.offers.known_offer import STALE, KnownOffer, order_in, place_in
 
 
 class RefusedError(Exception):

@@ -9,11 +9,11 @@ from evercrawl_core.runtime.concurrency import for_each
 from evercrawl_store.documents import Document, rfc3339
 from evercrawl_store.offers import SOURCE
 from evercrawl_store.store import Store
-from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.corrections.revision import RefusedError, Revision, make_latest
 from evercrawl_writer.delisting import MISSES_TO_DELIST, is_stale
-from evercrawl_writer.known_offer import STALE, KnownOffer
 from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.offers.changes import ChangeContext
+from evercrawl_writer.offers.known_offer import STALE, KnownOffer
 
 
 async def drop_run(repository: OfferRepository, drop: RunDrop) -> int:

@@ -11,11 +11,11 @@ from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.web.urls import digest
 from evercrawl_store.documents import Document, rfc3339
 from evercrawl_store.offers import SOURCE, source_url
-from evercrawl_writer.changes import ChangeContext
 from evercrawl_writer.corrections.revision import RefusedError, Revision, as_observed, make_latest, save_revised
-from evercrawl_writer.identity.places import Place
-from evercrawl_writer.known_offer import MERGED, KnownOffer, Memory, description_of, order_in
 from evercrawl_writer.offer_repository import OfferRepository
+from evercrawl_writer.offers.changes import ChangeContext
+from evercrawl_writer.offers.known_offer import MERGED, KnownOffer, Memory, description_of, order_in
+from evercrawl_writer.offers.places import Place
 
 _NAMING = ("url", "name", "sku", "gtin", "options")
 

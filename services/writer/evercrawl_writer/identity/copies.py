@@ -1,9 +1,9 @@
 """What a page other than its lead does to an offer: a translation, another URL of the product, or a form."""
 
-from evercrawl_writer.identity.comparison import differ, share
 from evercrawl_writer.identity.decision import Decision, LeadStatus
-from evercrawl_writer.identity.places import Place
-from evercrawl_writer.known_offer import KnownOffer
+from evercrawl_writer.offers.comparison import differ, share
+from evercrawl_writer.offers.known_offer import KnownOffer
+from evercrawl_writer.offers.places import Place
 
 SAME_MOMENT = 300 * 10**6  # microseconds. Between fetches that are further apart, the price may have changed
 _IDENTIFYING = ("variant_id", "barcode", "code", "variant")

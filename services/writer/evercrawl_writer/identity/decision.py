@@ -5,9 +5,9 @@ from enum import Enum, auto
 
 from evercrawl_core.contracts.records.products import PageOffers
 from evercrawl_store.documents import rfc3339
-from evercrawl_writer.changes import ChangeContext
-from evercrawl_writer.identity.places import Order, Place, order_of, place_of
-from evercrawl_writer.known_offer import KnownOffer
+from evercrawl_writer.offers.changes import ChangeContext
+from evercrawl_writer.offers.known_offer import KnownOffer
+from evercrawl_writer.offers.places import Order, Place, order_of, place_of
 
 
 class LeadStatus(Enum):

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from evercrawl_writer.identity import comparison
 from evercrawl_writer.identity.decision import Decision, NeedsRelativesError
 from evercrawl_writer.identity.merging import retire, unite
 from evercrawl_writer.identity.pairing import MAX_TRIED
-from evercrawl_writer.identity.places import Place
-from evercrawl_writer.known_offer import KnownOffer
+from evercrawl_writer.offers import comparison
+from evercrawl_writer.offers.known_offer import KnownOffer
+from evercrawl_writer.offers.places import Place
 
 
 def finish_merges(decision: Decision) -> None:

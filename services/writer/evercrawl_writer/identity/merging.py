@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from evercrawl_store.offers import SOURCE
-from evercrawl_writer.changes import ChangeContext
-from evercrawl_writer.known_offer import MERGED, KnownOffer
+from evercrawl_writer.offers.changes import ChangeContext
+from evercrawl_writer.offers.known_offer import MERGED, KnownOffer
 
 
 def absorb(kept: KnownOffer, other: KnownOffer, at: str, context: ChangeContext | None = None) -> None:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from evercrawl_writer.identity.places import Place
+from evercrawl_writer.offers.places import Place
 
 MAX_TRIED = 50  # for each offer and clue, so that time grows with a page's variants and not with their square
 

@@ -7,14 +7,14 @@ on what the lead answers in the same run. Until then that page is undecided, so 
 from dataclasses import replace
 
 from evercrawl_core.web.page_addresses import page_key
-from evercrawl_writer.identity import comparison
 from evercrawl_writer.identity.copies import apply_copy
 from evercrawl_writer.identity.decision import Decision
 from evercrawl_writer.identity.duplicates import finish_merges, merge_duplicates
 from evercrawl_writer.identity.pairing import pair_off
-from evercrawl_writer.identity.places import Place
 from evercrawl_writer.identity.unmatched import place_unmatched
-from evercrawl_writer.known_offer import KnownOffer
+from evercrawl_writer.offers import comparison
+from evercrawl_writer.offers.known_offer import KnownOffer
+from evercrawl_writer.offers.places import Place
 
 Pairs = dict[Place, tuple[KnownOffer, Place]]  # by what the page shows now
 

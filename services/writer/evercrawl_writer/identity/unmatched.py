@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from evercrawl_store.documents import offer_document
-from evercrawl_writer.identity import comparison
-from evercrawl_writer.identity.clues import Clues
 from evercrawl_writer.identity.copies import apply_copy
 from evercrawl_writer.identity.decision import Decision, LeadStatus, NeedsRelativesError
 from evercrawl_writer.identity.pairing import pair_off
-from evercrawl_writer.identity.places import Place
-from evercrawl_writer.known_offer import KnownOffer, new_offer, unused_id
+from evercrawl_writer.offers import comparison
+from evercrawl_writer.offers.clues import Clues
+from evercrawl_writer.offers.known_offer import KnownOffer, new_offer, unused_id
+from evercrawl_writer.offers.places import Place
 
 Joined = dict[Place, KnownOffer]
 

@@ -41,7 +41,7 @@ def _serve(url: str, db: Path, port: int, *, opens: bool) -> None:
         ]
         with Database(db) as database:
             for seed in seeds:
-                database.submit(seed)
+                database.scheduler.submit(seed)
             asyncio.run(write_history(database, seeds[0]))
             asyncio.run(database.commit())
         settings = load_settings()

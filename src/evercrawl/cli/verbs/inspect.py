@@ -127,16 +127,13 @@ def _with_its_secrets(seed_id: str, db: Path | None) -> Seed:
     """A seed is listed without them. A fetch without them would show our address, and another market's price."""
     from contextlib import closing
 
-    from evercrawl_core.contracts.records.status import SeedState
-    from evercrawl_scheduler.state.rows import SeedRow
-    from evercrawl_scheduler.state.tables import small_rows
+    from evercrawl_scheduler.embedded import stored_seed
     from evercrawl_store.sqlite import SqliteBackend
 
     if not cluster_settings(db):
         with closing(SqliteBackend(db or DEFAULT_DB, create=False)) as file:
-            for row in small_rows(file.db):
-                if isinstance(row, SeedRow) and row.seed_id == seed_id and row.state != SeedState.REMOVED:
-                    return row.seed
+            if seed := stored_seed(file.db, seed_id):
+                return seed
     raise FatalError(
         f"The secrets of {seed_id} cannot be read here, so nothing was fetched. "
         "Give --seed the seed's file, or inspect a page from `evercrawl pages get`."

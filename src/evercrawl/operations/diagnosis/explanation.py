@@ -16,10 +16,10 @@ from evercrawl_core.web.html_page import HtmlPage
 from evercrawl_core.web.link_rules import reason_to_drop
 from evercrawl_core.web.urls import host_of, site_of
 from evercrawl_extraction.findings import Reading
+from evercrawl_store.clue_keys import page_keys
 from evercrawl_store.documents import Document, page_of
 from evercrawl_store.offers import source_url
 from evercrawl_store.store import Store
-from evercrawl_writer.identity.clues import page_keys
 
 RECENT_RUNS = 10
 _DROPPED = {

@@ -5,6 +5,7 @@ import pkgutil
 from functools import cache
 
 from evercrawl_core.contracts import records
+from evercrawl_core.contracts.topics import Topic, spec_of
 
 
 @cache
@@ -16,3 +17,8 @@ def record_kinds() -> dict[str, type]:
         for kind in vars(importlib.import_module(name)).values()
         if isinstance(kind, type) and kind.__module__.startswith("evercrawl")
     }
+
+
+def kinds_on(topic: Topic) -> list[type]:
+    """Without the scheduler's rows, which are its own."""
+    return [record_kinds()[name] for name in spec_of(topic).schemas if name in record_kinds()]

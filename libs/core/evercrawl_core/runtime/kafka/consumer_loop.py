@@ -14,9 +14,9 @@ from evercrawl_core.contracts.topics import FETCHED_TOPICS, Topic
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.kafka.clients import SESSION_SECONDS, Kafka, log_client_error
-from evercrawl_core.runtime.kafka.message import Message
 from evercrawl_core.runtime.kafka.progress import Checkpoint
 from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.message import Message
 from evercrawl_core.runtime.stage import Ownership
 
 T = TypeVar("T")

@@ -13,7 +13,7 @@ from evercrawl_core.contracts.topics import Topic, key_of
 from evercrawl_core.errors import BadRecordError, FatalError
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.kafka.clients import Kafka, log_client_error
-from evercrawl_core.runtime.kafka.message import headers_of
+from evercrawl_core.runtime.message import headers_of
 
 _BY_KEY = (-1,)
 _ACKNOWLEDGEMENT_SECONDS = metrics.DEPENDENCY_SECONDS.labels(metrics.Dependency.KAFKA)

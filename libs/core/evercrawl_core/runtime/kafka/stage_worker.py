@@ -15,9 +15,9 @@ from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.kafka.breaker import Breaker
 from evercrawl_core.runtime.kafka.consumer_loop import Assignment
 from evercrawl_core.runtime.kafka.dead_letters import dead_letter
-from evercrawl_core.runtime.kafka.message import Message
 from evercrawl_core.runtime.kafka.progress import Checkpoint, Progress
 from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.message import Message
 from evercrawl_core.runtime.stage import Outbox, Stage, persevere
 
 MAX_HELD_BYTES = 4 * 2**20

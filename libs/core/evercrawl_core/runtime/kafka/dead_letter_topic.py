@@ -1,7 +1,7 @@
-"""Reads the dead letters, and sends them back to their topics."""
+"""Reads a cluster's dead letters, and sends them back to their topics."""
 
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import UTC, datetime
 
 from confluent_kafka import OFFSET_BEGINNING, KafkaError, Producer
@@ -9,7 +9,8 @@ from confluent_kafka import OFFSET_BEGINNING, KafkaError, Producer
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.records.dead_letters import DeadLetter, Replay
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
+from evercrawl_core.errors import FatalError, UnavailableError
+from evercrawl_core.runtime.dead_letters import DeadLetters
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.installation import PublishedSchemas, check_installation, produce_and_wait
 from evercrawl_core.runtime.kafka.topic_reader import TopicReader
@@ -17,25 +18,11 @@ from evercrawl_core.runtime.kafka.topic_reader import TopicReader
 SILENCE_SECONDS = 30
 
 
-class DeadLetterOffice:
-    """A letter's id is its offset."""
-
+class DeadLetterTopic(DeadLetters):
     def __init__(self, kafka: Kafka) -> None:
         check_installation(kafka)
-        self.decoder = Decoder(PublishedSchemas(kafka))
+        super().__init__(Decoder(PublishedSchemas(kafka)))
         self._kafka = kafka
-
-    def replays(self) -> dict[int, datetime]:
-        return {one.letter: one.replayed_at for _, one in self._read() if isinstance(one, Replay)}
-
-    def letters(self) -> Iterator[tuple[int, DeadLetter]]:
-        return ((offset, one) for offset, one in self._read() if isinstance(one, DeadLetter))
-
-    def letter(self, number: int) -> DeadLetter:
-        offset, found = next(self._read(number), (None, None))
-        if offset != number or not isinstance(found, DeadLetter):
-            raise FatalError(f"There is no dead letter {number}. `evercrawl dlq list` shows them all.")
-        return found
 
     def value_of(self, letter: DeadLetter) -> bytes | None:
         """A record of the seeds topic is not copied into its letter."""
@@ -72,10 +59,8 @@ class DeadLetterOffice:
         )
         return len(sent)
 
-    def _read(self, start: int = OFFSET_BEGINNING) -> Iterator[tuple[int, DeadLetter | Replay]]:
-        for offset, value in self._values(Topic.DEAD_LETTERS, start):
-            with suppress(BadRecordError):
-                yield offset, self.decoder.decode(value, DeadLetter, Replay)  # type: ignore[misc]
+    def _values_from(self, number: int | None) -> Iterator[tuple[int, bytes | None]]:
+        return self._values(Topic.DEAD_LETTERS, OFFSET_BEGINNING if number is None else number)
 
     def _values(self, topic: Topic, start: int) -> Iterator[tuple[int, bytes | None]]:
         """Up to the topic's present end, so that a letter that fails again is not replayed for ever."""

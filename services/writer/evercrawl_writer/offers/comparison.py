@@ -4,7 +4,7 @@ import re
 
 from evercrawl_core.web.product_names import likeness, words_of
 from evercrawl_core.web.urls import name_of
-from evercrawl_writer.identity.clues import Clues, check_digit
+from evercrawl_writer.offers.clues import Clues, check_digit
 
 MIN_CODE = 3  # characters. A shorter one is likelier a placeholder than a name
 ALIKE_NAMES = 0.5  # the likeness above which a name counts as reworded, and not as another product's

@@ -7,7 +7,7 @@ from datetime import datetime
 from evercrawl_core.contracts.records.price_changes import Change, ChangeKind, OfferState
 from evercrawl_core.web.urls import digest
 from evercrawl_store.documents import Document
-from evercrawl_writer.identity.comparison import differ
+from evercrawl_writer.offers.comparison import differ
 
 
 @dataclass(frozen=True)

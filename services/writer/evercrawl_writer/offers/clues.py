@@ -7,6 +7,7 @@ from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.web.page_addresses import Address, address_of, page_key
 from evercrawl_core.web.product_names import words_of
 from evercrawl_core.web.urls import digest
+from evercrawl_store.clue_keys import clue_key
 from evercrawl_store.documents import Document
 from evercrawl_store.offers import SOURCE, source_url
 
@@ -121,11 +122,6 @@ def clues_in(row: Document) -> Clues:
     return Clues(url, row["market"], **described, variant_id=variant_id, is_foreign=bool(address_of(url).locale))
 
 
-def page_keys(url: str, market: str | None, ignored: list[str]) -> set[str]:
-    """They find the offers that a page has held, whichever parameters its seed ignores."""
-    return {_key("page", market, key) for key in (page_key(url), page_key(url, ignored))}
-
-
 def relatives_keys(clues: Clues) -> set[str]:
     """They find the offers on other pages that this one may repeat or continue."""
     address = clues.address
@@ -138,19 +134,15 @@ def relatives_keys(clues: Clues) -> set[str]:
         ("gtin", clues.barcode),
         ("name", " ".join(sorted(clues.words))),
     }
-    return {_key(kind, clues.market, value) for kind, value in values if value}
+    return {clue_key(kind, clues.market, value) for kind, value in values if value}
 
 
 def parents_keys(clues: Clues) -> set[str]:
     """A form lies at most a few steps below its product, under a heading of its own."""
     address = clues.address
     paths = ("/".join(address.segments[:length]) for length in range(len(address.segments), 0, -1)[:4])
-    return {_key("kin", clues.market, digest(address.host, path)) for path in paths} if address.is_form else set()
+    return {clue_key("kin", clues.market, digest(address.host, path)) for path in paths} if address.is_form else set()
 
 
 def any_market_key(url: str) -> str:
-    return _key("page in any market", None, page_key(url))
-
-
-def _key(kind: str, market: str | None, value: str) -> str:
-    return digest(kind, market or "", value)
+    return clue_key("page in any market", None, page_key(url))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from evercrawl_core.contracts.records.offers import Availability
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_store.documents import write_stamp
-from evercrawl_writer.identity.clues import Clues, clues_of
-from evercrawl_writer.identity.comparison import is_form_of
+from evercrawl_writer.offers.clues import Clues, clues_of
+from evercrawl_writer.offers.comparison import is_form_of
 
 
 class Order(NamedTuple):

@@ -13,11 +13,12 @@ from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.seeds.markets import is_derived
 from evercrawl_core.web.urls import digest
 from evercrawl_store.cells import Cell
+from evercrawl_store.clue_keys import page_keys
 from evercrawl_store.documents import Document, offer_document, write_stamp
 from evercrawl_store.offers import MEMORY, SOURCE
-from evercrawl_writer.changes import ChangeContext, changes_between
-from evercrawl_writer.identity.clues import Clues, any_market_key, clues_in, page_keys, relatives_keys
-from evercrawl_writer.identity.places import Order, Place
+from evercrawl_writer.offers.changes import ChangeContext, changes_between
+from evercrawl_writer.offers.clues import Clues, any_market_key, clues_in, relatives_keys
+from evercrawl_writer.offers.places import Order, Place
 
 MAX_PLACES = 40
 STALE, MERGED = "stale", "merged"

@@ -1,0 +1,52 @@
+"""The scheduler of one machine: a single partition, whose rows are in the file that holds the results."""
+
+import math
+import sqlite3
+import time
+
+from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
+from evercrawl_core.contracts.records.status import RunStatus, SeedState
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_scheduler.scheduler import Scheduler
+from evercrawl_scheduler.seeds.orders import order_for
+from evercrawl_scheduler.seeds.registry import due_since
+from evercrawl_scheduler.state.partition_state import PartitionState
+from evercrawl_scheduler.state.rows import SeedRow
+from evercrawl_scheduler.state.tables import Tables, small_rows
+
+
+class EmbeddedScheduler(Scheduler):
+    """Its process holds the file's lock. It starts no run until it is told which seeds are wanted."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        super().__init__(PartitionState(Tables(db)))
+        self.is_wanted = lambda _seed_id: False
+        self.read_the_clock()
+        # The lock proves that the last process is gone, and its requests with it: no lease needs waiting out.
+        while self.take_back_expired(math.inf, is_reissue=False):
+            pass
+
+    def submit(self, command: Seed | SeedCommand) -> None:
+        self.receive(order_for(command, self.state.inbox.sequence + 1))
+
+    def read_the_clock(self) -> None:
+        self.set_clock(time.time(), time.monotonic())
+
+    def take_output(self) -> list[tuple[Topic, object]]:
+        """Afterwards, the file's open transaction holds every row that has changed."""
+        return self.state.take_transaction().records
+
+    def progress_of(self, run_ids: list[str]) -> list[RunStatus]:
+        """Of those that are open."""
+        return [self.status_of(run) for run_id in run_ids if (run := self.state.runs.get(run_id))]
+
+    def will_run(self, row: SeedRow) -> bool:
+        """It has a run, or is due but for its spread."""
+        is_due = (due_since(row) or math.inf) <= time.time() + row.seed.spread
+        return row.state == SeedState.ACTIVE and (is_due or self.state.run_of(row) is not None)
+
+
+def stored_seed(db: sqlite3.Connection, seed_id: str) -> Seed | None:
+    """With its secrets. It needs no lock."""
+    rows = (row for row in small_rows(db) if isinstance(row, SeedRow) and row.state != SeedState.REMOVED)
+    return next((row.seed for row in rows if row.seed_id == seed_id), None)

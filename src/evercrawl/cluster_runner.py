@@ -1,0 +1,42 @@
+"""Runs one service of the topology as a replica of a cluster, with Kafka for its topics and Cassandra as its store."""
+
+from contextlib import AsyncExitStack, closing
+from functools import partial
+
+import uvloop
+
+from evercrawl.topology import SERVICES
+from evercrawl_core.contracts.service_names import ServiceName
+from evercrawl_core.runtime.health import Health, listen_on, serve_health
+from evercrawl_core.runtime.replica import Replica, run_replica
+from evercrawl_core.runtime.service import DeclaredOutbox, OwnLoopService, Resources, StageService
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.cassandra_bodies import CassandraBodies
+from evercrawl_store.store import Store
+
+GATHER_SECONDS = 0.2  # records that start together share their calls to Cassandra
+
+
+def run_service(name: ServiceName, settings: Settings, host: str | None, port: int | None) -> None:
+    (service,) = (one for one in SERVICES if one.name == name)
+    health, listener = Health(), None
+    if isinstance(service, OwnLoopService) and service.listen:
+        listener = service.listen(host, port, settings)
+    elif port is not None:
+        serve_health(health, listener := listen_on(host or "0.0.0.0", port))
+    serve = service.serve if isinstance(service, OwnLoopService) else partial(_consume, service)
+    uvloop.run(run_replica(name, serve, settings, health, listener))
+
+
+async def _consume(service: StageService, replica: Replica) -> None:
+    async with AsyncExitStack() as cleanup:
+
+        def open_store() -> Store:
+            from evercrawl_store.cassandra import cassandra_store  # only who needs the store loads its driver
+
+            return cleanup.enter_context(closing(cassandra_store(replica.settings)))
+
+        outbox, bodies = DeclaredOutbox(service, replica.outbox), CassandraBodies(replica.settings)
+        resources = Resources(replica.settings, outbox, cleanup, open_store, bodies, replica.live_concurrency)
+        workers = replica.running(await service.start(resources))
+        await replica.consume(dict.fromkeys(service.reads, workers), GATHER_SECONDS if service.writes_the_store else 0)

@@ -1,0 +1,32 @@
+"""All services. Each declares its topics in its `service.py`; `cluster_runner` and `embedded.ring` run them."""
+
+from collections.abc import Collection
+
+from evercrawl_api.service import API
+from evercrawl_core.runtime.service import OwnLoopService, StageService
+from evercrawl_fetcher.service import FETCHER, RENDERER, Browser, fetcher_and_renderer
+from evercrawl_monitor.service import MONITOR
+from evercrawl_product_extractor.service import PRODUCT_EXTRACTOR
+from evercrawl_raw_extractor.service import RAW_EXTRACTOR
+from evercrawl_scheduler.service import SCHEDULER
+from evercrawl_url_filter.service import URL_FILTER
+from evercrawl_writer.service import WRITER
+
+__all__ = ["API", "SERVICES", "stages_of_one_machine"]
+
+SERVICES: tuple[StageService | OwnLoopService, ...] = (
+    SCHEDULER,
+    FETCHER,
+    RENDERER,
+    RAW_EXTRACTOR,
+    URL_FILTER,
+    PRODUCT_EXTRACTOR,
+    WRITER,
+    MONITOR,
+    API,
+)
+
+
+def stages_of_one_machine(browser: Browser, typed_hostnames: Collection[str] = ()) -> list[StageService]:
+    others = [one for one in SERVICES if isinstance(one, StageService) and one not in (FETCHER, RENDERER)]
+    return [fetcher_and_renderer(browser, typed_hostnames), *others]
