@@ -1,7 +1,6 @@
 """Loads a fetched page in the browser, waits until it is quiet, and takes it back as HTML."""
 
 import asyncio
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,23 +15,18 @@ from evercrawl_core.contracts.records.requests import Request
 from evercrawl_core.contracts.records.responses import Response
 from evercrawl_core.web.urls import is_web_url, origin_of, site_of
 from evercrawl_fetcher.body import pack_whole
-from evercrawl_fetcher.host import RENDERINGS, Hosts
+from evercrawl_fetcher.host import Hosts
 from evercrawl_fetcher.rendering.browser_pool import CALL_SECONDS, BrowserPool
+from evercrawl_fetcher.rendering.page_wait import MAX_FRAMES, WATCH_ACTIVITY, until_quiet
 from evercrawl_fetcher.rendering.subrequests import AssetCache, Reply, Subrequests
 from evercrawl_fetcher.robots_cache import RobotsCache
 from evercrawl_fetcher.sessions import Session
 
 if TYPE_CHECKING:
-    from playwright.async_api import Frame, Page
+    from playwright.async_api import Frame
 
-QUIET_SECONDS = 0.3
-BUSY_SECONDS = 8  # a page that is never quiet is taken as it is after these, and the waits for its host's turns
-WAITING_SECONDS = 35  # or after these, while the shop owes it an answer
-MAX_SECONDS = 300
-MAX_FRAMES, MAX_FRAME_DEPTH = 10, 3
-_WATCH_ACTIVITY, _SERIALISE = (
-    (Path(__file__).parent / name).read_text() for name in ("watch_activity.js", "serialise.js")
-)
+MAX_FRAME_DEPTH = 3
+_SERIALISE = (Path(__file__).parent / "serialise.js").read_text()
 _cache = AssetCache()
 
 
@@ -55,11 +49,11 @@ class Renderer:
                 await context.add_cookies(
                     [{"name": name, "value": value, "url": origin_of(plain.url)} for name, value in cookies]
                 )
-                await context.add_init_script(_WATCH_ACTIVITY)
+                await context.add_init_script(WATCH_ACTIVITY)
                 await context.route("**", traffic.answer)
                 page = await context.new_page()
                 await page.goto(plain.url, wait_until="commit")
-            await _until_quiet(page, traffic)
+            await until_quiet(page, traffic)
             if traffic.setback:
                 raise traffic.setback
             is_half_parsed = await asyncio.wait_for(page.evaluate("document.readyState == 'loading'"), CALL_SECONDS)
@@ -77,41 +71,6 @@ class Renderer:
             content_type="text/html; charset=utf-8",
             body=body,
         )
-
-
-async def _until_quiet(page: "Page", traffic: Subrequests) -> None:
-    opened = started = quiet_since = time.monotonic()
-    last = None
-    while not traffic.setback:
-        await asyncio.sleep(QUIET_SECONDS / 3)
-        states = await asyncio.wait_for(asyncio.gather(*map(_state_of, page.frames[:MAX_FRAMES])), CALL_SECONDS)
-        now, progress = time.monotonic(), (traffic.count, states)
-        empty = [frame for frame in page.frames[:MAX_FRAMES] if not frame.url]
-        # A busy machine takes seconds to start the process of a frame that has its document.
-        if any(frame in traffic.served_frames for frame in empty) and now - opened < WAITING_SECONDS:
-            started = quiet_since = now
-        if traffic.pending or progress != last or any(is_busy for is_busy, _ in states):
-            quiet_since, last = now, progress
-        is_quiet = now - quiet_since >= QUIET_SECONDS
-        patience = WAITING_SECONDS if traffic.pending_at_the_shop else BUSY_SECONDS
-        if (
-            is_quiet
-            or now - started > min(patience + RENDERINGS * traffic.paced_seconds, MAX_SECONDS)
-            or page.is_closed()
-        ):
-            return
-
-
-async def _state_of(frame: "Frame") -> tuple[bool, int]:
-    """Whether it is busy, and how often it has changed."""
-    from playwright.async_api import Error
-
-    if not frame.url:
-        return False, 0  # a frame that has not begun to load would not answer
-    with suppress(Error):  # it is navigating, or gone
-        is_busy, changes, frames = await frame.evaluate("window.__evercrawl ?? [false, 0, 0]")
-        return is_busy or sum(bool(child.url) for child in frame.child_frames) < frames, changes
-    return True, 0
 
 
 async def _html_of(frame: "Frame", depth: int) -> str:
