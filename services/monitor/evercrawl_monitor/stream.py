@@ -4,7 +4,6 @@ Faust may count an event twice after a crash, or skip one. So this is an estimat
 """
 
 import time
-from functools import partial
 from typing import Any
 
 import faust
@@ -18,6 +17,7 @@ from evercrawl_core.runtime.replica import Replica
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.runtime.tls import trusting
 from evercrawl_monitor.board import Values
+from evercrawl_monitor.in_order_consumer import InOrderTransport
 from evercrawl_monitor.site_book import Entry, SiteBook
 from evercrawl_monitor.site_health import OpenRun, open_runs, site_readings
 
@@ -43,18 +43,20 @@ class SiteStream:
             table_standby_replicas=0,
             web_enabled=False,
         )
+        self._app.transport = InOrderTransport(self._app.conf.broker_consumer, self._app)
         tables = [self._table(name, replica.partitions) for name in ("seeds", "runs", "samples", "history", "activity")]
         self._activity = tables.pop().tumbling(WINDOW_SECONDS, expires=3 * WINDOW_SECONDS)
         seeds, runs, samples, history = tables
         self._book = SiteBook(seeds, runs, samples, history, self._add_activity)
         for topic in (Topic.STATUS, Topic.PRODUCTS):
-            source = self._app.topic(replica.kafka.name(topic), key_serializer="raw", value_serializer="raw")
+            source = self._app.topic(
+                replica.kafka.name(topic), key_serializer="raw", value_serializer="raw", acks=False
+            )
             self._app.agent(source, name=str(topic))(self._follow)
         self._app.finalize()
 
     async def run(self) -> None:
         """Until cancelled. Raises FatalError if Faust gives up."""
-        self._app.consumer._new_offset = partial(_past_the_last_acked, self._app.consumer)
         try:
             await self._app.start()
             await self._app.wait_until_stopped()
@@ -92,19 +94,10 @@ class SiteStream:
             try:
                 record: object = await self._decoder.decode_aside(event.message.value, *kinds)
             except (BadRecordError, UnavailableError):
-                continue  # of another kind, or one that the writer sets aside
-            self._book.note(record, event.message.partition)
-
-
-def _past_the_last_acked(consumer: Any, place: Any) -> int | None:
-    """Faust commits only unbroken stretches of offsets, and after a restart can wait for ever at a break.
-
-    Each partition is handled in order here, so a break is never unfinished work.
-    """
-    acked = consumer._acked.pop(place, None)
-    consumer._acked_index.pop(place, None)
-    consumer._gap.pop(place, None)
-    return max(acked) + 1 if acked else None
+                pass  # of another kind, or one that the writer sets aside
+            else:
+                self._book.note(record, event.message.partition)
+            self._app.consumer.mark_handled(event.message)
 
 
 def _credentials(settings: Settings) -> Any:
