@@ -7,9 +7,9 @@ from evercrawl_core.contracts.records.status import RunState, RunStatus
 from evercrawl_store.cells import Cells
 from evercrawl_store.documents import Document, run_document
 from evercrawl_store.partition_index import PartitionIndex
+from evercrawl_store.shop_health import tells_of_its_shop, with_yield
 from evercrawl_store.tables import LAST_RUNS, RUNS, Backend, Key, month_of
 
-RECENT_RUNS = 7
 _SUMMARY = ("run_id", "state", "reason", "causes", "ended_at")
 
 
@@ -68,9 +68,8 @@ def _key(site: str, run_id: str) -> Key:
 
 
 def _with_run(old: Document | None, run: Document) -> Document:
-    """A cancelled run says nothing of its shop."""
     last = (old or {"run": None, "products": []}) | {"site": run["site"], "ended": run["run_id"]}
-    if run["state"] == RunState.CANCELLED:
+    if not tells_of_its_shop(run["state"]):
         return last
-    products = [*last["products"][-RECENT_RUNS:], run["counts"].get(Outcome.PRODUCT, 0)]
+    products = with_yield(last["products"], run["counts"].get(Outcome.PRODUCT, 0))
     return last | {"run": {name: run[name] for name in _SUMMARY}, "products": products}

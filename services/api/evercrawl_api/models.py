@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 
-from evercrawl_api.shop_health import ShopHealth
 from evercrawl_core.contracts.records.offers import Offer
 from evercrawl_core.contracts.records.price_changes import Change
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.status import RunState, SeedState
+from evercrawl_store.shop_health import ShopHealth
 
 T = TypeVar("T")
 

@@ -9,9 +9,9 @@ from evercrawl_core.contracts.outcomes import HARMLESS, REFUSALS, Outcome
 from evercrawl_core.contracts.records.products import PageOffers
 from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedState, SeedStatus
 from evercrawl_core.web.urls import digest
+from evercrawl_store.shop_health import RECENT_RUNS, tells_of_its_shop, with_yield
 
 SAMPLE = 20
-RECENT_RUNS = 7
 COMPARED_RUNS = 3
 MIN_COMMON_OFFERS = 5
 PROGRESS_SECONDS = 10
@@ -96,15 +96,15 @@ def _totals(counts: dict[str, int]) -> dict[str, int]:
 
 
 def _with_run(past: Entry, run: RunStatus, sample: Entry) -> Entry:
-    """A cancelled run says nothing of its shop."""
-    if run.state == RunState.CANCELLED:
+    """Its yield counts only the share of its products that have a price, as the sample tells."""
+    if not tells_of_its_shop(run.state):
         return past
     priced = {name: price for name, price in sample.items() if price}
     products = run.counts.get(Outcome.PRODUCT, 0) * (len(priced) / len(sample) if sample else 1)
     return {
         "is_blocked": run.state == RunState.BLOCKED,
         "shift": _shift(priced, past["prices"]),
-        "yields": [*past["yields"], products][-RECENT_RUNS - 1 :],
+        "yields": with_yield(past["yields"], products),
         "urls": [*past["urls"], sum(run.counts.values())][-RECENT_RUNS:],
         "prices": [*past["prices"], priced][-COMPARED_RUNS:] if priced else past["prices"],
     }

@@ -7,8 +7,8 @@ from statistics import median
 
 from evercrawl_monitor.board import Values, worst
 from evercrawl_monitor.site_book import Entry, SiteBook
+from evercrawl_store.shop_health import yield_ratio
 
-MIN_USUAL_YIELD = 10
 MIN_PAGES = 10
 # A filter counts as growing fast only well above these, with recent runs and without.
 MIN_USUAL_URLS, FIRST_RUN_URLS = 1000, 200_000
@@ -47,7 +47,7 @@ def site_readings(
     )
     blocked = {site for site, share in refusals.items() if share > 0.5}
     late = [(seed["site"], now - seed["due"]) for seed in seeds if seed["due"] and seed["due"] < now]
-    yields = [(one["site"], ratio) for one in history if (ratio := _yield_ratio(one["yields"])) is not None]
+    yields = [(one["site"], ratio) for one in history if (ratio := yield_ratio(one["yields"])) is not None]
     shifts = [(one["site"], max(one["shift"], 1 / one["shift"])) for one in history if one.get("shift")]
     return {
         "sites": len({entry["site"] for entry in (*history, *runs)}),
@@ -61,8 +61,3 @@ def site_readings(
         "site_price_shift_ratio": worst(shifts),
         "site_late_seconds": worst(late),
     }
-
-
-def _yield_ratio(yields: list[float]) -> float | None:
-    usual = median(yields[:-1]) if len(yields) > 1 else 0
-    return yields[-1] / usual if usual >= MIN_USUAL_YIELD else None

@@ -9,9 +9,9 @@ from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Shop, Shops
 from evercrawl_api.paging import page_of, place_in
 from evercrawl_api.parameters import PAGE, AnySite, Cursor, Limit, Words
-from evercrawl_api.shop_health import ShopHealth, health_of, is_running
 from evercrawl_core.seeds.cron import explain_schedule
 from evercrawl_store.documents import Document
+from evercrawl_store.shop_health import ShopHealth, health_of, is_running
 
 _RANKS = {health: rank for rank, health in enumerate(ShopHealth)}
 

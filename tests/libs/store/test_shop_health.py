@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from evercrawl_api.shop_health import health_of
+from evercrawl_store.shop_health import health_of
 
 NOW = datetime(2027, 1, 1, 12, tzinfo=UTC)
 SEED = {"state": "active", "next_run_at": "2027-01-02T00:00:00Z", "last_run_id": "1"}
