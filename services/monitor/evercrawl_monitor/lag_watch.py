@@ -8,7 +8,7 @@ from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.lag import LagMeter
 from evercrawl_core.runtime.logs import warn_rarely
 from evercrawl_core.runtime.parsers.pool import ParserPool
-from evercrawl_monitor.board import Values
+from evercrawl_monitor.gauges import Values
 
 MEASURING_SECONDS = 60
 _meters: dict[str, LagMeter] = {}

@@ -11,7 +11,7 @@ from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.kafka.installation import CONNECT_SECONDS, reach
 from evercrawl_core.runtime.replica import Replica
-from evercrawl_monitor.board import Board, Values
+from evercrawl_monitor.gauges import Gauges, Values
 from evercrawl_monitor.lag_watch import LagWatch
 from evercrawl_monitor.server_watch import ServerWatch
 
@@ -24,8 +24,8 @@ async def serve(replica: Replica) -> None:
         raise FatalError("The monitor needs an extra: install evercrawl with [monitor].")
     from evercrawl_monitor.stream import SiteStream
 
-    kafka, board = replica.kafka, Board()
-    REGISTRY.register(board)
+    kafka, gauges = replica.kafka, Gauges()
+    REGISTRY.register(gauges)
     status = reach(kafka, CONNECT_SECONDS).topics[kafka.name(Topic.STATUS)]
     stream = SiteStream(replica, replication=len(status.partitions[0].replicas))
 
@@ -34,7 +34,7 @@ async def serve(replica: Replica) -> None:
 
     async def keep_reading(source: str, read: Callable[[], Awaitable[dict[str, Values]]]) -> None:
         while not replica.is_stopping:
-            board.publish(source, await read())
+            gauges.publish(source, await read())
             await asyncio.sleep(READING_SECONDS)
 
     async with AsyncExitStack() as watches:

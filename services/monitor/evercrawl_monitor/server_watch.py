@@ -9,8 +9,8 @@ from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.logs import warn_rarely
 from evercrawl_core.runtime.redis_servers import REDIS_NAMES, RedisServer, bloom_key
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_monitor.board import Values, worst
-from evercrawl_monitor.site_health import OpenRun
+from evercrawl_monitor.gauges import Values, worst
+from evercrawl_monitor.site_readings import OpenRun
 from evercrawl_store.cassandra import cassandra_store
 from evercrawl_store.cassandra_reconnect import ReconnectingSession
 from evercrawl_store.cassandra_session import nodes_down

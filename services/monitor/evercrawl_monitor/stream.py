@@ -1,4 +1,4 @@
-"""Follows `status` and `products` with Faust, whose changelogs keep the site book and its windows.
+"""Follows `status` and `products` with Faust, whose changelogs keep the sites' tables and windows.
 
 Faust may count an event twice after a crash, or skip one. So this is an estimate, and the crawl needs none of it.
 """
@@ -16,10 +16,10 @@ from evercrawl_core.runtime.kafka.clients import SESSION_SECONDS
 from evercrawl_core.runtime.replica import Replica
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.runtime.tls import trusting
-from evercrawl_monitor.board import Values
+from evercrawl_monitor.gauges import Values
 from evercrawl_monitor.in_order_consumer import InOrderTransport
-from evercrawl_monitor.site_book import Entry, SiteBook
-from evercrawl_monitor.site_health import OpenRun, open_runs, site_readings
+from evercrawl_monitor.site_readings import OpenRun, open_runs, site_readings
+from evercrawl_monitor.site_tables import Entry, SiteTables
 
 WINDOW_SECONDS = 300
 
@@ -44,10 +44,10 @@ class SiteStream:
             web_enabled=False,
         )
         self._app.transport = InOrderTransport(self._app.conf.broker_consumer, self._app)
-        tables = [self._table(name, replica.partitions) for name in ("seeds", "runs", "samples", "history", "activity")]
-        self._activity = tables.pop().tumbling(WINDOW_SECONDS, expires=3 * WINDOW_SECONDS)
-        seeds, runs, samples, history = tables
-        self._book = SiteBook(seeds, runs, samples, history, self._add_activity)
+        plain = [self._table(name, replica.partitions) for name in ("seeds", "runs", "samples", "history", "activity")]
+        self._activity = plain.pop().tumbling(WINDOW_SECONDS, expires=3 * WINDOW_SECONDS)
+        seeds, runs, samples, history = plain
+        self._tables = SiteTables(seeds, runs, samples, history, self._add_activity)
         for topic in (Topic.STATUS, Topic.PRODUCTS):
             source = self._app.topic(
                 replica.kafka.name(topic), key_serializer="raw", value_serializer="raw", acks=False
@@ -71,10 +71,10 @@ class SiteStream:
         now = time.time()
         since = now - now % WINDOW_SECONDS - WINDOW_SECONDS
         windows = (entry for (_, (start, _)), entry in self._activity.table.data.items() if start >= since)
-        return site_readings(self._book, windows, now - since, self._partitions(), now)
+        return site_readings(self._tables, windows, now - since, self._partitions(), now)
 
     def open_runs(self) -> list[OpenRun]:
-        return open_runs(self._book, self._partitions())
+        return open_runs(self._tables, self._partitions())
 
     def _partitions(self) -> set[int]:
         return {place.partition for place in self._app.assignor.assigned_actives() if place.topic == self._status}
@@ -96,7 +96,7 @@ class SiteStream:
             except (BadRecordError, UnavailableError):
                 pass  # of another kind, or one that the writer sets aside
             else:
-                self._book.note(record, event.message.partition)
+                self._tables.note(record, event.message.partition)
             self._app.consumer.mark_handled(event.message)
 
 

@@ -15,7 +15,7 @@ NEVER_QUIET = "<script>setInterval(() => document.documentElement.append('.'), 1
 
 
 class Traffic:
-    setback, count, pending, paced_seconds, served_frames = None, 0, 0, 0, ()
+    failure, count, pending, paced_seconds, served_frames = None, 0, 0, 0, ()
 
     def __init__(self, seconds):
         self.asked_at, self._seconds, self._is_owed = time.monotonic(), seconds, seconds > 0

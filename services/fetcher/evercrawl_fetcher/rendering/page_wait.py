@@ -25,7 +25,7 @@ async def until_quiet(page: "Page", traffic: Subrequests) -> None:
     """The page knows of its timers, and first of its calls. Only `traffic` knows of scripts that it loads later."""
     started = checked_at = active_at = time.monotonic()
     busy_seconds, last = 0.0, None
-    while not traffic.setback:
+    while not traffic.failure:
         await asyncio.sleep(QUIET_SECONDS / 3)
         states = await asyncio.wait_for(asyncio.gather(*map(_state_of, page.frames[:MAX_FRAMES])), CALL_SECONDS)
         now, progress, is_held_up = time.monotonic(), (traffic.count, states), _is_held_up(page, traffic)

@@ -54,8 +54,8 @@ class Renderer:
                 page = await context.new_page()
                 await page.goto(plain.url, wait_until="commit")
             await until_quiet(page, traffic)
-            if traffic.setback:
-                raise traffic.setback
+            if traffic.failure:
+                raise traffic.failure
             is_half_parsed = await asyncio.wait_for(page.evaluate("document.readyState == 'loading'"), CALL_SECONDS)
             html = await asyncio.wait_for(_html_of(page.main_frame, 0), CALL_SECONDS)
             lacks_frames = any(site_of(frame.url) == request.site for frame in _left_out(page.main_frame, 0))

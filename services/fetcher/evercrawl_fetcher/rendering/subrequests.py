@@ -80,7 +80,7 @@ class Subrequests:
         self.pending = self.count = 0
         self.pending_at_the_shop = 0
         self.paced_seconds = 0.0
-        self.setback: FetchError | None = None  # without that answer, the page may lack its price
+        self.failure: FetchError | None = None  # without that answer, the page may lack its price
         self.is_cut = False  # a limit has kept an answer of the shop from the page
         self.served_frames: list[Frame] = []
         self._request = request
@@ -127,7 +127,7 @@ class Subrequests:
         except FetchError as error:
             is_passing = error.outcome in RETRIED or error.outcome == Outcome.NOT_NOW
             if (is_own and is_passing) or (is_the_page and error.outcome == Outcome.LOGIN_REQUIRED):
-                self.setback = error
+                self.failure = error
             self.is_cut |= is_own and error.outcome == Outcome.TOO_LARGE
             return None
         finally:

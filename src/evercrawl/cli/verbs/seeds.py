@@ -84,7 +84,7 @@ def copy(source: Annotated[str, typer.Option("--from", metavar="NAMESPACE", help
     from evercrawl_core.runtime.kafka.clients import Kafka
     from evercrawl_core.runtime.settings import load_settings
     from evercrawl_core.seeds.encryption import Keyring
-    from evercrawl_scheduler.partition.handover import seeds_of
+    from evercrawl_scheduler.partition.seed_export import seeds_of
 
     settings = load_settings()
     kafka = Kafka.of(settings)

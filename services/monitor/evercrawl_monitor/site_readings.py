@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
 
-from evercrawl_monitor.board import Values, worst
-from evercrawl_monitor.site_book import Entry, SiteBook
+from evercrawl_monitor.gauges import Values, worst
+from evercrawl_monitor.site_tables import Entry, SiteTables
 from evercrawl_store.shop_health import yield_ratio
 
 MIN_PAGES = 10
@@ -21,22 +21,22 @@ class OpenRun:
     usual_urls: float
 
 
-def open_runs(book: SiteBook, partitions: set[int]) -> list[OpenRun]:
+def open_runs(tables: SiteTables, partitions: set[int]) -> list[OpenRun]:
     def usual(run: Entry) -> float:
-        urls: list[int] = book.history.get(run["seed"], {}).get("urls", [])
+        urls: list[int] = tables.history.get(run["seed"], {}).get("urls", [])
         return max(median(urls), MIN_USUAL_URLS) if urls else FIRST_RUN_URLS
 
-    owned = ((run_id, run) for run_id, run in book.open_runs.items() if run["partition"] in partitions)
+    owned = ((run_id, run) for run_id, run in tables.open_runs.items() if run["partition"] in partitions)
     return [OpenRun(run["site"], run_id, usual(run)) for run_id, run in owned]
 
 
 def site_readings(
-    book: SiteBook, windows: Iterable[Entry], seconds: float, partitions: set[int], now: float
+    tables: SiteTables, windows: Iterable[Entry], seconds: float, partitions: set[int], now: float
 ) -> dict[str, Values]:
     """`windows` hold the last `seconds`. Entries of other `partitions` are another replica's, and stale here."""
     seeds, runs, history, recent = (
         [entry for entry in entries if entry["partition"] in partitions]
-        for entries in (book.seeds.values(), book.open_runs.values(), book.history.values(), windows)
+        for entries in (tables.seeds.values(), tables.open_runs.values(), tables.history.values(), windows)
     )
     activity: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for window in recent:

@@ -21,7 +21,7 @@ _NOT_REQUESTED = (Outcome.CAPPED, Outcome.SKIPPED, Outcome.DUPLICATE, Outcome.RO
 
 
 @dataclass(frozen=True)
-class SiteBook:
+class SiteTables:
     seeds: Table  # by site and seed: when it is due
     open_runs: Table  # by run: its last progress
     samples: Table  # by run: the prices of the offers that hash lowest, which are the same ones in each run

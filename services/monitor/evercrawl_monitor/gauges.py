@@ -35,7 +35,7 @@ GAUGES = {
 Values = float | Mapping[tuple[str, ...], float]
 
 
-class Board(Collector):
+class Gauges(Collector):
     """Each source replaces its readings as a whole, so that a scrape never sees half of them, nor a stale site."""
 
     def __init__(self) -> None:

@@ -10,9 +10,9 @@ from evercrawl_core.contracts.records.offers import Offer
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedState, SeedStatus
-from evercrawl_monitor.board import NAMED_SITES, Board
-from evercrawl_monitor.site_book import SiteBook
-from evercrawl_monitor.site_health import open_runs, site_readings
+from evercrawl_monitor.gauges import NAMED_SITES, Gauges
+from evercrawl_monitor.site_readings import open_runs, site_readings
+from evercrawl_monitor.site_tables import SiteTables
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
@@ -32,10 +32,10 @@ def run(number, prices, state=RunState.COMPLETE):
 
 def follow(records):
     windows = []
-    book = SiteBook({}, {}, {}, {}, lambda _, entry: windows.append(entry))
+    tables = SiteTables({}, {}, {}, {}, lambda _, entry: windows.append(entry))
     for record in records:
-        book.note(record, 0)
-    return book, windows
+        tables.note(record, 0)
+    return tables, windows
 
 
 def readings(records, partitions=(0,)):
@@ -77,9 +77,9 @@ def test_a_replay_changes_nothing(runs, data):
 
 def test_labels_stay_bounded_with_10000_shops():
     counts = ({"product": 50}, {"product": 1, "blocked": 9, "timeout": 9})
-    board = Board()
-    board.publish(
+    gauges = Gauges()
+    gauges.publish(
         "sites", readings(status(n, counts[n], site=f"{site}.example") for site in range(10_000) for n in (0, 1))
     )
-    sizes = {family.name: len(family.samples) for family in board.collect()}
+    sizes = {family.name: len(family.samples) for family in gauges.collect()}
     assert max(sizes.values()) == sizes["evercrawl_site_yield_ratio"] == NAMED_SITES
