@@ -3,7 +3,7 @@
 import asyncio
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice, takewhile
 
@@ -120,6 +120,13 @@ class Changes:
         for scope in (change.site, ALL_SITES):
             await self._partitions.add(f"changes {scope}", document["at"][:_MINUTE], KEPT_SECONDS)
             await self._cells.put(_key(scope, document["at"], change.id), document, stamp)
+
+
+def is_selected(change: Document | None, kinds: Collection[str], since: str | None, until: str | None) -> bool:
+    """No kinds means all kinds."""
+    if change is None or (kinds and change["kind"] not in kinds):
+        return False
+    return bool((since or "") <= change["at"] < (until or "~"))
 
 
 def in_order_of_storing(changes: Iterable[Document]) -> Iterator[Document]:

@@ -8,7 +8,7 @@ from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredChange
 from evercrawl_api.paging import page_of, place_in
 from evercrawl_api.parameters import PAGE, After, AnySite, Cursor, Limit, Since, Until
-from evercrawl_store.changes import Places
+from evercrawl_store.changes import Places, is_selected
 from evercrawl_store.cursors import START, clean_cursor, end_of
 from evercrawl_store.documents import Document
 
@@ -30,7 +30,7 @@ def routes(gateway: Gateway) -> APIRouter:
         """New, repriced, restocked and delisted offers. Following them by `after` misses none."""
 
         def if_wanted(one: Document | None) -> Document | None:
-            return one if one and kind in (None, one["kind"]) and (since or "") <= one["at"] < (until or "~") else None
+            return one if is_selected(one, [kind] if kind else [], since, until) else None
 
         if since and until and since >= until:
             raise RefusedError(422, "until", "must be after since; a date means the start of its day")

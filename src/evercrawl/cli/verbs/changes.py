@@ -2,6 +2,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from enum import StrEnum
+from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -44,7 +45,7 @@ def changes(
     db: Db = None,
 ) -> None:
     """List new, repriced, restocked and delisted offers, in the order in which they were stored."""
-    from evercrawl_store.changes import in_order_of_storing
+    from evercrawl_store.changes import in_order_of_storing, is_selected
     from evercrawl_store.cursors import end_of
 
     wanted, (start, end), cursor = site_argument(site), span_arguments(since, until), cursor_argument(after)
@@ -55,14 +56,7 @@ def changes(
         raise typer.BadParameter("it would skip changes that --after asks for", param_hint="--last")
     is_table = not (as_json or file or format)
     limit = last or (TABLE_ROWS if is_table and not cursor else None)
-
-    def is_wanted(change: Change | None) -> bool:
-        return (
-            change is not None
-            and (not kinds or change["kind"] in kinds)
-            and (start or "") <= change["at"] < (end or "~")
-        )
-
+    is_wanted = partial(is_selected, kinds=kinds or [], since=start, until=end)
     with open_store(db) as store:
         check_site(store, wanted, db)
         reached = end_of(head := store.changes.head())
