@@ -1,4 +1,7 @@
-"""Reads the JSON that shops embed, which is often only nearly valid. What cannot be read is None."""
+"""Reads the JSON that shops embed, which is often only nearly valid. What cannot be read is None.
+
+Not chompjs: it gives up at a stray quote, a missing comma or bracket, or a bad escape, and reads `!0` as text.
+"""
 
 import html
 import json

@@ -1,4 +1,7 @@
-"""Turns records into the dicts and lists that Avro takes, and back, by their type annotations."""
+"""Turns records into the dicts and lists that Avro takes, and back, by their type annotations.
+
+Not msgspec: it writes some decimals as `1E+3`, with no hook to change that, and would save only a tenth of the codec.
+"""
 
 import dataclasses
 import typing
