@@ -44,6 +44,7 @@ class SiteStream:
             web_enabled=False,
         )
         self._app.transport = InOrderTransport(self._app.conf.broker_consumer, self._app)
+        self._app.on_rebalance_complete.connect(_hold_the_flow)
         plain = [self._table(name, replica.partitions) for name in ("seeds", "runs", "samples", "history", "activity")]
         self._activity = plain.pop().tumbling(WINDOW_SECONDS, expires=3 * WINDOW_SECONDS)
         seeds, runs, samples, history = plain
@@ -98,6 +99,14 @@ class SiteStream:
             else:
                 self._tables.note(record, event.message.partition)
             self._app.consumer.mark_handled(event.message)
+
+
+async def _hold_the_flow(app: Any, **_: object) -> None:
+    """After restoring its tables Faust resumes the topics, then the flow, which empties its queues.
+
+    Whatever it fetched in between would be lost.
+    """
+    app.consumer.stop_flow()
 
 
 def _credentials(settings: Settings) -> Any:
