@@ -17,13 +17,14 @@ MAX_REPAIR_CHARACTERS = 2**20
 MAX_VALUES = 200_000  # that one walk looks at
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
 _START = re.compile(r"\{|(?<!CDATA)(?<!<!)\[")
+# Groups before `*+` are atomic, since Python before 3.11.5 keeps what a failed repeat of a plain group has consumed.
 _TOKEN = re.compile(
     r"""(?P<skip>\s+|/\*(?:.*?\*/|.*)|//[^\n]*|<!--|-->)
     | (?P<mark>[][{}:,])
-    | "(?P<double>(?:[^"\\] | \\. | "(?!  # a quote ends the text only before what may follow a value
+    | "(?P<double>(?>[^"\\] | \\. | "(?!  # a quote ends the text only before what may follow a value
         \s*+(?:[]}:] | $ | /[/*] | ,\s*+(?:["'\]}{\[/] | [\w$@]++\s*+: | (?:-?\d++|true|false|null)\s*+[],.eE])) | \s++"
       ))*+)"
-    | '(?P<single>(?:[^'\\]|\\.)*+)'
+    | '(?P<single>(?>[^'\\]|\\.)*+)'
     | (?P<bare>[^][{}:,\s]+)""",
     re.VERBOSE | re.DOTALL,
 )

@@ -13,7 +13,7 @@ from evercrawl.files.columns import Rows
 # Opened with another separator than ours, the quotes do not count: a cell may start after any such mark.
 _FORMULA = re.compile(
     r"""(
-        (?: ^ | [;|\t\r\n] ) (?: (?![\t\r\n]) [\s"\0-\x1f] )*+ (?= [=+\-@＝＋－＠] )
+        (?: ^ | [;|\t\r\n] ) (?> (?![\t\r\n]) [\s"\0-\x1f] )*+ (?= [=+\-@＝＋－＠] )
         | [ ] "*+ (?= =\S )
     ) (.)""",
     re.VERBOSE,

@@ -19,7 +19,7 @@ _INVISIBLE = re.compile(
 )
 # What a regular expression holds together, then spaces or separators, then any other character.
 _PATTERN_PART = re.compile(
-    r"\\Q\S{0,200}?\\E|\\\S|\[\^?\]?(?:\\\S|\[:\w+:\]|[^\s\]\\]){0,200}+\]|\{\d*,\d*\}"
+    r"\\Q\S{0,200}?\\E|\\\S|\[\^?\]?(?>\\\S|\[:\w+:\]|[^\s\]\\]){0,200}+\]|\{\d*,\d*\}"
     rf"|(?P<gap>[\s{WIDE_SEPARATORS}]+)|(?P<mark>[,;]+)|."
 )
 _STARTS_A_PATTERN = re.compile(rf"[\s{WIDE_SEPARATORS}/^]|\\[/?]|https?:")

@@ -17,7 +17,7 @@ _ASSIGNED, _PARSED = re.compile(r"=\s*+(?=\{)"), re.compile(r"JSON\.parse\(\s*+(
 _NAMES_DATA = re.compile(r"(?:__|tate|TATE|ata|ATA|ontext|roduct)[\"']?\]?\s*$")
 _STREAMED = re.compile(r'self\.__next_f\.push\(\[\s*1\s*,\s*(?=")')
 _STREAMED_ROW = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)
-_STRING = re.compile(r"""(?:"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+')""", re.DOTALL)
+_STRING = re.compile(r"""(?:"(?>[^"\\]++|\\.)*+"|'(?>[^'\\]++|\\.)*+')""", re.DOTALL)
 _WRAPPERS = ("ShallowReactive", "Reactive", "Ref", "ShallowRef")
 
 

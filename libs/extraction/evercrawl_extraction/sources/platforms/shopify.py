@@ -13,7 +13,7 @@ from evercrawl_extraction.values import clean_availability, clean_code, clean_gt
 
 SOURCE = "shopify"
 MAX_CANDIDATES = 50
-_PRODUCT = re.compile(r'\{\s*"id"\s*:\s*\d+\s*,\s*"title"\s*:\s*"(?:[^"\\]|\\.){0,500}+"\s*,\s*"handle"\s*:\s*"([^"]*)')
+_PRODUCT = re.compile(r'\{\s*"id"\s*:\s*\d+\s*,\s*"title"\s*:\s*"(?>[^"\\]|\\.){0,500}+"\s*,\s*"handle"\s*:\s*"([^"]*)')
 _ANALYTICS = re.compile(r'meta\s*=\s*(?=\{\s*(?:"currency"\s*:\s*"\w+",\s*)?"product")')
 _CURRENCY = re.compile(
     r"""Shopify\.currency\s*=\s*\{\s*"?active"?\s*:\s*["'](\w{3})|meta\.currency\s*=\s*["'](\w{3})"""
