@@ -9,8 +9,6 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,22 +16,16 @@ from urllib.parse import urlsplit
 
 import extruct
 from price_parser import Price
-from selectolax.lexbor import LexborHTMLParser
 
 from evercrawl.cli.printing import print_table
 from evercrawl_core.web.html_page import HtmlPage
 from evercrawl_extraction.extraction import read_page
 
-Label = dict[str, Any]
-MARKUP_ATTRIBUTES = ("itemscope", "itemtype", "itemprop", "itemid", "itemref", "typeof", "property", "vocab", "content")
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from support.accuracy import Answer, Label, answer_of, scores, without_markup
+
 FAST_SYNTAXES = ["json-ld", "microdata", "opengraph"]
-
-
-@dataclass(frozen=True)
-class Answer:
-    price: Decimal | None
-    sku: str | None
-    is_out_of_stock: bool
 
 
 Extractor = Callable[[str, str], Answer | None]
@@ -41,9 +33,7 @@ Extractor = Callable[[str, str], Answer | None]
 
 def ours(html: str, url: str) -> Answer | None:
     """What `evercrawl.extract` has a child process do, whose CPU time would not be counted here."""
-    offers = read_page(HtmlPage(html), url, None).offers
-    is_gone = bool(offers) and offers[0].availability in ("out_of_stock", "discontinued")
-    return Answer(offers[0].price, offers[0].sku, is_gone) if offers else None
+    return answer_of(read_page(HtmlPage(html), url, None).offers)
 
 
 def with_extruct(syntaxes: list[str], html: str, url: str) -> Answer | None:
@@ -73,45 +63,10 @@ def objects_in(value: object) -> Iterator[dict[str, Any]]:
         yield from objects_in(inner)
 
 
-def without_markup(html: str) -> str:
-    tree = LexborHTMLParser(html)
-    tree.strip_tags(["script", "meta"])
-    for node in tree.css("*"):
-        for name in node.attributes.keys() & MARKUP_ATTRIBUTES:
-            del node.attrs[name]
-    return tree.html or ""
-
-
 def is_set_aside(label: Label) -> bool:
     """No rule was written or tuned with these hosts' pages in view."""
     host = (urlsplit(label["url"]).hostname or "").removeprefix("www.")
     return hashlib.sha256(host.encode()).digest()[0] % 3 == 0
-
-
-def f1(pairs: list[tuple[object, list[Any]]]) -> str:
-    """Of answers with their accepted values. A wrong answer is both a false positive and a false negative."""
-    right = sum(answer in accepted for answer, accepted in pairs)
-    claims = sum(answer is not None for answer, _ in pairs) + sum(bool(accepted) for _, accepted in pairs)
-    return f"{2 * right / claims:.3f}" if claims else "-"
-
-
-def scores(labels: list[Label], answers: list[Answer | None], stripped: list[Answer | None]) -> dict[str, str]:
-    def prices(found: list[Answer | None], *sets: str) -> str:
-        chosen = [(label, one) for label, one in zip(labels, found, strict=True) if label["set"] in sets]
-        priced = [(label, one) for label, one in chosen if label.get("price") is not None]
-        return f1([(one and one.price, [Decimal(text) for text in label["price"]]) for label, one in priced])
-
-    pairs = list(zip(labels, answers, strict=True))
-    stocks = [(one, label["availability"] == "OutOfStock") for label, one in pairs if label.get("availability")]
-    others = [one is not None for label, one in pairs if label["set"] == "not-product"]
-    return {
-        "price F1, zyte": prices(answers, "zyte"),
-        "price F1, modern": prices(answers, "modern"),
-        "SKU F1": f1([(one and one.sku, label["sku"]) for label, one in pairs if label.get("sku") is not None]),
-        "out-of-stock F1": f1([((one and one.is_out_of_stock) or None, [True] * gone) for one, gone in stocks]),
-        "offers on not-product": f"{sum(others)} of {len(others)}",
-        "price F1, markup removed": prices(stripped, "zyte", "modern"),
-    }
 
 
 def main(folder: Path) -> None:

@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import os
 import subprocess
 from contextlib import ExitStack, closing
@@ -11,9 +12,9 @@ from hypothesis import settings
 pytest.register_assert_rewrite("support")
 
 from evercrawl.local_cluster.downloads import fetch_programs  # noqa: E402
-from evercrawl.local_cluster.servers import Servers  # noqa: E402
 from support.command import json_lines  # noqa: E402
 from support.modes import Cluster, OneMachine  # noqa: E402
+from support.shared_servers import SharedServers  # noqa: E402
 from support.shop import Shop  # noqa: E402
 from support.tools import fetch_chromium  # noqa: E402
 
@@ -32,6 +33,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of commands would ea
 
 
 _SHARED_SERVERS = pytest.StashKey()
+SHARED_CLUSTERS = 3  # with -n, each belongs to one worker; the others run the tests that have a cluster of their own
 
 
 def pytest_addoption(parser):
@@ -45,36 +47,40 @@ def pytest_configure_node(node):
         if _SHARED_SERVERS not in config.stash:
             config.add_cleanup((stack := ExitStack()).close)
             folder = Path(stack.enter_context(TemporaryDirectory()))
-            config.stash[_SHARED_SERVERS] = stack.enter_context(
-                Servers(fetch_programs(print), folder, 1, short_lived=True)
-            )
+            config.stash[_SHARED_SERVERS] = stack.enter_context(SharedServers(fetch_programs(print), folder))
         node.workerinput["servers"] = config.stash[_SHARED_SERVERS].variables
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Marks what needs servers, and orders and groups the tests so that one stack of servers runs at a time."""
+    """Marks what each test needs, and orders and groups the tests so that one stack of servers runs at a time."""
+    clusters = itertools.cycle(range(SHARED_CLUSTERS))
     for item in items:
-        fixtures = set(item.fixturenames)
-        if {"servers", "own_stack"} & fixtures:
+        needs = _needs(item)
+        if {"servers", "own_stack"} & needs:
             item.add_marker(pytest.mark.servers)
-        if "own_stack" in fixtures or item.get_closest_marker("alone"):
+        if {"own_stack", "alone"} & needs:
             item.add_marker(pytest.mark.alone)
             item.add_marker(pytest.mark.xdist_group("alone"))
-        is_a_crawl = "new_shop" in fixtures
-        if not (is_a_crawl or item.get_closest_marker("servers") or item.get_closest_marker("slow")):
+        elif "cluster" in needs:
+            item.add_marker(pytest.mark.xdist_group(f"cluster-{next(clusters)}"))
+        if not {"new_shop", "servers", "own_stack", "slow"} & needs:
             item.add_marker(pytest.mark.quick)
-    # Those with a cluster of their own take longest, and should not be left to the end.
-    items.sort(
-        key=lambda item: (
-            "own_stack" in item.fixturenames,
-            "own_cluster" not in (*item.fixturenames, *_parameters(item)),
-        )
-    )
+            item.add_marker(pytest.mark.untimed)
+    items.sort(key=_place)
 
 
-def _parameters(item):
-    return map(str, item.callspec.params.values()) if hasattr(item, "callspec") else ()
+def _needs(item):
+    """Its fixtures, with those that a parameter names, and its marks."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    named = {one for one in parameters if one in ("cluster", "own_cluster")}
+    return {*item.fixturenames, *named, *(mark.name for mark in item.iter_markers())}
+
+
+def _place(item):
+    """The longest first, so that none is left to the end. A stack of a test's own ends the shared one."""
+    needs = _needs(item)
+    return "own_stack" in needs, "cluster" not in needs, "slow" not in needs, "new_shop" not in needs
 
 
 @pytest.fixture(scope="session")
@@ -90,7 +96,7 @@ def programs():
 
 @pytest.fixture(scope="session")
 def servers(programs, shared_stack, tmp_path_factory, pytestconfig):
-    servers = Servers(programs, tmp_path_factory.mktemp("servers"), 1, short_lived=True)
+    servers = SharedServers(programs, tmp_path_factory.mktemp("servers"))
     servers.variables = getattr(pytestconfig, "workerinput", {}).get("servers")
     return servers if servers.variables else shared_stack.enter_context(servers)
 
@@ -104,7 +110,7 @@ def own_stack(shared_stack):
 @pytest.fixture(scope="session")
 def cluster(servers, shared_stack, tmp_path_factory):
     """One replica of each service. Tests share it, each with shops of its own, and leave it whole."""
-    cluster = Cluster(servers, tmp_path_factory.mktemp("cluster"))
+    cluster = Cluster(servers, tmp_path_factory.mktemp("cluster"), is_warm=True)
     shared_stack.callback(cluster.close)
     return cluster.start_all()
 
@@ -112,7 +118,7 @@ def cluster(servers, shared_stack, tmp_path_factory):
 @pytest.fixture
 def own_cluster(servers, tmp_path):
     """With no topics and no services yet."""
-    with closing(Cluster(servers, tmp_path)) as cluster:
+    with closing(Cluster(servers, tmp_path, is_warm=True)) as cluster:
         yield cluster
 
 

@@ -1,4 +1,4 @@
-"""`evercrawl changes`, delisting, and `runs drop`, in both modes."""
+"""`evercrawl changes`, delisting, and `runs drop`."""
 
 from support.command import prices
 from support.shop import Reply, page, product_page, variants_page, with_index
@@ -14,7 +14,7 @@ def told(mode, shop, run):
     return {(one["sku"], one["kind"], value(one, "old"), value(one, "new"), one["reason"]) for one in changes}
 
 
-def test_offers_come_change_go_and_come_back(mode, new_shop):
+def test_offers_come_change_go_and_come_back(machine, new_shop):
     kept = {f"/k{number}": product_page(f"K{number}", "1") for number in range(2)}
     first = {"/a": product_page("A", "10.00"), "/gone": product_page("G", "3"), "/old": product_page("M", "4")}
     first |= {
@@ -25,9 +25,9 @@ def test_offers_come_change_go_and_come_back(mode, new_shop):
     shop = new_shop(with_index(first | kept))
     failing, redesigned = (new_shop(with_index(kept | {"/gone": first["/gone"]})) for _ in range(2))
     shops = (shop, failing, redesigned)
-    run = mode.crawl(*shops)[0]
-    assert {change[:4] for change in told(mode, shop, run)} == {
-        (sku, "new", None, price) for sku, price in prices(mode.export(shop)).items()
+    run = machine.crawl(*shops)[0]
+    assert {change[:4] for change in told(machine, shop, run)} == {
+        (sku, "new", None, price) for sku, price in prices(machine.export(shop)).items()
     }
 
     shop.routes = with_index(kept | {"/a": product_page("A", "9.50", stock="OutOfStock"), "/new": first["/old"]})
@@ -38,64 +38,64 @@ def test_offers_come_change_go_and_come_back(mode, new_shop):
     }
     failing.routes = with_index(kept | {"/private": Reply("No", 403)})
     redesigned.routes |= dict.fromkeys([*kept, "/gone"], page())
-    run = mode.crawl(*shops)[0]
-    assert told(mode, shop, run) == {
+    run = machine.crawl(*shops)[0]
+    assert told(machine, shop, run) == {
         ("A", "price", "10.00", "9.50", None),
         ("A", "stock", "in_stock", "out_of_stock", None),
         ("XL", "new", None, "6", None),
     }, "one miss delists nothing"
 
     shop.routes["/blink"] = first["/blink"]
-    run, partial, emptied = mode.crawl(*shops)
-    assert told(mode, shop, run) == {
+    run, partial, emptied = machine.crawl(*shops)
+    assert told(machine, shop, run) == {
         ("G", "delisted", "3", None, "not_found"),
         ("L", "delisted", "6", None, "not_on_page"),
         ("T", "delisted", "8", None, "no_product"),
     }
-    on_sale, rest = prices(mode.export(shop)), mode.export(shop, "--delisted")
+    on_sale, rest = prices(machine.export(shop)), machine.export(shop, "--delisted")
     assert {row["sku"] for row in rest if row["delisted_at"]} == prices(rest).keys() - on_sale == {"G", "L", "T"}
-    assert (partial["state"], failing.paths.count("/gone"), told(mode, failing, partial)) == (
+    assert (partial["state"], failing.paths.count("/gone"), told(machine, failing, partial)) == (
         "partial",
         3,
         {("G", "delisted", "3", None, "not_found")},
     )
-    assert (emptied["state"], told(mode, redesigned, emptied)) == ("complete", set())
+    assert (emptied["state"], told(machine, redesigned, emptied)) == ("complete", set())
 
     shop.routes["/gone"] = product_page("G", "2")
     del shop.routes["/blink"]
-    (last,) = mode.crawl(shop)
-    assert told(mode, shop, last) == {("G", "new", None, "2", "relisted")}, "misses count only in a row"
+    (last,) = machine.crawl(shop)
+    assert told(machine, shop, last) == {("G", "new", None, "2", "relisted")}, "misses count only in a row"
 
     def listed(*options):
-        return [one["sku"] for one in mode.rows("changes", "--json", "--site", shop.site, *options)]
+        return [one["sku"] for one in machine.rows("changes", "--json", "--site", shop.site, *options)]
 
     assert listed("--since", last["started_at"]) == listed("--last", 1) == ["G"]
     assert listed("--kind", "price", "--until", last["started_at"]) == ["A"]
-    assert "10.00 EUR" in mode("changes", "--site", shop.site).stdout
+    assert "10.00 EUR" in machine("changes", "--site", shop.site).stdout
 
 
-def test_a_dropped_run_is_taken_back_and_its_changes_are_undone(mode, new_shop):
+def test_a_dropped_run_is_taken_back_and_its_changes_are_undone(machine, new_shop):
     shop = new_shop(with_index({"/a": product_page("A", "10"), "/b": product_page("B", "5")}))
-    mode.crawl(shop)
-    before = mode.export(shop), mode.export(shop, "--history")
+    machine.crawl(shop)
+    before = machine.export(shop), machine.export(shop, "--history")
     shop.routes |= with_index({"/a": product_page("A", "1000"), "/c": product_page("C", "1")})
-    (bad,) = mode.crawl(shop)
+    (bad,) = machine.crawl(shop)
 
-    assert "3 observations withdrawn" in mode("runs", "drop", bad["run_id"]).stderr
-    assert "0 observations withdrawn" in mode("runs", "drop", bad["run_id"]).stderr
-    mode("reextract", "--site", shop.site)
-    assert (mode.export(shop), mode.export(shop, "--history")) == before
-    assert told(mode, shop, bad) == {
+    assert "3 observations withdrawn" in machine("runs", "drop", bad["run_id"]).stderr
+    assert "0 observations withdrawn" in machine("runs", "drop", bad["run_id"]).stderr
+    machine("reextract", "--site", shop.site)
+    assert (machine.export(shop), machine.export(shop, "--history")) == before
+    assert told(machine, shop, bad) == {
         ("A", "price", "10", "1000", None),
         ("C", "new", None, "1", None),
         ("A", "price", "1000", "10", "run_dropped"),
         ("C", "delisted", "1", None, "run_dropped"),
     }
-    assert "complete (dropped)" in mode("runs", "--site", shop.site).stdout
-    assert "There is no run 'x'" in mode("runs", "drop", "x", status=1).stderr
+    assert "complete (dropped)" in machine("runs", "--site", shop.site).stdout
+    assert "There is no run 'x'" in machine("runs", "drop", "x", status=1).stderr
 
     shop.routes["/a"] = product_page("A", "11")
-    assert ("A", "price", "10", "11", None) in told(mode, shop, mode.crawl(shop)[0])
+    assert ("A", "price", "10", "11", None) in told(machine, shop, machine.crawl(shop)[0])
 
 
 def test_a_gone_product_is_asked_for_five_times_and_a_dropped_run_delists_nothing(machine, new_shop):

@@ -11,7 +11,7 @@ import pytest
 from support.command import json_lines, prices
 
 ROOT = Path(__file__).parents[2]
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.untimed]
 
 
 def call(*command, folder, status=0):

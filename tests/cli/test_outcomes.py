@@ -1,4 +1,4 @@
-"""Every URL gets one outcome, and a run claims no more than it did. In both modes."""
+"""Every URL gets one outcome, and a run claims no more than it did."""
 
 import gzip
 import random
@@ -13,7 +13,7 @@ from support.command import prices
 from support.shop import Reply, in_turn, page, product_page, redirect, with_index
 
 
-def test_dead_links_files_and_other_sites_leave_a_run_complete(mode, new_shop):
+def test_dead_links_files_and_other_sites_leave_a_run_complete(machine, new_shop):
     other = new_shop().stock(1)
     routes = {
         "/p": product_page("A", "8.50", other.url, "/photo.JPG?v=2", "mailto:a@b.example", "http://[your-site/x"),
@@ -23,7 +23,7 @@ def test_dead_links_files_and_other_sites_leave_a_run_complete(mode, new_shop):
         "/picture": Reply(b"\x89PNG", headers={"Content-Type": "image/png"}),
         "/out": redirect(other.url),
     }
-    (run,) = mode.crawl(new_shop(with_index(routes)))
+    (run,) = machine.crawl(new_shop(with_index(routes)))
 
     assert (run["state"], run["reason"]) == ("complete", None)
     assert run["counts"] == dict(product=1, no_product=1, not_found=1, http_error=1, not_html=2, off_site=1)
@@ -31,7 +31,7 @@ def test_dead_links_files_and_other_sites_leave_a_run_complete(mode, new_shop):
     assert other.hits == []
 
 
-def test_a_page_that_may_hide_a_product_makes_the_run_partial_and_is_named(mode, new_shop):
+def test_a_page_that_may_hide_a_product_makes_the_run_partial_and_is_named(machine, new_shop):
     routes = {
         "/forbidden": Reply(status=403),
         "/loop": redirect("/loop"),
@@ -40,7 +40,7 @@ def test_a_page_that_may_hide_a_product_makes_the_run_partial_and_is_named(mode,
         "/coded": Reply("x", headers={"Content-Encoding": "compress"}),
     }
     shop = new_shop(with_index(routes))
-    (run,) = mode.crawl(shop)
+    (run,) = machine.crawl(shop)
 
     assert run["state"] == "partial"
     assert run["counts"] == dict(no_product=1, blocked=1, redirect_loop=1, too_large=2, bad_encoding=1)
@@ -89,10 +89,10 @@ def test_failures_are_retried_and_one_that_lasts_keeps_its_outcome(mode, new_sho
     assert "cannot connect" in failed["reason"]
 
 
-def test_a_seed_that_gives_no_page_says_why(mode, new_shop):
+def test_a_seed_that_gives_no_page_says_why(machine, new_shop):
     moved_to = new_shop()
     shops = [new_shop({"/": reply}) for reply in (Reply(status=403), Reply(status=404), redirect(moved_to.url))]
-    blocked, missing, moved = mode.crawl(*shops)
+    blocked, missing, moved = machine.crawl(*shops)
 
     assert [run["state"] for run in (blocked, missing, moved)] == ["blocked", "failed", "failed"]
     assert "HTTP 404" in missing["reason"]
@@ -100,15 +100,15 @@ def test_a_seed_that_gives_no_page_says_why(mode, new_shop):
     assert moved_to.hits == []
 
 
-def test_spellings_of_one_page_are_fetched_once_and_other_pages_as_written(mode, new_shop):
+def test_spellings_of_one_page_are_fetched_once_and_other_pages_as_written(machine, new_shop):
     links = ["/p/1", "/p/1?utm_source=x", "/p/1#top", "/p/%31", "/p/aB3x", "/p/Ab3X", "/index.php?/p/mug&print"]
     shop = new_shop({"/": page(*links, "/c?id=4&currency=BRL&region=sul", "/old")})
     shop.routes |= {"/old": redirect("/new", 301), "/new": product_page("A", "3", "/new", "/new?gclid=1")}
-    mode.crawl(shop)
+    machine.crawl(shop)
 
     expected = ["/", "/p/1", *links[4:], "/c?id=4&currency=BRL&region=sul", "/old", "/new"]
     assert sorted(shop.paths) == sorted(expected)
-    assert [offer["url"] for offer in mode.export(shop)] == [shop.url + "new"]
+    assert [offer["url"] for offer in machine.export(shop)] == [shop.url + "new"]
 
 
 def test_bodies_are_inflated_decoded_and_stored_as_sent(mode, new_shop):
@@ -137,7 +137,7 @@ def test_bodies_are_inflated_decoded_and_stored_as_sent(mode, new_shop):
     assert "no stored page" in mode("pages", "get", run["run_id"], shop.url + "other", status=1).stderr
 
 
-def test_a_gzip_that_looks_whole_at_its_ends_is_still_checked(mode, new_shop):
+def test_a_gzip_that_looks_whole_at_its_ends_is_still_checked(machine, new_shop):
     whole = gzip.compress(product_page("A", "1").encode() + random.Random(1).randbytes(2000).hex().encode())
     bodies = {
         "/lying": gzip.compress(b" " * 40 * 2**20)[:-4] + (10**6).to_bytes(4, "little"),
@@ -146,33 +146,33 @@ def test_a_gzip_that_looks_whole_at_its_ends_is_still_checked(mode, new_shop):
     shop = new_shop(
         with_index({path: Reply(body, headers={"Content-Encoding": "gzip"}) for path, body in bodies.items()})
     )
-    (run,) = mode.crawl(shop)
+    (run,) = machine.crawl(shop)
 
     assert (run["state"], run["counts"]) == ("partial", dict(no_product=1, too_large=1, bad_encoding=1))
-    assert mode.export(shop) == []
+    assert machine.export(shop) == []
 
 
-def test_a_body_that_is_gzipped_anew_is_stored_once(mode, new_shop):
+def test_a_body_that_is_gzipped_anew_is_stored_once(machine, new_shop):
     body = product_page("A", "1").encode() + b" " * 1000
     replies = (Reply(gzip.compress(body, mtime=moment), headers={"Content-Encoding": "gzip"}) for moment in (1, 2))
     shop = new_shop({"/": in_turn(*replies)})
-    runs = mode.crawl(shop) + mode.crawl(shop)
+    runs = machine.crawl(shop) + machine.crawl(shop)
 
-    (first,), (second,) = (mode.rows("pages", "list", run["run_id"]) for run in runs)
+    (first,), (second,) = (machine.rows("pages", "list", run["run_id"]) for run in runs)
     assert first["digest"] == second["digest"]
-    assert mode("pages", "get", runs[1]["run_id"], shop.url, text=False).stdout == body
+    assert machine("pages", "get", runs[1]["run_id"], shop.url, text=False).stdout == body
 
 
-def test_a_page_budget_ends_the_run_partial_and_known_products_go_first_next_time(mode, new_shop):
+def test_a_page_budget_ends_the_run_partial_and_known_products_go_first_next_time(machine, new_shop):
     shop = new_shop().stock(20)
-    (first,) = mode.crawl(shop, max_pages=7)
+    (first,) = machine.crawl(shop, max_pages=7)
     known = {path for path in shop.paths if path.startswith("/p/")}
 
     assert (first["state"], first["reason"]) == ("partial", "its budget of 7 pages is spent")
     assert first["counts"] == {"no_product": 2, "product": 5, "skipped": 15}
     assert len(shop.paths) == 7
 
-    mode.crawl(shop, max_pages=6)
+    machine.crawl(shop, max_pages=6)
     assert set(shop.paths[7:]) == {"/", *known}
 
 
@@ -186,16 +186,16 @@ def test_a_time_budget_ends_the_run_partial(mode, new_shop):
     assert run["counts"]["skipped"] > 0
 
 
-def test_a_new_price_joins_the_history_and_a_sale_that_ends_is_cleared(mode, new_shop):
+def test_a_new_price_joins_the_history_and_a_sale_that_ends_is_cleared(machine, new_shop):
     shop = new_shop().stock(1)
     shop.set_price(0, "10", regular="15")
-    runs = mode.crawl(shop)
+    runs = machine.crawl(shop)
     shop.set_price(0, "12")
-    runs += mode.crawl(shop)
+    runs += machine.crawl(shop)
 
-    history = {row["run_id"]: (row["price"], row["regular_price"]) for row in mode.export(shop, "--history")}
+    history = {row["run_id"]: (row["price"], row["regular_price"]) for row in machine.export(shop, "--history")}
     assert [history[run["run_id"]] for run in runs] == [("10", "15"), ("12", None)]
-    assert [(row["price"], row["regular_price"]) for row in mode.export(shop)] == [("12", None)]
+    assert [(row["price"], row["regular_price"]) for row in machine.export(shop)] == [("12", None)]
 
 
 def test_tls_is_verified(machine, new_shop, tmp_path):

@@ -1,4 +1,4 @@
-"""What a shop sees of the fetcher, in both modes."""
+"""What a shop sees of the fetcher."""
 
 import time
 from itertools import pairwise
@@ -9,7 +9,7 @@ from support.command import prices
 from support.shop import Reply, in_turn, page, product_page, redirect
 
 
-def test_robots_txt_is_read_first_and_obeyed(mode, new_shop):
+def test_robots_txt_is_read_first_and_obeyed(machine, new_shop):
     shop = new_shop(
         {
             "/robots.txt": "\ufeffUser-agent: *\nDisallow: /p/\nAllow: /p/sale/\nDisallow: /*?sort=\n",
@@ -18,7 +18,7 @@ def test_robots_txt_is_read_first_and_obeyed(mode, new_shop):
             "/p/sale/2": product_page("A", "2"),
         }
     )
-    (run,) = mode.crawl(shop)
+    (run,) = machine.crawl(shop)
 
     assert shop.hits[0].path == "/robots.txt"
     assert sorted(shop.paths) == ["/", "/old", "/p/sale/2"]
@@ -27,10 +27,10 @@ def test_robots_txt_is_read_first_and_obeyed(mode, new_shop):
     assert run["dropped_links"] == {"robots_denied": 2}
 
 
-def test_a_shop_that_forbids_evercrawl_by_name_is_blocked_and_one_that_names_another_is_not(mode, new_shop):
+def test_a_shop_that_forbids_evercrawl_by_name_is_blocked_and_one_that_names_another_is_not(machine, new_shop):
     closed = new_shop({"/robots.txt": "User-agent: *\nAllow: /\n\nUser-agent: EverCrawl\nDisallow: /"}).stock(2)
     open_ = new_shop({"/robots.txt": "User-agent: otherbot\nDisallow: /"}).stock(2)
-    refused, allowed = mode.crawl(closed, open_)
+    refused, allowed = machine.crawl(closed, open_)
 
     assert (refused["state"], closed.paths) == ("blocked", [])
     assert "robots.txt forbids" in refused["reason"]

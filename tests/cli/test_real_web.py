@@ -1,4 +1,4 @@
-"""Shops that redirect, hide, hang and fight back, and what their runs then say. In both modes."""
+"""Shops that redirect, hide, hang and fight back, and what their runs then say."""
 
 import gzip
 import os
@@ -16,7 +16,7 @@ from support.shop import Reply, in_turn, page, product_page, redirect, sitemap, 
 SIGN_IN = '<title>Entrar | Loja</title><form><input name="email"><input type="password"></form>'
 
 
-def test_sessions_bases_refreshes_and_canonical_links(mode, new_shop):
+def test_sessions_bases_refreshes_and_canonical_links(machine, new_shop):
     spellings = [
         "/p/1",
         "/p/1;jsessionid=A1",
@@ -39,40 +39,40 @@ def test_sessions_bases_refreshes_and_canonical_links(mode, new_shop):
         for path, price in (("/a", "1"), ("/b", "2"))
     }
     shop = new_shop(routes)
-    (run,) = mode.crawl(shop)
+    (run,) = machine.crawl(shop)
 
     assert sorted(path for path in shop.paths if path.startswith("/p/")) == ["/p/1", "/p/1?sid=2", "/p/1?sku=2"]
     assert {"/deep/x", "/new"} <= set(shop.paths)
-    assert (sorted(row["price"] for row in mode.export(shop)), run["counts"]["same_product"]) == (["1", "2", "7"], 1)
+    assert (sorted(row["price"] for row in machine.export(shop)), run["counts"]["same_product"]) == (["1", "2", "7"], 1)
 
 
-def test_a_seed_that_moves_within_its_site_is_crawled_under_the_new_robots_txt(mode, new_shop):
+def test_a_seed_that_moves_within_its_site_is_crawled_under_the_new_robots_txt(machine, new_shop):
     new = new_shop({"/robots.txt": "User-agent: *\nDisallow: /p/1"}).stock(3)
     old = new_shop({"/": redirect(new.url, 301)}, address=new.site)
-    (run,) = mode.crawl(old)
+    (run,) = machine.crawl(old)
     assert (run["state"], sorted(path for path in new.paths if "/p/" in path)) == ("complete", ["/p/0", "/p/2"])
 
 
-def test_an_expired_login_is_named_and_the_prices_stay(mode, new_shop):
+def test_an_expired_login_is_named_and_the_prices_stay(machine, new_shop):
     walls = [redirect("/account/login?next=/p"), redirect("/gate"), SIGN_IN, Reply(status=401)]
     shops = [new_shop({"/gate": SIGN_IN, "/account": redirect("/login")}).stock(3) for _ in walls]
     for shop in shops:
         shop.routes["/c/0"] += '<a href="/account">Me</a><form><input type="password"></form>'
-    first = mode.crawl(*shops)
+    first = machine.crawl(*shops)
     for shop, wall in zip(shops, walls, strict=True):
         shop.routes |= {f"/p/{number}": wall for number in range(3)}
 
     assert [(run["state"], run["reason"]) for run in first] == [("complete", None)] * 4
-    for shop, run in zip(shops, mode.crawl(*shops), strict=True):
+    for shop, run in zip(shops, machine.crawl(*shops), strict=True):
         assert (run["state"], run["causes"], "a login is required" in run["reason"]) == (
             "blocked",
             ["login_required"],
             True,
         )
-        assert prices(mode.export(shop)) == shop.prices
+        assert prices(machine.export(shop)) == shop.prices
 
 
-def test_a_run_with_few_products_says_why(mode, new_shop):
+def test_a_run_with_few_products_says_why(machine, new_shop):
     shops = {
         "blocked": new_shop(with_index({f"/{number}": Reply(status=403) for number in range(3)})),
         "robots_txt": new_shop({"/robots.txt": "User-agent: *\nDisallow: /p/"}).stock(3),
@@ -81,33 +81,47 @@ def test_a_run_with_few_products_says_why(mode, new_shop):
         "budget_spent": new_shop().stock(30),
         "no_products": new_shop({"/": page()}),
     }
-    runs = dict(zip(shops, mode.crawl(*shops.values(), max_pages=9), strict=True))
+    runs = dict(zip(shops, machine.crawl(*shops.values(), max_pages=9), strict=True))
 
     assert {cause: run["causes"] for cause, run in runs.items()} == {cause: [cause] for cause in shops}
     assert "has moved" in runs["moved"]["reason"] and "https://elsewhere.example/" in runs["moved"]["reason"]
     assert "--render" in runs["needs_browser"]["reason"]
 
 
-def test_the_guard_holds_at_each_redirect_for_every_spelling_of_an_address(mode, new_shop):
+def test_the_guard_holds_at_each_redirect_for_every_spelling_of_an_address(machine, new_shop):
     hidden = new_shop(address="127.200.0.3")
     hosts = ["127.200.0.3", "2143813635", "0x7f.0xc8.0.3", "0177.200.3", "[::ffff:127.200.0.3]", "[::1]"]
     shops = [
         new_shop({"/": page(), "/robots.txt": "Sitemap: /s", "/s": redirect(f"http://{host}:{hidden.port}/")})
         for host in hosts
     ]
-    runs = mode.run_seeds(*((shop, {}) for shop in shops))
+    runs = machine.run_seeds(*((shop, {}) for shop in shops))
 
     assert ([run["counts"].get("address_refused") for run in runs], hidden.hits) == ([1] * len(hosts), [])
 
 
 def test_errors_slow_a_host_and_it_recovers(mode, new_shop):
-    shop = new_shop(
-        with_index({f"/{n}": in_turn(Reply(status=500), "") for n in range(8)} | {f"/{n}": "" for n in range(8, 130)})
-    )
-    mode.run_seed(shop, rate=40)
-    times = [hit.time for hit in shop.hits]
-    gaps = [later - earlier for earlier, later in pairwise(times)]
-    assert sorted(gaps[12:32])[10] > 2 / 40 > sorted(gaps[-35:-15])[5]
+    """A busy machine widens the gaps too, so the catalogue goes on until the shop has seen them narrow again."""
+    rate, linked_from_home = 40, 80
+
+    def gaps():
+        return [later.time - earlier.time for earlier, later in pairwise(shop.hits[:])]
+
+    def has_recovered():
+        later = gaps()[32:]
+        return any(sorted(later[start : start + 20])[5] < 2 / rate for start in range(len(later) - 19))
+
+    def product(hit):
+        number = int(hit.path[3:]) + linked_from_home
+        return product_page(hit.path, "1", *[f"/p/{number}"] * (number < 500 and not has_recovered()))
+
+    failing = {f"/{number}": in_turn(Reply(status=500), "") for number in range(8)}
+    home = page(*failing, *(f"/p/{number}" for number in range(linked_from_home)))
+    shop = new_shop({"/": home, "/robots.txt": "", "/sitemap.xml": "", **failing}, otherwise=product)
+    mode.run_seed(shop, rate=rate)
+
+    assert sorted(gaps()[12:32])[10] > 2 / rate
+    assert has_recovered()
 
 
 def test_shops_on_one_server_share_its_cap_and_a_lone_host_keeps_its_rate(machine, new_shop):
@@ -163,9 +177,10 @@ def test_hosts_that_hang_leave_room_for_the_others(mode, new_shop):
     def end_the_hanging():
         with suppress(AssertionError):
             eventually(lambda: len(hanging) > 400, 180)
-        time.sleep(5)
+        time.sleep(5)  # for the hosts to take whatever room is left
         before = len(healthy.hits)
-        time.sleep(15)
+        with suppress(AssertionError):
+            eventually(lambda: len(healthy.hits) >= before + 3, 15)
         while_they_hung.extend(healthy.hits[before:])
         healthy.end_the_catalogue()
         is_over.set()

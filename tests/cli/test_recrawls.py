@@ -6,44 +6,29 @@ from contextlib import closing
 import pytest
 
 from support.command import eventually, prices
-from support.shop import Reply
-
-
-def conditional(shop, header, condition):
-    """Serves the shop's routes with a validator, and notes each status."""
-    routes, statuses = shop.routes, {}
-
-    def answer(hit):
-        if (body := routes.get(hit.path)) is None:
-            return None
-        version = f'"{hash(body)}"' if header == "ETag" else f"Mon, 0{1 + ('9.99' in body)} Jun 2026 00:00:00 GMT"
-        statuses[hit.path] = 304 if hit.headers.get(condition) == version else 200
-        return Reply(body * (statuses[hit.path] == 200), statuses[hit.path], {header: version})
-
-    shop.routes, shop.otherwise = {}, answer
-    return routes, statuses
+from support.shop import conditional
 
 
 @pytest.mark.parametrize(
     "validator", [("ETag", "if-none-match"), ("Last-Modified", "if-modified-since")], ids=lambda v: v[0]
 )
-def test_a_304_is_an_observation_and_keeps_its_links(mode, new_shop, validator):
+def test_a_304_is_an_observation_and_keeps_its_links(machine, new_shop, validator):
     shop = new_shop().stock(3)
     late = shop.routes.pop("/p/2")
     routes, statuses = conditional(shop, *validator)
-    (first,) = mode.crawl(shop)
-    eventually(lambda: len(mode.rows("pages", "list", first["run_id"])) == 4)
+    (first,) = machine.crawl(shop)
+    eventually(lambda: len(machine.rows("pages", "list", first["run_id"])) == 4)
     routes |= {"/p/2": late, "/p/1": routes["/p/1"].replace("2.01", "9.99")}
-    (second,) = mode.crawl(shop)
+    (second,) = machine.crawl(shop)
 
     assert statuses == {"/": 304, "/c/0": 304, "/p/0": 304, "/p/1": 200, "/p/2": 200}
     assert (second["state"], second["counts"]["product"]) == ("complete", 3)
-    latest = mode.export(shop)
+    latest = machine.export(shop)
     assert (prices(latest), {row["run_id"] for row in latest}) == (
         shop.prices | {f"{shop.site}-1": "9.99"},
         {second["run_id"]},
     )
-    assert len(mode.export(shop, "--history")) == 5
+    assert len(machine.export(shop, "--history")) == 5
 
 
 def test_a_page_whose_stored_copy_is_gone_is_fetched_whole(machine, new_shop):

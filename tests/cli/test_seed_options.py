@@ -1,4 +1,4 @@
-"""What a seed's options do, in both modes."""
+"""What a seed's options do."""
 
 import base64
 import json
@@ -11,7 +11,7 @@ from support.command import eventually, prices
 from support.shop import Reply, page, product_page, redirect, with_index
 
 
-def test_patterns_depth_and_ignored_parameters(mode, new_shop):
+def test_patterns_depth_and_ignored_parameters(machine, new_shop):
     def tree():
         routes = {"/": page("/c/a", "/blog", "/p/1?ref=a", "/p/1?Ref=b", "/go"), "/go": redirect("/p/secret")}
         routes |= {"/c/a": page("/c/b", "/p/2"), "/c/b": page("/p/3"), "/blog": page("/p/4", "/p/secret")}
@@ -27,7 +27,7 @@ def test_patterns_depth_and_ignored_parameters(mode, new_shop):
         ({"depth": 0}, ""),
     ]
     shops = [tree() for _ in cases]
-    runs = mode.run_seeds(
+    runs = machine.run_seeds(
         *((shop, options | {"ignore_params": ["r*f"]}) for shop, (options, _) in zip(shops, cases, strict=True))
     )
 
@@ -76,9 +76,9 @@ def test_a_pool_of_proxies_is_used_in_turn_and_one_that_is_down_is_passed_over(m
         }
 
 
-def test_the_guard_holds_for_a_proxy_and_for_what_lies_behind_it(mode, new_shop):
+def test_the_guard_holds_for_a_proxy_and_for_what_lies_behind_it(machine, new_shop):
     hidden, proxy, shop = new_shop(address="127.200.0.2"), new_shop(), new_shop()
-    runs = mode.run_seeds((shop, {"proxy": hidden.url}), (hidden, {"proxy": proxy.url}))
+    runs = machine.run_seeds((shop, {"proxy": hidden.url}), (hidden, {"proxy": proxy.url}))
     assert ([run["counts"] for run in runs], hidden.hits, proxy.hits) == ([{"address_refused": 1}] * 2, [], [])
 
 
@@ -112,9 +112,9 @@ def test_secrets_stay_out_of_listings_and_logs(mode, new_shop):
         )
 
 
-def test_a_watch_list_fetches_only_its_urls_and_tells_of_one_that_is_gone(mode, new_shop):
+def test_a_watch_list_fetches_only_its_urls_and_tells_of_one_that_is_gone(machine, new_shop):
     shop = new_shop().stock(5)
-    run = mode.run_seed(shop, watch=[f"{shop.url}p/{number}" for number in (1, 3, 77)])
+    run = machine.run_seed(shop, watch=[f"{shop.url}p/{number}" for number in (1, 3, 77)])
 
     assert sorted(hit.path for hit in shop.hits) == ["/p/1", "/p/3", "/p/77", "/robots.txt"]
     assert (run["state"], run["reason"]) == ("complete", "1 of 3 watched URLs gave no product")
@@ -141,15 +141,15 @@ def test_an_urgent_seed_goes_ahead_of_a_big_run_on_its_host(mode, new_shop, urge
     assert shop.busiest() <= 10
 
 
-def test_seeds_spread_their_starts_over_a_window(mode):
+def test_seeds_spread_their_starts_over_a_window(machine):
     seeds = [
         {"id": f"spread-{n}", "url": f"http://127.0.0.1:9/{n}", "spread": "100h", "cron": "@yearly"} for n in range(30)
     ]
-    mode("seeds", "apply", "-", input=json.dumps(seeds))
+    machine("seeds", "apply", "-", input=json.dumps(seeds))
     listed = eventually(
-        lambda: len(found := [s for name, s in mode.seeds().items() if "spread-" in name]) == 30 and found
+        lambda: len(found := [s for name, s in machine.seeds().items() if "spread-" in name]) == 30 and found
     )
-    mode("seeds", "remove", *(seed["id"] for seed in seeds))
+    machine("seeds", "remove", *(seed["id"] for seed in seeds))
 
     hours = sorted((datetime.fromisoformat(seed["next_run_at"]).timestamp() - time.time()) / 3600 for seed in listed)
     assert 0 < hours[0] < 20 < 80 < hours[-1] < 100

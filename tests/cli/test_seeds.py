@@ -1,4 +1,4 @@
-"""`evercrawl seeds`, in both modes."""
+"""`evercrawl seeds`."""
 
 import json
 import re
@@ -108,19 +108,19 @@ def planned(mode, content, status=0):
     return [re.split(r"  +", line, maxsplit=2) for line in lines[1:]]
 
 
-def test_files_as_people_save_them_give_the_same_seeds(mode):
+def test_files_as_people_save_them_give_the_same_seeds(machine):
     def seeds(content):
-        return [row[1:] for row in planned(mode, content)]
+        return [row[1:] for row in planned(machine, content)]
 
     assert [change for change, _ in seeds(CLEAN)] == ["added", "added"]
     assert {name: seeds(content) for name, content in SAVED.items()} == dict.fromkeys(SAVED, seeds(CLEAN))
-    assert [row[0] for row in planned(mode, SAVED["JSON"])] == ["line 2, item 1", "line 9, item 2"]
-    assert planned(mode, CLEAN.encode("cp1252"), 1)[0] == [
+    assert [row[0] for row in planned(machine, SAVED["JSON"])] == ["line 2, item 1", "line 9, item 2"]
+    assert planned(machine, CLEAN.encode("cp1252"), 1)[0] == [
         "line 2",
         "invalid",
         "id: holds bytes that are not UTF-8; save it as UTF-8",
     ]
-    assert "is ambiguous" in planned(mode, CLEAN.replace("0.5", "1.500"), 1)[0][2]
+    assert "is ambiguous" in planned(machine, CLEAN.replace("0.5", "1.500"), 1)[0][2]
 
 
 @pytest.mark.slow

@@ -37,18 +37,18 @@ SPELLINGS = {
 }
 
 
-def test_every_spelling_of_a_sitemap_gives_the_same_urls(mode, new_shop):
+def test_every_spelling_of_a_sitemap_gives_the_same_urls(machine, new_shop):
     shops = []
     for path, reply in SPELLINGS.items():
         shop, urls = unlinked(new_shop)
         shop.routes |= {"/robots.txt": f"sitemap: {shop.url}{path[1:]}", path: reply(urls)}
         shops.append(shop)
 
-    for shop, run in zip(shops, mode.crawl(*shops), strict=True):
+    for shop, run in zip(shops, machine.crawl(*shops), strict=True):
         assert (run["state"], run["counts"]) == ("complete", {"no_product": 1, "sitemap": 1, "product": 3}), shop.paths
 
 
-def test_the_usual_place_an_index_another_site_and_a_sitemap_as_the_seed(mode, new_shop):
+def test_the_usual_place_an_index_another_site_and_a_sitemap_as_the_seed(machine, new_shop):
     (usual, urls), (hosted, hosted_urls), (seeded, seeded_urls) = (unlinked(new_shop) for _ in range(3))
     usual.routes |= {
         "/sitemap.xml": redirect("/i"),
@@ -64,17 +64,17 @@ def test_the_usual_place_an_index_another_site_and_a_sitemap_as_the_seed(mode, n
     seeded.routes["/s.gz"] = Reply(packed(sitemap(*seeded_urls)))
     seeded.url += "s.gz"
 
-    assert [run["state"] for run in mode.run_seeds((usual, {}), (hosted, {}), (seeded, {}))] == ["complete"] * 3
+    assert [run["state"] for run in machine.run_seeds((usual, {}), (hosted, {}), (seeded, {}))] == ["complete"] * 3
     for shop in (usual, hosted, seeded):
-        assert prices(mode.export(shop)) == shop.prices
+        assert prices(machine.export(shop)) == shop.prices
     assert (storage.paths, hosted.fetched_twice) == (["/i", "/s"], [])
     assert not any("cart" in path for path in usual.paths)
 
 
-def test_a_usual_place_with_no_sitemap_is_no_news_and_sitemaps_can_be_turned_off(mode, new_shop):
+def test_a_usual_place_with_no_sitemap_is_no_news_and_sitemaps_can_be_turned_off(machine, new_shop):
     shops = [new_shop({"/sitemap.xml": reply}).stock(1) for reply in (Reply(status=403), page("/x"), redirect("/"))]
     off = new_shop().stock(1)
-    for run in mode.run_seeds(*((shop, {}) for shop in shops), (off, {"sitemaps": False})):
+    for run in machine.run_seeds(*((shop, {}) for shop in shops), (off, {"sitemaps": False})):
         assert (run["state"], run["counts"]) == ("complete", {"no_product": 2, "product": 1})
     assert "/sitemap.xml" not in [hit.path for hit in off.hits]
 

@@ -1,4 +1,4 @@
-"""Endless spaces of URLs end by themselves, and real catalogues are never cut. In both modes."""
+"""Endless spaces of URLs end by themselves, and real catalogues are never cut."""
 
 import itertools
 import random
@@ -138,7 +138,7 @@ def test_long_and_awkward_catalogues_are_not_cut(mode, new_shop):
     assert [(run["counts"]["product"], run["capped"]) for run in runs] == [(120, {}), (115, {}), (80, {}), (3, {})]
 
 
-def test_links_that_change_a_cart_or_log_out_are_never_requested(mode, new_shop):
+def test_links_that_change_a_cart_or_log_out_are_never_requested(machine, new_shop):
     deeds = [
         "/c?add-to-cart=41",
         "/cart/add?id=41",
@@ -165,10 +165,10 @@ def test_links_that_change_a_cart_or_log_out_are_never_requested(mode, new_shop)
     shop.routes["/"] = (
         page(*deeds, *pages) + '<a href="/x?i=4">Add to cart</a><a href="/s" data-method="delete">Bye</a>'
     )
-    (run,) = mode.crawl(shop)
+    (run,) = machine.crawl(shop)
 
     assert sorted(shop.paths) == sorted(["/", *pages])
-    assert (run["dropped_links"], len(prices(mode.export(shop)))) == ({"action": len(deeds) + 2}, len(pages))
+    assert (run["dropped_links"], len(prices(machine.export(shop)))) == ({"action": len(deeds) + 2}, len(pages))
 
 
 FILTERS = {

@@ -3,14 +3,11 @@
 import json
 import random
 import signal
-import time
-from urllib.request import urlopen
 
 import pytest
 from confluent_kafka.admin import AdminClient, ConfigResource, NewPartitions
-from prometheus_client.parser import text_string_to_metric_families
 
-from evercrawl.local_cluster.services import port_of
+from evercrawl.local_cluster.services import Services
 from evercrawl_core.contracts.codec import MARKER, Decoder, Schema, current_schema, encode
 from evercrawl_core.contracts.records.dead_letters import DeadLetter
 from evercrawl_core.contracts.records.requests import Request
@@ -18,16 +15,7 @@ from evercrawl_core.contracts.records.schemas import PublishedSchema
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.service_names import RING
 from support.command import eventually, json_lines, prices
-
-
-def get(replica, path):
-    with urlopen(f"http://127.0.0.1:{port_of(replica)}{path}", timeout=10) as response:
-        return response.read().decode()
-
-
-def metric(replica, name):
-    families = text_string_to_metric_families(get(replica, "/metrics"))
-    return sum(sample.value for family in families for sample in family.samples if sample.name == name)
+from support.replica_metrics import get, metric
 
 
 def test_each_service_serves_probes_and_metrics_and_logs_json(cluster, new_shop):
@@ -106,6 +94,7 @@ def test_with_cassandra_frozen_the_writer_pauses_and_fetching_goes_on(own_cluste
 
 
 def test_a_rolling_restart_exits_cleanly_and_fetches_nothing_twice(own_cluster, new_shop):
+    own_cluster.services = Services(own_cluster.folder, own_cluster.variables)  # a fork skips the interpreter's exit
     cluster = own_cluster.start_all()
     shops = [new_shop(delay=0.2).stock(250) for _ in range(4)]
     cluster.send_seeds(*({"url": shop.url, "rate": 8} for shop in shops))
@@ -136,5 +125,5 @@ def test_init_is_safe_to_repeat_and_a_changed_partition_count_is_refused(own_clu
     config = admin.describe_configs([changelog])[changelog].result()
     assert (config["cleanup.policy"].value, config["min.insync.replicas"].value) == ("compact", "1")
     admin.create_partitions([NewPartitions(name, 5)])[name].result()
-    time.sleep(1)
+    eventually(lambda: len(admin.list_topics(name, timeout=30).topics[name].partitions) == 5)
     assert f"{name} has 5 partitions" in cluster("run", "fetcher", status=1).stderr

@@ -2,7 +2,8 @@
 
 import json
 import signal
-import time
+
+import pytest
 
 from evercrawl.local_cluster.process import stop_all
 from evercrawl_core.contracts.service_names import RING
@@ -12,6 +13,15 @@ from support.prometheus import MONITORING, prometheus_for
 from support.shop import page, product_page
 
 
+def await_data(prometheus, query):
+    """A scrape may time out."""
+    try:
+        eventually(lambda: any(value >= 0 for _, value in prometheus.query(query)), 20, pause=1)
+    except AssertionError:
+        pytest.fail(f"no data for {query}")
+
+
+@pytest.mark.slow
 def test_the_dashboard_has_data_and_alerts_fire_and_clear(own_cluster, new_shop, tmp_path):
     cluster = own_cluster
     cluster.services.variables = cluster.variables | {"EVERCRAWL_VERBOSE": "1"}
@@ -44,11 +54,8 @@ def test_the_dashboard_has_data_and_alerts_fire_and_clear(own_cluster, new_shop,
         dashboard = json.loads((MONITORING / "dashboard.json").read_text())
         queries = [target["expr"] for panel in dashboard["panels"] for target in panel["targets"]]
         queries.append(rendered("full", "ScaledObject")["fetcher"]["spec"]["triggers"][0]["metadata"]["query"])
-        empty = [query.replace("$namespace", "evercrawl").replace("$__rate_interval", "10m") for query in queries]
-        for _ in range(10):  # a scrape may time out
-            empty = [query for query in empty if not any(value >= 0 for _, value in prometheus.query(query))]
-            time.sleep(2 * bool(empty))
-        assert empty == []
+        for query in queries:
+            await_data(prometheus, query.replace("$namespace", "evercrawl").replace("$__rate_interval", "10m"))
 
         stop_all(cluster.replicas("product-extractor"), 15)
         cluster.send_seeds({"url": (late := new_shop().stock(30)).url, "rate": 100})

@@ -22,7 +22,7 @@ def test_pause_resume_and_cancel_take_hold_within_seconds(cluster, new_shop):
     cluster("seeds", "pause", shop.site)
     eventually(lambda: [(run["reason"], run["in_flight"]) for run in cluster.peek_runs(shop)] == [("paused", 0)], 20)
     before = len(shop.paths)
-    time.sleep(4)
+    time.sleep(4)  # longer than the Crawl-delay, after which the next request would come
     assert len(shop.paths) == before
 
     cluster("seeds", "resume", shop.site)
@@ -89,7 +89,7 @@ def test_the_way_to_more_partitions_keeps_seeds_secrets_and_history(own_cluster,
     stop_all(old.replicas(""), 15)
 
     (tmp_path / "new").mkdir()
-    new = Cluster(old.servers, tmp_path / "new", EVERCRAWL_KEYSPACE=old.namespace)
+    new = Cluster(old.servers, tmp_path / "new", is_warm=True, EVERCRAWL_KEYSPACE=old.namespace)
     new("init", "--partitions", 3)
     assert "2 copied" in new("seeds", "copy", "--from", old.namespace).stderr
     shop.routes = {"/": product_page("A", "6.00")}

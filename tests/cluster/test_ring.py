@@ -1,12 +1,12 @@
 """The main job, on the real servers."""
 
 import json
-import time
 
 import pytest
 import redis
 
 from support.command import eventually, prices
+from support.replica_metrics import metric
 from support.shop import page
 
 
@@ -35,7 +35,7 @@ def test_a_seed_due_every_minute_runs_again_and_history_shows_the_new_price(clus
     shop.routes["/p/0"] = lambda: first_page if shop.paths.count("/p/0") == 1 else second_page
 
     cluster.send_seeds({"url": shop.url, "scheduler": "* * * * *", "rate": 50})
-    eventually(lambda: [run["state"] for run in cluster.runs(shop)][:2] == ["complete"] * 2, 120, pause=2)
+    eventually(lambda: [run["state"] for run in cluster.peek_runs(shop)][:2] == ["complete"] * 2, 120, pause=1)
     cluster("seeds", "remove", shop.url)
 
     first, second = cluster.runs(shop)[:2]
@@ -53,7 +53,7 @@ def test_a_shop_of_50000_urls_does_not_delay_a_small_one_on_its_partition(own_cl
     cluster.crawl(alone, rate=20)
 
     cluster.send_seeds({"url": big.url})
-    eventually(lambda: any(run["waiting"] > 49_000 for run in cluster.runs(big)))
+    eventually(lambda: any(run["waiting"] > 49_000 for run in cluster.peek_runs(big)))
     (run,) = cluster.crawl(beside, rate=20)
 
     assert run["state"] == "complete"
@@ -88,14 +88,15 @@ def test_a_reader_of_products_has_every_offer_before_the_end_of_the_run(cluster,
 
 
 def test_without_a_product_extractor_fetching_goes_on_and_the_run_stays_running(own_cluster, new_shop):
-    cluster = own_cluster.start_all(but=["product-extractor"])
+    cluster = own_cluster.start_all(partitions=1, but=["product-extractor"])
     shop = new_shop().stock(30)
 
     cluster.send_seeds({"url": shop.url, "rate": 100})
-    eventually(lambda: any(run["in_flight"] == 33 and not run["waiting"] for run in cluster.runs()))
-    eventually(lambda: len(shop.paths) == 33)
-    time.sleep(3)
-    assert [run["state"] for run in cluster.runs()] == ["running"]
+    eventually(lambda: any(run["in_flight"] == 33 and not run["waiting"] for run in cluster.peek_runs()))
+    eventually(lambda: len(shop.paths) == len(cluster.read("pages")) == 33)
+    # A later run on the same partition, which needs no extractor. Its end is stored after all news of the first.
+    assert cluster.crawl(new_shop({"/robots.txt": "User-agent: *\nDisallow: /"}))[0]["state"] == "blocked"
+    assert [run["state"] for run in cluster.runs(shop)] == ["running"]
 
     cluster.services.start("product-extractor")
     assert cluster.ended_runs(shop)[0]["state"] == "complete"
@@ -120,12 +121,18 @@ def test_live_settings_change_the_rate_of_a_running_crawl(cluster, new_shop):
 
 
 def test_live_settings_bound_the_open_fetches(cluster, new_shop):
+    def readings():
+        return metric(*cluster.replicas("fetcher"), "evercrawl_dependency_seconds_count", dependency="config_redis")
+
+    def configure(*words):
+        cluster("config", *words)
+        before = readings()
+        eventually(lambda: readings() >= before + 2)  # the first may have begun before the change
+
     shop = new_shop(delay=0.25).stock(20)
-    cluster("config", "set", "concurrency:fetcher", 2)
     try:
-        time.sleep(3)  # fetchers read the settings every two seconds
+        configure("set", "concurrency:fetcher", 2)
         cluster.crawl(shop)
     finally:
-        cluster("config", "unset", "concurrency:fetcher")
-        time.sleep(3)
+        configure("unset", "concurrency:fetcher")
     assert shop.busiest(0.25) == 2

@@ -64,7 +64,7 @@ def test_a_pause_holds_the_open_run_and_a_cancel_ends_it(cluster, new_shop):
     eventually(lambda: len(shop.paths) > 5)
 
     cluster("seeds", "pause", shop.url)
-    eventually(lambda: [(run["reason"], run["in_flight"]) for run in cluster.runs(shop)] == [("paused", 0)])
+    eventually(lambda: [(run["reason"], run["in_flight"]) for run in cluster.peek_runs(shop)] == [("paused", 0)])
     fetched = len(shop.paths)
     cluster.send_seeds({"action": "cancel", "url": shop.url})
 

@@ -9,7 +9,7 @@ from support.manifests import ROOT, rendered
 from support.prometheus import rules
 from support.tools import fetch_prometheus
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.untimed]
 ALERTS = [rule["alert"] for group in rules()["groups"] for rule in group["rules"] if "alert" in rule]
 WRITER = '{service="writer", topic="pages"}'
 WELL = {

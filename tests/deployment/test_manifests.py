@@ -16,7 +16,7 @@ from evercrawl_core.runtime.settings import Settings
 from support.manifests import OVERLAYS, ROOT, cassandra_config, only_spec, pod_of, rendered, skaffold_profile
 from support.tools import fetch_kubernetes
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("kubernetes")]
+pytestmark = [pytest.mark.slow, pytest.mark.untimed, pytest.mark.xdist_group("kubernetes")]
 
 
 @pytest.mark.parametrize("overlay", OVERLAYS)

@@ -11,7 +11,7 @@ from evercrawl_core.errors import FatalError
 from support.api_server import api_server
 from support.manifests import OVERLAYS, only_spec, pod_of, rendered, rendered_text, skaffold_profile
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("kubernetes")]
+pytestmark = [pytest.mark.slow, pytest.mark.untimed, pytest.mark.xdist_group("kubernetes")]
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 """The production manifests' commands, variables and probes, against servers that want TLS and passwords."""
 
 import signal
-import time
 from contextlib import ExitStack
 from functools import partial
 
@@ -79,7 +78,7 @@ def test_a_crawl_completes_and_a_wrong_password_gives_one_plain_message(secured,
         user("config", "set", "concurrency:writer", 8)
         user("seeds", "add", shop.url, "--rate", 200, "--secret=login", "--cookie=own=a")
         user("seeds", "add", in_a_browser.url, "--rate", 200, "--render")
-        eventually(lambda: [run["state"] for run in user.runs()] == ["complete"] * 2, 120, pause=3)
+        eventually(lambda: [run["state"] for run in user.runs()] == ["complete"] * 2, 120, pause=1)
         assert prices(user.export()) == shop.prices | in_a_browser.prices
         assert set(shop.hits[-1].headers["cookie"].split("; ")) == {"own=a", "named=b"}
         metrics = f"http://127.0.200.{list(ServiceName).index(ServiceName.MONITOR) + 1}:8080/metrics"
@@ -91,10 +90,9 @@ def test_a_crawl_completes_and_a_wrong_password_gives_one_plain_message(secured,
         for server in (*secured.cassandra, *secured.redis):
             server.send(signal.SIGSTOP)
         try:
-            time.sleep(4)
-            assert all(passes(probe, *pod[1:]) for pod in pods for probe in ("livenessProbe", "readinessProbe"))
             for reading in ("cassandra_nodes_down 1.0", 'redis_up{server="redis"} 0.0'):
                 eventually(lambda: reading in httpx.get(metrics, trust_env=False).text, pause=1)  # noqa: B023
+            assert all(passes(probe, *pod[1:]) for pod in pods for probe in ("livenessProbe", "readinessProbe"))
         finally:
             for server in (*secured.cassandra, *secured.redis):
                 server.send(signal.SIGCONT)

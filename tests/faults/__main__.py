@@ -13,7 +13,7 @@ from evercrawl.cli.printing import print_table, say
 from evercrawl.local_cluster.downloads import fetch_programs
 from evercrawl_core.runtime.logs import silence_drivers
 from faults.checker import check
-from faults.kinds import KINDS, schedule
+from faults.kinds import KINDS, MAIN_KINDS, schedule
 from faults.rig import Event, Rig
 
 CALM_SECONDS = 1
@@ -65,15 +65,17 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same faults")
     parser.add_argument("--minutes", type=float, default=10, help="for how long faults begin")
     parser.add_argument("--rounds", type=int, help="end sooner, once each kind has struck so many times")
+    parser.add_argument("--main", action="store_true", help="only the main kinds, which begin each round")
     parser.add_argument(
         "--only", action="append", default=[], metavar="WORDS", help="only kinds with these in their name"
     )
     parser.add_argument("--dir", type=Path, help="an empty folder that keeps the data and the logs")
     options = parser.parse_args()
-    kinds = [kind for kind in KINDS if not options.only or any(part in kind for part in options.only)]
+    known = list(KINDS)[: MAIN_KINDS if options.main else None]
+    kinds = [kind for kind in known if not options.only or any(part in kind for part in options.only)]
     faults = schedule(options.seed, kinds)
     if not kinds:
-        parser.error(f"--only matches none of: {'; '.join(KINDS)}")
+        parser.error(f"--only matches none of: {'; '.join(known)}")
     silence_drivers()
     with tempfile.TemporaryDirectory() as scratch:
         folder, seconds = (options.dir or Path(scratch)).resolve(), options.minutes * 60

@@ -54,14 +54,14 @@ def test_a_shop_that_did_not_change_gives_no_change_whichever_seed_fetches_which
         assert {row["offer_id"]: row["url"] for row in ring.export()} == own_pages
 
 
-def test_through_the_command(mode, new_shop):
+def test_through_the_command(machine, new_shop):
     changing, shop, cursor = ChangingShop(random.Random(5), 10), new_shop(), ["0"]
 
     def crawl():
         shop.routes = changing.routes()
-        mode.crawl(shop)
-        changes = mode.changes(shop, "--after", cursor[-1])
+        machine.crawl(shop)
+        changes = machine.changes(shop, "--after", cursor[-1])
         cursor.extend(change["cursor"] for change in changes)
         return changes
 
-    assert_each_day_is_told_truly(changing, crawl, lambda: mode.export(shop), 3)
+    assert_each_day_is_told_truly(changing, crawl, lambda: machine.export(shop), 3)

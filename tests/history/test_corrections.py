@@ -78,26 +78,26 @@ def test_a_product_that_was_taken_for_a_new_one_goes_on_under_its_old_id(mode, n
     assert [(one["offer_id"], *in_words([one])) for one in mode.changes(shop)[told:]] == [(old, "price 36→30")]
 
 
-def test_a_split_takes_a_wrong_continuation_or_a_wrong_copy_apart(mode, new_shop):
+def test_a_split_takes_a_wrong_continuation_or_a_wrong_copy_apart(machine, new_shop):
     copies = {"/mug": item("5", "Mug", sku="MUG"), "/de/tasse": item("5", "Tasse", sku="MUG")}
     shop = new_shop(with_index({"/a": item("40", sku="K-1")} | copies))
-    first = mode.crawl(shop)[0]
+    first = machine.crawl(shop)[0]
     shop.routes["/a"] = item("55", "Garden hose", sku="K-1")
     for _ in range(2):
-        mode.crawl(shop)
-    kettle, mug = map(ids_by_name(mode.export(shop)).get, ("Garden hose", "Mug"))
-    assert "in an earlier one" in mode("offers", "split", kettle, "--run", first["run_id"], status=1).stderr
-    assert "There is no offer 'x'" in mode("offers", "merge", kettle, "x", status=1).stderr
-    told = len(mode.changes(shop))
+        machine.crawl(shop)
+    kettle, mug = map(ids_by_name(machine.export(shop)).get, ("Garden hose", "Mug"))
+    assert "in an earlier one" in machine("offers", "split", kettle, "--run", first["run_id"], status=1).stderr
+    assert "There is no offer 'x'" in machine("offers", "merge", kettle, "x", status=1).stderr
+    told = len(machine.changes(shop))
 
-    hose = mode("offers", "split", kettle).stdout.strip()
-    cup = mode("offers", "split", mug, "--url", f"{shop.url}de/tasse").stdout.strip()
-    assert {one: histories(mode, shop)[one] for one in (kettle, hose)} == {kettle: ["40"], hose: ["55", "55"]}
+    hose = machine("offers", "split", kettle).stdout.strip()
+    cup = machine("offers", "split", mug, "--url", f"{shop.url}de/tasse").stdout.strip()
+    assert {one: histories(machine, shop)[one] for one in (kettle, hose)} == {kettle: ["40"], hose: ["55", "55"]}
     shop.routes["/de/tasse"] = item("6", "Tasse", sku="MUG")
     for _ in range(2):
-        mode.crawl(shop)
-    assert ids_by_name(mode.export(shop)) == {"Garden hose": hose, "Mug": mug, "Tasse": cup}
-    assert {(one["offer_id"], one["kind"], one["reason"]) for one in mode.changes(shop)[told:]} == {
+        machine.crawl(shop)
+    assert ids_by_name(machine.export(shop)) == {"Garden hose": hose, "Mug": mug, "Tasse": cup}
+    assert {(one["offer_id"], one["kind"], one["reason"]) for one in machine.changes(shop)[told:]} == {
         (kettle, "delisted", "split"),
         (hose, "new", "split"),
         (cup, "new", "split"),

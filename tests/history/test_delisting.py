@@ -16,7 +16,7 @@ def stale(rows):
     return sorted(row["sku"] for row in rows if "stale" in row["flags"])
 
 
-def test_an_outage_a_block_or_a_redesign_delists_nothing_and_leaves_the_offers_stale(mode, new_shop):
+def test_an_outage_a_block_or_a_redesign_delists_nothing_and_leaves_the_offers_stale(machine, new_shop):
     days = {
         "all is 404": {},
         "all products are 404": {"/": page(*THREE)},
@@ -26,21 +26,21 @@ def test_an_outage_a_block_or_a_redesign_delists_nothing_and_leaves_the_offers_s
         "robots.txt forbids it": with_index(THREE) | {"/robots.txt": "User-agent: *\nDisallow: /p/"},
     }
     shops = [new_shop(with_index(THREE)) for _ in days]
-    mode.crawl(*shops)
+    machine.crawl(*shops)
     for shop, routes in zip(shops, days.values(), strict=True):
         shop.routes = routes
     for flagged in ([], [], ["A", "B", "C"]):
-        mode.crawl(*shops)
-        assert [stale(mode.export(shop)) for shop in shops] == [flagged] * len(shops)
+        machine.crawl(*shops)
+        assert [stale(machine.export(shop)) for shop in shops] == [flagged] * len(shops)
 
     for shop in shops:
         shop.routes = with_index(THREE)
-    mode.crawl(*shops)
+    machine.crawl(*shops)
     for shop in shops:
-        assert (stale(mode.export(shop)), in_words(mode.changes(shop))) == ([], ["new →5"] * 3)
+        assert (stale(machine.export(shop)), in_words(machine.changes(shop))) == ([], ["new →5"] * 3)
 
 
-def test_a_page_that_stands_in_for_a_product_makes_it_stale(mode, new_shop):
+def test_a_page_that_stands_in_for_a_product_makes_it_stale(machine, new_shop):
     stand_ins = {
         "A": "<h1>Error establishing a database connection</h1>",
         "B": "<title>Wartungsarbeiten | Shop</title>",
@@ -51,20 +51,20 @@ def test_a_page_that_stands_in_for_a_product_makes_it_stale(mode, new_shop):
     }
     routes = {f"/p/{name}": product_page(name, "5") for name in "ABCDEFGHIJKLM"}
     shop = new_shop(with_index(routes))
-    mode.crawl(shop)
+    machine.crawl(shop)
     shop.routes |= {f"/p/{name}": body for name, body in stand_ins.items()} | {"/gate": "<h1>Are you over 18?</h1>"}
     for _ in range(3):
-        (run,) = mode.crawl(shop)
-    assert (stale(mode.export(shop)), run["state"], run["causes"]) == (list("ABCDE"), "partial", ["errors"])
-    assert [change["url"] for change in mode.changes(shop) if change["kind"] != "new"] == [f"{shop.url}p/F"]
+        (run,) = machine.crawl(shop)
+    assert (stale(machine.export(shop)), run["state"], run["causes"]) == (list("ABCDE"), "partial", ["errors"])
+    assert [change["url"] for change in machine.changes(shop) if change["kind"] != "new"] == [f"{shop.url}p/F"]
 
 
-def test_a_product_that_moves_from_a_page_that_robots_txt_now_forbids_keeps_its_history(mode, new_shop):
+def test_a_product_that_moves_from_a_page_that_robots_txt_now_forbids_keeps_its_history(machine, new_shop):
     shop = new_shop(with_index({"/old/4": item("40", sku="K-1")}))
-    mode.crawl(shop)
+    machine.crawl(shop)
     shop.routes = with_index({"/p/k": item("35", sku="K-1")}) | {"/robots.txt": "User-agent: *\nDisallow: /old/"}
-    mode.crawl(shop)
-    assert in_words(mode.changes(shop)) == ["new →40", "price 40→35"]
+    machine.crawl(shop)
+    assert in_words(machine.changes(shop)) == ["new →40", "price 40→35"]
 
 
 def test_a_product_that_goes_during_a_long_outage_is_delisted_after_it():
@@ -75,28 +75,28 @@ def test_a_product_that_goes_during_a_long_outage_is_delisted_after_it():
     assert in_words(ring.crawl(after) + ring.crawl(after)) == ["delisted 5→"] * 2
 
 
-def test_what_a_budget_keeps_leaving_out_is_stale(mode, new_shop):
+def test_what_a_budget_keeps_leaving_out_is_stale(machine, new_shop):
     shop = new_shop(with_index(THREE))
-    mode.crawl(shop)
+    machine.crawl(shop)
     for _ in range(3):
-        (run,) = mode.crawl(shop, max_pages=2)
-    rows = mode.export(shop)
+        (run,) = machine.crawl(shop, max_pages=2)
+    rows = machine.export(shop)
     assert stale(rows) == sorted(row["sku"] for row in rows if row["run_id"] != run["run_id"]) != []
 
 
-def test_a_watched_page_is_delisted_by_its_own_answers(mode, new_shop):
+def test_a_watched_page_is_delisted_by_its_own_answers(machine, new_shop):
     shop = new_shop({"/old": redirect("/p/A"), "/v": variants_page("Tee", {"S": "1", "L": "2"}), **THREE})
     watched = [shop.url + path for path in ("old", "v", "p/B")]
-    mode.run_seed(shop, watch=watched)
+    machine.run_seed(shop, watch=watched)
     shop.routes = {"/v": variants_page("Tee", {"S": "1"}), "/p/B": Reply("No", 403)}
     for _ in range(2):
-        mode.run_seed(shop, watch=watched)
-    assert prices(mode.export(shop)) == {"S": "1", "B": "5"}
-    assert prices(mode.export(shop, "--delisted")) == {"A": "5", "L": "2", "S": "1", "B": "5"}
+        machine.run_seed(shop, watch=watched)
+    assert prices(machine.export(shop)) == {"S": "1", "B": "5"}
+    assert prices(machine.export(shop, "--delisted")) == {"A": "5", "L": "2", "S": "1", "B": "5"}
     assert set(shop.paths) == {"/old", "/p/A", "/v", "/p/B"}
 
 
-def test_account_links_leave_a_run_complete_and_products_behind_a_login_do_not(mode, new_shop):
+def test_account_links_leave_a_run_complete_and_products_behind_a_login_do_not(machine, new_shop):
     walls = {
         "/my-account/orders/": redirect("/login"),
         "/mein-konto": Reply(status=401),
@@ -107,23 +107,23 @@ def test_account_links_leave_a_run_complete_and_products_behind_a_login_do_not(m
     }
     small = new_shop(with_index({"/p/A": THREE["/p/A"]} | walls))
     closed = new_shop(with_index(THREE | {"/p/B": redirect("/login"), "/p/C": redirect("/login")} | walls))
-    runs = mode.crawl(small, closed)
+    runs = machine.crawl(small, closed)
     assert [(run["state"], run["causes"]) for run in runs] == [("complete", []), ("partial", ["login_required"])]
 
 
-def test_a_shop_that_moves_to_another_host_gives_no_change(mode, new_shop):
+def test_a_shop_that_moves_to_another_host_gives_no_change(machine, new_shop):
     routes = {"/a": item("40", sku="K-1"), "/b": item("20", "Polo"), "/unlinked": item("9", "Peg")}
     old = new_shop(with_index(routes))
-    mode.crawl(old)
+    machine.crawl(old)
     new = new_shop(with_index({"/a": routes["/a"], "/b": item("16", "Polo Shirt")}), address=old.site)
     new.routes["/unlinked"] = routes["/unlinked"]
     old.routes = {path: redirect(new.url + path[1:], 301) for path in old.routes}
     for _ in range(3):
         earlier = len(old.paths)
-        (run,) = mode.crawl(old)
+        (run,) = machine.crawl(old)
 
-    assert in_words(mode.changes(old)) == ["new →20", "new →40", "new →9", "price 20→16"]
-    assert sorted(row["url"] for row in mode.export(old)) == [new.url + path[1:] for path in routes]
+    assert in_words(machine.changes(old)) == ["new →20", "new →40", "new →9", "price 20→16"]
+    assert sorted(row["url"] for row in machine.export(old)) == [new.url + path[1:] for path in routes]
     assert (run["state"], old.paths[earlier:]) == ("complete", ["/"])
 
 
@@ -138,19 +138,19 @@ def with_repeats(price):
     return with_index(copies | own)
 
 
-def test_pages_that_only_repeat_offers_are_soon_left_out(mode, new_shop):
+def test_pages_that_only_repeat_offers_are_soon_left_out(machine, new_shop):
     shop = new_shop(with_repeats("40"))
     for _ in range(3):
         earlier = len(shop.paths)
-        (run,) = mode.crawl(shop)
+        (run,) = machine.crawl(shop)
     own = [f"/p/kettle-{number}" for number in range(4)]
     assert (sorted(shop.paths[earlier:]), run["dropped_links"], run["state"]) == (
         ["/", *own],
         {"repeat": 12},
         "complete",
     )
-    assert sorted(row["url"] for row in mode.export(shop)) == [shop.url + path[1:] for path in own]
-    assert f"it only repeats {shop.url}p/kettle-0" in mode("explain", f"{shop.url}p/kettle-0/review").stdout
+    assert sorted(row["url"] for row in machine.export(shop)) == [shop.url + path[1:] for path in own]
+    assert f"it only repeats {shop.url}p/kettle-0" in machine("explain", f"{shop.url}p/kettle-0/review").stdout
 
 
 def test_a_repeat_that_was_left_out_is_looked_at_again():

@@ -15,22 +15,22 @@ RULE = {"price": "i::attr(data-pay)"}
 KETTLE = shop_page("<p>$9.00</p>", below='<i data-pay="7" data-other="5"></i>')
 
 
-def test_a_watch_list_reads_a_page_as_the_shops_seed_does(mode, new_shop):
+def test_a_watch_list_reads_a_page_as_the_shops_seed_does(machine, new_shop):
     shop = new_shop(with_index({"/p/kettle": KETTLE}))
     for _ in range(2):
-        mode.run_seed(shop, rules=RULE, currency="CAD")
-        mode.run_seed(shop, id=f"{shop.url} list", watch=[f"{shop.url}p/kettle"])
-    assert [(row["price"], row["currency"]) for row in mode.export(shop, "--history")] == [("7", "CAD")] * 4
-    assert in_words(mode.changes(shop)) == ["new →7"]
+        machine.run_seed(shop, rules=RULE, currency="CAD")
+        machine.run_seed(shop, id=f"{shop.url} list", watch=[f"{shop.url}p/kettle"])
+    assert [(row["price"], row["currency"]) for row in machine.export(shop, "--history")] == [("7", "CAD")] * 4
+    assert in_words(machine.changes(shop)) == ["new →7"]
 
 
-def test_a_seed_for_one_region_says_nothing_of_another(mode, new_shop):
+def test_a_seed_for_one_region_says_nothing_of_another(machine, new_shop):
     shop = new_shop(
         {"/ca/": page("/ca/p", "/us/p", "/ca/q"), "/ca/p": KETTLE, "/us/p": KETTLE, "/ca/q": redirect("/us/q")}
     )
     shop.routes["/us/q"] = shop_page("<p>$3.00</p>", name="Peg", below='<i data-pay="2"></i>')
-    mode.run_seed(shop, url=f"{shop.url}ca/", rules=RULE, currency="CAD")
-    found = {row["url"].removeprefix(shop.url): (row["price"], row["currency"]) for row in mode.export(shop)}
+    machine.run_seed(shop, url=f"{shop.url}ca/", rules=RULE, currency="CAD")
+    found = {row["url"].removeprefix(shop.url): (row["price"], row["currency"]) for row in machine.export(shop)}
     assert found == {"ca/p": ("7", "CAD"), "us/p": ("9.00", None), "us/q": ("3.00", None)}
 
 

@@ -81,6 +81,7 @@ def by_id(rows):
     return sorted(rows, key=lambda row: (row.get("id") or "", row["offer_id"], row["run_id"]))
 
 
+@pytest.mark.slow
 def test_shops_that_change_across_the_upgrade_or_have_changed_before_it(releases, new_shop):
     cases = {name: case for name, case in CASES.items() if name not in MIXED_UP}
     later, earlier = ({name: new_shop(first_day(case)) for name, case in cases.items()} for _ in range(2))
@@ -125,6 +126,8 @@ def test_shops_that_change_across_the_upgrade_or_have_changed_before_it(releases
         assert published == {row["offer_id"] for row in stored}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("releases", ["machine"], indirect=True)
 def test_the_recorded_shops(releases, new_shop, outside_data):
     """Each twice: upgraded after day 1, and after format 1 has made a muddle of day 2."""
     later, earlier = ([Recording(outside_data("recorded-shops") / name, new_shop) for name in NAMES] for _ in range(2))

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 from evercrawl.local_cluster.services import EVERCRAWL
-from support.warm_start import run_warm
+from support.warm_start import can_start_warm, run_warm
 
 
 def eventually(probe, seconds=90, pause=0.2):
@@ -38,8 +38,7 @@ class Command:
     def __call__(self, *arguments, status=0, text=True, input=None, **variables):
         words, variables = list(map(str, arguments)), self.variables | variables
         given = input.encode() if isinstance(input, str) else input
-        # Any other variable may be one that an import reads.
-        if all(name.startswith("EVERCRAWL_") for name in variables):
+        if can_start_warm(variables):
             result = run_warm(words, self.folder, os.environ | variables, given, 240)
         else:
             options = {"cwd": self.folder, "env": os.environ | variables, "input": given, "timeout": 240}

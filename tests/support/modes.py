@@ -14,13 +14,15 @@ from evercrawl.local_cluster.process import Process, stop_all
 from evercrawl.local_cluster.services import EVERCRAWL, Services, port_of
 from evercrawl_core.contracts.service_names import RING
 from evercrawl_core.runtime.kafka.clients import Kafka
+from evercrawl_core.runtime.kafka.lag import LagMeter
 from evercrawl_core.runtime.kafka.topic_reader import TopicReader
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_store.cassandra import cassandra_store
+from evercrawl_store.cassandra import CassandraBackend, cassandra_store
 from evercrawl_store.sqlite import EmptyFileError, SqliteBackend
 from evercrawl_store.store import Store
 from support.api import Api
 from support.command import Command, eventually, json_lines
+from support.warm_start import WarmProcess
 
 ALLOWED = "127.0.0.0/9"  # the rest of loopback stands for private networks
 _namespaces = (f"test_{os.getpid()}_{number}" for number in itertools.count())
@@ -58,12 +60,21 @@ class Mode(Command):
     def start_due(self):
         """A cluster does that by itself."""
 
+    def await_the_writer(self):
+        """One machine has stored everything by the end of a run."""
+
+    def documents(self, table):
+        with closing(self.open_backend()) as backend:
+            return [json.loads(row.value) for row in backend.scan(table)]
+
 
 class OneMachine(Mode):
+    def open_backend(self):
+        return SqliteBackend(self.folder / "evercrawl.db", create=False)
+
     def stored_runs(self, site):
-        file = self.folder / "evercrawl.db"
-        if file.exists():
-            with suppress(EmptyFileError), closing(Store(SqliteBackend(file, create=False), Settings())) as store:
+        if (self.folder / "evercrawl.db").exists():
+            with suppress(EmptyFileError), closing(Store(self.open_backend(), Settings())) as store:
                 return list(store.runs.of_site(site))
         return []
 
@@ -101,13 +112,13 @@ class OneMachine(Mode):
 class Cluster(Mode):
     """An installation of its own, on shared servers."""
 
-    def __init__(self, servers, folder, **variables):
+    def __init__(self, servers, folder, *, is_warm=False, **variables):
         own = {"EVERCRAWL_NAMESPACE": next(_namespaces), "EVERCRAWL_ALLOW_NETWORKS": ALLOWED}
         super().__init__(folder, servers.variables | own | variables)
         self.servers = servers
         self.namespace = self.variables["EVERCRAWL_NAMESPACE"]
         self.kafka = Kafka(self.variables["EVERCRAWL_KAFKA"], self.namespace)
-        self.services = Services(folder, self.variables)
+        self.services = Services(folder, self.variables, WarmProcess if is_warm else Process)
 
     @property
     def settings(self):
@@ -120,6 +131,14 @@ class Cluster(Mode):
 
     def stored_runs(self, site):
         return self.store.runs.of_site(site)
+
+    def open_backend(self):
+        return CassandraBackend(self.settings, 30)
+
+    def await_the_writer(self):
+        """A run's pages and outcomes may be stored after its end."""
+        with closing(LagMeter(self.kafka)) as meter:
+            eventually(lambda: not any(any(lag.waiting) for lag in meter.measure() if lag.service == "writer"), pause=1)
 
     def close(self):
         stop_all(self.services.processes, 15)

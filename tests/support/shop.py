@@ -92,6 +92,21 @@ def in_turn(*replies):
     return lambda: remaining.pop(0) if len(remaining) > 1 else remaining[0]
 
 
+def conditional(shop, header, condition):
+    """Serves the shop's routes with a validator, and notes each status."""
+    routes, statuses = shop.routes, {}
+
+    def answer(hit):
+        if (body := routes.get(hit.path)) is None:
+            return None
+        version = f'"{hash(body)}"' if header == "ETag" else f"Mon, 0{1 + ('9.99' in body)} Jun 2026 00:00:00 GMT"
+        statuses[hit.path] = 304 if hit.headers.get(condition) == version else 200
+        return Reply(body * (statuses[hit.path] == 200), statuses[hit.path], {header: version})
+
+    shop.routes, shop.otherwise = {}, answer
+    return routes, statuses
+
+
 class Shop:
     """`routes` maps a path to text, a Reply, or a function that gives either. Each shop is a site of its own.
 

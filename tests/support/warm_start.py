@@ -1,48 +1,113 @@
 """Runs the command's `main` in a new process that is forked from one with the imports done.
 
-The tests make over a thousand calls, and imports are most of a call's time.
+The tests start thousands of commands and replicas, and imports are most of what those cost. `Command.start`, the fault
+rig and the tests of `evercrawl cluster` start theirs cold, as users do.
 """
 
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
+from evercrawl.local_cluster.process import Process
+from evercrawl.local_cluster.services import EVERCRAWL
+
+# Not the monitor: every replica would then serve its metrics.
+PRELOADED = [
+    "evercrawl.cli.crawl_report",
+    "evercrawl.files.seed_files",
+    "evercrawl.operations.diagnosis.explanation",
+    "evercrawl_fetcher.service",
+    "evercrawl_product_extractor.service",
+    "evercrawl_raw_extractor.service",
+    "evercrawl_scheduler.service",
+    "evercrawl_url_filter.service",
+    "evercrawl_writer.service",
+]
+assert all(map(find_spec, PRELOADED)), "the fork server would pass over a wrong name in silence"
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(
-    [
-        "evercrawl.cli.crawl_report",
-        "evercrawl.operations.diagnosis.explanation",
-        "evercrawl.files.seed_files",
-        "evercrawl_store.cassandra",
-    ]
-)
+_forks.set_forkserver_preload(PRELOADED)
+
+
+def can_start_warm(variables):
+    """Any other variable may be one that an import reads."""
+    return all(name.startswith("EVERCRAWL_") for name in variables)
 
 
 def run_warm(arguments, folder, variables, input, seconds):
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("in", "out", "err")]
-        for stream, content in zip(streams, (input or b"", b"", b""), strict=True):
-            stream.write_bytes(content)
-        child = _forks.Process(target=_main, args=(arguments, folder, variables, streams))
-        child.start()
+        streams[0].write_bytes(input or b"")
+        child = _Fork(arguments, folder, variables, streams)
         try:
-            child.join(seconds)
-            assert child.exitcode is not None, f"{arguments} took over {seconds} s"
+            status = child.wait(seconds)
         finally:
             child.kill()
-        return subprocess.CompletedProcess(arguments, child.exitcode, *(one.read_bytes() for one in streams[1:]))
+        return subprocess.CompletedProcess(arguments, status, *(one.read_bytes() for one in streams[1:]))
+
+
+class WarmProcess(Process):
+    def __init__(self, name, command, folder, variables):
+        self._is_warm = can_start_warm(variables)
+        super().__init__(name, command, folder, variables)
+
+    def start(self):
+        if not self._is_warm:
+            super().start()
+            return
+        self.log.touch()
+        streams = [Path(os.devnull), self.log, self.log]
+        self._child = _Fork(self._command[len(EVERCRAWL) :], self.log.parent, self._variables, streams)
+
+
+class _Fork:
+    """What the tests use of `subprocess.Popen`."""
+
+    def __init__(self, arguments, folder, variables, streams):
+        self._arguments = arguments
+        self._child = _forks.Process(target=_main, args=(arguments, folder, variables, streams))
+        self._child.start()
+        self.pid = self._child.pid
+
+    def poll(self):
+        return self._child.exitcode
+
+    def wait(self, seconds=None):
+        self._child.join(seconds)
+        if self.poll() is None:
+            raise subprocess.TimeoutExpired(self._arguments, seconds)
+        return self.poll()
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
 
 def _main(arguments, folder, variables, streams):
     from evercrawl.cli import main
 
+    os.setsid()
+    threading.Thread(target=_end_with_the_tests, daemon=True).start()
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
+    os.sched_getaffinity = lambda _: {0}  # a crawl starts a parser for each core, and these start cold
     for number, stream in enumerate(streams):
-        os.dup2(os.open(stream, os.O_RDWR), number)
+        os.dup2(os.open(stream, os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
     sys.stdin, sys.argv = streams[0].open(), ["evercrawl", *arguments]
     main()
+
+
+def _end_with_the_tests():
+    multiprocessing.parent_process().join()
+    os._exit(1)

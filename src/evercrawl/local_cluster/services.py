@@ -19,8 +19,9 @@ EVERCRAWL = (sys.executable, "-P", "-m", "evercrawl")
 class Services:
     """A context manager."""
 
-    def __init__(self, folder: Path, variables: dict[str, str]) -> None:
+    def __init__(self, folder: Path, variables: dict[str, str], new_process: type[Process] = Process) -> None:
         self.variables = variables
+        self._new_process = new_process
         self.processes: list[Process] = []
         self._folder = folder.resolve()
         self._started: Counter[str] = Counter()
@@ -49,7 +50,7 @@ class Services:
         name = f"{service}-{self._started[service]}"
         (self._folder / f"{name}.log").unlink(missing_ok=True)
         command = [*EVERCRAWL, "run", service, "--host=127.0.0.1", "--port=0"]
-        self.processes.append(Process(name, command, self._folder, self.variables | variables))
+        self.processes.append(self._new_process(name, command, self._folder, self.variables | variables))
         return self.processes[-1]
 
 

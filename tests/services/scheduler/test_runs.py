@@ -76,6 +76,22 @@ def test_a_cancel_waits_a_bounded_time_for_verdicts():
     assert (partition.ended[0].state, partition.ended[0].counts["unjudged"]) == ("cancelled", 1)
 
 
+def test_errors_slow_a_host_and_sixty_answers_undo_it():
+    partition, rates = opened(map(str, range(200)), rate=40), []
+    while requests := partition.turn():
+        for request in requests:
+            rates.append(request.rate)
+            if len(rates) <= 8:
+                partition.report(request, Outcome.SERVER_ERROR)
+            else:
+                partition.answer(request)
+            answered = len(rates) - 8
+        if answered >= 60:
+            break
+    assert min(rates) < 10
+    assert {request.rate for request in partition.turn()} == {40}
+
+
 def test_a_hold_outlives_its_scheduler_and_the_host_is_slowed_after_it():
     partition = opened(["a", "b"], rate=10)
     a, b = partition.turn()
