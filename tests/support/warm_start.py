@@ -21,14 +21,18 @@ from evercrawl.local_cluster.services import EVERCRAWL
 # Not the monitor: every replica would then serve its metrics.
 PRELOADED = [
     "evercrawl.cli.crawl_report",
+    "evercrawl.cluster_runner",
+    "evercrawl.embedded.ring",
     "evercrawl.files.seed_files",
     "evercrawl.operations.diagnosis.explanation",
-    "evercrawl_fetcher.service",
-    "evercrawl_product_extractor.service",
-    "evercrawl_raw_extractor.service",
-    "evercrawl_scheduler.service",
-    "evercrawl_url_filter.service",
-    "evercrawl_writer.service",
+    "evercrawl_fetcher.fetcher",
+    "evercrawl_product_extractor.product_extractor",
+    "evercrawl_raw_extractor.raw_extractor",
+    "evercrawl_scheduler.partition.replica",
+    "evercrawl_store.cassandra",
+    "evercrawl_url_filter.bloom",
+    "evercrawl_url_filter.url_filter",
+    "evercrawl_writer.writer",
 ]
 assert all(map(find_spec, PRELOADED)), "the fork server would pass over a wrong name in silence"
 _forks = multiprocessing.get_context("forkserver")
