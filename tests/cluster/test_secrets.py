@@ -20,8 +20,8 @@ def behind_a_proxy(new_shop):
     return shop, proxy, SECRETS | {"proxies": [proxy.url.replace("//", "//ann:hunter2@")]}
 
 
-def readable_in_topics(cluster):
-    return {topic: sum(b"hunter2" in (one.value() or b"") for one in cluster.read(topic)) for topic in Topic}
+def readable_in_topics(cluster, topics=Topic):
+    return {topic: sum(b"hunter2" in (one.value() or b"") for one in cluster.read(topic)) for topic in topics}
 
 
 def scheduler_files(cluster):
@@ -74,12 +74,13 @@ def test_an_upgrade_in_the_wrong_order_fetches_nothing_without_its_secrets(own_c
     cluster("init", "--partitions", 1, **release_1)
     cluster.services.start(*RING, **release_1)
     cluster.send_seeds(seed)
-    eventually(lambda: '"complete"' in cluster("runs", "--json", **release_1).stdout, pause=1)
+    eventually(lambda: [run["state"] for run in cluster.peek_runs()] == ["complete"], pause=1)
     assert any(file.stat().st_mode & 0o077 for file in scheduler_files(cluster))
 
     upgraded = [service for service in RING if service != "fetcher"]
     stop_all([one for service in upgraded for one in cluster.replicas(service)], 20)
-    before, requests = readable_in_topics(cluster), len(proxy.hits)
+    before = readable_in_topics(cluster, set(Topic) - {Topic.OFFERS}) | {Topic.OFFERS: 0}  # format 1 lacks it
+    requests = len(proxy.hits)
     cluster.start_all(partitions=1, but=["fetcher"])
     runs = cluster.run_seeds((shop, secrets), (late, SECRETS))
     assert ([run["state"] for run in runs], shop.hits, late.hits, len(proxy.hits)) == (["failed"] * 2, [], [], requests)

@@ -67,10 +67,11 @@ STATEMENTS = {
 # Pictures, and excerpts of what only a broken or a large installation prints. Each is known by the start of its
 # block, and has the words that it must share with the source or the manifests.
 ILLUSTRATIONS = {
+    "in, from `frontier`": ["discovery", "scheduler-changelog", "requests"],
     "seeds\n": ["raw-extractor", "product-extractor", "url-filter", "price-changes"],
     "the secret 'trade-login'": ["does not list the site"],
     "lake/history/": ["history/", "date=", ".warc.gz"],
-    "The product-extractor is 750 s": ["s behind on", "More replicas would help, up to"],
+    "The product-extractor is 750 s": ["s behind on", "More replicas would help"],
     "ConsumerLagGrowing": ["ConsumerLagGrowing", "and not catching up"],
 }
 

@@ -112,7 +112,7 @@ class Terminal:
         variables = dict(line.split("=", 1) for line in state.read_text().split("\0") if line)
         self.folder = Path(variables["PWD"])
         self.variables = {name: value for name, value in variables.items() if name.startswith("EVERCRAWL_")}
-        return (result.stdout or "") + result.stderr
+        return f"{result.stdout or ''}\n{result.stderr}"
 
     def _on_a_screen(self, statement):
         screen, output = pty.openpty()

@@ -82,7 +82,7 @@ class OneMachine(Mode):
     def serving(self, *command, **variables):
         (self.folder / "serve.log").unlink(missing_ok=True)
         variables = self.variables | {"EVERCRAWL_ALLOW_NETWORKS": ALLOWED} | variables
-        self.server = Process("serve", [*EVERCRAWL, *(command or ["serve"]), "--port=0"], self.folder, variables)
+        self.server = WarmProcess("serve", [*EVERCRAWL, *(command or ["serve"]), "--port=0"], self.folder, variables)
         try:
             self.server.await_ready(lambda: "Ctrl-C" in self.server.log.read_text())
             with Api(re.search(r":(\d+)/", self.server.log.read_text())[1]) as api:

@@ -4,7 +4,7 @@ The tests start thousands of commands and replicas, and imports are most of what
 rig and the tests of `evercrawl cluster` start theirs cold, as users do.
 """
 
-import multiprocessing
+import multiprocessing.forkserver
 import os
 import signal
 import subprocess
@@ -12,31 +12,22 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
-from importlib.util import find_spec
+from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 from evercrawl.local_cluster.process import Process
 from evercrawl.local_cluster.services import EVERCRAWL
+from support.warm_parsers import parser_server, use_parser_server
 
-# Not the monitor: every replica would then serve its metrics.
-PRELOADED = [
-    "evercrawl.cli.crawl_report",
-    "evercrawl.cluster_runner",
-    "evercrawl.embedded.ring",
-    "evercrawl.files.seed_files",
-    "evercrawl.operations.diagnosis.explanation",
-    "evercrawl_fetcher.fetcher",
-    "evercrawl_product_extractor.product_extractor",
-    "evercrawl_raw_extractor.raw_extractor",
-    "evercrawl_scheduler.partition.replica",
-    "evercrawl_store.cassandra",
-    "evercrawl_url_filter.bloom",
-    "evercrawl_url_filter.url_filter",
-    "evercrawl_writer.writer",
-]
-assert all(map(find_spec, PRELOADED)), "the fork server would pass over a wrong name in silence"
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(PRELOADED)
+
+
+@cache
+def _start_the_fork_server():
+    _forks.set_forkserver_preload(["support.preloaded"])
+    with patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parents[1])):
+        multiprocessing.forkserver.ensure_running()
 
 
 def can_start_warm(variables):
@@ -75,7 +66,8 @@ class _Fork:
 
     def __init__(self, arguments, folder, variables, streams):
         self._arguments = arguments
-        self._child = _forks.Process(target=_main, args=(arguments, folder, variables, streams))
+        _start_the_fork_server()
+        self._child = _forks.Process(target=_main, args=(arguments, folder, variables, streams, parser_server()))
         self._child.start()
         self.pid = self._child.pid
 
@@ -97,7 +89,8 @@ class _Fork:
         self.send_signal(signal.SIGKILL)
 
 
-def _main(arguments, folder, variables, streams):
+def _main(arguments, folder, variables, streams, parsers):
+    assert "support.preloaded" in sys.modules, "the fork server passes over a failed import in silence"
     from evercrawl.cli import main
 
     os.setsid()
@@ -105,7 +98,7 @@ def _main(arguments, folder, variables, streams):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
-    os.sched_getaffinity = lambda _: {0}  # a crawl starts a parser for each core, and these start cold
+    use_parser_server(parsers)
     for number, stream in enumerate(streams):
         os.dup2(os.open(stream, os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
     sys.stdin, sys.argv = streams[0].open(), ["evercrawl", *arguments]
