@@ -32,8 +32,8 @@ os.environ["EVERCRAWL_BROWSER_SANDBOX"] = "off"  # the tests may run as root; th
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of commands would each compile the source anew
 
 
-_SHARED_SERVERS = pytest.StashKey()
-SHARED_CLUSTERS = 3  # with -n, each belongs to one worker; the others run the tests that have a cluster of their own
+_SHARED_SERVERS, _CLUSTER = pytest.StashKey(), pytest.StashKey()
+SHARED_CLUSTERS = 2  # with -n, each belongs to one worker; the others run the tests that have a cluster of their own
 
 
 def pytest_addoption(parser):
@@ -68,6 +68,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.quick)
             item.add_marker(pytest.mark.untimed)
     items.sort(key=_place)
+
+
+def pytest_runtest_teardown(item, nextitem):
+    """Even an idle cluster takes CPU from the tests that follow."""
+    if _CLUSTER in item.config.stash and not (nextitem and "cluster" in _needs(nextitem)):
+        item.config.stash[_CLUSTER].close()
+        del item.config.stash[_CLUSTER]
 
 
 def _needs(item):
@@ -107,12 +114,13 @@ def own_stack(shared_stack):
     shared_stack.close()
 
 
-@pytest.fixture(scope="session")
-def cluster(servers, shared_stack, tmp_path_factory):
-    """One replica of each service. Tests share it, each with shops of its own, and leave it whole."""
-    cluster = Cluster(servers, tmp_path_factory.mktemp("cluster"), is_warm=True)
-    shared_stack.callback(cluster.close)
-    return cluster.start_all()
+@pytest.fixture
+def cluster(servers, tmp_path_factory, pytestconfig):
+    """One replica of each service. Tests in a row share it, each with shops of its own, and leave it whole."""
+    if _CLUSTER not in pytestconfig.stash:
+        pytestconfig.stash[_CLUSTER] = Cluster(servers, tmp_path_factory.mktemp("cluster"), is_warm=True)
+        pytestconfig.stash[_CLUSTER].start_all(partitions=2)
+    return pytestconfig.stash[_CLUSTER]
 
 
 @pytest.fixture

@@ -45,6 +45,7 @@ def test_a_terminal_gets_progress_a_table_and_a_summary(machine, new_shop):
 
 
 @pytest.mark.slow
+@pytest.mark.heavy
 def test_five_kills_lose_nothing_and_repeat_little(machine, new_shop):
     shop, rate = new_shop().stock(600), 100
     for kill in range(1, 6):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from confluent_kafka.admin import AdminClient, ConfigResource
 
+from evercrawl.local_cluster.servers import SHORT_LIVED_JVM
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_session import connect
 from support.command import Command, eventually, prices
@@ -15,7 +16,8 @@ from support.command import Command, eventually, prices
 @contextmanager
 def local_cluster(machine, *options):
     """Gives the command as a user has it after setting the printed variables."""
-    process, variables = machine.start("cluster", *options), {}
+    user = Command(machine.folder, {"JAVA_TOOL_OPTIONS": " ".join(SHORT_LIVED_JVM)})
+    process, variables = user.start("cluster", *options), {}
     try:
         while "EVERCRAWL_ALLOW_NETWORKS" not in variables:
             line = process.stdout.readline()

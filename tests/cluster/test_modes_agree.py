@@ -4,7 +4,9 @@ A test keeps its cluster variant where the modes could differ: in pace, order, s
 """
 
 import json
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from itertools import product
 
 import pytest
 
@@ -18,7 +20,7 @@ OF_THE_MOMENT = ("started_at", "ended_at", "fetched_at", "delisted_at", "dropped
 
 
 def crawl_both_days(mode, shops):
-    """Returns each run's requests, by the shop's name."""
+    """Returns the requests, each with the number of its run, by the shop's name."""
     stories, requests = {story.__name__: story(shops[story.__name__].url) for story in STORIES}, defaultdict(list)
     for number in range(1 + LATER_RUNS):
         for name, shop in shops.items():
@@ -31,7 +33,7 @@ def crawl_both_days(mode, shops):
         for name, shop in shops.items():
             # A cluster's fetcher keeps robots.txt from run to run.
             hits = [hit for hit in shop.hits if hit.path != "/robots.txt"]
-            requests[name].append(sorted((hit.path, sorted(hit.headers.items())) for hit in hits))
+            requests[name] += [(number, hit.path, hit.headers) for hit in hits]
     return requests
 
 
@@ -46,8 +48,20 @@ def correct(mode, shops):
         mode("runs", "drop", run["run_id"])
 
 
-def results(mode, shops):
-    """By listing and shop. Runs are numbered, and of a time only its presence is kept."""
+def without_chance(row, first_ids):
+    """Leaves out what depends on the clock or on the order of the fetches, and the random id that a split gives."""
+    row = row | {key: bool(row[key]) for key in OF_THE_MOMENT if key in row}
+    if "causes" in row:
+        row["reason"] = re.sub(r"such as \S+", "such as a URL", row["reason"] or "")
+    if "hints" in row:
+        row["hints"]["visit"] |= {"sequence": None, "is_early": None}
+    if "offer_id" in row and row["offer_id"] not in first_ids:
+        row["offer_id"] = None
+    return row
+
+
+def results(mode, shops, first_ids):
+    """By listing and shop, with the runs numbered."""
     names, runs = {shop.site: name for name, shop in shops.items()}, mode.runs()
     numbers = {run["run_id"]: sum(one["site"] == run["site"] for one in runs[:n]) for n, run in enumerate(runs)}
     listings = {
@@ -64,11 +78,14 @@ def results(mode, shops):
     found = {listing: defaultdict(list) for listing in listings}
     for listing, rows in listings.items():
         for row in rows:
-            moments = {key: bool(row[key]) for key in OF_THE_MOMENT if key in row}
-            found[listing][names[row["site"]]].append(row | moments | {"run_id": numbers[row["run_id"]]})
-        for own in found[listing].values():
-            own.sort(key=lambda row: json.dumps(row, sort_keys=True))
+            run = {"run_id": numbers[row["run_id"]]}
+            found[listing][names[row["site"]]].append(without_chance(row, first_ids) | run)
     return found
+
+
+def unshared(on_a_machine, on_a_cluster):
+    one, other = (Counter(json.dumps(row, sort_keys=True) for row in rows) for rows in (on_a_machine, on_a_cluster))
+    return [("on a machine", row) for row in one - other] + [("on a cluster", row) for row in other - one]
 
 
 @pytest.mark.slow
@@ -77,17 +94,21 @@ def test_requests_runs_outcomes_pages_offers_and_changes_are_equal(own_cluster, 
 
     def play(mode):
         requests = crawl_both_days(mode, shops)
+        first_ids = {row["offer_id"] for row in mode.export(None, "--delisted")}
         correct(mode, shops)
-        return results(mode, shops) | {"requests": requests}
+        return results(mode, shops, first_ids) | {"requests": requests}
 
-    on_a_machine, on_a_cluster = play(OneMachine(tmp_path_factory.mktemp("machine"))), play(own_cluster.start_all())
+    on_a_machine, on_a_cluster = (
+        play(OneMachine(tmp_path_factory.mktemp("machine"))),
+        play(own_cluster.start_all(partitions=2)),
+    )
 
-    places = [(listing, name) for listing in on_a_machine for name in shops]
-    assert {
-        (listing, name): (one, other)
-        for listing, name in places
-        if (one := on_a_machine[listing][name]) != (other := on_a_cluster[listing][name])
-    } == {}
+    differences = [
+        f"{listing} of {name}, only {where}: {row}"
+        for listing, name in product(on_a_machine, shops)
+        for where, row in unshared(on_a_machine[listing][name], on_a_cluster[listing][name])
+    ]
+    assert not differences, "\n".join(differences)
 
     def values(listing, key):
         return [row[key] for rows in on_a_cluster[listing].values() for row in rows]

@@ -28,7 +28,7 @@ def mistake_in(words):
             parameter = arguments[0] if arguments[0].nargs == -1 else arguments.pop(0)
         else:
             return f"{word} is neither a command nor an argument"
-        choices = getattr(parameter.type, "choices", None)
+        choices = getattr(parameter.type_descriptor, "choices", None)
         if choices and word and not word.isupper() and word not in map(str, choices):
             return f"{word} is not one of the choices"
     return None

@@ -45,7 +45,9 @@ class StandIns:
             text = text.replace(shown, actual)
         hosts = [urlsplit(url).hostname for url in re.findall(r"\w+://[^\s\"']+", text)]
         hosts += re.findall(r"[\w-]+\.(?:com|net|org|io)\b", text)
-        assert all(host.startswith("127.") for host in hosts), f"an example may name only *.example and loopback: {text}"
+        assert all(host.startswith("127.") for host in hosts), (
+            f"an example may name only *.example and loopback: {text}"
+        )
         return text
 
     def missing_line(self, shown, printed):

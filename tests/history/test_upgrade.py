@@ -28,7 +28,7 @@ MIXED_UP = (
 )
 
 
-class Dispatcher:
+class Installation:
     """Runs a mode on the code of format 1, and then on today's, by the steps of the changelog."""
 
     def __init__(self, mode, release_1):
@@ -70,7 +70,7 @@ class Dispatcher:
 
 @pytest.fixture(params=["machine", pytest.param("own_cluster", marks=pytest.mark.servers)])
 def releases(request, release_1):
-    return Dispatcher(request.getfixturevalue(request.param), release_1)
+    return Installation(request.getfixturevalue(request.param), release_1)
 
 
 def of_site(rows, shop):

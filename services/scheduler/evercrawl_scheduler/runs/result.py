@@ -75,7 +75,7 @@ def _shortfalls(run: RunRow) -> Iterator[Finding]:
         yield cause, f"{_IN_WORDS.get(cause, '')}the seed gave no page: {run.examples[SEED_EXAMPLE]}"
         if sum(run.counts.values()) == 1:
             return
-    for outcome, total in sorted(run.counts.items(), key=lambda item: -item[1]):
+    for outcome, total in sorted(run.counts.items(), key=lambda item: (-item[1], item[0])):
         count = total - run.tallies.get(f"account_{outcome}", 0)
         is_of_an_account = outcome == Outcome.LOGIN_REQUIRED and not _hides_products(run, count)
         if outcome not in HARMLESS and outcome in run.examples and not is_of_an_account:
