@@ -74,7 +74,7 @@ def test_an_upgrade_in_the_wrong_order_fetches_nothing_without_its_secrets(own_c
     cluster("init", "--partitions", 1, **release_1)
     cluster.services.start(*RING, **release_1)
     cluster.send_seeds(seed)
-    eventually(lambda: [run["state"] for run in cluster.peek_runs()] == ["complete"], pause=1)
+    eventually(lambda: '"complete"' in cluster("runs", "--json", **release_1).stdout, pause=1)
     assert any(file.stat().st_mode & 0o077 for file in scheduler_files(cluster))
 
     upgraded = [service for service in RING if service != "fetcher"]

@@ -65,7 +65,7 @@ class Installation:
         return self.mode.ended_runs(*shops, but=before)
 
     def _ended(self):
-        return sum(run["state"] != "running" for run in self.mode.peek_runs())
+        return sum(run["state"] != "running" for run in self.rows_with_1("runs", "--json"))
 
 
 @pytest.fixture(params=["machine", pytest.param("own_cluster", marks=pytest.mark.servers)])
