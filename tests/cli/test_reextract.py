@@ -66,3 +66,13 @@ def test_wrong_calls(machine, new_shop):
     machine.crawl(new_shop().stock(1))
     assert "There is no run x" in machine("reextract", "--run", "x", status=1).stderr
     assert "add --site" in machine("reextract", "--rule", "price=b", status=2).stderr
+
+
+def test_a_price_that_changes_as_a_rule_comes_or_goes_is_not_put_down_to_the_shop(machine, new_shop):
+    shop, rule = new_shop({"/": misleading("A", "7")}), ("--rule", "price=i::attr(data-pay)")
+    for price, options in (("7", rule), ("8", rule), ("8", ()), ("8", rule)):
+        shop.routes["/"] = misleading("A", price)
+        machine("crawl", shop.url, "--rate", 200, *options)
+
+    changes = [(one["new"]["price"], one["reason"]) for one in machine.changes(shop)]
+    assert changes == [("7", None), ("8", None), ("9.00", "rule_changed"), ("8", "rule_changed")]

@@ -18,6 +18,7 @@ class ChangeContext:
     at: datetime
     reason: str | None = None
     salt: str = ""  # where one run may change an offer twice
+    is_read_otherwise: bool = False  # a rule read one of the two prices, and not the other
 
 
 def changes_between(
@@ -31,7 +32,8 @@ def changes_between(
             run_id=context.run_id,
             old=old,
             new=new,
-            reason=context.reason,
+            reason=context.reason
+            or ("rule_changed" if context.is_read_otherwise and kind == ChangeKind.PRICE else None),
             **{name: row[name] for name in ("site", "market", "offer_id", "url", "name", "sku", "options")},
         )
 

@@ -169,8 +169,9 @@ class KnownOffer:
             row[SOURCE]["relisted"] = delisted_at
         if context:
             reason = context.reason or ("relisted" if was["delisted_at"] and not memory.is_withdrawn else None)
+            is_read_otherwise = (was["price_source"] == "rule") != (row["price_source"] == "rule")
             salt = context.salt or (str(order_in(row).stamp) if is_again and self.stored else "")
-            context = replace(context, reason=reason, salt=salt)
+            context = replace(context, reason=reason, salt=salt, is_read_otherwise=is_read_otherwise)
         memory.misses, memory.silences, memory.is_from_format_1 = {}, [], False
         self.replace_row(row, context)
         self.history[row["run_id"]] = Cell(row, self.next_stamp)
