@@ -33,7 +33,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of commands would ea
 
 
 _SHARED_SERVERS, _CLUSTER = pytest.StashKey(), pytest.StashKey()
-SHARED_CLUSTERS = 2  # with -n, each belongs to one worker; the others run the tests that have a cluster of their own
+SHARED_CLUSTERS = 3  # with -n, each belongs to one worker; the others run the tests that have a cluster of their own
 
 
 def pytest_addoption(parser):
@@ -66,7 +66,6 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group(f"cluster-{next(clusters)}"))
         if not {"new_shop", "servers", "own_stack", "slow"} & needs:
             item.add_marker(pytest.mark.quick)
-            item.add_marker(pytest.mark.untimed)
     items.sort(key=_place)
 
 

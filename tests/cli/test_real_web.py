@@ -100,7 +100,7 @@ def test_the_guard_holds_at_each_redirect_for_every_spelling_of_an_address(machi
     assert ([run["counts"].get("address_refused") for run in runs], hidden.hits) == ([1] * len(hosts), [])
 
 
-def test_errors_slow_a_host_and_it_recovers(mode, new_shop):
+def test_errors_slow_a_host_and_it_recovers(machine, new_shop):
     """A busy machine widens the gaps too, so the catalogue goes on until the shop has seen them narrow again."""
     rate, linked_from_home = 40, 80
 
@@ -118,7 +118,7 @@ def test_errors_slow_a_host_and_it_recovers(mode, new_shop):
     failing = {f"/{number}": in_turn(Reply(status=500), "") for number in range(8)}
     home = page(*failing, *(f"/p/{number}" for number in range(linked_from_home)))
     shop = new_shop({"/": home, "/robots.txt": "", "/sitemap.xml": "", **failing}, otherwise=product)
-    mode.run_seed(shop, rate=rate)
+    machine.run_seed(shop, rate=rate)
 
     assert sorted(gaps()[12:32])[10] > 2 / rate
     assert has_recovered()

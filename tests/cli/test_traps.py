@@ -39,13 +39,13 @@ def filtered_by_path(hit):
     return page(*filters, *products(10, 30))
 
 
-def test_stackable_filters(mode, new_shop):
+def test_stackable_filters(machine, new_shop):
     shops = [
         trap(new_shop, filtered([f"f{letter}" for letter in "abcdefghijkl"], "page"), ["/c"]),
         trap(new_shop, filtered([f"attr_{a}{b}" for a in "abcdef" for b in "abcdefghij"], "seite"), ["/c"]),
         trap(new_shop, filtered_by_path, ["/c"]),
     ]
-    runs = mode.crawl(*shops, max_pages=200)
+    runs = machine.crawl(*shops, max_pages=200)
 
     assert [run["counts"]["product"] for run in runs] == [30] * 3
     assert [run["state"] for run in runs] == ["complete"] * 3, [run["counts"] for run in runs]
@@ -54,7 +54,7 @@ def test_stackable_filters(mode, new_shop):
 
 
 @pytest.mark.parametrize("has_skus", [True, False])
-def test_a_fresh_parameter_on_every_link(mode, new_shop, has_skus):
+def test_a_fresh_parameter_on_every_link(machine, new_shop, has_skus):
     def shop_with(name, fresh):
         def answer(hit):
             def links(*paths):
@@ -73,8 +73,8 @@ def test_a_fresh_parameter_on_every_link(mode, new_shop, has_skus):
     spellings |= {"n": lambda: next(counter)} if has_skus else {}
     shops = [shop_with(*spelling) for spelling in spellings.items()]
 
-    for name, shop, run in zip(spellings, shops, mode.crawl(*shops), strict=True):
-        assert (run["state"], run["counts"]["product"], len(mode.export(shop))) == ("complete", 40, 40)
+    for name, shop, run in zip(spellings, shops, machine.crawl(*shops), strict=True):
+        assert (run["state"], run["counts"]["product"], len(machine.export(shop))) == ("complete", 40, 40)
         assert f"?{name}=*" in run["reason"]
         assert len(shop.paths) < 200
 
@@ -107,7 +107,7 @@ def test_endless_pages_and_calendars(mode, new_shop):
 
 
 @pytest.mark.slow
-def test_long_and_awkward_catalogues_are_not_cut(mode, new_shop):
+def test_long_and_awkward_catalogues_are_not_cut(machine, new_shop):
     def long(hit):
         number = int(hit.query.get("page", 1))
         return page(*products(2 * number, 2), *[f"/c?page={number + 1}"] * (number < 60))
@@ -134,7 +134,7 @@ def test_long_and_awkward_catalogues_are_not_cut(mode, new_shop):
         trap(new_shop, hubs, [f"/c/{number}" for number in range(80)]),
         trap(new_shop, blog_first, [f"/c/{number}" for number in range(100)]),
     ]
-    runs = mode.crawl(*shops)
+    runs = machine.crawl(*shops)
     assert [(run["counts"]["product"], run["capped"]) for run in runs] == [(120, {}), (115, {}), (80, {}), (3, {})]
 
 
