@@ -17,7 +17,8 @@ def lock_file(path: Path, purpose: str = "") -> TextIO:
         lock = Path(f"{path.resolve()}{purpose}.lock").open("a")  # noqa: SIM115
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        raise InUseError(f"{path} is in use by another evercrawl. Wait for it, or use another --db.") from None
+        advice = "Wait for it, or use another --db. If it is `serve`, crawl with `seeds add` or `seeds run`."
+        raise InUseError(f"{path} is in use by another evercrawl. {advice}") from None
     except OSError as error:
         raise FatalError(f"Cannot write to {path}: {error.strerror}.") from None
     return lock

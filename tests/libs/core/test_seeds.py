@@ -73,3 +73,7 @@ def test_files_as_people_save_them(content):
 def test_a_url_a_line_with_a_mistake_names_its_line():
     entries = parse_seed_file(b"# shops\nshop.example\n\nnot a url\n", print)
     assert [(entry.place, type(entry.command)) for entry in entries] == [("line 2", Seed), ("line 4", InvalidSeedError)]
+
+
+def test_a_rate_may_be_written_as_it_is_listed():
+    assert parse_entry({"url": URL, "rate": "0.5/s"}).rate == 0.5

@@ -62,7 +62,8 @@ def _domain(text: str) -> str:
 
 
 def clean_rate(value: object) -> float:
-    return _number(value, MIN_RATE, MAX_RATE)
+    """`seeds list` prints a rate as "1/s"."""
+    return _number(value.strip().removesuffix("/s") if isinstance(value, str) else value, MIN_RATE, MAX_RATE)
 
 
 def clean_text(value: object) -> str:

@@ -118,7 +118,7 @@ def _replay(log: "DeadLetters", letters: Iterator[tuple[int, DeadLetter]], db: P
     try:
         run_replays(db or DEFAULT_DB)
     except InUseError:
-        say(f"{count} handed to the evercrawl that is using {db or DEFAULT_DB}.")
+        say(f"{count} handed to the evercrawl that is using {db or DEFAULT_DB}." if count else "0 replayed.")
     else:
         say(f"{count} replayed.")
 

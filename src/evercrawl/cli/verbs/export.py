@@ -14,12 +14,12 @@ def export(
     site: Site = None,
     since: Since = None,
     until: Until = None,
-    delisted: Annotated[bool, typer.Option("--delisted", help="Also those that are no longer on sale.")] = False,
+    delisted: Annotated[bool, typer.Option("--delisted", help="Also those that the shop has delisted.")] = False,
     history: Annotated[bool, typer.Option("--history", help="A row for each offer and run.")] = False,
     file: OutputFile = None,
     db: Db = None,
 ) -> None:
-    """Print the offers that are on sale, or the history of all."""
+    """Print the offers that are not delisted, or the history of all."""
     output = choose_output(file, format, db)
     wanted, (start, end) = site_argument(site), span_arguments(since, until)
     with open_store(db) as store:
