@@ -1,39 +1,39 @@
-"""Scores the extractor on labelled real pages, beside extruct with price-parser, and compares their CPU time.
+"""Cross-validates the extractor on labelled real pages, beside extruct with price-parser, and compares their CPU time.
 
 Usage: python bench/accuracy.py FOLDER, where FOLDER holds labels.jsonl and the pages that it names.
 """
 
-import gzip
-import hashlib
-import json
 import sys
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import extruct
 from price_parser import Price
 
 from evercrawl.cli.printing import print_table
 from evercrawl_core.web.html_page import HtmlPage
+from evercrawl_extraction.decide.ranker import FITTED, Ranker, Rankers
 from evercrawl_extraction.extraction import read_page
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from support.accuracy import Answer, Label, answer_of, scores, without_markup
+from training.corpus import all_contests, real_versions
+from training.examples import Example
+from training.fitting import fit_all
+from training.scores import Answer, answer_of, scores
 
+FOLDS = 5
+VERSIONS = ("as it is", "no markup", "unknown words", "unknown words, no markup")
 FAST_SYNTAXES = ["json-ld", "microdata", "opengraph"]
 
 
-Extractor = Callable[[str, str], Answer | None]
-
-
-def ours(html: str, url: str) -> Answer | None:
+def ours(html: str, url: str, rankers: Rankers = FITTED) -> Answer | None:
     """What `evercrawl.extract` has a child process do, whose CPU time would not be counted here."""
-    return answer_of(read_page(HtmlPage(html), url, None).offers)
+    return answer_of(read_page(HtmlPage(html), url, rankers=rankers).offers)
 
 
 def with_extruct(syntaxes: list[str], html: str, url: str) -> Answer | None:
@@ -63,44 +63,53 @@ def objects_in(value: object) -> Iterator[dict[str, Any]]:
         yield from objects_in(inner)
 
 
-def is_set_aside(label: Label) -> bool:
-    """No rule was written or tuned with these hosts' pages in view."""
-    host = (urlsplit(label["url"]).hostname or "").removeprefix("www.")
-    return hashlib.sha256(host.encode()).digest()[0] % 3 == 0
+def fold_of(shop: str) -> int:
+    return zlib.crc32(shop.encode()) % FOLDS
 
 
-def main(folder: Path) -> None:
-    labels = [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
-    pages = [gzip.decompress((folder / label["file"]).read_bytes()).decode() for label in labels]
-    extractors: dict[str, Extractor] = {
+def print_accuracy(real: list[Example]) -> None:
+    """Each page is read with weights that were fitted without any page of its shop."""
+    contests = all_contests(real, FITTED)
+    folds = [fit_all([one for one in contests if not one.shop or fold_of(one.shop) != fold]) for fold in range(FOLDS)]
+    rankers = [{name: Ranker(weights) for name, weights in fold.items()} for fold in folds]
+    columns = {}
+    for version in VERSIONS:
+        pages = [page for page in real if page.version == version]
+        columns[version] = scores([(page, ours(page.html, page.url, rankers[fold_of(page.shop)])) for page in pages])
+    pages = [page for page in real if page.version == VERSIONS[0]]
+    columns["extruct"] = scores([(page, with_extruct(FAST_SYNTAXES, page.html, page.url)) for page in pages])
+    print(f"{FOLDS}-fold cross-validation by shop, on {len(pages)} pages of {len({page.shop for page in pages})} shops")
+    print_table(
+        ["", *columns], [[name, *(f"{one[name]:.3f}" for one in columns.values())] for name in columns["extruct"]]
+    )
+
+
+def print_costs(pages: list[Example]) -> None:
+    extractors: dict[str, Callable[[str, str], object]] = {
         "evercrawl": ours,
         "extruct": partial(with_extruct, [*FAST_SYNTAXES, "rdfa"]),
         "extruct, no RDFa": partial(with_extruct, FAST_SYNTAXES),
     }
     seconds = dict.fromkeys(extractors, 0.0)
-    answers: dict[str, list[Answer | None]] = {name: [] for name in extractors}
     for extractor in extractors.values():
-        extractor(pages[0], labels[0]["url"])  # imports are no page's cost
-    for label, html in zip(labels, pages, strict=True):
+        extractor(pages[0].html, pages[0].url)  # imports are no page's cost
+    for page in pages:
         for name, extractor in extractors.items():
             started = time.process_time()
-            answers[name].append(extractor(html, label["url"]))
+            extractor(page.html, page.url)
             seconds[name] += time.process_time() - started
-    bare = [without_markup(html) for html in pages]
-    columns = {}
-    for name in ("evercrawl", "extruct, no RDFa"):
-        stripped = [extractors[name](html, label["url"]) for label, html in zip(labels, bare, strict=True)]
-        for part, is_in in (("all", bool), ("set aside", is_set_aside)):
-            rows = [row for row in zip(labels, answers[name], stripped, strict=True) if is_in(row[0])]
-            columns[f"{name.partition(',')[0]}, {part} ({len(rows)})"] = scores(*map(list, zip(*rows, strict=True)))
-    measures = next(iter(columns.values()))
-    print_table(["", *columns], [[one, *(column[one] for column in columns.values())] for one in measures])
-    print()
     costs = [
         (name, f"{1000 * total / len(pages):.1f}", f"{seconds['evercrawl'] / total:.2f}")
         for name, total in seconds.items()
     ]
     print_table(("", "CPU ms a page", "evercrawl's share of that"), costs)
+
+
+def main(folder: Path) -> None:
+    real = real_versions(folder)
+    print_costs([page for page in real if page.version == VERSIONS[0]])  # first, while no text is remembered
+    print()
+    print_accuracy(real)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,6 @@
 
 from evercrawl._extract import extract
 from evercrawl._read_pages import FetchedPage, read_pages
-from evercrawl_core.contracts.records.offers import ConditionalPrice, Offer, UnitPrice
+from evercrawl_core.contracts.records.offers import ConditionalPrice, Offer, Quantity, UnitPrice
 
-__all__ = ["ConditionalPrice", "FetchedPage", "Offer", "UnitPrice", "extract", "read_pages"]
+__all__ = ["ConditionalPrice", "FetchedPage", "Offer", "Quantity", "UnitPrice", "extract", "read_pages"]

@@ -33,6 +33,10 @@ def _check_benchmark(words):
     assert (ROOT / words[1]).exists(), f"no such benchmark: {words}"
 
 
+def _check_training(words):
+    assert (ROOT / words[2] / "__main__.py").exists(), f"no such program: {words}"
+
+
 def _check_deployment(words):
     manifests, statement = _text_of("k8s/**/*.yaml", "skaffold.yaml"), " ".join(words)
     for name in re.findall(r"(?:deployment/|service/|secret generic |get secret |-p )([\w-]+)", statement):
@@ -59,6 +63,7 @@ STATEMENTS = {
     # These take minutes, and both cores.
     "scripts/faults": _check_fault_rig,
     ".venv/bin/python bench/": _check_benchmark,
+    ".venv/bin/python -m training ": _check_training,
     # These need a Kubernetes cluster with nodes. tests/deployment gives the manifests to a real API server.
     "skaffold ": _check_deployment,
     "kubectl ": _check_deployment,

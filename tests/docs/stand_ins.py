@@ -12,6 +12,7 @@ _PORTS = ("8000", "8080", "9100")
 _ID = r"\b(?:\d{8}T\d{6}Z-[0-9a-f]{14}|[0-9a-f]{24})\b"  # of a run, an offer or a change
 _TIME = r"\d{4}-\d\d-\d\dT[\d:.]+Z"
 _DURATION = r"\d+\.\d s"
+_DECOY = '<p class="price" style="font-size: 24px">€4.00</p><script>track({price: 4.00})</script>'
 
 
 def _product(name, sku, price, decoy=""):
@@ -23,7 +24,7 @@ def _kitchen_shop():
     """The kettle gets cheaper after the first visit, the mug misleads the extractor, and the teapot has two codes."""
     products = {
         "/kettle": in_turn(*(_product("Steel kettle", "KET-1", price) for price in ("39.90", "34.90"))),
-        "/mug": _product("Stoneware mug", "MUG-1", "12.50", decoy='<p class="price">€4.00</p>'),
+        "/mug": _product("Stoneware mug", "MUG-1", "12.50", decoy=_DECOY),
         "/teapot": _product("Glass teapot", "TEA-1", "24.00"),
         "/outlet/teapot": _product("Teapot, glass", "OUT-7", "24.00"),
     }

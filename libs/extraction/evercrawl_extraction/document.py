@@ -1,6 +1,7 @@
 """A parsed page, with the parts that several sources look at."""
 
 import re
+from datetime import UTC, date, datetime
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote
 
@@ -14,8 +15,8 @@ _PRODUCT_ID = re.compile(r"p?id|p|(?:products?|prod|item|goods)(?:_?id)?|id_prod
 
 
 class Document:
-    def __init__(self, html: HtmlPage, url: str) -> None:
-        self.html = html
+    def __init__(self, html: HtmlPage, url: str, today: date | None = None) -> None:
+        self.html, self.today = html, today or datetime.now(UTC).date()
         self.url = web_url(url, None) or "http://unknown.invalid/"
         self.tree, self.tags = html.tree, html.tags
 
@@ -48,10 +49,14 @@ class Document:
         return parameters_of(self.url)
 
     @cached_property
+    def script_texts(self) -> list[str]:
+        return [node.text() for node in self.tags["script"]]
+
+    @cached_property
     def scripts(self) -> list[tuple[str, str]]:
         """The type and the text of each inline script."""
-        texts = ((node, node.text()) for node in self.tags["script"])
-        return [((node.attrs.get("type") or "").lower(), text) for node, text in texts if text]
+        pairs = zip(self.tags["script"], self.script_texts, strict=True)
+        return [((node.attrs.get("type") or "").lower(), text) for node, text in pairs if text]
 
     def is_own_address(self, link: str | None) -> bool | None:
         """None for what is no link. Hosts are not compared: shops have mirrors, and their markup names any."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from evercrawl_core.contracts.cuts import Cut
 from evercrawl_core.contracts.records.offers import Offer
@@ -17,10 +17,34 @@ class Flag(StrEnum):
     RULE_MISSED = auto()
 
 
+class Spot(NamedTuple):
+    """Where a reader found a price: under a key of a JSON object, or in an element or one of its attributes."""
+
+    holder: Any
+    key: str = ""
+    written: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    selector: str
+    text: str  # the price as it is written there
+    attribute: str | None = None
+    pointer: str | None = None  # into the JSON that the element or its attribute holds
+
+    def __str__(self) -> str:
+        return (
+            self.selector
+            + (f" @{self.attribute}" if self.attribute else "")
+            + (f" {self.pointer}" if self.pointer else "")
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Evidence:
     source: str  # such as json-ld, shopify, page or rule
     detail: str = ""
+    place: Place | None = None  # of a price
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,13 +57,15 @@ class Rejection:
 class Variant:
     """An offer in the making: values under the names of `Offer`, and where each came from."""
 
-    __slots__ = ("evidence", "high_price", "is_selected", "key", "link", "values")
+    __slots__ = ("evidence", "high_price", "is_selected", "key", "known_as", "link", "spot", "values")
 
     def __init__(self, source: str = "", **values: object) -> None:
         self.values: dict[str, Any] = {}
         self.evidence: dict[str, Evidence] = {}
         self.link: str | None = None  # its own URL, as written
         self.key: str | None = None  # the platform's id, which a URL may hold
+        self.known_as: str | None = None
+        self.spot: Spot | None = None  # of its price
         self.is_selected = False
         self.high_price: Any = None  # where the price is only the low end of a range
         self.put(Evidence(source), **values)
@@ -60,6 +86,16 @@ class Variant:
         for name in names or other.values:
             if name in other.values and name not in self.values:
                 self.values[name], self.evidence[name] = other.values[name], other.evidence[name]
+                self.spot = other.spot if name == "price" else self.spot
+
+    def copy(self) -> "Variant":
+        other = Variant()
+        other.values, other.high_price = dict(self.values), self.high_price
+        return other
+
+    def found_in(self, holder: dict[str, Any], key: str) -> "Variant":
+        self.spot = Spot(holder, key, str(holder.get(key)))
+        return self
 
     def drop(self, *names: str) -> None:
         for name in names:
@@ -110,6 +146,7 @@ class Reading:
     offers: list[Offer] = field(default_factory=list)
     evidence: list[dict[str, Evidence]] = field(default_factory=list)  # for each offer, by field
     variant_ids: list[str | None] = field(default_factory=list)  # for each offer
+    known_as: list[str | None] = field(default_factory=list)  # for each offer
     buy_form: BuyForm = field(default_factory=BuyForm)
     shop_names: list[str] = field(default_factory=list)  # texts that name the shop itself
     rejections: list[Rejection] = field(default_factory=list)

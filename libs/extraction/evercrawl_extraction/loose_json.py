@@ -7,6 +7,8 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -32,8 +34,18 @@ _LITERAL = re.compile(r"true|false|null|-?(0|[1-9]\d{0,30})(\.\d+)?([eE][+-]?\d{
 _ESCAPE_OR_QUOTE = re.compile(r'\\(["\\/bfnrt]|u[0-9a-fA-F]{4})|\\x([0-9a-fA-F]{2})|\\(\'?)|"')
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Parsed:
+    text: str
+    value: Any
+
+
+PARSED: ContextVar[list[Parsed]] = ContextVar("parsed")  # all of a page's JSON, in which a price's place is looked up
+
+
 def json_values(text: str) -> Iterator[Any]:
     """Each value in a script. Whatever wraps or parts them, such as a comment or a semicolon, is passed over."""
+    written = text
     if "&quot;" in text[:200] and '"' not in text[:200]:
         text = html.unescape(text)
     position = 0
@@ -41,32 +53,37 @@ def json_values(text: str) -> Iterator[Any]:
         try:
             value, position = _DECODER.raw_decode(text, start.start())
         except (ValueError, ArithmeticError, RecursionError):
-            yield _repaired(text, start.start())
+            yield _noted(written, _repaired(text, start.start()))
             return
-        yield value
+        yield _noted(written, value)
 
 
 def json_at(text: str, start: int) -> Any:
     """The object or array that begins there, in JSON or as a plain JavaScript literal."""
     try:
-        return _DECODER.raw_decode(text, start)[0]
+        return _noted(text, _DECODER.raw_decode(text, start)[0])
     except (ValueError, ArithmeticError, RecursionError):
-        return _repaired(text, start)
+        return _noted(text, _repaired(text, start))
 
 
 def objects_in(value: object) -> Iterator[dict[str, Any]]:
-    """Outer ones first."""
-    pending = [value]
+    return (one for one in containers_in(value) if isinstance(one, dict))
+
+
+def containers_in(value: object) -> Iterator[Any]:
+    """Outer ones first, and each once. What the caller puts into one is walked too."""
+    pending: list[Any]
+    pending, seen = [value] * isinstance(value, dict | list), set()
     for item in pending:
-        if isinstance(item, dict):
+        if id(item) not in seen:
+            seen.add(id(item))
             yield item
-            item = item.values()
-        elif not isinstance(item, list):
-            continue
-        if len(pending) < MAX_VALUES:
-            pending += [inner for inner in item if isinstance(inner, dict | list)]
-        else:
-            note_cut(Cut.PAGE)
+            if len(pending) < MAX_VALUES:
+                pending += [
+                    one for one in (item.values() if isinstance(item, dict) else item) if type(one) in (dict, list)
+                ]
+            else:
+                note_cut(Cut.PAGE)
 
 
 def as_list(value: object) -> list[Any]:
@@ -75,6 +92,11 @@ def as_list(value: object) -> list[Any]:
 
 def as_object(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def _noted(text: str, value: Any) -> Any:
+    PARSED.get([]).append(Parsed(text, value))
+    return value
 
 
 def _repaired(text: str, start: int) -> Any:

@@ -3,68 +3,20 @@
 import re
 from decimal import Decimal
 
-from evercrawl_core.web.currencies import CURRENCIES
+from evercrawl_extraction.languages.signs import DECIMAL_COMMA, NO_DECIMALS, SEPARATORS, THREE_DECIMALS, sign_of
 from evercrawl_extraction.values import clean_text
 
 MAX_AMOUNT = Decimal(10) ** 15
 AFTER_A_DIGIT = r"(?:\d{0,2}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d{1,2}(?!\d)|(?<=['’]\d{3})[.,]\d{3}(?!\d))?|\d*(?:[.,]\d+)*)"
 NUMBER = rf"\d{AFTER_A_DIGIT}"
-_DOLLARS = (
-    "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BBD BSD BZD BMD BND FJD GYD JMD KYD LRD NAD SBD SRD TTD XCD"
-)
-# The currencies that each sign may stand for.
-SIGNS: dict[str, frozenset[str]] = {
-    sign: frozenset(codes.split())
-    for signs, codes in {
-        "$ ＄": _DOLLARS,
-        "¥ ￥": "CNY JPY",
-        "元": "CNY TWD HKD MOP",
-        "kr kr. Kr Kr. :-": "SEK NOK DKK ISK",
-        "Rs Rs. ₨": "INR PKR LKR NPR MUR",
-        "Fr. SFr.": "CHF",
-        "€ â‚¬ â\x82¬ euro euros Euro Euros EURO Eur 欧元": "EUR",
-        "£ ￡ Â£": "GBP",
-        "R$ reais": "BRL",
-        "US$ U$S U$ $US 美元": "USD",
-        "C$ CA$ CAN$ CDN$ $CA": "CAD",
-        "A$ AU$": "AUD",
-        "NZ$": "NZD",
-        "S$ SG$": "SGD",
-        "HK$ 港元": "HKD",
-        "NT$ NTD": "TWD",
-        "MX$ Mex$": "MXN",
-        "AR$": "ARS",
-        "RMB CN¥ 人民币": "CNY",
-        "円 JP¥ 日元": "JPY",
-        "₹": "INR",
-        "zł": "PLN",
-        "Kč": "CZK",
-        "Ft": "HUF",
-        "lei Lei": "RON",
-        "лв лв.": "BGN",
-        "₽ руб руб.": "RUB",
-        "р.": "RUB BYN",
-        "₴ грн": "UAH",
-        "₺ TL": "TRY",
-        "₩ 원": "KRW",
-        "฿": "THB",
-        "₫ đ": "VND",
-        "₪": "ILS",
-        "₱": "PHP",
-        "₦": "NGN",
-        "Rp Rp.": "IDR",
-        "RM": "MYR",
-        "S/ S/.": "PEN",
-        "₲ Gs Gs.": "PYG",
-        "R": "ZAR",
-    }.items()
-    for sign in signs.split()
-}
-_THREE_DECIMALS = frozenset({"BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"})
-NO_DECIMALS = frozenset({"CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG", "VND"})
-_POINT_GROUPS_THOUSANDS = frozenset({"ARS", "BRL", "CZK", "DKK", "EUR", "NOK", "PLN", "RON", "SEK", "TRY", "UYU"})
 _LONE_NUMBER = re.compile(rf"([^\d-]{{0,20}}?)({NUMBER})\D{{0,20}}")
-_SIGN_IN_TEXT = re.compile(r"[A-Za-z]{0,3} ?\$|[^\W\d]+\.?|[^\w\s]")
+_SIGN_IN_TEXT = re.compile(r"[A-Za-z]{0,3} ?\$|(?:[^\W\d]+\.?)++|[^\w\s]")
+
+
+def with_plain_separators(text: str) -> str:
+    for mark, plain in SEPARATORS.items():
+        text = text.replace(mark, plain)
+    return text
 
 
 def read_number(text: str, currency: str | None = None) -> Decimal | None:
@@ -77,7 +29,7 @@ def read_number(text: str, currency: str | None = None) -> Decimal | None:
     has_decimals = bool(groups) and (
         len(last) != 3
         or len(set(separators)) == 2
-        or (len(groups) == 1 and (int(groups[0]) == 0 or len(groups[0]) > 3 or currency in _THREE_DECIMALS))
+        or (len(groups) == 1 and (int(groups[0]) == 0 or len(groups[0]) > 3 or currency in THREE_DECIMALS))
     )
     whole = groups if has_decimals else [*groups, last]
     if len(whole) > 1:
@@ -93,7 +45,7 @@ def clean_amount(value: object, currency: str | None = None) -> Decimal | None:
     """A price in markup or in a script, where a point is meant to be a decimal point."""
     if isinstance(value, Decimal):
         return _tidy(value)
-    text = clean_text(value) or ""
+    text = with_plain_separators(clean_text(value) or "")
     if re.fullmatch(r"\d+\.\d+", text) and not (currency in NO_DECIMALS and may_be_thousands(text, currency)):
         return _tidy(Decimal(text))
     found = _LONE_NUMBER.fullmatch(text)
@@ -102,7 +54,7 @@ def clean_amount(value: object, currency: str | None = None) -> Decimal | None:
 
 def may_be_thousands(value: object, currency: str | None) -> bool:
     """Such as "1.299", from a country where that is over a thousand."""
-    is_local_habit = currency in _POINT_GROUPS_THOUSANDS or currency in NO_DECIMALS
+    is_local_habit = currency in DECIMAL_COMMA or currency in NO_DECIMALS
     return is_local_habit and isinstance(value, str) and bool(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value.strip()))
 
 
@@ -123,15 +75,12 @@ def clean_currency(value: object) -> str | None:
 def currency_in(value: object) -> str | None:
     """Of a price that is written with its sign."""
     signs = _SIGN_IN_TEXT.findall(value[:40]) if isinstance(value, str) else []
-    return next((next(iter(codes)) for codes in map(currencies_of, signs) if len(codes) == 1), None)
+    known = (sign for sign in map(sign_of, signs) if sign and len(sign.currencies) == 1)
+    return next((min(sign.currencies) for sign in known), None)
 
 
 def currencies_of(sign: str) -> frozenset[str]:
-    sign = sign.replace(" ", "")
-    if known := SIGNS.get(sign):
-        return known
-    code = sign.strip("$")
-    return frozenset({code}) if code in CURRENCIES else frozenset()
+    return known.currencies if (known := sign_of(sign)) else frozenset()
 
 
 def _tidy(amount: Decimal) -> Decimal | None:

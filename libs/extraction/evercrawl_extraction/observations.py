@@ -20,7 +20,7 @@ Observed = tuple[PageOffers, Verdict]
 def observe(page: Page, html: HtmlPage | None = None) -> Observed:
     """`html` spares it the parsing, and is left changed."""
     html = html or HtmlPage(unpack(page.body), page.content_type)
-    reading = read_page(html, page.url, page.hints)
+    reading = read_page(html, page.url, page.hints, page.fetched_at.date())
     found, needs_browser = page_offers(page, html, reading), reading.browser_reason is not None
     names_another = found.offers and page.canonical and page_key(page.canonical) != page_key(page.url)
     return found, Verdict(
@@ -39,8 +39,10 @@ def observe(page: Page, html: HtmlPage | None = None) -> Observed:
 def page_offers(page: Page, html: HtmlPage, reading: Reading) -> PageOffers:
     hints, form = page.hints, reading.buy_form
     offers = [
-        FoundOffer(offer, _in_words(evidence), variant_id, list(form.selected), _is_the_shop(offer.seller, reading))
-        for offer, evidence, variant_id in zip(reading.offers, reading.evidence, reading.variant_ids, strict=True)
+        FoundOffer(offer, _in_words(evidence), key, list(form.selected), _is_the_shop(offer.seller, reading), code)
+        for offer, evidence, key, code in zip(
+            reading.offers, reading.evidence, reading.variant_ids, reading.known_as, strict=True
+        )
     ]
     root = html.tree.root if offers else None
     return PageOffers(
@@ -62,7 +64,11 @@ def page_offers(page: Page, html: HtmlPage, reading: Reading) -> PageOffers:
 
 def _in_words(evidence: dict[str, Evidence]) -> str | None:
     price = evidence.get("price")
-    return ", ".join(filter(None, (price.source, price.detail)))[:300] if price else None
+    return (
+        ", ".join(filter(None, (price.source, price.detail[:200], f"at {price.place}" * bool(price.place))))
+        if price
+        else None
+    )
 
 
 def _is_the_shop(seller: str | None, reading: Reading) -> bool:
@@ -83,7 +89,11 @@ def _digest(page: PageOffers) -> str:
 
     def in_words(found: FoundOffer) -> str:
         offer = found.offer
-        code = offer.sku or offer.gtin or (address.locale, address.segments, lasting)
+        code = (
+            (offer.sku if found.known_as is None else found.known_as)
+            or offer.gtin
+            or (address.locale, address.segments, lasting)
+        )
         described = (offer.gtin, offer.name, offer.brand, offer.seller, offer.condition, offer.options)
         return repr((code, found.variant_id, *described, offer.price, offer.currency))
 

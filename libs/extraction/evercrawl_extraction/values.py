@@ -5,6 +5,8 @@ import re
 from decimal import Decimal
 
 from evercrawl_core.contracts.records.offers import Availability
+from evercrawl_extraction.languages.lexicon import said
+from evercrawl_extraction.languages.terms import Term
 
 MAX_TEXT = 500
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\ufeff\ud800-\udfff]")
@@ -20,13 +22,7 @@ _AVAILABILITY = {
     **dict.fromkeys(("backorder", "onbackorder", "availablefororder"), Availability.BACKORDER),
     "discontinued": Availability.DISCONTINUED,
 }
-_CONDITIONS = {
-    "refurbished": r"refurb|renewed|recondi|reacondi|ricondi|überholt|翻新",
-    "damaged": r"damaged|for parts|defekt|danificad|dañad|endommag",
-    "used": r"used|pre-?owned|second.?hand|open.?box|like new|usad[oa]|usato|seminov|segunda mano|gebraucht"
-    r"|occasion|二手",
-    "new": r"(brand )?new|nov[oa]\b|nuev[oa]|nuovo|neu[f ]?\b|neuve|全新",
-}
+_CONDITIONS = (Term.REFURBISHED, Term.DAMAGED, Term.USED, Term.NEW)
 
 
 def clean_text(value: object) -> str | None:
@@ -51,6 +47,11 @@ def clean_gtin(value: object) -> str | None:
     return code if re.fullmatch(r"[0-9]{8,14}|[0-9]{9}[Xx]", code) else None
 
 
+def is_valid_gtin(code: str) -> bool:
+    weighted = (int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(reversed(code)))
+    return len(code) in (8, 12, 13, 14) and code.isdecimal() and sum(weighted) % 10 == 0
+
+
 def clean_availability(value: object) -> Availability | None:
     if isinstance(value, bool):
         return Availability.IN_STOCK if value else Availability.OUT_OF_STOCK
@@ -58,8 +59,9 @@ def clean_availability(value: object) -> Availability | None:
 
 
 def clean_condition(value: object) -> str | None:
-    text = last_part(value)
-    return next((condition for condition, words in _CONDITIONS.items() if re.search(rf"\b(?:{words})", text)), None)
+    text = clean_text(value) or ""
+    words = said(last_part(text).removesuffix("condition") if "Condition" in text or "//" in text else text)
+    return next((str(term) for term in _CONDITIONS if words.has(term)), None)
 
 
 def last_part(value: object) -> str:

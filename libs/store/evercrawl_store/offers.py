@@ -24,6 +24,7 @@ from evercrawl_store.tables import (
 )
 
 MEMORY, SOURCE = "memory", "source"
+NEW_IN_FORMAT_2 = ("image", "quantity")
 
 
 class Offers:
@@ -114,7 +115,8 @@ def shown(rows: Iterable[Document | None]) -> Iterator[Document]:
 
 
 def public(row: Document) -> Document:
-    return {name: value for name, value in row.items() if name not in (MEMORY, SOURCE)}
+    shown = {name: value for name, value in row.items() if name not in (MEMORY, SOURCE)}
+    return shown | {name: row.get(name) for name in NEW_IN_FORMAT_2}
 
 
 def source_url(row: Document) -> str:

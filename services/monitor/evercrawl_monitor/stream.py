@@ -101,7 +101,7 @@ class SiteStream:
             self._app.consumer.mark_handled(event.message)
 
 
-async def _hold_the_flow(app: Any, **_: object) -> None:
+async def _hold_the_flow(app: Any, /, *_: object, **__: object) -> None:
     """After restoring its tables Faust resumes the topics, then the flow, which empties its queues.
 
     Whatever it fetched in between would be lost.

@@ -19,7 +19,7 @@ from evercrawl_writer.offers.clues import Clues, parents_keys, relatives_keys
 from evercrawl_writer.offers.known_offer import DESCRIBED, KnownOffer
 
 MAX_RELATIVES = 40  # with one clue, beside the variants of a few pages like the one at hand
-_PUBLISHED = (*(name for name in DESCRIBED if name != "specifications"), "market", "delisted_at")
+_PUBLISHED = (*(name for name in DESCRIBED if name not in ("specifications", "image")), "market", "delisted_at")
 
 
 class OfferRepository:
@@ -74,7 +74,7 @@ class OfferRepository:
             row["site"],
             offer.id,
             row["market"],
-            from_plain(Offer, {field.name: row[field.name] for field in fields(Offer)}),
+            from_plain(Offer, {field.name: row.get(field.name) for field in fields(Offer)}),
             datetime.fromisoformat(row["delisted_at"]) if row["delisted_at"] else None,
             memory.merged_into,
             memory.is_withdrawn,
@@ -97,7 +97,7 @@ class OfferRepository:
 def _published_part(document: Document | None) -> object:
     memory = document.get(MEMORY, {}) if document else {}
     return document and (
-        [document[name] for name in _PUBLISHED],
+        [document.get(name) for name in _PUBLISHED],
         memory.get("merged_into"),
         bool(memory.get("is_withdrawn")),
     )

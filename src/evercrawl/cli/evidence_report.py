@@ -42,6 +42,8 @@ def print_for_people(url: str, reading: Reading) -> None:
         print_table(
             ("FIELD", "VALUE", "FROM"), rows if number == 1 else [row for row in rows if row[0] != "specifications"]
         )
+        if place := offer.price and evidence["price"].place:
+            print(printable(f"The price is at {place}"))
         print()
     if rejections := dict.fromkeys(reading.rejections):
         print_table(("REJECTED", "FROM", "WHY"), [(one.what[:MAX_CELL], one.source, one.reason) for one in rejections])
@@ -57,6 +59,8 @@ def _lines(value: Any) -> list[str]:
         return [item if isinstance(item, str) else f"{item['price']} {item['kind']}: {item['label']}" for item in value]
     if isinstance(value, dict) and value.keys() == {"price", "unit"}:
         return [f"{value['price']} per {value['unit']}"]
+    if isinstance(value, dict) and value.keys() == {"amount", "unit", "count"}:
+        return [f"{value['count']} × " * (value["count"] != 1) + f"{value['amount']} {value['unit']}"]
     if isinstance(value, dict):
         return [f"{name}: {text}"[:MAX_CELL] for name, text in value.items()]
     return [value[:MAX_CELL]]

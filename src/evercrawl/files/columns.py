@@ -6,12 +6,14 @@ from typing import Any
 
 from evercrawl_core.contracts.records.offers import Offer
 from evercrawl_core.contracts.records.price_changes import OfferState
+from evercrawl_store.offers import NEW_IN_FORMAT_2
 
 Rows = Iterable[dict[str, Any]]
-HISTORY_COLUMNS = [
-    *(field.name for field in fields(Offer)),
+_FIRST_COLUMNS = [
+    *(field.name for field in fields(Offer) if field.name not in NEW_IN_FORMAT_2),
     *("site", "market", "offer_id", "run_id", "fetched_at", "price_evidence", "delisted_at"),
 ]
+HISTORY_COLUMNS = [*_FIRST_COLUMNS, *NEW_IN_FORMAT_2]  # last, so that a spreadsheet's references keep their columns
 OFFER_COLUMNS = [*HISTORY_COLUMNS, "merged_into"]
 CHANGE_COLUMNS = [
     *("at", "kind", "reason", "site", "market", "offer_id", "run_id", "url", "name", "sku", "options"),

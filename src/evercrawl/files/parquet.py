@@ -21,6 +21,7 @@ _TYPES = {
     "conditional_prices": pyarrow.list_(
         pyarrow.struct({"kind": _TEXT, "price": _AMOUNT, "label": _TEXT, "instalments": pyarrow.int32()})
     ),
+    "quantity": pyarrow.struct({"amount": _AMOUNT, "unit": _TEXT, "count": pyarrow.int32()}),
     "flags": pyarrow.list_(_TEXT),
 }
 
@@ -48,6 +49,7 @@ def _schema(columns: Sequence[str]) -> Any:
 def _typed(row: dict[str, Any]) -> dict[str, Any]:
     return _with_decimals(row) | {
         "unit_price": row.get("unit_price") and _with_decimals(row["unit_price"]),
+        "quantity": row.get("quantity") and row["quantity"] | {"amount": Decimal(row["quantity"]["amount"])},
         "conditional_prices": list(map(_with_decimals, row.get("conditional_prices", ()))),
         **{name: row.get(name) and datetime.fromisoformat(row[name]) for name in TIMES},
     }

@@ -84,4 +84,12 @@ def test_the_manual_lists_each_topic_as_its_file_has_it_and_each_final_outcome()
 
 
 def test_the_public_names():
-    assert evercrawl.__all__ == ["ConditionalPrice", "FetchedPage", "Offer", "UnitPrice", "extract", "read_pages"]
+    assert evercrawl.__all__ == [
+        "ConditionalPrice",
+        "FetchedPage",
+        "Offer",
+        "Quantity",
+        "UnitPrice",
+        "extract",
+        "read_pages",
+    ]

@@ -1,22 +1,19 @@
-"""`evercrawl.extract` on labelled real pages."""
+"""`evercrawl.extract` on labelled real pages. The shipped weights have seen them, so it is a guard, not a measure."""
 
 from evercrawl import extract
-from support.accuracy import answer_of, scores, without_markup
-
-# Each leaves room for about one more mistake than the figures in docs/figures.md.
-FLOORS = {
-    "price F1, zyte": 0.965,
-    "price F1, modern": 0.95,
-    "SKU F1": 0.79,
-    "out-of-stock F1": 0.92,
-    "price F1, markup removed": 0.95,
-}
+from training.real_pages import labelled_pages, without_markup
+from training.scores import answer_of, scores
 
 
-def test_the_scores_on_real_pages_keep_their_floors(real_pages):
-    def answers(edit):
-        return [answer_of(extract(edit(label["body"].decode()), label["url"])) for label in real_pages]
+def test_the_scores_on_real_pages_keep_their_floors(outside_data):
+    pages = labelled_pages(outside_data("product-pages"))
+    whole, bare = (
+        scores([(page, answer_of(extract(edit(page.html), page.url))) for page in pages])
+        for edit in (str, without_markup)
+    )
 
-    found = scores(real_pages, answers(str), answers(without_markup))
-    assert {name: found[name] for name, floor in FLOORS.items() if float(found[name]) < floor} == {}
-    assert found["offers on not-product"] == "0 of 33"
+    assert whole["price F1"] >= 0.97
+    assert whole["SKU F1"] >= 0.9
+    assert whole["out-of-stock F1"] >= 0.92
+    assert whole["offers on other pages"] == 0
+    assert bare["price F1"] >= 0.95

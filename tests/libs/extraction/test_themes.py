@@ -1,39 +1,10 @@
-"""The cases in themes.txt, each on its own and inside a shop's menu and footer."""
-
-import re
-from pathlib import Path
+"""The cases in training/themes.txt. The rankers are fitted on them too, so they guard behaviour and measure nothing."""
 
 import pytest
 
 from evercrawl import extract
-from support.markup import BUY, cards, ld, product
-
-ABOVE = '<header><p>Free shipping over $75</p><nav><a href="/c/new">New</a><a href="/c/sale">Sale</a></nav></header>'
-BELOW = '<footer><p>About us</p><a href="/terms">Terms</a><a href="/help">Help</a><p>Get $10 off</p></footer>'
-
-
-def cases():
-    lines = Path(__file__).with_name("themes.txt").read_text(encoding="utf-8").splitlines()
-    rows = [(number, line) for number, line in enumerate(lines, 1) if line and not line.startswith("#")]
-    for (number, line), (_, html) in zip(rows[::2], rows[1::2], strict=True):
-        expected = dict(word.partition("=")[::2] for word in line.split())
-        is_whole = expected.pop("whole", None) is not None
-        url = "https://shop.example" + expected.pop("path", "/products/item")
-        html = filled(html)
-        yield pytest.param(html, url, expected, id=f"line {number}")
-        if not is_whole:
-            yield pytest.param(f"{ABOVE}<main>{html}</main>{BELOW}", url, expected, id=f"line {number} in a shop")
-
-
-def filled(html):
-    heading = re.search(r"<h1>([^<]+)", html)
-    parts = {
-        "buy": lambda _: BUY,
-        "cards": lambda prices: cards(*prices.split(";")),
-        "shelf": lambda prices: cards(*(price + BUY for price in prices.split(";"))),
-        "ld": lambda price: ld(product(*price.split(), name=heading[1], offer={"availability": "InStock"})),
-    }
-    return re.sub(r"\{(buy|cards|shelf|ld) ?(.*?)\}", lambda found: parts[found[1]](found[2]), html)
+from support.markup import ld, product
+from training.themes import cases
 
 
 def plain(value):
@@ -42,7 +13,7 @@ def plain(value):
     return "-" if value is None else value if isinstance(value, str) else f"{value.normalize():f}"
 
 
-@pytest.mark.parametrize(("html", "url", "expected"), list(cases()))
+@pytest.mark.parametrize(("html", "url", "expected"), [pytest.param(*case[1:], id=case.name) for case in cases()])
 def test_a_theme(html, url, expected):
     offers = extract(html, url)
     found = {"prices": [offer.price for offer in offers]}

@@ -1,6 +1,7 @@
 """Picks the page's own product among those that its sources describe, and merges what they say of it."""
 
 import re
+from decimal import Decimal
 
 from evercrawl_core.web.product_names import likeness, title_parts
 from evercrawl_extraction.document import Document
@@ -8,7 +9,7 @@ from evercrawl_extraction.findings import Product, Rejection, Variant
 
 SAME_NAME = 0.7
 _ID = re.compile(r"(?<=[/=_-])\d{6,}(?![\w])")
-_OF_THE_PRODUCT = ("name", "brand", "specifications", "seller", "condition")
+_OF_THE_PRODUCT = ("name", "brand", "specifications", "seller", "condition", "image")
 _OF_THE_PRICE = ("price", "regular_price", "unit_price", "conditional_prices", "flags", "no_price_reason")
 
 
@@ -39,11 +40,16 @@ def own_products(
     return own
 
 
-def merged_variants(products: list[Product]) -> list[Variant]:
-    """The source with the most prices leads. The others add what it lacks."""
+def merged_variants(products: list[Product], shown: set[Decimal]) -> list[Variant]:
+    """The source with the most prices leads, unless only another's variants have a `shown` one. The rest add to it."""
+
+    def claim(product: Product) -> tuple[bool, int]:
+        prices = [variant["price"] for variant in product.variants if variant["price"]]
+        return len(prices) > 1 and not shown.isdisjoint(prices), len(prices)
+
     if not products:
         return []
-    leader = max(products, key=lambda product: sum(bool(variant["price"]) for variant in product.variants))
+    leader = max(products, key=claim)
     for product in products:
         if product is not leader:
             _add(leader.variants, product.variants)

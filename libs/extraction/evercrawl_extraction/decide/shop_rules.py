@@ -76,6 +76,7 @@ def apply_rules(
             variant.put(match.evidence, **{field: match.value})
     if "price" in matches:
         shown.put(matches["price"].evidence, currency_symbol=matches["price"].sign)
+        shown.spot = None  # the rule names the place
         shown.unflag(Flag.MARKUP_DISAGREES, Flag.FROM_PRICE, Flag.WITHOUT_TAX)
     reading.rule_matches = list(matches)
     reading.rule_misses = [field for field in rules if field not in matches]

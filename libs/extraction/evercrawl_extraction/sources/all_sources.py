@@ -45,7 +45,7 @@ def read_sources(document: Document, rejections: list[Rejection]) -> Sources:
     syntaxes |= {syntax.name: items for syntax, items in attribute_items(document).items()}
     products, types = [], set()
     for name, documents in syntaxes.items():
-        items = list(Graph(documents).top_items())
+        items = list(Graph(documents, document.today).top_items())
         types |= {kind for item in items for kind in item.types}
         products.append(schema_products(items, name))
     products += [source(document) for source in _OTHERS]

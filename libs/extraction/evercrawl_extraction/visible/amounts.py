@@ -5,38 +5,33 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from evercrawl_core.contracts.cuts import Cut
-from evercrawl_core.web.currencies import CURRENCIES
+from evercrawl_extraction.languages.lexicon import UNSPACED, said
+from evercrawl_extraction.languages.signs import MULTIPLIERS, SIGNS, Sign, sign_of
+from evercrawl_extraction.languages.terms import Term
 from evercrawl_extraction.limits import at_most, note_cut
-from evercrawl_extraction.money import AFTER_A_DIGIT, NUMBER, SIGNS, currencies_of, read_number
+from evercrawl_extraction.money import AFTER_A_DIGIT, NUMBER, currencies_of, read_number
 from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.layout import Layout
 
 MAX_AMOUNTS = 500
 MAX_NUMBERS = 50_000
-# Codes that are also words, or units and the like, would make amounts of sizes and model names.
-_CODES = CURRENCIES - {"ALL", "AMD", "BAM", "BOB", "CUP", "GEL", "MOP", "PHP", "SOS", "TOP", "TRY", "SSP", "MAD", "PEN"}
-_ONLY_AFTER = {"元", "円", "원", ":-", "đ", "Ft", "TL", "р.", "reais", "euro", "euros", "美元", "欧元", "港元", "日元"}
-_ONLY_BEFORE = {"R", "RM", "S/", "S/.", "Rp", "Rp.", "Rs", "Rs.", "Fr.", "Gs", "Gs."}
-_TOKEN = (
-    r"(?:[A-Z]{1,3}|Mex)[ \n]?[$¥]|\$ ?(?:CA|US)\b|[$＄]|â[‚\x82]¬|Â£|U\$S|S/\.?|:-|人民币|[美欧港日]?元|[円원]"
-    r"|[A-Za-zА-яłčđ]+\.?|[^\w\s]"
-)
-_SIGN_BEFORE = re.compile(rf"(?<![A-Za-z])({_TOKEN})[ \n]?$")
-_SIGN_AFTER = re.compile(rf"(?:\n?[.,]\n?[-–—]{{1,2}})?[ \n]?({_TOKEN})")
+LONGEST_LEADING, LONGEST_TRAILING = 6, 24  # characters of a sign, or of a currency's name
+_GAP = re.compile(r"(?:\n?[.,]\n?[-–—]{1,2})?[ \n]?")
+_INSIDE_A_WORD = re.compile(rf"(?<=[^\W\d{UNSPACED}])[^\W\d{UNSPACED}]")
+_MULTIPLIERS = "|".join(word if len(word) == 1 else f" ?{word}" for word in sorted(MULTIPLIERS, key=len, reverse=True))
+_MULTIPLIED = re.compile(rf"({_MULTIPLIERS})(?![a-z])(?:(?<=[{UNSPACED}]) ?({NUMBER})(?=[{UNSPACED}\n]|$))?")
 # As NUMBER, but a search skips to a range of characters three times as fast as to a digit of any script.
 _NUMBER = re.compile(rf"[0-9\u0660-\U0010ffff](?<=\d){AFTER_A_DIGIT}")
 _CENTS = re.compile(r"(\n?[.,]\n?|\n)(\d\d)(?![\d%]|[.,]\d| ?[^\W\d]+ )")
 _TENTHS = re.compile(r"\n?\.\n?(\d)(?=\n|$|元)")
 _THOUSANDS = re.compile(r"(?:\n[.,]\n?\d{3}(?!\d)|[.,]\n\d{3}(?!\d))+(?:[.,]\d\d(?!\d))?")
 _LOW_END = re.compile(rf"({NUMBER}) ?[-–~～] ?")
-_SIZE = re.compile(r"\b(?:size|grö(?:ß|ss)e|gr\.|taille|talla|taglia|tamanho|maat|rozmiar|размер):? $", re.IGNORECASE)
 _PENCE = re.compile(r"\n?p\b")
 _CENTS_AFTER_SIGN = re.compile(r"(\n?,?)(\d\d)(?![\d%x]|[.,]\d|[ \n]?[€%]| ?[^\W\d])")
-_BARE = re.compile(
-    rf"(?:(?i:price|pre[cç]o|precio|preis|prix|prezzo|[价價]格|售[价價]) ?[:：] ?)?({NUMBER})(?:[.,][-–]?)?"
-)
-_LAST_OF_A_SIGN = frozenset(sign[-1] for sign in (*SIGNS, *_CODES))
-_FIRST_OF_A_SIGN = frozenset(sign[0] for sign in (*SIGNS, *_CODES, ",", ".", "p"))
+_BARE = re.compile(rf"([^\d%]{{0,20}}?)({NUMBER})([.,][-–]?)?( ?[^\d%]{{1,5}})?")
+_ENDS = frozenset(sign[-2:] for sign, known in SIGNS.items() if known.may_lead)
+_STARTS = frozenset(sign[:3].lower() for sign in SIGNS if len(sign) > 2)
+_GOES_ON = re.compile(rf"\n?[.,]\n?[\d–—-]|\n\d\d(?!\d)|\n?p\b|{_MULTIPLIERS}")
 
 
 @dataclass(slots=True, eq=False)
@@ -47,6 +42,7 @@ class Amount:
     end: int
     first: int  # pieces
     last: int
+    digits: int  # the piece where its number begins, since a sign may be hidden
 
 
 def find_amounts(layout: Layout, pieces: range, currency: str | None) -> list[Amount]:
@@ -55,10 +51,10 @@ def find_amounts(layout: Layout, pieces: range, currency: str | None) -> list[Am
     numbers = _NUMBER.finditer(text, layout.starts[pieces.start], layout.starts[pieces.stop])
     for number in at_most(MAX_NUMBERS, numbers, Cut.PAGE):
         start, end = number.span()
-        if start < taken:
-            continue
-        is_signed = not _LAST_OF_A_SIGN.isdisjoint(text[max(start - 2, 0) : start])
-        if not is_signed and _FIRST_OF_A_SIGN.isdisjoint(text[end : end + 2]) and not text[end + 1 : end + 3].isdigit():
+        is_led = _ends_with_a_sign(text[max(start - 3, 0) : start].rstrip(" \n"))
+        if start < taken or not (
+            is_led or _GOES_ON.match(text, end) or _longest_sign(text, end + (text[end : end + 1] in " \n"))
+        ):
             continue
         if amount := _amount_at(layout, number, taken, currency):
             amounts += [*_low_end(layout, amount, taken, currency), amount]
@@ -75,64 +71,112 @@ def find_bare_amounts(layout: Layout, pieces: range, currency: str | None) -> li
     for piece in pieces:
         if len(layout.pieces[piece]) > 30 or not (found := _BARE.fullmatch(layout.pieces[piece])):
             continue
-        box, start = layout.box(piece), layout.starts[piece] + found.start(1)
-        is_marked = found.start(1) or found[0].endswith(("-", "–"))
-        if (is_marked or box.traits_below(box.depth - 2) & traits.PRICE) and not (amounts and start < amounts[-1].end):
-            written, end = _with_cents(layout, found[1], layout.starts[piece] + found.end(1))
-            is_a_count = len(written) == 1 and not is_marked  # a quantity, or stars
+        box, start = layout.box(piece), layout.starts[piece] + found.start(2)
+        is_labelled = said(found[1]).is_just(Term.PRICE, Term.NOW) and found[1].rstrip().endswith((":", "："))
+        is_marked = is_labelled or (found[3] or "").endswith(("-", "–"))
+        sign = ("" if is_labelled else found[1]) + (found[4] or "")  # of a currency that is not known
+        if len(sign) > 5 or said(sign).hits or "(" in sign or (amounts and start < amounts[-1].end):
+            continue
+        if is_marked or (box.traits if sign else box.traits_below(box.depth - 2)) & traits.PRICE:
+            written, end = _with_cents(layout, found[2], layout.starts[piece] + found.end(2))
+            is_a_count = len(written) <= (3 if sign else 1) and not is_marked  # a quantity, or stars
             if not is_a_count and (value := read_number(written, currency)):
-                amounts.append(Amount(value, "", start, end, piece, layout.piece_at(end - 1)))
+                amounts.append(Amount(value, "", start, end, piece, layout.piece_at(end - 1), piece))
     return amounts
 
 
 def _amount_at(layout: Layout, number: re.Match[str], taken: int, currency: str | None) -> Amount | None:
     text, start, written, end = layout.text, number.start(), number[0], number.end()
-    before = _SIGN_BEFORE.search(text, max(start - 7, taken), start)
-    sign = _sign(before[1], _ONLY_AFTER) if before else ""
-    is_alone = before and text[before.start() - 1 : before.start()] in "\n" and text[end : end + 1] in "\n"
-    if (
-        sign == "R"
-        and not (is_alone and _is_in_a_price_box(layout, start))
-        and not re.fullmatch(r"\d{1,3}([ ,]\d{3})*[.,]\d\d|\d{1,3}([ ,]\d{3})+", written)
-    ):
-        sign = ""
-    if before and sign:
-        start = before.end(1) - len(sign)
+    sign = _sign_before(layout, number, taken)
+    if sign:
+        start = text.rindex(sign, 0, start)
         if " " in written and sign[-1] in "$£" and "," not in written:
             written = written.partition(" ")[0]  # "$5 100 sheets"
             end = number.start() + len(written)
     elif start and (text[start - 1].isascii() and text[start - 1].isalpha()):
         return None
-    elif written[2:3] == " " and _SIZE.search(text, max(start - 10, 0), start):  # "Größe 42 129,00 €"
-        written = written.partition(" ")[2]
+    elif (
+        written[2:3] == " "
+        and text[start - 1 : start] == " "
+        and said(text[max(start - 12, 0) : start]).closes(Term.SIZE)
+    ):
+        written = written.partition(" ")[2]  # "Größe 42 129,00 €"
         start = end - len(written)
-    written, end = _with_cents(layout, written, end)
+    written, end = _with_multipliers(text, *_with_cents(layout, written, end))
     if text[end : end + 1] == "%":
         return None
-    after = _SIGN_AFTER.match(text, end)
-    trailing = _sign(after[1], _ONLY_BEFORE) if after else ""
-    if after and trailing and not sign:
-        stop = after.start(1) + len(trailing)
+    at, trailing = _sign_after(layout, start, end)
+    stop = at + len(trailing)
+    if trailing and not sign:
         cents = _CENTS_AFTER_SIGN.match(text, stop) if written.isdigit() and trailing == "€" else None
-        if cents and _stands_apart(layout, written, end, after.start(1)):
+        if cents and _stands_apart(layout, written, end, at):
             cents = None
         if cents and (cents[1] != "\n" or _is_raised(layout, cents.start(2))):
             sign, written, end = trailing, f"{written},{cents[2]}", cents.end()
-        elif not _leads_the_next(layout, written, end, after.start(1), stop):
+        elif not _leads_the_next(layout, written, end, at, stop):
             sign, end = trailing, stop
-    elif after and trailing == "元":  # "¥20元"
-        end = after.end(1)
-    elif after and trailing and trailing != sign and currencies_of(trailing) <= currencies_of(sign):  # "$20 CAD"
-        sign, end = trailing if len(currencies_of(trailing)) == 1 else sign, after.start(1) + len(trailing)
+    elif trailing and trailing[0].isalpha() and trailing != sign and currencies_of(trailing) & currencies_of(sign):
+        sign, end = trailing if len(currencies_of(trailing)) == 1 else sign, stop  # "$20 CAD" or "¥20元"
     if not sign:
         return _pence(layout, written, start, end)
-    possible = currencies_of(sign.replace("\n", ""))
-    value = read_number(written, next(iter(possible)) if len(possible) == 1 else currency)
-    if value and text[end : end + 1] in ("万", "萬"):
-        value, end = Decimal(int(value * 10_000)), end + 1
-    if value is None or (sign in ("$", "£") and re.match(r"[kKMB]\b| ?(million|billion|bn)\b", text[end : end + 9])):
-        return None
-    return Amount(value, sign.replace("\n", ""), start, end, layout.piece_at(start), layout.piece_at(end - 1))
+    possible = currencies_of(sign)
+    value = read_number(written, min(possible) if len(possible) == 1 else currency)
+    first, last, digits = map(layout.piece_at, (start, end - 1, number.start()))
+    return Amount(value, sign.replace("\n", ""), start, end, first, last, digits) if value else None
+
+
+def _ends_with_a_sign(text: str) -> bool:
+    return text[-2:] in _ENDS or (text[-1:] in _ENDS and not _INSIDE_A_WORD.match(text, len(text) - 1))
+
+
+def _longest_sign(text: str, at: int) -> int:
+    """The length of the longest that may begin there, as a quick test."""
+    head = text[at : at + 4].replace(" ", "")
+    if head[:3].lower() in _STARTS:
+        return LONGEST_TRAILING
+    return 2 * ((head[:1] in SIGNS and not _INSIDE_A_WORD.match(text, at + 1)) or head[:2] in SIGNS)
+
+
+def _sign_before(layout: Layout, number: re.Match[str], taken: int) -> str:
+    text, start = layout.text, number.start()
+    stop = start - (text[start - 1 : start] in (" ", "\n"))
+    for at in (
+        range(max(stop - LONGEST_LEADING, taken), stop) if _ends_with_a_sign(text[max(stop - 2, 0) : stop]) else ()
+    ):
+        written = text[at:stop]
+        sign = None if written[0].isspace() or _INSIDE_A_WORD.match(text, at) else sign_of(written)
+        is_a_size = written[1:2] == " " or (written[1:2] == "\n" and not _is_in_a_price_box(layout, at))  # "S $20"
+        if sign and sign.may_lead and not is_a_size:
+            is_money = re.search(r"[ ,]\d{3}$|[.,]\d\d$", number[0])
+            if _is_credible(layout, sign, at, number.end()) or (is_money and (len(written) > 2 or written == "R")):
+                return written
+    return ""
+
+
+def _sign_after(layout: Layout, start: int, end: int) -> tuple[int, str]:
+    """Where it begins, and its text."""
+    text = layout.text
+    at = gap.end() if (gap := _GAP.match(text, end)) else end
+    rest = text[at : at + _longest_sign(text, at)].partition("\n")[0]
+    for written in (rest[:length] for length in range(len(rest), 0, -1) if rest[length - 1] != " "):
+        sign, stop = sign_of(written), at + len(written)
+        if sign and sign.may_trail and not _INSIDE_A_WORD.match(text, stop) and _is_credible(layout, sign, start, stop):
+            return at, written
+    return at, ""
+
+
+def _is_credible(layout: Layout, sign: Sign, start: int, end: int) -> bool:
+    is_alone = layout.text[start - 1 : start] in "\n" and layout.text[end : end + 1] in "\n"
+    return not sign.is_weak or (is_alone and _is_in_a_price_box(layout, start))
+
+
+def _with_multipliers(text: str, written: str, end: int) -> tuple[str, int]:
+    """As in "12万8,000" or "1,5 juta"."""
+    total, rest = Decimal(0), written
+    while rest and (found := _MULTIPLIED.match(text, end)):
+        total += (read_number(rest) or 0) * MULTIPLIERS[found[1].strip()]
+        rest, end = found[2], found.end()
+    return (f"{total + (read_number(rest or '0') or 0):.0f}" if total else written), end
 
 
 def _low_end(layout: Layout, high: Amount, taken: int, currency: str | None) -> list[Amount]:
@@ -141,7 +185,7 @@ def _low_end(layout: Layout, high: Amount, taken: int, currency: str | None) -> 
     found = _LOW_END.fullmatch(layout.text, start, high.start) if taken <= start and high.start - start < 20 else None
     value = read_number(found[1], currency) if found and layout.text[high.start].isdigit() else None
     if found and value and high.value / 20 < value < high.value and value.same_quantum(high.value):
-        return [Amount(value, high.sign, start, found.end(1), high.first, high.first)]
+        return [Amount(value, high.sign, start, found.end(1), high.first, high.first, high.first)]
     return []
 
 
@@ -155,20 +199,12 @@ def _pence(layout: Layout, written: str, start: int, end: int) -> Amount | None:
     has_pounds = "£" in layout.text[max(start - 200, 0) : end + 200]
     is_for_a_unit = re.match(r" ?(?:/|per |each)", layout.text[found.end() : found.end() + 6])
     if (is_alone and _is_in_a_price_box(layout, start)) or (has_pounds and (is_alone or is_for_a_unit)):
-        return Amount(Decimal(written).scaleb(-2), "£", start, found.end(), piece, layout.piece_at(end))
+        return Amount(Decimal(written).scaleb(-2), "£", start, found.end(), piece, layout.piece_at(end), piece)
     return None
 
 
 def _is_in_a_price_box(layout: Layout, offset: int) -> bool:
     return bool(layout.box(layout.piece_at(offset)).traits & traits.PRICE)
-
-
-def _sign(token: str, unfit: set[str]) -> str:
-    for sign in (token, token.rstrip(".")):
-        joined = sign.replace(" ", "").replace("\n", "")
-        if joined not in unfit and (joined in SIGNS or joined.rstrip("$") in _CODES):
-            return sign if joined != "R$" or sign == joined or "\n" in sign else "$"
-    return token[-1] if token[-1] in "$¥" else ""
 
 
 def _with_cents(layout: Layout, written: str, end: int) -> tuple[str, int]:
@@ -208,7 +244,7 @@ def _is_raised(layout: Layout, offset: int) -> bool:
         return True
     is_close = box.depth - shared.depth <= 1 and box.is_inline and len(layout.pieces[piece]) <= 4
     pieces = [layout.pieces[n] for n in layout.extent(piece, shared, 4)]
-    is_in_three_parts = sum(not text.startswith("/") for text in pieces) == 3 and not SIGNS.keys().isdisjoint(pieces)
+    is_in_three_parts = sum(not text.startswith("/") for text in pieces) == 3 and any(map(sign_of, pieces))
     return is_close and (is_in_three_parts or (bool(shared.traits & traits.PRICE) and len(pieces) <= 4))
 
 
@@ -218,7 +254,7 @@ def _leads_the_next(layout: Layout, written: str, end: int, start: int, stop: in
     following = re.compile(rf"([ \n]?)({NUMBER})([ \n]?%|[ \n]?{re.escape(text[start:stop])}(?![ \n]?\d))?").match(
         text, stop
     )
-    if not following or following[3] or text[start:stop] in _ONLY_AFTER:
+    if not following or following[3] or not (sign := sign_of(text[start:stop])) or not sign.may_lead:
         return False
     gap_before, gap_after = ({"": 0, " ": 1}.get(gap[-1:], 2) for gap in (text[end:start].lstrip(",.-–"), following[1]))
     if gap_before == gap_after == 2:

@@ -3,19 +3,14 @@
 import re
 from collections import defaultdict
 
+from evercrawl_extraction.languages.lexicon import said
+from evercrawl_extraction.languages.terms import Term
 from evercrawl_extraction.visible.amounts import Amount
 from evercrawl_extraction.visible.layout import Box, Layout
 from evercrawl_extraction.visible.surroundings import Surroundings
 
 MAX_PIECES = 80  # of a table, on each side of its first price
-_QUANTITY = re.compile(
-    r"(?:order |min\w*\.? |ab |bestell)?(?:qty|qt[ée]|qtd|quanti|cantidad|menge|anzahl|stück(?:zahl)?$|units|unidades"
-    r"|aantal|[数數]量|起[批订])"
-)
-_UP_TO = re.compile(r"bis|up to|até|hasta|jusqu|<|≤")
-_TIER = re.compile(
-    r"(?:(?:ab|bis|from|up to|dès|desde|até|hasta|[aà] partir de|de|[<>≤≥]=?) ?)?(\d{1,6})(?![.,]\d\d\b)"
-)
+_TIER = re.compile(r"[^\d$€£]{0,12}(\d{1,6})(?![.,]\d\d\b)")
 
 
 def bulk_prices(layout: Layout, amounts: list[Amount], surroundings: Surroundings) -> dict[Amount, str]:
@@ -29,10 +24,12 @@ def bulk_prices(layout: Layout, amounts: list[Amount], surroundings: Surrounding
     found: dict[Amount, str] = {}
     for table, priced in tables.items():
         pieces = layout.extent(priced[0].first, table, MAX_PIECES)
-        if _QUANTITY.match(layout.pieces[pieces[0]].lower()):
+        if said(layout.pieces[pieces[0]]).opens(Term.QUANTITY):
             rows = _cells(layout, pieces)
             tiers = {amount: _tier_of(layout, amount, rows) for amount in priced}
-            is_from_one = len(priced) == len(amounts) or any(_UP_TO.match(tier.lower()) for tier in tiers.values())
+            is_from_one = len(priced) == len(amounts) or any(
+                said(tier).opens(Term.UP_TO) or tier.startswith(("<", "≤")) for tier in tiers.values()
+            )
             least = min(map(_quantity_in, tiers.values())) if is_from_one else 1
             found |= {amount: tier for amount, tier in tiers.items() if _quantity_in(tier) > least}
     return found

@@ -5,27 +5,20 @@ import re
 from selectolax.lexbor import LexborNode
 
 from evercrawl_extraction.document import Document
+from evercrawl_extraction.languages.lexicon import said
+from evercrawl_extraction.languages.terms import Term
 
 MAX_FORMS = 8
 MAX_CONTROLS = 100
 MAX_LABEL = 30
 PICTURED = "Add to cart (as a picture)"
-BUY = re.compile(
-    r"[^\w\n]{0,3}(?:add (?:\w+ )?to (?:my |your )?(?:shopping )?(?:cart|bag|basket|trolley)|buy(?: it)?(?: now| online"
-    r"| tickets?)?[^\w\n]*$"
-    r"|order now|place bid|purchase$|pre-?order|(?:adicionar|adicione|juntar|colocar|incluir) (?:ao|à|a|no|na) "
-    r"(?:carrinho|cesto|sacola|cesta|saco)|comprar?(?: (?:agora|já|ahora|ya|ora|subito|tickets?))?[^\w\n]*$|adicionar$"
-    r"|(?:añadir|agregar|añade) (?:al|a la|a mi) (?:carr\w+|cesta|bolsa)|in den (?:warenkorb|einkaufswagen)"
-    r"|zum warenkorb hinzu|(?:jetzt |sofort-?)?kaufen$|jetzt bestellen|vorbestellen|ajouter (?:au|à mon) panier"
-    r"|j['’]achète|acheter(?: maintenant| cet article)?$|achat immédiat|commander$|précommander|aggiungi al carrello"
-    r"|acquista(?: ora)?$|in (?:de )?winkel(?:wagen|mand)|dodaj do koszyka|köp$|kjøp$|læg i kurv|do koszyka|do košíku"
-    r"|в корзину|купить$|sepete ekle|lägg i (?:varu|kund)|lisää ostoskoriin|[加放]入[购購]物[车車袋]|(?:立即|立刻|马上"
-    r"|馬上|直接|我要)[购購抢搶订訂][买買购購]|(?:カート|(?:買い物)?(?:かご|カゴ))[にへ](?:入れる|追加)"
-    r"|toevoegen aan winkel|bestellen$|kup teraz|добавить в корзину|(?:hemen|satın) al$)"
-)
 _MANAGES = re.compile(r"view|update|remove|delete|checkout|search", re.IGNORECASE)
 _BUYS = re.compile(r"cart|basket|buy|comprar|carrinho|carrito|warenkorb|panier|koszyk", re.IGNORECASE)
 _PRODUCT_FIELD = re.compile(r"q(?:ty|uantity)?|menge|(?:products?|item|goods|prod)?_?id|id_product|sku", re.IGNORECASE)
+
+
+def says_buy(text: str) -> bool:
+    return bool((words := said(text)).opens(Term.ADD_TO_CART)) or words.is_just(Term.BUY)
 
 
 def label_buttons(document: Document) -> None:
@@ -38,7 +31,7 @@ def label_buttons(document: Document) -> None:
             node.insert_child(PICTURED if is_pictured else label)
     for node in (*document.tags["img"][:MAX_CONTROLS], *document.tags["button"][:MAX_CONTROLS]):
         label = node.attrs.get("alt" if node.tag == "img" else "aria-label") or ""
-        if 0 < len(label) <= MAX_LABEL and BUY.match(label.lower()):
+        if 0 < len(label) <= MAX_LABEL and says_buy(label):
             holder = node.parent if node.tag == "img" else node
             if holder and holder.tag in ("a", "button") and _is_wordless(holder):
                 node.insert_child(label)

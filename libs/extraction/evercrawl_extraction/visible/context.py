@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from evercrawl_extraction.languages.lexicon import Said, said
 from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.amounts import Amount
 from evercrawl_extraction.visible.layout import Box, Layout
@@ -12,7 +13,6 @@ MAX_CHARACTERS = 80
 MAX_LABEL = 40  # on a line of its own
 OWN_LEVELS = 5
 _AMOUNT = re.compile(r"\d[\d.,]*")
-_PADDING = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff](?: |$|[:：]))")  # "售 价" lines up with longer labels
 _LETTER = re.compile(r"[^\W\d]")
 
 
@@ -22,6 +22,11 @@ class Side:
     is_on_its_line: bool = True
     neighbour: Amount | None = None  # the amount on the far side of these words, which they may belong to instead
     is_a_control: bool = False  # the words of a button, which the amount is not on
+    is_boxed: bool = False  # with the amount, apart from the heading
+
+    @property
+    def said(self) -> Said:
+        return said(self.text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,9 +101,10 @@ def _side(layout: Layout, amount: Amount, neighbour: Amount | None, heading: ran
         is_on_its_line = _is_a_caption(layout, own_piece, piece, neighbour.first)
     outside = layout.box(piece).up_to(layout.join(own_piece, piece).depth)
     is_a_control = any(box.tag == "button" for box in outside)
-    text = words().strip()
-    text = text if text.isascii() else _PADDING.sub("", text)
-    return Side(text.replace("\n", " "), is_on_its_line, neighbour if is_shared else None, is_a_control)
+    is_boxed = bool(heading) and layout.join(own_piece, piece).depth > layout.join(own_piece, heading[0]).depth
+    return Side(
+        words().strip().replace("\n", " "), is_on_its_line, neighbour if is_shared else None, is_a_control, is_boxed
+    )
 
 
 def _is_a_caption(layout: Layout, amount: int, words: int, neighbour: int) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from evercrawl_extraction.findings import Product, Variant
+from evercrawl_extraction.findings import Product, Spot, Variant
 from evercrawl_extraction.limits import first_variants
 from evercrawl_extraction.money import NUMBER, currencies_of, currency_in, read_number
 from evercrawl_extraction.values import clean_text
@@ -22,11 +22,11 @@ def listed_products(box: BuyBox) -> list[Product]:
         return []
     form = next((outer.node for outer in box.layout.box(box.buttons[0].piece).up_to(0) if outer.tag == "form"), None)
     lists = box.layout.lists_in(form) if form else []
-    priced = [variants for node in lists if (variants := _variants(node))]
+    priced = [variants for node in lists if (variants := _variants(node, form))]
     return [Product("page", box.heading.text, priced[0], is_surely_own=True)] if len(priced) == 1 else []
 
 
-def _variants(select: LexborNode) -> list[Variant]:
+def _variants(select: LexborNode, holder: LexborNode | None) -> list[Variant]:
     """None unless each option but a prompt has a price: else they are extras."""
     options, variants = first_variants(select.css("option")), []
     for option in options:
@@ -39,6 +39,7 @@ def _variants(select: LexborNode) -> list[Variant]:
                 currency_symbol=sign if currencies_of(sign) else None,
                 options={"variant": found["name"]},
             )
+            variant.spot = Spot(holder, written=found[0])
             variant.is_selected = "selected" in option.attrs
             variants.append(variant)
     prompts = sum(option.attrs.get("value", "-") in ("", None) for option in options[:1])

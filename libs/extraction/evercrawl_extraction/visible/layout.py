@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, compress
 
 from selectolax.lexbor import LexborNode
@@ -11,28 +11,21 @@ from selectolax.lexbor import LexborNode
 from evercrawl_core.contracts.cuts import Cut
 from evercrawl_extraction.document import Document
 from evercrawl_extraction.limits import at_most
+from evercrawl_extraction.money import with_plain_separators
 from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.button_labels import label_buttons
 from evercrawl_extraction.visible.streamed_parts import is_inside, place_streamed_parts
 
 MAX_PIECES = 100_000
 MAX_LISTS = 20
-SPILL = 15  # characters
-MAX_REMEMBERED = 10_000
 MAX_LEVELS = 60  # that a walk goes up
 _UNSEEN = ("script", "style", "svg", "noscript", "select", "textarea", "iframe")
 _INLINE = frozenset(
     "span a b strong i em s del strike ins sup sub small big bdi font u abbr mark data meta nobr label td th dt dd "
     "input".split()
 )
-_INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile(r"[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _STRIKING_RULE = re.compile(r"(?:^|[,}>\s])[a-z]*\.([\w-]+)\s*(?=,|$)")
-
-
-def opens_with(words: str) -> Callable[[str], bool]:
-    """A test of a piece in lower case. It remembers, as most short pieces are their shop's template."""
-    pattern = re.compile(words, re.MULTILINE)
-    return lru_cache(MAX_REMEMBERED)(lambda text: pattern.match(text.replace("İ", "i").lower()) is not None)
 
 
 class Box:
@@ -111,7 +104,7 @@ class Layout:
             for text in texts
             if text
         ]
-        self.text = "\n".join(self.pieces)
+        self.text = with_plain_separators("\n".join(self.pieces))
         self.starts = [0, *accumulate([len(piece) + 1 for piece in self.pieces])]
         self._boxes: dict[int, Box] = {}
         self._box_of_piece: dict[int, Box] = {}
@@ -137,14 +130,9 @@ class Layout:
         return bisect_right(self.starts, offset) - 1
 
     def short_pieces(self, pieces: range, longest: int, test: Callable[[str], bool]) -> list[int]:
+        """Those whose first word passes. That word recurs far more than a whole piece, and a test remembers it."""
         texts = enumerate(self.pieces[pieces.start : pieces.stop], pieces.start)
-        return [piece for piece, text in texts if len(text) <= longest and test(text)]
-
-    def pieces_starting(self, pieces: range, longest: int, test: Callable[[str], bool]) -> list[int]:
-        """As `short_pieces`, for words that may go on in the next piece."""
-        text, starts, reach = self.text, self.starts, longest + SPILL
-        own = enumerate(self.pieces[pieces.start : pieces.stop], pieces.start)
-        return [n for n, piece in own if len(piece) <= longest and test(text[starts[n] : starts[n] + reach])]
+        return [n for n, text in texts if len(text) <= longest and test(text.lstrip("+-•·*( ").partition(" ")[0])]
 
     def first_piece_in(self, element: LexborNode) -> int | None:
         inside = zip(element.traverse(include_text=True, skip_empty=True), range(200), strict=False)

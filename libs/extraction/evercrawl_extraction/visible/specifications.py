@@ -15,6 +15,7 @@ from evercrawl_extraction.visible.buy_box import BuyBox
 MAX_SPECIFICATIONS = 100
 MAX_TABLES = 100
 MAX_ROWS = 3 * MAX_SPECIFICATIONS  # some are no property
+MAX_PIECES = 450  # below the heading, that are searched for lists
 MAX_NAME = 60
 MAX_CELL_NODES = 40
 _NO_PROPERTY = re.compile(r"[$€£¥￥]\s?\d|\d\s?[€元]|^\W*$")
@@ -41,7 +42,7 @@ def _pairs(box: BuyBox) -> Iterator[tuple[str, str]]:
             for name, value in ((_text(name), _text(value)) for name, value in cells):
                 if name and value:
                     yield name, value
-    for piece in range(box.anchor + 1, box.window.stop):
+    for piece in box.around(box.anchor + 1, 0, MAX_PIECES):
         text = layout.pieces[piece]
         if (
             (":" in text[:40] or "：" in text[:40])

@@ -5,30 +5,23 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from evercrawl_extraction.languages.lexicon import said
+from evercrawl_extraction.languages.terms import Term
 from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.layout import Box, Layout
 from evercrawl_extraction.visible.recommendations import recommendation_blocks
 
 CARD_LEVELS = 7
 CARD_PIECES = 14  # on each side of its price
-_HELP = re.compile(
-    r"\b(?:ships?\b|shipp|deliver|return|review|rating|polic|learn|more\b|detail|guide|terms|financ|pay|sign|log ?in"
-    r"|seller|sold by|match\b|cart\b|wish)"
-    r"|frete|entrega|pagamento|parcel|avalia|env[ií]o|pago|versand|liefer|mwst|bewert|livraison|avis|spedizi"
-    r"|运费|评价|配送",
-    re.IGNORECASE,
-)
+_HELP = (Term.HELP, Term.SHIPPING, Term.TAX, Term.WITH_TAX, Term.SELLER, Term.CHECKOUT, Term.ADD_TO_CART, Term.STOCK)
 # The cart, and the page of the product's brand or author.
 _NO_PRODUCTS_LINK = re.compile(
     r"(?:[/=?&_]|to-?|^)(?:cart|basket|checkout|carrinho|carrito|panier|warenkorb)(?![a-z-])"
     r"|/(?:brands?|marcas?|marken?|marques?|manufacturers?|vendors?|authors?)(?:/[^/]+/?$|\?)"
 )
-_TEASER = re.compile(
-    r"(?:shop now|(?:view|see) (?:the )?(?:product|item|full details)|ver (?:o |el )?produc?to|zum (?:produkt|artikel)"
-    r"|voir le produit|查看商品)\W*"
-)
 _HEADINGS = ("h2", "h3", "h4", "h5")
-_PRICED = re.compile(r"[$€£¥￥₹元円]|\d[.,]\d\d|\b(?:[A-Z]{3}|kr|zł|Kč|Ft|lei)\b")
+_PRICED = re.compile(r"[$£¥￥\u20a0-\u20c0]|\d[.,]\d\d|^[\d\s]*\d\d\s?[^\W\d]{1,4}\.?$|\b[A-Z]{3}\b")
+PRODUCT_PATH = re.compile(r"(?:^|/)(?:p|dp|itm|items?|produ[ck]?t\w{0,2})/.")
 ANOTHER_PRODUCT = "it belongs to another product's card"
 
 
@@ -84,11 +77,13 @@ class Surroundings:
         links = {
             one: link for one in pieces if one != piece and (link := layout.box(one).link) and self.leads_away(one)
         }
-        names = {one: link for one, link in links.items() if not _HELP.search(layout.pieces[one])}
+        names = {one: link for one, link in links.items() if not said(layout.pieces[one]).has(*_HELP)}
         titles = [one for one in links if one in names or one < piece]
         if any(outer.tag in _HEADINGS for one in titles for outer in layout.box(one).up_to(box.depth)):
             return True
-        if any(one > piece and _TEASER.fullmatch(layout.pieces[one].lower()) for one in links):
+        if any(one > piece and said(layout.pieces[one]).is_just(Term.TEASER) for one in links):
+            return True
+        if pieces[0] in names and self._names_a_product(pieces[0], names[pieces[0]]):
             return True
         has_twin = len(pieces) > 1 and _has_priced_twin(box)
         if has_twin and any(one < piece for one in names):
@@ -100,6 +95,14 @@ class Surroundings:
         return any(
             link and self._is_link_away(link) and (has_twin or link.node.attrs.get("href") in named)
             for link in pictured
+        )
+
+    def _names_a_product(self, piece: int, link: Box) -> bool:
+        """By its address, or by standing first under a title."""
+        above = self._layout.box(max(piece - 1, 0))
+        is_titled = piece - 1 not in self._heading and any(box.tag in _HEADINGS for box in above.up_to(above.depth - 2))
+        return len(self._layout.pieces[piece]) > 7 and bool(
+            is_titled or PRODUCT_PATH.search(link.node.attrs.get("href") or "")
         )
 
 

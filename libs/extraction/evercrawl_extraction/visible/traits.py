@@ -3,49 +3,18 @@
 import re
 from functools import lru_cache
 
+from evercrawl_extraction.languages.files import CLASS_NAMES
+
 PRICE, CURRENT, OLD, STRUCK, HIDDEN, ELSEWHERE, CHROME, TITLE, CENTS, DISABLED, CHOICE, SELECTED = (
     1 << bit for bit in range(12)
 )
 SAVING, SHIPPING, UNIT, INSTALMENT, PIX, MEMBER, COUPON, SUBSCRIPTION, NO_TAX, ADD_ON, BUY_BOX = (
     1 << bit for bit in range(12, 23)
 )
-# A word of a class name, or two neighbours run together.
-_WORDS = {
-    PRICE: "price prices pricing preco precio preis prix prezzo prijs pris cena amount money cost valor priceblock "
-    "ourprice saleprice dealprice productprice itemprice prc",
-    CURRENT: "current sale final special now our ourprice saleprice dealprice pricetopay topay actual new por selling "
-    "best main primary atual",
-    OLD: "old oldprice was wasprice compare compareat listprice pricelist rrp msrp mrp uvp original orig before "
-    "previous regular regularprice retail marketprice precode valorde pricede antigo anterior antes ancien "
-    "streichpreis pseudoprice basisprice secondaryprice",
-    STRUCK: "strike striked strikethrough strikeout struck crossed linethrough barre barred tachado riscado "
-    "durchgestrichen slashed",
-    ELSEWHERE: "related recommend recommended recommendation recommendations recs upsell upsells upselling crosssell "
-    "crosssells crossselling similar alsobought alsolike alsoviewed youmay recently recentlyviewed boughttogether fbt "
-    "sponsored suggested suggestions complementary accessories relacionados recomendados similares comparison sims "
-    "minicart cartdrawer drawercart sidecart cartpopup cartsummary shoppingcart announcement newsletter facet facets "
-    "filter filters breadcrumb breadcrumbs megamenu reviews comments bestsellers othersellers moresellers",
-    CHROME: "header footer nav navbar navigation menu topbar banner sidebar modal popup popover tooltip carousel "
-    "slider swiper slick owl",
-    BUY_BOX: "buybox buyblock buyarea buysection purchasebox",
-    TITLE: "title name heading headline nome titulo titel titre nombre",
-    CENTS: "cents cent centavos decimal decimals fraction frac sup superscript",
-    DISABLED: "disabled",
-    SELECTED: "selected active checked",
-    CHOICE: "swatch swatches option options twister",
-    SAVING: "save saving savings saved yousave economia ahorro ersparnis discountamount cashback",
-    SHIPPING: "shipping delivery frete envio versand livraison postage",
-    UNIT: "unitprice priceunit perunit priceper grundpreis ppu",
-    INSTALMENT: "installment installments instalment instalments parcela parcelas parcelado parcelamento cuotas "
-    "financing klarna afterpay affirm monthly",
-    PIX: "pix",
-    MEMBER: "member members memberprice loyalty clubprice clubcard vip",
-    COUPON: "coupon cupom cupon voucher",
-    SUBSCRIPTION: "subscription subscribe sns",
-    NO_TAX: "excludingtax excltax extax exvat excvat exclvat withouttax pricenet netprice",
-    ADD_ON: "addon addons warranty protection giftwrap ecotax subtotal",
+WITH_TAX, LOWEST, LARGE, SMALL, CART, STOCK, GONE, CODE = (1 << bit for bit in range(23, 31))
+_TRAIT_OF: dict[str, int] = {
+    word: globals()[name.upper()] for name in CLASS_NAMES for word in CLASS_NAMES[name].split()
 }
-_TRAIT_OF = {word: trait for trait, words in _WORDS.items() for word in words.split()}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HIDES = re.compile(r"(?:^| )(?:(?:a|aok|is|u|js|ng)-)?(?:hidden|hide|d-none|invisible)(?: |$)")
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
@@ -54,6 +23,8 @@ _TAG_TRAITS = {
     **dict.fromkeys(("s", "del", "strike"), STRUCK),
     **dict.fromkeys(("nav", "footer"), ELSEWHERE),
     **dict.fromkeys(("header", "aside", "dialog"), CHROME),
+    **dict.fromkeys(("h2", "h3", "h4", "big", "strong", "b"), LARGE),
+    "small": SMALL,
     "ins": CURRENT,
     "sup": CENTS,
     "label": CHOICE,
@@ -69,6 +40,7 @@ _NAMING = (
     "data-automation",
     "data-hook",
 )
+_FONT_SIZE = re.compile(r"font-size\s*:\s*(\d{1,3})p[xt]")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
@@ -80,6 +52,8 @@ def of_element(tag: str, attributes: dict[str, str | None], striking_classes: fr
     found |= traits_of(f"{tag} {names}" if "-" in tag else names)
     if style := attributes.get("style"):
         found |= HIDDEN * bool(_HIDING_STYLE.search(style)) | STRUCK * ("line-through" in style)
+        if size := _FONT_SIZE.search(style):
+            found |= LARGE * (int(size[1]) >= 18) | SMALL * (int(size[1]) <= 12)
     if "hidden" in attributes:
         found |= HIDDEN
     if "disabled" in attributes or attributes.get("aria-disabled") == "true":

@@ -3,7 +3,8 @@
 import re
 
 from evercrawl_core.contracts.records.offers import Availability
-from evercrawl_extraction.languages.price_words import NO_PRODUCTS_NAME
+from evercrawl_extraction.languages.lexicon import said
+from evercrawl_extraction.languages.terms import Term
 from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.layout import Box, Layout
 from evercrawl_extraction.visible.stock import find_buttons, stated_stock
@@ -23,9 +24,9 @@ def name_above_the_button(layout: Layout) -> int | None:
     buttons = [button.piece for button in find_buttons(layout, surroundings, pieces)]
     least = 0.0
     if not buttons and len(layout.pieces) < MAX_PIECES:
-        stated = stated_stock(layout, surroundings, list(pieces))
-        buttons = [piece for _, piece in stated]
-        least = SURE * any(stock != Availability.OUT_OF_STOCK for stock, _ in stated)  # a filter says "in stock" too
+        stated = [one for one in stated_stock(layout, surroundings, pieces) if one.is_plain]
+        buttons = [one.piece for one in stated]
+        least = SURE * any(one.stock != Availability.OUT_OF_STOCK for one in stated)  # a filter says "in stock" too
     if not buttons or not all(_is_a_repeat(layout, later, buttons) for later in buttons[1:]):
         return None
     button = buttons[0]
@@ -48,9 +49,13 @@ def _is_a_repeat(layout: Layout, button: int, buttons: list[int]) -> bool:
 
 def _may_be_a_name(layout: Layout, piece: int, surroundings: Surroundings) -> bool:
     text = layout.pieces[piece]
-    if len(text) > MAX_NAME or sum(map(str.isalpha, text)) < 4 or NO_PRODUCTS_NAME.search(text):
+    if len(text) > MAX_NAME or sum(map(str.isalpha, text)) < 4 or is_a_label(text):
         return False
     return not layout.box(piece).link and not surroundings.traits(piece) & (traits.ELSEWHERE | traits.HIDDEN)
+
+
+def is_a_label(text: str) -> bool:
+    return ":" in text or "：" in text or said(text).has(Term.PRICE, Term.NOW, Term.REGULAR)
 
 
 def _opens_a_product(layout: Layout, piece: int, button: int) -> bool:

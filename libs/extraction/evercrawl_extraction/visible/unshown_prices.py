@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from evercrawl_extraction.findings import Product, Variant
+from evercrawl_extraction.findings import Product, Spot, Variant
 from evercrawl_extraction.money import clean_amount, clean_currency
 from evercrawl_extraction.values import clean_code, clean_text
 from evercrawl_extraction.visible import traits
@@ -36,6 +36,7 @@ def _in_payment_forms(box: BuyBox) -> list[Variant]:
         if clean_text(fields.get("item_name")) and "amount" in fields and fields.get("cmd") != "_donations":
             price, currency = clean_amount(fields["amount"]), clean_currency(fields.get("currency_code"))
             variants.append(Variant("page", price=price, currency=currency, sku=clean_code(fields.get("item_number"))))
+            variants[-1].spot = Spot(form.css_first("input[name=amount]"), "value", fields["amount"] or "")
     return variants
 
 
@@ -44,14 +45,17 @@ def _in_attributes(box: BuyBox, heading: int) -> list[Variant]:
     holder = layout.join(heading, button)
     nodes = holder.node.css(",".join(f"[{name}]" for name in _ATTRIBUTES))[:MAX_LOOKS]
     return [
-        Variant("page", price=clean_amount(_written(node)), currency=clean_currency(node.attrs.get("data-currency")))
+        _in_attribute(node)
         for node in nodes
         if not (own := layout.box_of(node)).traits_below(holder.depth) & _NOT_THE_PRICE
         if own in layout.box(button).up_to(holder.depth) or (own.traits & traits.PRICE and not node.text(strip=True))
     ]
 
 
-def _written(node: LexborNode) -> str | None:
+def _in_attribute(node: LexborNode) -> Variant:
     name = next(name for name in _ATTRIBUTES if name in node.attrs)
     value = node.attrs.get(name) or ""
-    return value if name == "data-price-amount" or _WITH_CENTS.fullmatch(value) else None
+    price = clean_amount(value) if name == "data-price-amount" or _WITH_CENTS.fullmatch(value) else None
+    variant = Variant("page", price=price, currency=clean_currency(node.attrs.get("data-currency")))
+    variant.spot = Spot(node, name, value)
+    return variant

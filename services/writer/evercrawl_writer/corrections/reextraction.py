@@ -107,9 +107,9 @@ class _PageCorrection:
 
     async def _correct(self, offer: KnownOffer, seen: Place) -> None:
         old = self._rows[offer]
-        row = self._read(offer.id, seen) | {SOURCE: old.get(SOURCE, {})}
+        row = self._read(offer.id, seen) | {SOURCE: old.get(SOURCE, {}) | {"known_as": seen.clues.known_as}}
         if old["url"] != source_url(old):
-            row |= {name: old[name] for name in DESCRIBED}
+            row |= {name: old.get(name) for name in DESCRIBED}
         is_its_latest = offer.row["run_id"] == row["run_id"] and source_url(offer.row) == self._page.url
         if public(row) != public(old) or (is_its_latest and _values(row) != _values(offer.row)):
             self.counts["corrected"] += 1
@@ -166,7 +166,7 @@ class _PageCorrection:
 
     def _read(self, offer_id: str, seen: Place) -> Document:
         found = self.found[seen]
-        source = {"order": list(order_of(self._page)), "variant_id": found.variant_id}
+        source = {"order": list(order_of(self._page)), "variant_id": found.variant_id, "known_as": found.known_as}
         return offer_document(offer_id, found, self._page) | {SOURCE: source}
 
 

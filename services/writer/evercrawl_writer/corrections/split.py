@@ -163,7 +163,7 @@ def _row_from(place: Place, template: Document, offer_id: str) -> Document:
     }
     if price["price"] != template["price"]:
         price |= {"regular_price": None, "unit_price": None, "conditional_prices": [], "price_evidence": None}
-    source = {"order": list(place.order), "variant_id": clues.variant_id}
+    source = {"order": list(place.order), "variant_id": clues.variant_id, "known_as": clues.known_as}
     return (
         template
         | described

@@ -131,4 +131,4 @@ def _added(offer: KnownOffer, seen: Place) -> Place:
 
 def _format_1_identity(clues: Clues) -> object:
     """Format 1 gave one id to all pages with a code and a name. Parting them emits no change."""
-    return (code, clues.words, clues.variant) if (code := clues.sku or clues.gtin) else None
+    return (code, clues.words, clues.variant) if (code := clues.code or clues.gtin) else None

@@ -40,6 +40,7 @@ class Clues:
     is_foreign: bool = False  # its URL is for another language or region than its seed's
     has_siblings: bool = False  # on its page
     ignore_params: list[str] = field(default_factory=list)
+    known_as: str | None = None  # its code for recognition, where the SKU that a buyer sees is another
 
     @property
     def address(self) -> Address:
@@ -51,7 +52,7 @@ class Clues:
 
     @property
     def code(self) -> str:
-        return (self.sku or "").casefold()
+        return ((self.sku or "") if self.known_as is None else self.known_as).casefold()
 
     @property
     def barcode(self) -> str:
@@ -82,7 +83,7 @@ class Clues:
         )
 
     def describe_as(self, other: "Clues") -> None:
-        for name in _OF_THE_OFFER:
+        for name in (*_OF_THE_OFFER, "known_as"):
             setattr(self, name, getattr(other, name))
 
     def is_on(self, url: str, market: str | None, ignored: list[str]) -> bool:
@@ -103,6 +104,7 @@ def clues_of(found: FoundOffer, page: PageOffers) -> Clues:
         page.market,
         **{name: getattr(found.offer, name) for name in _OF_THE_OFFER},
         variant_id=found.variant_id,
+        known_as=found.known_as,
         choices=found.choices,
         is_sold_by_shop=found.is_sold_by_shop,
         canonical="" if canonical == own.key else canonical,
@@ -117,9 +119,11 @@ def clues_of(found: FoundOffer, page: PageOffers) -> Clues:
 
 def clues_in(row: Document) -> Clues:
     """The few that a stored observation has."""
-    url, variant_id = source_url(row), row.get(SOURCE, {}).get("variant_id")
-    described = {name: row[name] for name in _OF_THE_OFFER}
-    return Clues(url, row["market"], **described, variant_id=variant_id, is_foreign=bool(address_of(url).locale))
+    url, source = source_url(row), row.get(SOURCE, {})
+    described = {name: row[name] for name in _OF_THE_OFFER} | {
+        name: source.get(name) for name in ("variant_id", "known_as")
+    }
+    return Clues(url, row["market"], **described, is_foreign=bool(address_of(url).locale))
 
 
 def relatives_keys(clues: Clues) -> set[str]:

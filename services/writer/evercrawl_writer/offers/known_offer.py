@@ -22,7 +22,20 @@ from evercrawl_writer.offers.places import Order, Place
 
 MAX_PLACES = 40
 STALE, MERGED = "stale", "merged"
-DESCRIBED = ("url", "name", "brand", "sku", "gtin", "mpn", "options", "specifications", "seller", "condition")
+DESCRIBED = (
+    "url",
+    "name",
+    "brand",
+    "sku",
+    "gtin",
+    "mpn",
+    "options",
+    "specifications",
+    "seller",
+    "condition",
+    "image",
+    "quantity",
+)
 _LOWEST_STAMP = 1  # any other write to the row wins
 
 
@@ -156,8 +169,9 @@ class KnownOffer:
         row = offer_document(self.id, found, page)
         if (home := self.home) is not place:
             source["url"] = page.url
-            row |= {name: self.row[name] for name in DESCRIBED} | description_of(home)
-        return row | {SOURCE: {name: value for name, value in source.items() if value}}
+            row |= {name: self.row.get(name) for name in DESCRIBED} | description_of(home)
+        known_as = {} if home.clues.known_as is None else {"known_as": home.clues.known_as}
+        return row | {SOURCE: {name: value for name, value in source.items() if value} | known_as}
 
     def observe(self, row: Document, context: ChangeContext | None) -> None:
         """Takes a new observation. With no `context`, it emits no change."""
@@ -228,7 +242,7 @@ def description_of(home: Place) -> Document:
 
 
 def _without_defaults(fields: Document) -> Document:
-    return {name: value for name, value in fields.items() if value}
+    return {name: value for name, value in fields.items() if value or (name, value) == ("known_as", "")}
 
 
 def _state_in(row: Document) -> OfferState:

@@ -30,6 +30,15 @@ class ConditionalPrice:
 
 
 @dataclass(frozen=True, slots=True)
+class Quantity:
+    """Six cans of 330 ml are the amount 330, the unit ml and the count 6."""
+
+    amount: Decimal
+    unit: str
+    count: int = 1
+
+
+@dataclass(frozen=True, slots=True)
 class Offer:
     """One variant of a product, as a page offers it."""
 
@@ -53,6 +62,8 @@ class Offer:
     condition: str | None = None
     specifications: dict[str, str] = field(default_factory=dict)
     flags: list[str] = field(default_factory=list)
+    image: str | None = None
+    quantity: Quantity | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ class FoundOffer:
     variant_id: str | None = None
     choices: list[str] = field(default_factory=list)
     is_sold_by_shop: bool = False
+    known_as: str | None = None  # the code that it is recognised by, where that is not its SKU. Empty for none
 
 
 @dataclass(frozen=True, slots=True)

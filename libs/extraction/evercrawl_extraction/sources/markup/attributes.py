@@ -8,12 +8,14 @@ from selectolax.lexbor import LexborNode
 
 from evercrawl_core.contracts.cuts import Cut
 from evercrawl_extraction.document import Document
+from evercrawl_extraction.findings import Spot
 from evercrawl_extraction.limits import at_most
 
 MAX_PROPERTIES = 50_000
 MAX_TEXT_NODES = 30  # a value is short, and values that nest must not each read the whole page
 _VALUE_ATTRIBUTES = {"link": "href", "a": "href", "data": "value", "meter": "value", "input": "value", "img": "src"}
-_UNUSED = frozenset({"description", "reviewbody", "articlebody", "text", "image", "datepublished", "position"})
+_UNUSED = frozenset({"description", "reviewbody", "articlebody", "text", "datepublished", "position"})
+_PRICES = ("price", "lowprice", "hascurrencyvalue")
 _NEVER_LINKS = frozenset({"name", "brand", "manufacturer", "seller", "sku", "price"})
 # Themes put other products' cards inside the product's item, with properties and no item of their own.
 _OF_OTHERS = re.compile(r"(?:^| )(?:box-|block-|products?-)?(?:related|up-?sells?|cross-?sells?)(?:-products)?(?: |$)")
@@ -68,6 +70,8 @@ def _items(document: Document, syntax: Syntax) -> list[object]:
         for name in names if owner is not None else ():
             assert owner is not None
             owner.setdefault(name, []).append(value)
+            if name in _PRICES and isinstance(value, str):
+                owner.setdefault(f"@{name}", Spot(node, "content" * bool(attributes.get("content")), value.strip()))
     return roots
 
 

@@ -1,9 +1,12 @@
 """schema.org items of any syntax, read with tolerance for their spelling and with references resolved."""
 
+import re
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 from evercrawl_core.contracts.cuts import Cut
+from evercrawl_extraction.findings import Spot
 from evercrawl_extraction.limits import first_variants, note_cut
 from evercrawl_extraction.loose_json import as_list, objects_in
 from evercrawl_extraction.values import clean_text, last_part
@@ -14,8 +17,8 @@ _CONTAINERS = ("@graph", "mainentity", "maincontentofpage", "object")
 
 
 class Graph:
-    def __init__(self, documents: list[object]) -> None:
-        self._documents = documents
+    def __init__(self, documents: list[object], today: date) -> None:
+        self._documents, self.today = documents, today
         self._named: dict[str, dict[str, Any]] | None = None
         self._items: dict[int, Item] = {}
         self.reads_left = MAX_READS
@@ -44,8 +47,8 @@ class Item:
     """Keys are lower case, and have no prefix."""
 
     def __init__(self, graph: Graph, value: dict[str, Any]) -> None:
-        self._graph = graph
-        self.values = {key.replace("/", ":").rpartition(":")[2].lower().strip(): one for key, one in value.items()}
+        self._graph, self._written = graph, value
+        self.values = {_plain(key): one for key, one in value.items()}
         self.types = {last_part(name) for name in self.all("@type") or self.all("type")}
 
     def all(self, key: str) -> list[Any]:
@@ -74,3 +77,18 @@ class Item:
 
     def text(self, *keys: str) -> str | None:
         return clean_text(self.first(*keys))
+
+    def spot(self, *keys: str) -> Spot | None:
+        key = next((key for key in self._written if _plain(key) in keys), "")
+        in_an_element: Spot | None = self._written.get(f"@{key}")
+        return in_an_element if isinstance(in_an_element, Spot) else Spot(self._written, key, self.text(*keys) or "")
+
+    @property
+    def is_in_date(self) -> bool:
+        """ISO dates compare as text."""
+        first, last = (re.match(r"\d{4}-\d\d-\d\d", self.text(key) or "") for key in ("validfrom", "validthrough"))
+        return (first[0] if first else "") <= self._graph.today.isoformat() <= (last[0] if last else "9")
+
+
+def _plain(key: str) -> str:
+    return key.replace("/", ":").rpartition(":")[2].lower().strip()

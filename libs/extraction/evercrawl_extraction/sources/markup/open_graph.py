@@ -1,7 +1,7 @@
 """The product in a page's OpenGraph tags."""
 
 from evercrawl_extraction.document import Document
-from evercrawl_extraction.findings import Product, Variant
+from evercrawl_extraction.findings import Product, Spot, Variant
 from evercrawl_extraction.money import clean_amount, clean_currency
 from evercrawl_extraction.sources.markup.prices import put_price
 from evercrawl_extraction.values import clean_availability, clean_code, clean_condition, clean_gtin, clean_text
@@ -30,5 +30,16 @@ def open_graph_products(document: Document) -> list[Product]:
         availability=clean_availability(tag("availability")),
         condition=clean_condition(tag("condition")),
     )
-    put_price(variant, SOURCE, tag("sale_price:amount") if clean_amount(tag("sale_price:amount")) else price)
+    written = tag("sale_price:amount") if clean_amount(tag("sale_price:amount")) else price
+    put_price(variant, SOURCE, written)
+    node = (
+        next(
+            node
+            for node in document.tags["meta"]
+            if node.attrs.get("content") == written and "price:amount" in (node.html or "").lower()
+        )
+        if written
+        else None
+    )
+    variant.spot = Spot(node, "content", written or "") if node else None
     return [Product(SOURCE, variant["name"], [variant])]

@@ -1,7 +1,8 @@
 """Takes a price as markup writes it, or says why it cannot."""
 
 from evercrawl_extraction.findings import Evidence, Variant
-from evercrawl_extraction.money import NO_DECIMALS, clean_amount, currency_in, may_be_thousands
+from evercrawl_extraction.languages.signs import NO_DECIMALS
+from evercrawl_extraction.money import clean_amount, currency_in, may_be_thousands
 from evercrawl_extraction.values import clean_text
 
 

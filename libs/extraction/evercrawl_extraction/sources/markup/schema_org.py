@@ -21,6 +21,9 @@ _GOODS = {"book", "vehicle", "car", "motorcycle", "videogame", "musicalbum", "dr
 _OFFERS = {"offer", "aggregateoffer", "offering"}
 _OPTIONS = ("size", "color", "material", "pattern")
 _UNITS = {"KGM": "kg", "GRM": "g", "LTR": "l", "MLT": "ml", "MTR": "m", "MTK": "m²", "LBR": "lb", "ONZ": "oz"}
+_PRICE_KEYS: tuple[str, ...] = ("price", "hascurrencyvalue")
+_LISTED = re.compile(r"list|strike|msrp|srp|regular", re.IGNORECASE)
+_CHARGE = re.compile(r"chargespecification|downpayment|fee$|invoiceprice|minimumadvertised")
 _PIECES = ("", "c62", "h87", "ea", "each", "piece", "item", "unit")
 
 
@@ -75,6 +78,7 @@ def _described(item: Item, source: str) -> Variant:
         mpn=clean_code(item.first("mpn")),
         condition=clean_condition(item.first("itemcondition")),
         specifications={name: value for name, value in properties if name and value},
+        image=next((one.text("contenturl", "url") for one in item.items("image")), None) or item.text("image"),
     )
     variant.link = item.text("url")
     return variant
@@ -90,7 +94,7 @@ def _member(item: Item, group: Variant, varies_by: set[str], source: str) -> Var
     options = {name: item.text(name) for name in (*_OPTIONS, *sorted(varies_by))}
     named = {name: value for name, value in (variant["specifications"] or {}).items() if name.lower() in varies_by}
     variant.put(Evidence(source), options={name: value for name, value in options.items() if value} | named)
-    variant.fill_from(group, "name", "brand", "sku", "condition", "specifications")
+    variant.fill_from(group, "name", "brand", "sku", "condition", "specifications", "image")
     return variant
 
 
@@ -134,29 +138,39 @@ def _specifications(offer: Item) -> list[Item]:
 
 
 def _put_prices(variant: Variant, offer: Item, source: str) -> None:
-    evidence, written, conditional = Evidence(source), offer.first("price"), []
-    priced = [offer]
-    for part in _specifications(offer):
-        value = part.first("price", "hascurrencyvalue")
-        amount = clean_amount(value, variant["currency"])
-        if amount and re.search(r"list|strike|msrp|srp|regular", part.text("pricetype") or "", re.IGNORECASE):
+    evidence, conditional, priced = Evidence(source), [], [offer]
+    parts = [part for part in _specifications(offer) if not _is_a_charge(part)]
+    current = [part for part in parts if part.is_in_date] or parts  # shops forget to renew a date that all share
+    for part in sorted(current, key=lambda part: "sale" not in last_part(part.first("pricetype"))):
+        amount = clean_amount(part.first(*_PRICE_KEYS), variant["currency"])
+        if amount and _LISTED.search(part.text("pricetype") or ""):
             variant.fill(evidence, regular_price=amount)
         elif amount and (unit := _unit(part)):
             variant.fill(evidence, unit_price=UnitPrice(amount, unit))
         elif amount and (kind := _condition(part)):
             conditional.append(_conditional_price(part, kind, variant["currency"]))
-        elif not clean_amount(written) or clean_amount(written) == amount:
-            written = written if clean_amount(written) else value
+        else:
             priced.append(part)
     variant.put(evidence, conditional_prices=conditional)
-    if not clean_amount(written) and clean_amount(low := offer.first("lowprice")):
-        written, high = low, clean_amount(offer.first("highprice"), variant["currency"])
+    if len(current) < len(parts):  # once a sale is over, its list price holds again
+        priced += [part for part in current if last_part(part.first("pricetype")) in ("listprice", "regularprice")]
+    holder, keys = next((one for one in priced if clean_amount(one.first(*_PRICE_KEYS))), priced[-1]), _PRICE_KEYS
+    if not clean_amount(holder.first(*keys)) and clean_amount(low := offer.first("lowprice")):
+        holder, keys, high = offer, ("lowprice",), clean_amount(offer.first("highprice"), variant["currency"])
         if high is None and (clean_amount(offer.first("offercount")) or 1) > 1:
             high = MAX_AMOUNT
         variant.high_price = high if high != clean_amount(low, variant["currency"]) else None
-    put_price(variant, source, written)
-    if any(str(holder.first("valueaddedtaxincluded")).lower().endswith("false") for holder in priced):
+    put_price(variant, source, holder.first(*keys))
+    variant.spot = holder.spot(*keys)
+    same = (one for one in priced if one is offer or clean_amount(one.first(*keys)) in (None, variant["price"]))
+    if any(str(one.first("valueaddedtaxincluded")).lower().endswith("false") for one in same):
         variant.flag(Flag.WITHOUT_TAX)
+
+
+def _is_a_charge(part: Item) -> bool:
+    """Or some other amount that no buyer pays for the product."""
+    names = (*part.types, last_part(part.first("pricecomponenttype")), last_part(part.first("pricetype")))
+    return any(map(_CHARGE.search, names))
 
 
 def _conditional_price(part: Item, kind: str, currency: str | None) -> ConditionalPrice | None:

@@ -7,9 +7,10 @@ from typing import Any
 from evercrawl_core.web.product_names import likeness, title_parts
 from evercrawl_extraction.document import Document, path_of
 from evercrawl_extraction.findings import Evidence, Product, Variant
+from evercrawl_extraction.languages.signs import NO_DECIMALS
 from evercrawl_extraction.limits import first_variants
 from evercrawl_extraction.loose_json import as_list, as_object, objects_in
-from evercrawl_extraction.money import NO_DECIMALS, clean_amount, clean_currency, currency_in, from_cents
+from evercrawl_extraction.money import clean_amount, clean_currency, currency_in, from_cents
 from evercrawl_extraction.sources.platforms.app_data import app_data
 from evercrawl_extraction.values import clean_availability, clean_code, clean_gtin, clean_text
 
@@ -30,7 +31,10 @@ _REGULAR = (
 _STOCK = ("instock", "isinstock", "availableforsale", "available", "isavailable", "availability", "stockstatus")
 _OPTIONS = ("size", "color", "colour")
 _DESCRIBES = re.compile(r"^(item|product|content|details?|info|description|attributes){1,2}$")
-_PRESENT = ("sale", "current", "final", "now")
+_PRESENT = re.compile(r"^(?:sale|current|final|now)")
+_WITH_TAX = re.compile(
+    r"^(?:\w*price|amount|value|)(?:(?:with|inc|incl|including)(?:vat|tax)|gross|brutto|ttc|taxincl\w*)(?:price)?$"
+)
 Data = dict[str, Any]
 
 
@@ -119,18 +123,19 @@ def _variant(data: Data) -> Variant:
         return variant
     read = from_cents if is_cents else clean_amount
     variant.put(Evidence(SOURCE), price=read(written, currency), regular_price=read(regular[1], currency))
-    return variant
+    return variant.found_in(holders[0][""], next((name for name in holders[0][""] if _plain_key(name) == key), ""))
 
 
 def _price_in(data: Data, keys: tuple[str, ...]) -> tuple[str, Any, list[Data]]:
     """The key, the value, and the objects on the way to it, innermost first."""
-    for key in keys:
+    with_tax = filter(_WITH_TAX.search, data) if keys is _PRICES else ()
+    for key in (*keys[:8], *with_tax, *keys[8:]):
         holders, value = [data], data.get(key)
         while isinstance(value, dict) and len(holders) < 5:
             holders.insert(0, _plain(value))
-            present = (name for name in holders[0] if name.startswith(_PRESENT))
-            key = next((name for name in (*present, *_PRICES, *_AMOUNTS) if _may_be_a_price(holders[0].get(name))), "")
-            value = holders[0].get(key)
+            names = (*filter(_PRESENT.search, holders[0]), *filter(_WITH_TAX.search, holders[0]), *_PRICES, *_AMOUNTS)
+            key = next((name for name in names if _may_be_a_price(holders[0].get(name))), "")
+            value = holders[0][key] if key else None
         if clean_amount(value):
             return key, value, holders
     return "", None, [data]
@@ -141,7 +146,12 @@ def _may_be_a_price(value: object) -> bool:
 
 
 def _plain(value: object) -> Data:
-    return {key.lower().replace("_", ""): inner for key, inner in as_object(value).items()}
+    """The object itself is under the empty key."""
+    return {_plain_key(key): inner for key, inner in as_object(value).items()} | {"": as_object(value)}
+
+
+def _plain_key(key: str) -> str:
+    return key.lower().replace("_", "") or "_"
 
 
 def _first(data: Data, keys: tuple[str, ...]) -> Any:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from decimal import Decimal
 from typing import Any
 
 from evercrawl_extraction.document import Document
@@ -33,12 +32,16 @@ def price_box_products(document: Document) -> list[Product]:
     """A listing has a box for each of its products."""
     found = [(text, one) for _, text in document.scripts if "priceBox" in text for one in _PRICE_BOX.finditer(text)]
     config = as_object(json_at(found[0][0], found[0][1].end())) if len(found) == 1 else {}
-    price, regular = _prices(config.get("prices"))
-    return [Product(SOURCE, None, [Variant(SOURCE, price=price, regular_price=regular)])] if price else []
+    variant = _priced(config.get("prices"))
+    return [Product(SOURCE, None, [variant])] if variant["price"] else []
 
 
-def _prices(prices: object) -> list[Decimal | None]:
-    return [clean_amount(as_object(as_object(prices).get(name)).get("amount")) for name in ("finalPrice", "oldPrice")]
+def _priced(prices: object, **values: object) -> Variant:
+    final, old = (as_object(as_object(prices).get(name)) for name in ("finalPrice", "oldPrice"))
+    variant = Variant(
+        SOURCE, price=clean_amount(final.get("amount")), regular_price=clean_amount(old.get("amount")), **values
+    )
+    return variant.found_in(final, "amount")
 
 
 def _variants(config: dict[str, Any]) -> list[Variant]:
@@ -52,12 +55,9 @@ def _variants(config: dict[str, Any]) -> list[Variant]:
     salable = {str(key) for lists in by_option for keys in lists for key in as_list(keys)}
     variants = []
     for key, prices in first_variants(as_object(config.get("optionPrices")).items()):
-        final, old = _prices(prices)
-        variant = Variant(
-            SOURCE,
+        variant = _priced(
+            prices,
             sku=clean_code(as_object(config.get("sku")).get(key)),
-            price=final,
-            regular_price=old,
             currency=currency_in(str(config.get("currencyFormat")).replace("%s", "")),
             availability=clean_availability(key in salable) if salable else None,
             options=options.get(key),

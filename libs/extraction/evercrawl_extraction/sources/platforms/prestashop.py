@@ -27,4 +27,4 @@ def prestashop_products(document: Document) -> list[Product]:
         currency=currency_in(data.get("price")),
         options={name: value for name, value in options if name and value},
     )
-    return [Product(SOURCE, variant["name"], [variant], is_surely_own=True)]
+    return [Product(SOURCE, variant["name"], [variant.found_in(data, "price_amount")], is_surely_own=True)]

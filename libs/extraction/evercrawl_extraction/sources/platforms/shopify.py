@@ -81,8 +81,9 @@ def _variant(data: dict[str, Any], product: dict[str, Any], currency: str | None
         price=amount(data.get("price")),
         regular_price=amount(data.get("compare_at_price")),
         currency=currency,
+        image=clean_text(as_object(data.get("featured_image")).get("src") or product.get("featured_image")),
         availability=clean_availability(data.get("available")),
         options=None if title == "Default Title" else options or (title and {"variant": title}),
     )
     variant.key = clean_text(data.get("id"))
-    return variant
+    return variant.found_in(data, "price")

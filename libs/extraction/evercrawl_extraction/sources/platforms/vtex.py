@@ -49,7 +49,7 @@ def _portal_products(data: Data, *, is_own: bool) -> list[Product]:
             options=_options(as_object(sku.get("dimensions")).items()),
         )
         variant.key = variant["sku"]
-        variants.append(variant)
+        variants.append(variant.found_in(sku, "bestPrice"))
     product = Product(SOURCE, clean_text(data.get("name")), variants, is_surely_own=is_own, may_be_featured=not is_own)
     return [product] if variants else []
 
@@ -81,7 +81,7 @@ def _cached_products(cache: Data) -> list[Product]:
                 options=_options((one.get("name"), _first_value(one.get("values"))) for one in variations),
             )
             variant.key = variant["sku"]
-            yield variant
+            yield variant.found_in(offer, "Price")
 
     found = (data for data in map(as_object, cache.values()) if "productName" in data)
     products = (

@@ -50,6 +50,7 @@ def _variant(data: dict[str, Any], labels: dict[tuple[str, str], str], chosen: d
         price=clean_amount(data.get("display_price")),
         regular_price=clean_amount(data.get("display_regular_price")),
         availability=Availability.BACKORDER if is_backorder else clean_availability(data.get("is_in_stock")),
+        image=clean_text(as_object(data.get("image")).get("url")),
         options={
             clean_text(name.removeprefix("attribute_").removeprefix("pa_")) or "option": labels.get((name, slug), slug)
             for name, slug in slugs.items()
@@ -57,4 +58,4 @@ def _variant(data: dict[str, Any], labels: dict[tuple[str, str], str], chosen: d
     )
     variant.key = clean_text(data.get("variation_id"))
     variant.is_selected = bool(slugs) and slugs.items() <= chosen.items()
-    return variant
+    return variant.found_in(data, "display_price")

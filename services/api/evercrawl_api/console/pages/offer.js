@@ -35,6 +35,7 @@ function evidence(offer) {
     ["Fetched", h("a", { href: route("run", offer.site, offer.run_id) }, clock(offer.fetched_at))],
     ...offer.flags.map((flag) => ["Note", FLAGS[flag] ?? flag]),
     ["Regular price", offer.regular_price && money(offer.regular_price, offer.currency)],
+    ["Quantity", offer.quantity && `${offer.quantity.count > 1 ? `${offer.quantity.count} × ` : ""}${offer.quantity.amount} ${offer.quantity.unit}`],
     ["Unit price", offer.unit_price && `${price(offer.unit_price)} per ${offer.unit_price.unit}`],
     ...offer.conditional_prices.map((one) => [words(one.kind), [price(one), h("small", one.label)]]),
   ]);
