@@ -23,7 +23,7 @@ class _Product:
         self.theme, self.dice = theme, theme.dice
         self.name, self.path = (
             theme.words(1, 4).capitalize(),
-            theme.dice.choice(["/p/", "/products/", "/", "/shop/"]) + "item",
+            theme.dice.choice(["/p/", "/products/", "/", "/shop/"] * 3 + ["/c/tools/"]) + "item",
         )
         self.price: Decimal | None = theme.price()
         self.offer: dict[str, Any] = {}
@@ -152,6 +152,7 @@ class _Product:
         if shape in ("request", "empty"):
             self.offer["price"] = self.dice.choice(["0", "0", "99999999"])
             extra = made_prices.other(theme, own)[0].html(theme) * theme.chance(0.3)
+            extra += Line(own.value, theme.say(Term.REGULAR)).html(theme) * (shape == "request" and theme.chance(0.3))
             return [f"<p>{theme.say(Term.ON_REQUEST)}</p>" * (shape == "request"), extra]
         line = Line(own.value, tag="s") if shape == "struck" else shape(theme, own)[0]
         if line.after and shape is made_prices.unit and "/" not in line.after:
@@ -170,6 +171,8 @@ class _Product:
         )
         self.price = prices[selected or 0]
         self.item["offers"] = [{"price": str(one), "sku": f"V{n}"} for n, one in enumerate(prices)]
+        if selected and theme.chance(0.4):  # the markup knows only the first
+            self.item["offers"] = {"price": str(price)}
         radio = "" if selected is None else "<input type=radio name=size {}>"
         rows = (
             f"<label>{radio.format('checked' * (n == selected))} {250 * (n + 1)} g "
@@ -203,6 +206,12 @@ class _Product:
             statement *= way not in ("button", "notice", "markup")
             if way != "markup" and theme.chance(0.25):  # "also available in blue"
                 statement += f"<p>{theme.words(2, 5)} {theme.say(Term.IN_STOCK)} {theme.words(0, 5)}</p>"
+            if way == "statement" and declared != stock and theme.chance(0.15):  # "usually in stock", in unknown words
+                statement, accepted, declared = (
+                    f"<p>{theme.words(1, 3)} {theme.say(Term.IN_STOCK)} {theme.words(0, 2)}</p>",
+                    {None},
+                    None,
+                )
             if way == "notice":
                 accepted, declared = GONE, declared if declared in GONE else None
         elif stock == "in_stock":
@@ -261,9 +270,8 @@ class _Product:
                 ]
             )
         elif theme.chance(0.15):
-            self.path = (
-                f"/p/item-{dice.choice(['500ml', '128gb', '2000w', '120x60', 'rtx4070', '1000g'])}-{theme.words(1, 1)}"
-            )
+            token = dice.choice(["500ml", "128gb", "2000w", "120x60", "rtx4070", "1000g", "20240517"])
+            self.path = f"/p/item-{token}-{theme.words(1, 1)}"
         facts = [f"{theme.say(Term.SKU)}: {code}"] * is_shown
         facts += [f"{theme.say(Term.GTIN)}: 4006381333931"] * theme.chance(0.1)
         facts += [f"{theme.say(Term.MPN)}: ZX{dice.randrange(999)}"] * theme.chance(0.1)
@@ -369,11 +377,11 @@ def _other_page(theme: Theme) -> Example:
             f"<p>{theme.words(70, 120)}</p>",
         )
     elif kind == "service":
-        theme.unknown = 0
-        name = theme.say(dice.choice([Term.SERVICE, Term.SHIPPING]))
-        body = "".join(
-            Line(theme.price(), theme.words(1, 3), is_a_price=False).html(theme) for _ in range(dice.randint(1, 3))
+        theme.unknown, path = dice.choice(
+            [(0, path), (0, path), (theme.unknown, "/shipping"), (theme.unknown, "/jobs/48812")]
         )
+        name = f"{theme.say(dice.choice([Term.SERVICE, Term.SHIPPING]))} {theme.words(0, 1)}"
+        body = "".join(Line(theme.price(), theme.words(1, 3)).html(theme) for _ in range(dice.randint(1, 3)))
     elif kind == "home":
         path, body = (
             "/",

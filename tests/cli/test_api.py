@@ -48,7 +48,10 @@ def test_seeds_go_in_and_prices_come_out_in_pages_as_openapi_describes(mode, new
         assert (seed["url"], seed["cookies"]) == (shop.url, {"login": "***"})
         (offer,) = items("offers", q="CREME cafe")
         path = f"offers/{shop.site}/{offer['offer_id']}"
-        assert (api.read(path), offer["price_evidence"]) == (offer, "json-ld")
+        assert (api.read(path), offer["price_evidence"]) == (
+            offer,
+            "json-ld, at head > script:nth-of-type(1) /offers/price",
+        )
         assert [row["price"] for row in api.items(f"{path}/history", limit=1)] == ["4", "5"]
         page = eventually(lambda: (found := api.get(f"{path}/page")).is_success and found)
         assert (page.text, page.headers["content-type"]) == (shop.routes["/p/0"], "text/plain; charset=utf-8")

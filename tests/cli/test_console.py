@@ -75,7 +75,7 @@ def test_a_shop_is_added_and_its_price_change_shows(mode, new_shop, page):
         assert fits_a_phone(page)
         page.get_by_role("link", name=NAME).click()
         expect(page.locator("svg.chart circle title")).to_have_text([re.compile("^€20.00"), re.compile("^€15.00")])
-        expect(page.locator("dd code")).to_have_text("json-ld")
+        expect(page.locator("dd code")).to_have_text("json-ld, at head > script:nth-of-type(1) /offers/price")
         page.get_by_role("button", name="Show its source").click()
         expect(page.locator("pre")).to_have_text(shop.routes["/p/0"])
         assert (fits_a_phone(page), page.locator("main img").count(), page.title()) == (True, 0, f"{NAME} · evercrawl")

@@ -32,6 +32,7 @@ PAGES = {
     "microdata": (f'<div itemscope itemtype="https://schema.org/Product">{MICRODATA}</div>', 2),
     "shopify": (f"<script>;</script><script>product = {json.dumps(SHOPIFY)}</script>", 2),
     "woocommerce": (f'<form data-product_variations="{escape(json.dumps(WOOCOMMERCE))}"></form>', 2),
+    "nuxt": ('<script type="application/json">[{"data":1},{"name":2,"price":3},"Tee","10.00"]</script>', 1),
     "state": (
         '<script type="application/json">{"a/b": {"name": "Tee", "sale_price": {"Amount": "10.00"}}}</script>',
         1,

@@ -12,6 +12,7 @@ from docs.pages import PAGES, blocks_of, statements_of
 from docs.stand_ins import StandIns
 from docs.terminal import Terminal
 from evercrawl_core.runtime.settings import Settings
+from evercrawl_extraction.languages.files import load_language
 from support.command import Command, eventually
 
 ADD = "evercrawl seeds add https://shop.example/ --id kitchen --cron @daily --rate 100"
@@ -51,7 +52,7 @@ def test_the_pages_that_need_a_cluster(own_cluster, tmp_path_factory, new_shop):
     [
         ("```sh\nevercrawl export --histor\n```", "No such option"),
         ("```sh\necho 39.90 EUR\n```\n```text\n34.90 EUR\n```", "did not print"),
-        ("```toml\nrate = 1\n```", "neither run nor accounted for"),
+        ("```yaml\nrate: 1\n```", "neither run nor accounted for"),
     ],
 )
 def test_a_wrong_page_fails(block, complaint, tmp_path):
@@ -89,6 +90,9 @@ def try_out(block, terminal, stand_ins):
             (terminal.folder / name).write_text(stand_ins.put_into(block.code))
         case "json":
             Command(terminal.folder)("seeds", "apply", "-", "--dry-run", input=block.code)
+        case "toml":
+            (terminal.folder / "sr.toml").write_text(block.code)
+            assert load_language(terminal.folder / "sr.toml")
         case "ini":
             known = {f"EVERCRAWL_{name.upper()}" for name in Settings.model_fields}
             assert {line.partition("=")[0] for line in block.code.splitlines()} <= known

@@ -26,6 +26,7 @@ MIXED_UP = (
     "another swatch is chosen",
     "PrestaShop has another default combination",
 )
+NEW_FIELDS = {"image": None, "quantity": None}
 
 
 class Installation:
@@ -96,8 +97,8 @@ def test_shops_that_change_across_the_upgrade_or_have_changed_before_it(releases
 
     releases.upgrade()
     assert (by_id(mode.export(None, "--delisted")), by_id(mode.export(None, "--history"))) == (
-        by_id(latest),
-        by_id(history),
+        by_id(row | NEW_FIELDS for row in latest),
+        by_id(row | NEW_FIELDS for row in history),
     )
     listed = mode.changes()
     assert [{name: one[name] for name in told[0]} for one in listed] == told
@@ -147,6 +148,13 @@ def test_the_recorded_shops(releases, new_shop, outside_data):
 
     for recording in later + earlier:
         ids, news = recording.assert_true(mode.export(recording.shop)), mode.changes(recording.shop, "--after", cursor)
+        # Format 1 did not see some pages that the truth leaves open, such as a sold-out product with no price.
+        found_now = {
+            ids.pop(one["key"])
+            for one in recording.truth["day2"]
+            if one.get("optional") and ids.get(one["key"]) not in (None, *old_ids)
+        }
+        news = [change for change in news if (change["kind"], change["offer_id"] in found_now) != ("new", True)]
         true = [kind for _, kind in recording.true_changes() if recording in later or kind == "delisted"]
         assert sorted(change["kind"] for change in news) == sorted(true)
         assert len(set(ids.values()) - old_ids) == true.count("new")

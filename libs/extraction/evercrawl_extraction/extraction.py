@@ -36,7 +36,7 @@ from evercrawl_extraction.visible.codes import labelled_values
 from evercrawl_extraction.visible.dropdowns import listed_products
 from evercrawl_extraction.visible.heading import find_heading
 from evercrawl_extraction.visible.layout import Layout
-from evercrawl_extraction.visible.roles import PAYABLE
+from evercrawl_extraction.visible.roles import PAYABLE, Role
 from evercrawl_extraction.visible.unshown_prices import unshown_products
 
 
@@ -113,7 +113,9 @@ def _priced(own: list[Product], box: BuyBox, rankers: Rankers) -> tuple[list[Var
     document, price = box.layout.document, None
     if not any(product.is_priced for product in own):
         price = choose_price(box, [], None, rankers["price"])
-        if (not price.shown or price.rival) and (box.buttons or box.cards < MIN_CARDS):
+        if price.shown and price.shown.role == Role.FROM:
+            own += listed_products(box)
+        elif (not price.shown or price.rival) and (box.buttons or box.cards < MIN_CARDS):
             own += (
                 app_products(document, box.name)
                 or listed_products(box)

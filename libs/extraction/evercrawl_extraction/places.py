@@ -38,6 +38,8 @@ class Places:
             self._carriers[id(holder)] = self._carrier(holder.text, spot.written)
         if not (carrier := self._carriers.get(id(holder))):
             return None
+        if isinstance(holder.value, list) and len(keys) == 2:  # in Nuxt's flat array, an object holds its price's index
+            keys = next(([str(n)] for n, one in enumerate(holder.value) if one is spot.holder.get(spot.key)), keys)
         pointer = "".join(f"/{key.replace('~', '~0').replace('/', '~1')}" for key in reversed(keys))
         return Place(carrier[0], spot.written, carrier[1], pointer)
 

@@ -45,7 +45,8 @@ def test_the_picture(html, image):
         ("Paper 80 g/m²", None),
         ("Dog food 2 kg or 12 kg", None),
         ("Nappies 4-9 kg", None),
-        ("Levi's 501 L32", None),
+        ("Levi's 501 32W 34L", None),
+        ("Rack for up to 300 kg", None),
     ],
 )
 def test_the_quantity_in_a_name(name, quantity):

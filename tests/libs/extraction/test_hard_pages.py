@@ -159,6 +159,7 @@ def test_the_low_end_of_a_range_is_flagged_whatever_the_markup_says(shown, marku
     [
         ("<p>Product code: AB-12</p>", "4711", "/p/mug", "AB-12"),
         ("<table><tr><th>Cikkszám<td>AB-12</table>", "4711", "/p/mug", "AB-12"),
+        ("<p>Référence LA-77 B</p>", "412", "/p/mug", "LA-77 B"),
         ("<p>Model: ZX900</p>", "4711", "/p/mug", "4711"),
         ("<p>Ապրանքի կոդ: AB-1234</p>", None, "/p/mug", "AB-1234"),
         ("", None, "/mug-5796959.html", "5796959"),

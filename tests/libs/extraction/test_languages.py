@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from evercrawl_core.web.currencies import CURRENCIES
-from evercrawl_extraction.languages.files import LANGUAGES
+from evercrawl_extraction.languages.files import LANGUAGES, load_language
 from support.markup import ld, only_offer, product, shop_page, text
 from training import cldr
 from training.words import made_unknown
@@ -74,9 +74,9 @@ def test_a_tax_rate_between_two_amounts_needs_no_words(order):
 
 
 @either_order
-@pytest.mark.parametrize("label", ["{}", "զբգդ {}"])
-def test_two_amounts_that_nothing_tells_apart_give_no_price(order, label):
-    offer = offer_of(ROWS[6], [(label, 37), (label, 52)][::order])
+@pytest.mark.parametrize("labels", [("{}", "{}"), ("զբգդ թժ {}", "զբգդ կհձղ {}")])
+def test_two_amounts_that_nothing_tells_apart_give_no_price(order, labels):
+    offer = offer_of(ROWS[6], [(labels[0], 37), (labels[1], 52)][::order])
     assert offer.price is None
     assert all(word in offer.no_price_reason for word in ("37", "52", "nothing tells"))
 
@@ -85,3 +85,10 @@ def test_the_shipped_facts_are_those_of_babels_cldr():
     facts = cldr.facts()
     assert json.loads(cldr.FILE.read_text("utf-8")) == facts
     assert set(facts["codes"].split()) <= CURRENCIES
+
+
+@pytest.mark.parametrize("content", ['was = ""', 'was = ["a"]', 'wass = "a"', 'was = "(a|b"', 'was = "a,,b"', "was ="])
+def test_a_mistake_in_a_languages_file_names_the_file(tmp_path, content):
+    (file := tmp_path / "sq.toml").write_text(content)
+    with pytest.raises(ValueError, match=r"^sq\.toml: "):
+        load_language(file)

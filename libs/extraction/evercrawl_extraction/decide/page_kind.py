@@ -27,9 +27,10 @@ _ADDRESSES = {
     "post": r"(?:^|/)(?:blogs?|news|noticias|magazine?|ratgeber|actualites|threads|\d{4}/\d\d?)/.",
     "tool": r"^(?:[^/]{2,5}/)?(?:cart|basket|checkout|wishlist|search|carrinho|busca|pesquisa|carrito|buscar"
     r"|warenkorb|suche|panier|recherche|catalogsearch/result)(?:\.php|\.aspx)?$",
+    "service": r"(?:^|/)(?:shipping|delivery|returns|payment|terms|faq|contact|about|jobs?|careers?)(?:$|[/.-])",
     "home": r"^(?:[a-z]{2}(?:[-_][a-zA-Z]{2})?|index\.\w+|home)?$",
     "product": PRODUCT_PATH.pattern,
-    "category": r"(?:^|/)(?:c|cat|[ck]ategor\w+|collections)/(?!.*products?/)",
+    "category": r"(?:^|/)(?:c|cat|[ck]ategor\w+|collections)/[^/]+$",
 }
 # The first of these features that a page has explains why it has no offer.
 _REASONS = {
@@ -91,7 +92,7 @@ def _of_the_page(box: BuyBox, types: set[str]) -> dict[str, Any]:
         "heading_of_a_tool": bool(
             (tool := title.opens(Term.SEARCH, Term.CHECKOUT)) and (title.unknown < 8 or tool.end > 12)
         ),
-        "heading_of_a_service": bool(title.closes(Term.SERVICE, Term.SHIPPING)) and title.unknown < 8,
+        "heading_of_a_service": title.has(Term.SERVICE, Term.SHIPPING) and title.unknown < 12,
         "says_not_found": any(
             said(text).has(Term.NOT_FOUND) for text in layout.pieces[box.anchor + 1 : box.anchor + 3]
         ),
@@ -162,6 +163,7 @@ def _of_the_price(box: BuyBox, price: Candidate) -> dict[str, Any]:
         "price": True,
         "price_distance": scaled(abs(piece - box.anchor)),
         "price_class": bool(price.context.traits & traits.PRICE or before.said.closes(Term.PRICE, Term.NOW)),
+        "price_from_above_cards": price.role == Role.FROM and box.cards >= MIN_CARDS,
         "price_from": price.role == Role.FROM,
         "price_among_words": scaled(
             sum(side.said.unknown for side in (before, price.context.after) if side.is_on_its_line) / 2

@@ -11,7 +11,7 @@ from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.buy_box import BuyBox
 from evercrawl_extraction.visible.candidates import Candidate
 from evercrawl_extraction.visible.relations import are_twins
-from evercrawl_extraction.visible.roles import Role
+from evercrawl_extraction.visible.roles import PAYABLE, Role
 
 LEAD = 2  # how many times likelier than another amount, or than none, the price must be
 _AGREEMENTS = ("declared", "declared_for_a_variant", "in_scripts", "in_title", "repeated")
@@ -27,7 +27,9 @@ class PriceChoice:
 
 
 def choose_price(box: BuyBox, variants: list[Variant], chosen: Variant | None, ranker: Ranker) -> PriceChoice:
-    best, *others = ranker.rank(price_options(box, variants, chosen or _default(variants or [Variant()])))
+    shown = {one.value for one in box.candidates if one.role in PAYABLE and not one.is_hidden}
+    default = chosen or _default([one for one in variants if one["price"] in shown] or variants or [Variant()])
+    best, *others = ranker.rank(price_options(box, variants, default))
     close = [one.answer for one in others if one.answer != best.answer and LEAD * one.chance > best.chance]
     if best.basis and not any(best.features.get(name) for name in _AGREEMENTS):
         close += [

@@ -28,7 +28,8 @@ PriceOption = Option[Decimal | None]
 def price_options(box: BuyBox, variants: list[Variant], default: Variant) -> list[PriceOption]:
     declared = default["price"]
     page = _Page(box, variants, default)
-    options: list[PriceOption] = [Option(one.value, page.features_of(one), one) for one in box.candidates]
+    possible = [one for one in box.candidates if not _is_no_price(one) or is_same(one.value, declared)]
+    options: list[PriceOption] = [Option(one.value, page.features_of(one), one) for one in possible]
     signs: dict[str, object] = {"button": box.buttons, "on_request": box.on_request, "no_heading": not box.heading}
     if declared and not any(is_same(one.value, declared) for one in box.candidates):
         signs |= {"": True, "range": default.high_price, "variants": len(variants) > 1}
@@ -37,6 +38,10 @@ def price_options(box: BuyBox, variants: list[Variant], default: Variant) -> lis
     gone = any(one.stock == "out_of_stock" for one in box.statements) and not box.buttons
     signs |= {"": True, "declared": declared, "gone": gone, "cards": box.cards}
     return [*options, Option(None, {f"none_{name}": bool(holds) for name, holds in signs.items()})]
+
+
+def _is_no_price(one: Candidate) -> bool:
+    return one.role in (Role.SAVING, Role.SHIPPING, Role.THRESHOLD) and one.meaning.told_by == "line"
 
 
 def is_same(shown: Decimal, declared: Decimal | None) -> bool:
@@ -117,6 +122,8 @@ class _Page:
             "in_prose": len(self._box.layout.pieces[one.amount.first]) > 120,
             "alone_on_its_line": not any(side.text and side.is_on_its_line for side in (before, after)),
             "lowest_of_no_period": one.role == Role.LOWEST and not _COUNT.search(before.text + after.text[:40]),
+            "net_beside_gross": one.role == Role.WITHOUT_TAX and "next_below_plain" in one.relations,
+            "regular_on_request": one.role == Role.REGULAR and bool(self._box.on_request),
             "per_something": after.text.startswith("/") and one.role == Role.PLAIN,
             "after_a_control": before.is_a_control,
         }

@@ -12,6 +12,7 @@ _NUMBER = re.compile(
     r"(?<![\d.,/+-])(?<![A-WYZa-wyz])(?:(\d{1,4}) ?[x×*хХX] ?)?(\d{1,5}(?:[.,]\d{1,3})?)(?![\d/]|[-–]\d)"
 )
 _TIMES = re.compile(r"\.? ?[x×*хХX] ?(\d{1,4})(?![\d.,])")
+_WAIST = re.compile(r"\d\dW[ x/]*$")  # of trousers, whose length follows
 _NO_WEIGHTS = re.compile(r"(?:[2-6]|8|12|16|32|64|128|256|512)G")  # a network, or memory
 
 
@@ -38,10 +39,13 @@ def quantity_in(text: str) -> Quantity | None:
         unit = said(rest).opens(*MEASURES, Term.PIECES) if re.match(r"[ -]?[^\W\d]", rest) else None
         if not amount or _NO_WEIGHTS.match(text, found.start(2)) or (unit and re.match(r"/|\d|-\w", rest[unit.end :])):
             continue
+        earlier = text[max(found.start() - 20, 0) : found.start()]
+        if said(earlier).closes(Term.UP_TO) or _WAIST.search(earlier):
+            continue
         if unit and unit.term != Term.PIECES:
             times = _TIMES.match(rest, unit.end)
             measures.append(Quantity(amount, unit.term.replace("_", " "), int(found[1] or (times[1] if times else 1))))
-        elif amount % 1 == 0 and (unit or said(text[max(found.start() - 20, 0) : found.start()]).closes(Term.PACK_OF)):
+        elif amount % 1 == 0 and (unit or said(earlier).closes(Term.PACK_OF)):
             counts.append(amount * int(found[1] or 1))
     if len({(one.amount, one.unit) for one in measures}) > len({one.unit for one in measures}) or len(set(counts)) > 1:
         return None

@@ -25,6 +25,8 @@ def settle_sku(shown: Variant, variants: list[Variant], box: BuyBox, labelled: l
     """A declared code that gives way is kept as `known_as`, so that the offer's history goes on."""
     declared, document = shown["sku"], box.layout.document
     siblings = {_plain(variant["sku"]) for variant in variants if variant["sku"] not in (None, declared)}
+    if siblings and declared and shown.evidence["sku"].source not in _MARKUP:
+        return  # a shop's platform shows each variant's own code once it is selected
     options: dict[str, Option[str | None]] = {}
     for code, evidence, features in (*_declared(shown), *_on_the_page(box, labelled), *_in_the_url(document)):
         if evidence.source == "url" and not code.isdigit() and code.upper() in box.layout.text:
@@ -107,9 +109,11 @@ def _of_a_code(code: str, shown: Variant, box: BuyBox, *, has_siblings: bool) ->
         "short": len(code) < 5,
         "long": len(code) > 13,
         "with_words": bool(re.search(r" |[a-z]{4}", code)),
-        "a_measure": bool(re.fullmatch(r"\d+(?:x\d+)+\w*|\d{1,4}(?:[.,]\d+)?[a-zA-Z]{1,3}", code)),
+        "a_measure": bool(re.fullmatch(r"\d+(?:x\d+)+\w*|\d{1,5}(?:[.,]\d+)?[a-zA-Z]{1,3}", code)),
         "an_amount": any(code in box.written(one.amount) for one in box.candidates),
-        "a_date": bool(re.fullmatch(r"(?:19|20)\d\d(?:\W\d\d?\W\d\d?)?|\d\d?\W\d\d?\W\d{2,4}", code)),
+        "a_date": bool(
+            re.fullmatch(r"20[0-3]\d[01]\d[0-3]\d|(?:19|20)\d\d(?:\W\d\d?\W\d\d?)?|\d\d?\W\d\d?\W\d{2,4}", code)
+        ),
         "a_barcode": len(code) > 11 and is_valid_gtin(code) and code not in document.url,
         "declared_as_mpn": key == _plain(shown["mpn"] or ""),
         "stem_of_declared": is_stem,

@@ -47,7 +47,13 @@ def settle_stock(variant: Variant, box: BuyBox, shown: Candidate | None, ranker:
 def _signs(box: BuyBox, price: int | None) -> Iterator[Sign]:
     layout, stated = box.layout, {one.piece for one in box.statements}
     for one in box.statements:
-        yield one.stock, one.piece, _of_a_statement(one, box) | _of_a_place(one.piece, box, price)
+        is_awaited = one.stock == Availability.BACKORDER and one.words.has(Term.IN_STOCK)
+        can_be_ordered = any(button.is_usable for button in box.buttons)
+        yield (
+            Availability.OUT_OF_STOCK if is_awaited and not can_be_ordered else one.stock,
+            one.piece,
+            _of_a_statement(one, box) | _of_a_place(one.piece, box, price),
+        )
     if usable := next((one for one in box.buttons if one.is_usable), None):
         yield Availability.IN_STOCK, usable.piece, {"button": True}
     elif disabled := next((one for one in box.buttons if is_shown(box.surroundings, one.piece, is_button=True)), None):
@@ -68,7 +74,7 @@ def _of_a_statement(one: Statement, box: BuyBox) -> dict[str, Any]:
     return {
         "statement": True,
         "plain_statement": one.is_plain,
-        "opens": bool(words.opens(Term(one.stock))),
+        "opens": bool(words.opens(Term(one.stock), Term.LATER)),
         "unknown_words": scaled(sentence.unknown / 2),
         "aside": sentence.has(Term.ASIDE, Term.NOTIFY, Term.SHIPPING),
         "labelled": words.has(Term.STOCK) or said(layout.pieces[one.piece - 1][:40]).is_just(Term.STOCK),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from evercrawl_extraction.languages.files import LANGUAGES, phrases_in
+from evercrawl_extraction.languages.files import LANGUAGES, TABLES, phrases_in
 from evercrawl_extraction.languages.terms import Term
 
 MAX_REMEMBERED = 20_000  # most short texts are their shop's template
@@ -119,6 +119,6 @@ _TRIE: dict[str, Any] = {}
 _KEYS: set[str] = set()
 _FIRST_KEYS: dict[Term, set[str]] = {term: set() for term in Term}
 for _language in LANGUAGES.values():
-    for _name in sorted(_language.keys() - {"signs", "multipliers"}):
+    for _name in sorted(_language.keys() - TABLES):
         for _phrase in phrases_in(_language[_name]):
             _add(Term(_name), _phrase)

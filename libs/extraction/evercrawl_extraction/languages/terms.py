@@ -66,6 +66,7 @@ class Term(StrEnum):
     PREORDER = auto()
     BACKORDER = auto()
     DISCONTINUED = auto()
+    LATER = auto()  # beside "in stock", which is then not so yet
     NOTIFY = auto()
     STOCK = auto()  # the label of a statement
     ASIDE = auto()  # the statement is about a size or a store, or is only supposed

@@ -17,6 +17,7 @@ MAX_NODES = 60
 class Choice(Enum):
     EXTRA = auto()  # a check box that is off
     PASSED_OVER = auto()  # one of a group in which another is selected
+    SELECTED = auto()
 
 
 class Choices:
@@ -31,7 +32,7 @@ class Choices:
             if self._controls and (controls := self._controls_of(outer)):
                 return self._choice(controls[0]) if len(controls) == 1 else None
             if outer.traits & traits.SELECTED:
-                break
+                return Choice.SELECTED
             if outer.tag in ("li", "button", "a", "div") and self._has_selected_sibling(outer):
                 return Choice.PASSED_OVER
         return None
@@ -55,7 +56,7 @@ class Choices:
 
     def _choice(self, control: LexborNode) -> Choice | None:
         if "checked" in control.attrs:
-            return None
+            return Choice.SELECTED if control.attrs.get("type") == "radio" else None
         if control.attrs.get("type") == "checkbox":
             return Choice.EXTRA
         return Choice.PASSED_OVER if control.attrs.get("name") in self._settled_groups else None

@@ -15,7 +15,11 @@ MAX_LINE = 79
 _FACTS = (Term.SKU, Term.GTIN, Term.MPN, Term.BRAND, Term.SELLER, Term.CONDITION)
 _may_be_a_label = opens_with(*_FACTS)
 _AFTER_A_LABEL = re.compile(r"(?:-?1[0-4]\b)?[ .°º]*([:：#]?)[ #]*")
-_CODE = re.compile(r"[#(\[]?([A-Za-z0-9][\w./-]{0,40}[A-Za-z0-9]|\d+)[)\]〉】）]?(?: [|·–-].*| \(.*|[.,])?", re.ASCII)
+_CODE = re.compile(
+    r"[#(\[]?([A-Za-z0-9][\w./-]{0,40}[A-Za-z0-9](?: [A-Z\d]{1,4}){0,2}|\d+(?: \d{3})*)"
+    r"[)\]〉】）]?(?: [|·–-].*| \(.*|[.,])?",
+    re.ASCII,
+)
 _ANY_LABEL = re.compile(r"(?:([^\d:：#]{2,30})[:：#] ?)?(\S{4,30})")
 
 

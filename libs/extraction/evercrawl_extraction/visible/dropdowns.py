@@ -20,13 +20,15 @@ _OPTION = re.compile(
 def listed_products(box: BuyBox) -> list[Product]:
     if not box.heading or not box.buttons:
         return []
-    form = next((outer.node for outer in box.layout.box(box.buttons[0].piece).up_to(0) if outer.tag == "form"), None)
-    lists = box.layout.lists_in(form) if form else []
-    priced = [variants for node in lists if (variants := _variants(node, form))]
+    button = box.buttons[0].piece
+    form = next((outer for outer in box.layout.box(button).up_to(0) if outer.tag == "form"), None)
+    holder = (form or box.layout.join(box.anchor, button)).node
+    lists = box.layout.lists_in(holder)
+    priced = [variants for node in lists if (variants := _variants(node, holder))]
     return [Product("page", box.heading.text, priced[0], is_surely_own=True)] if len(priced) == 1 else []
 
 
-def _variants(select: LexborNode, holder: LexborNode | None) -> list[Variant]:
+def _variants(select: LexborNode, holder: LexborNode) -> list[Variant]:
     """None unless each option but a prompt has a price: else they are extras."""
     options, variants = first_variants(select.css("option")), []
     for option in options:

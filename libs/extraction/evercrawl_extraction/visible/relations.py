@@ -2,10 +2,11 @@
 
 import re
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from evercrawl_extraction.languages.terms import Term
 from evercrawl_extraction.visible.candidates import Candidate
+from evercrawl_extraction.visible.context import Side
 from evercrawl_extraction.visible.layout import Layout
 from evercrawl_extraction.visible.roles import HIGHER, Meaning, Role
 
@@ -21,6 +22,13 @@ _COUNT = re.compile(r"(?<![\d.,])([2-9]|[1-6]\d)(?![\d.,]| ?%)")
 def relate(layout: Layout, candidates: list[Candidate]) -> None:
     """They are in the order of the page."""
     shown = [one for one in candidates if not one.is_hidden]
+    for one, copy in pairwise(shown):  # a price is often there twice, once for screen readers
+        if (
+            one.value == copy.value
+            and not one.context.after.text
+            and (one.role, copy.role) == (Role.PLAIN, Role.CONDITIONAL)
+        ):
+            one.meaning = copy.meaning
     pairs = [
         (one, other) for one, other in combinations(shown, 2) if one.value != other.value and one.gap(other) <= NEAR
     ]
@@ -61,7 +69,7 @@ def between(layout: Layout, high: Candidate, low: Candidate) -> set[str]:
     found: dict[str, object] = {
         "round_tax_rate" if rate in _ROUND_RATES else "tax_rate": rate
         or (error >= 0.003 and ratio in (1.1, 1.2, 1.25)),
-        "stated_discount": any(abs(one - 100 + 100 / ratio) < 1 for one in stated),
+        "stated_discount": low.role != Role.CONDITIONAL and any(abs(one - 100 + 100 / ratio) < 1 for one in stated),
         "two_styles": is_side_by_side
         and ratio < 10
         and (high.template != low.template or high.context.traits != low.context.traits),
@@ -77,11 +85,8 @@ def between(layout: Layout, high: Candidate, low: Candidate) -> set[str]:
 
 
 def are_twins(layout: Layout, one: Candidate, other: Candidate) -> bool:
-    """Two lines in a row that differ only in their amounts, which no sum or rate connects."""
-    words = {
-        (*(side.text * side.is_on_its_line for side in (each.context.before, each.context.after)), each.role)
-        for each in (one, other)
-    }
+    """Two lines in a row whose words say nothing that sets them apart, and which no sum or rate connects."""
+    words = {(_gist(each.context.before), _gist(each.context.after), each.role) for each in (one, other)}
     high, low = sorted((one, other), key=lambda each: -each.value)
     is_alike = len(words) == 1 and one.gap(other) <= 1 and one.context.traits == other.context.traits
     return is_alike and between(layout, high, low) - {"far_apart", "round_tax_rate"} == {"one_template"}
@@ -96,6 +101,13 @@ def says_with_tax(one: Candidate) -> bool:
     return bool(
         (before.said.closes(Term.WITH_TAX) and not is_of_the_last)
         or (after.said.opens(Term.WITH_TAX) and not is_the_next_label)
+    )
+
+
+def _gist(side: Side) -> object:
+    """A label with a number names an option, and the first option is the default."""
+    return bool(side.is_on_its_line and side.text) and (
+        side.text if any(map(str.isdigit, side.text)) else (side.said.terms,)
     )
 
 

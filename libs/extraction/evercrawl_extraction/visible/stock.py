@@ -1,5 +1,6 @@
 """The buy buttons near the product, and what the page says of its stock."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ MAX_STATEMENT = 110
 MAX_LOOKS = 12
 MAX_CONTROLS = 100
 _may_say_buy = opens_with(Term.ADD_TO_CART, Term.BUY)
+_DATE = re.compile(r"\d\d?[./-] ?\d\d?[./-]|\d\d?\.\d\d?$|\d\d?\.? [^\W\d]+ 20\d\d")
 _STOCKS = (Term.DISCONTINUED, Term.OUT_OF_STOCK, Term.BACKORDER, Term.PREORDER, Term.IN_STOCK)
 
 
@@ -58,7 +60,11 @@ def find_buttons(layout: Layout, surroundings: Surroundings, pieces: range) -> l
 def stated_stock(layout: Layout, surroundings: Surroundings, pieces: Iterable[int]) -> list[Statement]:
     """Those that are shown, and are not another product's."""
     texts = ((n, said(layout.pieces[n])) for n in pieces if len(layout.pieces[n]) <= MAX_STATEMENT)
-    found = [Statement(stock, n, words) for n, words in texts if words.has(*_STOCKS) and (stock := _stock_in(words))]
+    found = [
+        Statement(stock, n, words)
+        for n, words in texts
+        if words.has(*_STOCKS) and (stock := _stock_in(layout.pieces[n]))
+    ]
     return [one for one in found[:MAX_LOOKS] if is_shown(surroundings, one.piece)]
 
 
@@ -72,11 +78,22 @@ def is_shown(surroundings: Surroundings, piece: int, *, is_button: bool = False)
 
 
 def stock_in(text: str) -> Availability | None:
-    return _stock_in(said(text)) or (Availability.IN_STOCK if says_buy(text) else None)
+    return _stock_in(text) or (Availability.IN_STOCK if says_buy(text) else None)
 
 
-def _stock_in(words: Said) -> Availability | None:
-    return next((Availability(term) for term in _STOCKS if term in words.terms), None)
+def _stock_in(text: str) -> Availability | None:
+    words = said(text)
+    hit = next((hit for term in _STOCKS for hit in words.hits if hit.term == term), None)
+    if hit and hit.term == Term.IN_STOCK:
+        rest = text[hit.end :]
+        is_dated = said(rest).opens(Term.FROM, Term.REDUCED_FROM) and _DATE.search(rest)
+        if (
+            is_dated
+            or words.opens(Term.LATER, reach=hit.before)
+            or (rest[:1] not in ",.:" and said(rest).opens(Term.LATER))
+        ):
+            return Availability.BACKORDER
+    return Availability(hit.term) if hit else None
 
 
 def _unknown_buttons(layout: Layout, pieces: range) -> Iterator[int]:

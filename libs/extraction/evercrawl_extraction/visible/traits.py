@@ -16,7 +16,9 @@ _TRAIT_OF: dict[str, int] = {
     word: globals()[name.upper()] for name in CLASS_NAMES for word in CLASS_NAMES[name].split()
 }
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_HIDES = re.compile(r"(?:^| )(?:(?:a|aok|is|u|js|ng)-)?(?:hidden|hide|d-none|invisible)(?: |$)")
+_HIDES = re.compile(
+    r"(?:^| |--)(?:(?:a|aok|is|u|js|ng)-)?(?:hidden|hide|invisible|d-none|no[-_]?display|dis(?:play)?[-_]?none)(?: |$)"
+)
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
 _DENIES = ("no", "not", "non", "has", "with", "without")
 _TAG_TRAITS = {

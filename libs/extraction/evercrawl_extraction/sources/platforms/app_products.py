@@ -29,6 +29,8 @@ _REGULAR = (
     *("regular", "original", "was", "list"),
 )
 _STOCK = ("instock", "isinstock", "availableforsale", "available", "isavailable", "availability", "stockstatus")
+_SELECTED = ("selectedvariantid", "currentvariantid", "activevariantid", "defaultvariantid")
+_DECIMALS = ("precision", "fractiondigits", "currencyminorunit", "decimalplaces")
 _OPTIONS = ("size", "color", "colour")
 _DESCRIBES = re.compile(r"^(item|product|content|details?|info|description|attributes){1,2}$")
 _PRESENT = re.compile(r"^(?:sale|current|final|now)")
@@ -87,6 +89,7 @@ def _variants(data: Data, name: str | None) -> list[Variant]:
         title = clean_text(_first(member, _NAMES))
         variant.put(Evidence(SOURCE), options=options or (title and title != name and {"variant": title}))
         variant.fill_from(product, "name", "brand", "currency")
+        variant.is_selected = bool(variant.key) and variant.key == clean_text(_first(data, _SELECTED))
         variants.append(variant)
     return [one for one in variants if _has_price(one)] or [product] * _has_price(product)
 
@@ -116,7 +119,8 @@ def _variant(data: Data) -> Variant:
     is_bare = "cent" not in key and type(written) is int and currency not in NO_DECIMALS
     texts = [value for holder in holders for value in holder.values() if isinstance(value, str) and len(value) < 20]
     shown = {clean_amount(text, currency) for text in texts if re.search(r"\d[.,]\d|[$€£]", text)}
-    if is_bare and from_cents(written) in shown:
+    # Shopify's shape counts cents.
+    if is_bare and (from_cents(written) in shown or _first(holders[0], _DECIMALS) == 2 or "compareatprice" in data):
         is_cents = True
     elif is_bare and written >= SURELY_WHOLE_UNITS and Decimal(written) not in shown:
         variant.values["no_price_reason"] = f"the page's data gives the price as {written}, which may be cents"
