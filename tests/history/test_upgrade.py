@@ -121,7 +121,8 @@ def test_shops_that_change_across_the_upgrade_or_have_changed_before_it(releases
     table = csv.DictReader(io.StringIO(mode("export", "--delisted", "--format", "csv").stdout))
     merged = {row["offer_id"]: row["merged_into"] for row in table if row["merged_into"]}
     assert merged == {row["offer_id"]: row["merged_into"] for row in stored if "merged" in row["flags"]} != {}
-    assert all(row in mode_history for mode_history in [mode.export(None, "--history")] for row in history)
+    kept = mode.export(None, "--history")
+    assert all(row | NEW_FIELDS in kept for row in history)
     if isinstance(mode, Cluster):
         published = {Decoder().decode(one.value(), OfferUpdate).offer_id for one in mode.read("offers")}
         assert published == {row["offer_id"] for row in stored}

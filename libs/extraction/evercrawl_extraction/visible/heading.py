@@ -63,7 +63,9 @@ def find_heading(layout: Layout, declared_names: list[str]) -> Heading | None:
 def _below_a_banner(layout: Layout, heading: Heading) -> Heading | None:
     """A theme's banner may give the h1 to the category."""
     is_in_a_banner = any(_BANNER.search(box.describe()) for box in heading.box.up_to(max(heading.box.depth - 5, 2)))
-    piece = name_above_the_button(layout) if is_in_a_banner else None
+    others = layout.document.tree.css(":is(h1, h2, h3, h4)") if is_in_a_banner else ()
+    is_named_again = any(_PRODUCTS_NAME.search(f"{node.id} {node.attrs.get('class')}") for node in others)
+    piece = name_above_the_button(layout) if is_named_again else None
     if piece is None or piece <= heading.pieces[-1]:
         return None
     found = _heading_at(layout, piece)
