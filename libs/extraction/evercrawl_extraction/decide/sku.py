@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from evercrawl_extraction.decide.price_options import scaled
 from evercrawl_extraction.decide.ranker import Option, Ranker
-from evercrawl_extraction.document import Document, path_of
+from evercrawl_extraction.document import path_of
 from evercrawl_extraction.findings import Evidence, Variant
 from evercrawl_extraction.languages.lexicon import said
 from evercrawl_extraction.languages.terms import Term
@@ -18,17 +18,18 @@ MAX_OPTIONS = 20
 _MARKUP = ("json-ld", "microdata", "rdfa", "opengraph")
 _ID_NAME = re.compile(r"sku|asin|(?:product|item|article|goods|prod|^p)s?[_-]?(?:id|no|code)|id_product|^id$", re.I)
 _URL_CODE = re.compile(r"(?<![A-Za-z0-9%])(?=[A-Za-z]*\d)[A-Za-z0-9]{5,20}(?![A-Za-z0-9])")
+_CATEGORY_STEP = re.compile(r"(?:^|/)(?:c|cid|cat|[ck]at[eé]gor\w*|collections?)/$", re.I)
 Sighting = tuple[str, Evidence, dict[str, object]]
 
 
 def settle_sku(shown: Variant, variants: list[Variant], box: BuyBox, labelled: list[Labelled], ranker: Ranker) -> None:
     """A declared code that gives way is kept as `known_as`, so that the offer's history goes on."""
-    declared, document = shown["sku"], box.layout.document
+    declared = shown["sku"]
     siblings = {_plain(variant["sku"]) for variant in variants if variant["sku"] not in (None, declared)}
     if siblings and declared and shown.evidence["sku"].source not in _MARKUP:
         return  # a shop's platform shows each variant's own code once it is selected
     options: dict[str, Option[str | None]] = {}
-    for code, evidence, features in (*_declared(shown), *_on_the_page(box, labelled), *_in_the_url(document)):
+    for code, evidence, features in (*_declared(shown), *_on_the_page(box, labelled), *_in_the_url(box)):
         if evidence.source == "url" and not code.isdigit() and code.upper() in box.layout.text:
             code = code.upper()
         if (key := _plain(code)) in options:
@@ -85,12 +86,15 @@ def _on_the_page(box: BuyBox, labelled: list[Labelled]) -> Iterator[Sighting]:
             )
 
 
-def _in_the_url(document: Document) -> Iterator[Sighting]:
+def _in_the_url(box: BuyBox) -> Iterator[Sighting]:
+    document = box.layout.document
     for name, value in document.parameters.items():
         if _ID_NAME.search(name) and _URL_CODE.fullmatch(value):
             yield value, Evidence("url", f"the parameter {name}"), {"url_parameter": True}
     path = re.sub(r"\.[a-z]{3,5}$", "", path_of(document.url))[:500]
     for found in reversed(list(_URL_CODE.finditer(path))):
+        if _is_a_category(path, found, box.heading.text if box.heading else ""):
+            continue
         opens, closes = path[found.start() - 1 : found.start()] in "/", path[found.end() : found.end() + 1] in "/"
         features = {
             "url_opens_a_step": opens,
@@ -98,6 +102,17 @@ def _in_the_url(document: Document) -> Iterator[Sighting]:
             "url_last_step": "/" not in path[found.end() :],
         }
         yield found[0], Evidence("url", "its path"), {"url_path": True, **features}
+
+
+def _is_a_category(path: str, code: re.Match[str], name: str) -> bool:
+    """Whether the code is a folder's: one that is called a category, or has words and is not where the name is."""
+    own, _, later = path[code.end() :].partition("/")
+    if later.strip("/") and _CATEGORY_STEP.search(path, 0, code.start()):
+        return True
+    own, later = f"{path[: code.start()].rpartition('/')[2]} {own}".casefold(), later.casefold()
+    words = re.findall(r"\w{3,}", name.casefold())
+    has_words = bool(re.search(r"[a-z]{3}", own.replace("product", "").replace("item", "")))
+    return has_words and sum(word in later for word in words) > sum(word in own for word in words)
 
 
 def _of_a_code(code: str, shown: Variant, box: BuyBox, *, has_siblings: bool) -> dict[str, object]:
