@@ -139,6 +139,7 @@ REFUSED = {
     "not closed": lambda: f'url,name\n{A},"Acme\n{B},Beta\n'.encode(),
     'the key "url" twice': lambda: f'{{"url": "{A}", "url": "{B}"}}'.encode(),
     "not valid JSON": lambda: f'// ours\n{{"watch": [\n"{A}",\n"{B}"\n]}}'.encode(),
+    "seems to be YAML": lambda: f"seeds:\n  - url: {A}\n    schedule: daily\n".encode(),
     "is not text": lambda: b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0",
     "cannot be read as xlsx: File is not a zip": lambda: workbook(Shops=[["url"]])[:-30],
     "unpacks to over 64 MiB": lambda: with_sheet(rows_of(" " * 2**26)),

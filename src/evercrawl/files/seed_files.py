@@ -23,6 +23,7 @@ from evercrawl_core.seeds.validation import MAX_SEEDS_AT_ONCE, InvalidSeedError,
 MAX_FILE_BYTES = 64 * 2**20
 MAX_TITLE_LINES = 20
 _JSON_START = re.compile(r'\s*(\[\s*($|\{)|\{\s*($|"))')
+_YAML_URL = re.compile(r"\s*(- +)?url: ")
 Values = Iterable[tuple[str, object]]  # each with its place
 Tell = Callable[[str], None]
 
@@ -77,6 +78,8 @@ def _text_values(content: bytes, tell: Tell) -> Values:
             titles = [Row(f"line {number}", [*cells_of(title, separators[0])]) for number, title in above]
             rows = csv_rows(lines, index, separators[0])
             return table_entries(titles, next(rows), rows, tell)
+    if any(map(_YAML_URL.match, lines[:MAX_TITLE_LINES])):
+        raise FatalError("The file seems to be YAML. Save it as JSON, CSV, xlsx or a URL a line.")
     # Behind a stray first line, the items of a list in JSON would pass for a URL a line.
     return json_values("".join(lines)) if any(map(_JSON_START.match, lines[:MAX_TITLE_LINES])) else list_entries(lines)
 
