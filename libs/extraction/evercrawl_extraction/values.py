@@ -47,11 +47,6 @@ def clean_gtin(value: object) -> str | None:
     return code if re.fullmatch(r"[0-9]{8,14}|[0-9]{9}[Xx]", code) else None
 
 
-def is_valid_gtin(code: str) -> bool:
-    weighted = (int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(reversed(code)))
-    return len(code) in (8, 12, 13, 14) and code.isdecimal() and sum(weighted) % 10 == 0
-
-
 def clean_availability(value: object) -> Availability | None:
     if isinstance(value, bool):
         return Availability.IN_STOCK if value else Availability.OUT_OF_STOCK

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from evercrawl_core.web.barcodes import is_valid_gtin
 from evercrawl_extraction.decide.price_options import scaled
 from evercrawl_extraction.decide.ranker import Option, Ranker
 from evercrawl_extraction.document import path_of
 from evercrawl_extraction.findings import Evidence, Variant
 from evercrawl_extraction.languages.lexicon import said
 from evercrawl_extraction.languages.terms import Term
-from evercrawl_extraction.values import is_valid_gtin
 from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.buy_box import BuyBox
 from evercrawl_extraction.visible.codes import Labelled, as_code, unlabelled_codes

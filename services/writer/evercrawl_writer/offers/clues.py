@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
+from evercrawl_core.web.barcodes import check_digit
 from evercrawl_core.web.page_addresses import Address, address_of, page_key
 from evercrawl_core.web.product_names import words_of
 from evercrawl_core.web.urls import digest
@@ -88,12 +89,6 @@ class Clues:
 
     def is_on(self, url: str, market: str | None, ignored: list[str]) -> bool:
         return self.market == market and (self.url == url or page_key(self.url, ignored) == page_key(url, ignored))
-
-
-def check_digit(digits: str) -> int:
-    """Of a GTIN, from those before it."""
-    numbers = [int(digit) for digit in reversed(digits)]
-    return -(3 * sum(numbers[::2]) + sum(numbers[1::2])) % 10
 
 
 def clues_of(found: FoundOffer, page: PageOffers) -> Clues:

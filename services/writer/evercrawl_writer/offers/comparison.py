@@ -2,9 +2,10 @@
 
 import re
 
+from evercrawl_core.web.barcodes import check_digit
 from evercrawl_core.web.product_names import likeness, words_of
 from evercrawl_core.web.urls import name_of
-from evercrawl_writer.offers.clues import Clues, check_digit
+from evercrawl_writer.offers.clues import Clues
 
 MIN_CODE = 3  # characters. A shorter one is likelier a placeholder than a name
 ALIKE_NAMES = 0.5  # the likeness above which a name counts as reworded, and not as another product's
@@ -153,7 +154,7 @@ def _is_corrected(old: Clues, new: Clues) -> bool:
 
 
 def _is_valid(barcode: str) -> bool:
-    return barcode.isdecimal() and check_digit(barcode[:-1]) == int(barcode[-1])
+    return barcode.isdecimal() and check_digit(barcode[:-1]) == barcode[-1]
 
 
 def is_other_variant(one: Clues, other: Clues) -> bool:

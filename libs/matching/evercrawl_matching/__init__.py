@@ -1,0 +1,1 @@
+"""Products in, matches out, with no I/O."""

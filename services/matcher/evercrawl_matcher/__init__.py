@@ -1,0 +1,1 @@
+"""Finds which product of the catalogue each offer is."""

@@ -1,0 +1,1 @@
+"""Tells people of the changes that their rules ask for."""
