@@ -26,3 +26,15 @@ class Match:
     is_certain: bool  # else a person should look
     score: float
     reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A product that an offer may be, judged before the shop's other offers are looked at."""
+
+    product_id: str
+    score: float  # from 0 to 1
+    likeness: float  # of the two names' letters, from 0 to 1
+    basis: str  # gtin, mpn or words
+    is_doubtful: bool  # something speaks against the pair, so it is never certain
+    reasons: tuple[str, ...]
