@@ -40,9 +40,14 @@ OFFERS = Counter("evercrawl_offers", "Offers extracted")
 RULE_MISSES = Counter("evercrawl_rule_misses", "Product pages on which a shop's rule found nothing", ["field"])
 RUNS = Counter("evercrawl_runs", "Runs ended", ["state"])
 BACKLOG = Gauge("evercrawl_backlog_urls", "URLs that wait in the scheduler", ["partition"])
+MATCHED_OFFERS = Counter("evercrawl_matched_offers", "Offers that were matched against the catalogue")
+NOTIFICATIONS = Counter("evercrawl_notifications", "Tries to deliver a message or a webhook's POST", ["result"])
+FAILING_DESTINATIONS = Gauge("evercrawl_failing_destinations", "Destinations whose last delivery failed")
 
 for _dependency in Dependency:
     DEPENDENCY_ERRORS.labels(_dependency)  # a counter that is born at 1 shows no increase
+for _result in ("sent", "failed"):
+    NOTIFICATIONS.labels(_result)
 
 
 @contextmanager
