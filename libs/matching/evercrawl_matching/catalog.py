@@ -1,47 +1,67 @@
 """The index of a catalogue, which gives each offer its few plausible products."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
-from evercrawl_matching.codes import public_gtin, shared_keys
+from evercrawl_matching.comparing.pairs import Pair, compare
 from evercrawl_matching.items import Candidate, Item
+from evercrawl_matching.neighbours import MOST_SCREENED, Neighbours
+from evercrawl_matching.reading.description import Description, describe
+from evercrawl_matching.reading.wording import Wording, read_wording
+from evercrawl_matching.scoring.pair_features import Rarity, pair_features
+from evercrawl_matching.scoring.trees import fitted
+from evercrawl_matching.shortlist import shortlist
 
-
-def _words(item: Item) -> set[str]:
-    return set(re.findall(r"\w+", f"{item.brand or ''} {item.name[:300]} {' '.join(item.options)}".casefold()))
+BATCH = 500
 
 
 class Catalog:
     def __init__(self, products: Sequence[Item]) -> None:
-        self._products = {product.id: product for product in sorted(products, key=lambda one: one.id)}
-        self._postings = defaultdict[str, list[str]](list)
-        for product in self._products.values():
-            for key in (*_words(product), *shared_keys(product)):
-                self._postings[key].append(product.id)
+        """Of products with one id, the last counts."""
+        by_id = {product.id: product for product in products}
+        self._places = {product_id: place for place, product_id in enumerate(sorted(by_id))}  # ties fall by id
+        self._products: list[Description] = []
+        texts = []
+        for product_id in self._places:
+            wording = read_wording(by_id[product_id])
+            texts.append(wording.indexed_text())
+            self._products.append(describe(wording))
+        self._rarity = Rarity(self._products)
+        gtins, mpns = [one.gtin for one in self._products], [one.mpn for one in self._products]
+        self._neighbours = Neighbours(texts, gtins, mpns)
 
     def shortlists(self, offers: Sequence[Item]) -> list[tuple[Candidate, ...]]:
-        return [self._shortlist(offer) for offer in offers]
+        """For each offer at most three products, the best first. No offer has a bearing on another's."""
+        if not self._products:
+            return [()] * len(offers)
+        shortlists = []
+        for batch in _batches(offers):
+            compared, features = self.compare(batch)
+            scores = iter(fitted("pair").chances(features))
+            shortlists += [shortlist(pairs, list(islice(scores, len(pairs)))) for pairs in compared]
+        return shortlists
 
     def may_concern(self, product_ids: Collection[str], offers: Sequence[Item]) -> list[bool]:
-        products = [self._products[one] for one in product_ids if one in self._products]
-        keys = {key for product in products for key in (*_words(product), *shared_keys(product))}
-        return [not keys.isdisjoint((*_words(offer), *shared_keys(offer))) for offer in offers]
+        """False only for offers whose shortlists can have none of these products."""
+        places = sorted({self._places[one] for one in product_ids if one in self._places})
+        if not places or len(places) > MOST_SCREENED:
+            return [bool(places)] * len(offers)
+        return [may for batch in _batches(offers) for may in self._neighbours.may_include(places, batch)]
 
-    def _shortlist(self, offer: Item) -> tuple[Candidate, ...]:
-        words, gtin, found = _words(offer), public_gtin(offer.gtin), dict[str, Candidate]()
-        shared = Counter(one for word in sorted(words) for one in self._postings.get(word, [])[:200])
-        for one, _ in shared.most_common(5):
-            theirs = _words(self._products[one])
-            if (score := len(words & theirs) / len(words | theirs)) >= 0.5:
-                found[one] = Candidate(one, score, score, "words", score < 0.8, ("similar names",))
-        for key in reversed(shared_keys(offer)):
-            basis = key.split()[0]
-            reason = "same GTIN" if basis == "gtin" else "same brand and MPN"
-            found |= {one: Candidate(one, 1.0, 1.0, basis, False, (reason,)) for one in self._postings.get(key, [])}
-        kept = [
-            one
-            for one in found.values()
-            if not gtin or public_gtin(self._products[one.product_id].gtin) in (None, gtin)
-        ]
-        return tuple(sorted(kept, key=lambda one: (-one.score, one.product_id))[:3])
+    def compare(self, offers: Sequence[Wording]) -> tuple[list[list[Pair]], list[list[float]]]:
+        """Each offer's pairs, and the features of all pairs in that order. Fitting starts from here too."""
+        compared, features = [], []
+        for wording, neighbours in zip(offers, self._neighbours.of(offers), strict=True):
+            pairs = []
+            if neighbours:
+                offer = describe(wording)
+                pairs = [compare(self._products[place], offer, likeness) for place, likeness in neighbours]
+                features += pair_features(pairs, self._rarity)
+            compared.append(pairs)
+        return compared, features
+
+
+def _batches(offers: Sequence[Item]) -> Iterator[list[Wording]]:
+    remaining = iter(offers)
+    while batch := [read_wording(offer) for offer in islice(remaining, BATCH)]:
+        yield batch

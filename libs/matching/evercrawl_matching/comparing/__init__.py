@@ -1,0 +1,1 @@
+"""What two items share, and what sets them apart."""

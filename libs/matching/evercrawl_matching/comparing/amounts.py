@@ -1,0 +1,72 @@
+"""Whether two items come in the same size and the same pack."""
+
+from collections.abc import Iterator, Sequence
+
+from evercrawl_matching.reading.description import Description
+from evercrawl_matching.reading.measures import Measure
+
+# Enough for rounding, as from 16 oz to 450 g and from 1024 GB to 1 TB.
+_TOLERANCES = {"capacity": 0.025, "inches": 0.02, "length": 0.02, "frequency": 0.02, "share": 0.0}
+_USUAL_TOLERANCE = 0.009
+_CONTENTS = frozenset(["mass", "volume"])
+_NAMES = {"mass": "size", "volume": "size", "inches": "size", "share": "percentage"}
+_CM_IN_AN_INCH, _ML_IN_AN_OUNCE = 2.54, 29.5735
+
+
+def unshared(one: Description, other: Description) -> list[Measure]:
+    """The measures of the one that the other states neither in a unit nor as a bare number."""
+    return [
+        measure
+        for measure in one.measures
+        if not any(_agree(measure, theirs) for theirs in other.measures)
+        and (measure.number not in other.words or measure.number in one.words)
+    ]
+
+
+def size_conflicts(ours: Sequence[Measure], theirs: Sequence[Measure]) -> Iterator[str]:
+    """Of measures that are not shared. "8 GB, 128 GB" does not conflict with "128 GB", which leaves none over."""
+    said = {"clock"}  # shops give a processor's base speed or its highest, as they please
+    for one in ours:
+        for other in theirs:
+            is_comparable = one.dimension == other.dimension or {one.dimension, other.dimension} == _CONTENTS
+            if is_comparable and (name := _NAMES.get(one.dimension, one.dimension)) not in said:
+                said.add(name)
+                yield f"{name} differs: {one} and {other}"
+
+
+def pack_conflict(product: Description, offer: Description, *, must_be_plain: bool) -> str | None:
+    """A name that gives no count is taken for a single piece. That is plain only if it gives the size of one."""
+    ours, theirs = (item.pack.pieces if item.pack else 1 for item in (product, offer))
+    if ours == theirs:
+        return None
+    if not (product.pack and offer.pack):
+        counted, silent = (product, offer) if product.pack else (offer, product)
+        count, contents = max(ours, theirs), [one for one in counted.measures if one.dimension in _CONTENTS]
+        if str(count) in silent.words and str(count) not in counted.words:
+            return None
+        is_one_of_them = any(_agree(one, other) for one in contents for other in silent.measures)
+        is_multiple = counted.pack is not None and counted.pack.is_multiple
+        if not (is_one_of_them and is_multiple if must_be_plain else is_one_of_them or is_multiple):
+            return None
+    return f"pack differs: {ours} and {theirs}"
+
+
+def is_total_of(pack: Description, whole: Description) -> bool:
+    """As 500 g is of 4 x 125 g."""
+    if not pack.pack or whole.pack:
+        return False
+    totals = [one._replace(amount=one.amount * pack.pack.pieces) for one in pack.measures]
+    return any(_agree(total, theirs) for total in totals for theirs in whole.measures)
+
+
+def _agree(one: Measure, other: Measure) -> bool:
+    ours, theirs = one.amount, other.amount
+    if one.dimension != other.dimension:
+        dimensions = {one.dimension, other.dimension}
+        if dimensions == _CONTENTS:  # shops write g for ml, and oz for fl oz
+            ours, theirs = (float(m.number) * _ML_IN_AN_OUNCE if m.symbol == "oz" else m.amount for m in (one, other))
+        elif dimensions == {"inches", "length"}:
+            ours, theirs = (m.amount * (_CM_IN_AN_INCH if m.dimension == "inches" else 1) for m in (one, other))
+        else:
+            return False
+    return ours == theirs or abs(ours - theirs) <= max(ours, theirs) * _TOLERANCES.get(one.dimension, _USUAL_TOLERANCE)

@@ -1,0 +1,1 @@
+"""What one name says: its words, sizes, codes and traits."""

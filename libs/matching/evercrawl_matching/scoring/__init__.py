@@ -1,0 +1,1 @@
+"""The two fitted models: one scores a pair, and one weighs it against its rivals."""

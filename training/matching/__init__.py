@@ -1,0 +1,1 @@
+"""Fits the two models of product matching."""
