@@ -1,9 +1,12 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - catalog.yaml
   - dead-letters.yaml
   - frontier.yaml
   - links.yaml
+  - matches.yaml
+  - notify-rules.yaml
   - offers.yaml
   - pages.yaml
   - price-changes.yaml

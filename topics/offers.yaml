@@ -7,9 +7,10 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: offer_id
+    evercrawl/partition-by: site
     evercrawl/schemas: OfferUpdate
     evercrawl/producers: writer
-    evercrawl/consumers: users
+    evercrawl/consumers: matcher, users
 spec:
   partitions: 24
   replicas: 3

@@ -9,7 +9,7 @@ metadata:
     evercrawl/key: site
     evercrawl/schemas: Change
     evercrawl/producers: writer
-    evercrawl/consumers: users
+    evercrawl/consumers: notifier, users
 spec:
   partitions: 24
   replicas: 3

@@ -7,8 +7,8 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: site
-    evercrawl/schemas: PageOffers, Absence, RunStatus, Reextraction, Confirmation, RunDrop, Merge, Split, SiteUpgrade, Observation
-    evercrawl/producers: product-extractor, scheduler, api, users
+    evercrawl/schemas: PageOffers, Absence, RunStatus, Reextraction, Confirmation, RunDrop, Merge, Split, OwnShop, UndercutCheck, SiteUpgrade, Observation
+    evercrawl/producers: product-extractor, scheduler, writer, api, users
     evercrawl/consumers: writer, monitor
 spec:
   partitions: 24

@@ -39,4 +39,5 @@ async def _consume(service: StageService, replica: Replica) -> None:
         outbox, bodies = DeclaredOutbox(service, replica.outbox), CassandraBodies(replica.settings)
         resources = Resources(replica.settings, outbox, cleanup, open_store, bodies, replica.live_concurrency)
         workers = replica.running(await service.start(resources))
-        await replica.consume(dict.fromkeys(service.reads, workers), GATHER_SECONDS if service.writes_the_store else 0)
+        gathers = service.writes_the_store or service.is_off_the_ring
+        await replica.consume(dict.fromkeys(service.reads, workers), GATHER_SECONDS if gathers else 0)

@@ -5,14 +5,16 @@ from collections.abc import Collection
 from evercrawl_api.service import API
 from evercrawl_core.runtime.service import OwnLoopService, StageService
 from evercrawl_fetcher.service import FETCHER, RENDERER, Browser, fetcher_and_renderer
+from evercrawl_matcher.service import MATCHER
 from evercrawl_monitor.service import MONITOR
+from evercrawl_notifier.service import NOTIFIER
 from evercrawl_product_extractor.service import PRODUCT_EXTRACTOR
 from evercrawl_raw_extractor.service import RAW_EXTRACTOR
 from evercrawl_scheduler.service import SCHEDULER
 from evercrawl_url_filter.service import URL_FILTER
 from evercrawl_writer.service import WRITER
 
-__all__ = ["API", "SERVICES", "stages_of_one_machine"]
+__all__ = ["API", "OFF_THE_RING", "SERVICES", "stages_of_one_machine"]
 
 SERVICES: tuple[StageService | OwnLoopService, ...] = (
     SCHEDULER,
@@ -22,11 +24,17 @@ SERVICES: tuple[StageService | OwnLoopService, ...] = (
     URL_FILTER,
     PRODUCT_EXTRACTOR,
     WRITER,
+    MATCHER,
+    NOTIFIER,
     MONITOR,
     API,
 )
+OFF_THE_RING = [one for one in SERVICES if isinstance(one, StageService) and one.is_off_the_ring]
 
 
 def stages_of_one_machine(browser: Browser, typed_hostnames: Collection[str] = ()) -> list[StageService]:
-    others = [one for one in SERVICES if isinstance(one, StageService) and one not in (FETCHER, RENDERER)]
+    """Those of its ring."""
+    others = [
+        one for one in SERVICES if isinstance(one, StageService) and one not in (FETCHER, RENDERER, *OFF_THE_RING)
+    ]
     return [fetcher_and_renderer(browser, typed_hostnames), *others]

@@ -17,7 +17,7 @@ from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_reconnect import ReconnectingSession
 from evercrawl_store.cassandra_session import DRIVER_ERRORS, keyspace_of
 from evercrawl_store.store import Store
-from evercrawl_store.tables import BATCH, CHANGE_LOG, Key, Row, Table
+from evercrawl_store.tables import BATCH, DELIVERIES, Key, Row, Table
 from evercrawl_store.write_batches import WriteBatches
 
 CONNECT_SECONDS = 8
@@ -118,7 +118,7 @@ class CassandraBackend:
 
     def _adopt_session(self) -> None:
         self._prepared = {}
-        self._prepare(self._select(CHANGE_LOG, ("",)))  # the last table that `init` makes
+        self._prepare(self._select(DELIVERIES, ("",)))  # the last table that `init` makes
         # Its replication tells the driver which node has a row.
         self._link.session.cluster.refresh_keyspace_metadata(self._keyspace.strip('"'), max_schema_agreement_wait=0)
 

@@ -77,6 +77,10 @@ class Offers:
     def named(self, site: str, offer_ids: Iterable[str]) -> Iterator[Document]:
         return shown(self._latest.documents(in_bucket(site, offer_id) for offer_id in offer_ids))
 
+    def named_in_any_site(self, names: Iterable[tuple[str, str]]) -> Iterator[Document]:
+        """By site and id."""
+        return shown(self._latest.documents(in_bucket(*name) for name in names))
+
     def site_of(self, offer_id: str, sites: Iterable[str]) -> str | None:
         return next((row["site"] for row in self._latest.documents(in_bucket(site, offer_id) for site in sites)), None)
 

@@ -5,6 +5,7 @@ It keeps sorted groups of names, such as all sites, or the months in which a sit
 
 from collections.abc import Iterator
 
+from evercrawl_store.cells import Cells
 from evercrawl_store.tables import SHELVES, Backend, month_of
 
 MAX_REMEMBERED = 20_000
@@ -30,6 +31,12 @@ class PartitionIndex:
 
     async def fetch_last(self, group: str) -> str | None:
         return next((row.name for row in await self._backend.fetch(SHELVES, (group,), descending=True, limit=1)), None)
+
+    async def fetch_names(self, group: str) -> list[str]:
+        return [name async for name, _ in Cells(self._backend, SHELVES).fetch_all((group,))]
+
+    async def fetch_sites(self) -> list[str]:
+        return await self.fetch_names("sites")
 
     async def fetch_months(self, site: str) -> list[str]:
         return [row.name for row in await self._backend.fetch(SHELVES, (f"months {site}",))]

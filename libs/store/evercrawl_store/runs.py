@@ -6,7 +6,7 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.status import RunState, RunStatus
 from evercrawl_store.cells import Cells
 from evercrawl_store.documents import Document, run_document
-from evercrawl_store.partition_index import PartitionIndex
+from evercrawl_store.partition_index import MAX_REMEMBERED, PartitionIndex
 from evercrawl_store.shop_health import tells_of_its_shop, with_yield
 from evercrawl_store.tables import LAST_RUNS, RUNS, Backend, Key, month_of
 
@@ -18,6 +18,7 @@ class Runs:
         self._partitions = partitions
         self._runs = Cells(backend, RUNS)
         self._last = Cells(backend, LAST_RUNS)
+        self._is_first: dict[str, bool] = {}
 
     async def put(self, run: RunStatus) -> None:
         document = run_document(run)
@@ -36,6 +37,24 @@ class Runs:
     async def fetch_all(self, site: str) -> list[Document]:
         keys = [(site, month) for month in await self._partitions.fetch_months(site)]
         return [cell.document for key in keys async for _, cell in self._runs.fetch_all(key) if cell.document]
+
+    async def is_first(self, site: str, run_id: str) -> bool:
+        """Whether none of its seeds has had an earlier run that found products."""
+        if (known := self._is_first.get(run_id)) is not None:
+            return known
+        runs = await self.fetch_all(site)
+        own = next((run for run in runs if run["run_id"] == run_id), None)
+        is_first = not any(
+            run["counts"].get(Outcome.PRODUCT) and not run["dropped_at"]
+            for run in runs
+            if run["run_id"] != run_id
+            and (own is None or (run["started_at"] <= own["started_at"] and set(run["seeds"]) & set(own["seeds"])))
+        )
+        if own:  # its status may still be on its way
+            if len(self._is_first) >= MAX_REMEMBERED:
+                self._is_first.clear()
+            self._is_first[run_id] = is_first
+        return is_first
 
     async def mark_dropped(self, site: str, run_id: str, moment: str) -> None:
         stored = await self._runs.fetch(_key(site, run_id))

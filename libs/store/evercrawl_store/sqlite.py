@@ -17,7 +17,8 @@ from evercrawl_store.tables import BATCH, TABLES, Key, Row, Table, month_of
 APPLICATION_ID = int.from_bytes(b"EvCr")
 FORMAT_VERSION = 2
 DEAD_LETTERS = Table("dead_letters", ("id",), value="record")  # a cluster has a topic for them
-_FILE_TABLES = [*TABLES, DEAD_LETTERS]
+BACKLOG = Table("backlog", ("topic",), "number", "record")  # and for these
+_FILE_TABLES = [*TABLES, DEAD_LETTERS, BACKLOG]
 
 
 class EmptyFileError(FatalError):

@@ -44,6 +44,13 @@ REJECTIONS = Table("rejections", ("seed_id",))
 PAGES = Table("pages", ("run_id", "bucket"), "url_key")
 OUTCOMES = Table("outcomes", ("run_id", "bucket"), "url_key")
 BODIES = Table("bodies", ("digest",), value="body")
+CATALOG = Table("catalog", ("bucket",), "id")
+CATALOG_STATE = Table("catalog_state", ("shelf",), "name")
+SHORTLISTS = Table("shortlists", ("site", "bucket"), "offer_id")
+MATCHES = Table("matches", ("site", "bucket"), "offer_id")
+PRODUCT_MATCHES = Table("product_matches", ("product_id",), "offer")
+NOTIFY_RULES = Table("notify_rules", ("shelf",), "name")
+DELIVERIES = Table("deliveries", ("rule",), "destination")
 SHELVES = Table("shelves", ("shelf",), "name")  # the rows of PartitionIndex
 TABLES = [value for value in list(globals().values()) if isinstance(value, Table)]
 

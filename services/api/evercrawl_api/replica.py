@@ -35,7 +35,7 @@ async def serve(replica: Replica) -> None:
     gateway = Gateway(
         store=lambda: nullcontext(connection.store()),
         submit=partial(send, Topic.SEEDS),
-        correct=lambda correction: send(Topic.PRODUCTS, [correction]),
+        send=send,
         health=replica.health,
     )
     assert replica.listener

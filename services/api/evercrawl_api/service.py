@@ -22,4 +22,10 @@ async def _serve(replica: "Replica") -> None:
     await serve(replica)
 
 
-API = OwnLoopService(name=ServiceName.API, reads=(), writes=(Topic.SEEDS, Topic.PRODUCTS), serve=_serve, listen=_listen)
+API = OwnLoopService(
+    name=ServiceName.API,
+    reads=(),
+    writes=(Topic.SEEDS, Topic.PRODUCTS, Topic.CATALOG, Topic.MATCHES, Topic.NOTIFY_RULES),
+    serve=_serve,
+    listen=_listen,
+)

@@ -22,6 +22,8 @@ from evercrawl.cli.verbs import (
     export,
     init,
     inspect,
+    match,
+    notify,
     offers,
     pages,
     reextract,
@@ -48,6 +50,7 @@ for verb in (
     explain.explain,
     export.export,
     changes.changes,
+    match.match,
     archive.archive,
     reextract.reextract,
     init.init,
@@ -57,7 +60,7 @@ for verb in (
     cluster.cluster,
 ):
     app.command()(verb)
-for group in (seeds, runs, offers, pages, config, dlq):
+for group in (seeds, runs, offers, notify, pages, config, dlq):
     app.add_typer(group.app)
 
 

@@ -119,6 +119,7 @@ async def _crawl(database: Database, job: Job, settings: Settings, typed_hostnam
 
             job.is_done()
             await ring.turn_until(is_done)
+        await ring.off_ring.catch_up()
 
 
 def _write_offers(offers: Iterator[Document], output: Output | None) -> int:

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, Self
 
+from evercrawl.embedded.backlog import Backlog
 from evercrawl.embedded.file_lock import lock_file
 from evercrawl.embedded.spool import Spool
 from evercrawl.topology import SERVICES
@@ -32,6 +33,7 @@ class Database:
         self.store = Store(self.file, self._settings)
         self.scheduler = EmbeddedScheduler(self.file.db)
         self.spool = Spool(path)
+        self.backlog = Backlog(self.file, self.store)
         self._writer: Stage | None = None
         self._writing = asyncio.Lock()
         self.topics_of_others: set[Topic] = set()  # read by the services of a ring
@@ -53,22 +55,24 @@ class Database:
         return Resources(own, outbox, cleanup, lambda: self.store, self._stored_body)
 
     async def deliver(self, topic: Topic, record: Any) -> None:
-        """To the scheduler and the writer, where they read the topic. No commit takes half of what they do."""
+        """To the scheduler, the writer and the backlog, by the topic. No commit takes half of what they do."""
         if topic in SCHEDULER.reads:
             self.scheduler.receive(record)
         if topic in _WRITER.reads:
             await self.write(record)
+        await self.backlog.add(topic, record)
 
     async def write(self, record: object) -> None:
         async with self._writing:
             await self._write(record)
 
     async def send(self, topic: Topic, record: Any) -> None:
-        """The outbox of those two."""
+        """The outbox of the scheduler and the writer."""
         if topic in SCHEDULER.reads:
             self.scheduler.receive(record)
         if topic in _WRITER.reads:
             await self._write(record)
+        await self.backlog.add(topic, record)
         if topic in self.topics_of_others:
             self._output.append((topic, record))
 
@@ -76,10 +80,11 @@ class Database:
         """Returns what the scheduler and the writer have sent since the last one, for the other services."""
         async with self._writing:
             self._take_the_spooled()
-            if spooled := self.spool.next_corrections():
-                for correction in spooled[1]:
-                    await self._write(correction)
-                self._spooled.append(spooled[0])
+            if spooled := self.spool.next_records():
+                file, topic, records = spooled
+                for record in records:
+                    await self.send(topic, record)
+                self._spooled.append(file)
             # The scheduler may hear more while the writer works, and the file must not get half of that.
             while records := self.scheduler.take_output():
                 for topic, record in records:
@@ -95,7 +100,7 @@ class Database:
             return output
 
     async def take_all_spooled(self) -> None:
-        while self.spool.has_corrections():
+        while self.spool.has_records():
             await self.commit()
 
     async def _write(self, record: object) -> None:

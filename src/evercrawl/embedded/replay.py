@@ -35,6 +35,7 @@ def run_replays(db: Path) -> None:
     async def turn(database: Database) -> None:
         async with Ring(database).running(stages_of_one_machine(Browser.IF_POSSIBLE), load_settings()) as ring:
             await ring.turn_until(lambda: not database.spool.has_replays())
+            await ring.off_ring.catch_up()
 
     with Database(db) as database:
         uvloop.run(turn(database))

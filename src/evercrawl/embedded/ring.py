@@ -14,6 +14,7 @@ from typing import Any
 
 from evercrawl.embedded.database import Database
 from evercrawl.embedded.dead_letters import DeadLetterFile, record_in
+from evercrawl.embedded.off_ring import OffRing
 from evercrawl.embedded.one_parse import OneParse
 from evercrawl_core.contracts.topics import FETCHED_TOPICS, Topic
 from evercrawl_core.errors import BadRecordError
@@ -40,6 +41,7 @@ class Ring:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.off_ring = OffRing(database)
         self._dead_letters = DeadLetterFile(database.file)
         self._consumers: defaultdict[Topic, list[_Consumer]] = defaultdict(list)
         self._tasks: set[asyncio.Task[None]] = set()
@@ -61,6 +63,8 @@ class Ring:
                     room = 2**31 if topic in FETCHED_TOPICS else 2 * cores * BATCH_CALLS  # the scheduler bounds those
                     self._consumers[topic].append(_Consumer(service, stage, asyncio.Semaphore(room)))
             self._database.topics_of_others = set(self._consumers)
+            for task in (await cleanup.enter_async_context(self.off_ring.started(settings))).follow():
+                self._watch(task)
             cleanup.push_async_callback(self._cancel_tasks)
             await parsers.warm_up()
             yield self
@@ -115,7 +119,10 @@ class Ring:
             self._replayed.append(file)
 
     def _spawn(self, work: Coroutine[Any, Any, None], room: asyncio.Semaphore | None = None) -> asyncio.Task[None]:
-        self._tasks.add(task := asyncio.create_task(work))
+        return self._watch(asyncio.create_task(work), room)
+
+    def _watch(self, task: asyncio.Task[None], room: asyncio.Semaphore | None = None) -> asyncio.Task[None]:
+        self._tasks.add(task)
         task.add_done_callback(partial(self._on_done, room))
         return task
 

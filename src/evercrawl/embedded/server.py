@@ -30,7 +30,7 @@ async def serve_file(
         # A connection for each request, since each has a thread.
         store=lambda: closing(Store(SqliteBackend(path, create=False), settings)),
         submit=lambda commands: asyncio.to_thread(spool.leave, commands),
-        correct=lambda correction: asyncio.to_thread(spool.leave_corrections, [correction]),
+        send=lambda topic, records: asyncio.to_thread(spool.leave_records, topic, records),
         health=health,
     )
     health.keep_beating()

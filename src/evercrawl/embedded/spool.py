@@ -1,18 +1,19 @@
-"""A folder beside the SQLite file, where seeds, corrections and replays wait for the process that holds its lock."""
+"""A folder beside the SQLite file, where seeds, other records and replays wait for the process that holds its lock."""
 
 import base64
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.plain import to_plain
-from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Correction
 from evercrawl_core.contracts.records.dead_letters import DeadLetter
+from evercrawl_core.contracts.records.kinds import kinds_on
 from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.private_files import create_private
 from evercrawl_core.seeds.validation import parse_entry
 
@@ -25,8 +26,8 @@ class Spool:
         """They are on the disk once it returns."""
         self._write(list(map(to_plain, commands)), ".json")
 
-    def leave_corrections(self, corrections: list[Correction]) -> None:
-        self._write([base64.b64encode(encode(one)).decode() for one in corrections], ".corrections")
+    def leave_records(self, topic: Topic, records: Sequence[object]) -> None:
+        self._write([topic, *(base64.b64encode(encode(one)).decode() for one in records)], ".records")
 
     def leave_replay(self, number: int, letter: DeadLetter) -> None:
         self._write([number, base64.b64encode(encode(letter)).decode()], ".replay")
@@ -37,14 +38,15 @@ class Spool:
             file: list(map(parse_entry, json.loads(file.read_text()))) for file in sorted(self._folder.glob("*.json"))
         }
 
-    def has_corrections(self) -> bool:
-        return any(self._folder.glob("*.corrections"))
+    def has_records(self) -> bool:
+        return any(self._folder.glob("*.records"))
 
-    def next_corrections(self) -> tuple[Path, list[Correction]] | None:
-        if (file := min(self._folder.glob("*.corrections"), default=None)) is None:
+    def next_records(self) -> tuple[Path, Topic, list[Any]] | None:
+        if (file := min(self._folder.glob("*.records"), default=None)) is None:
             return None
-        decoder = Decoder()
-        return file, [decoder.decode(base64.b64decode(one), *CORRECTION_KINDS) for one in json.loads(file.read_text())]
+        name, *values = json.loads(file.read_text())
+        decoder, kinds = Decoder(), kinds_on(Topic(name))
+        return file, Topic(name), [decoder.decode(base64.b64decode(one), *kinds) for one in values]
 
     def has_replays(self) -> bool:
         return any(self._folder.glob("*.replay"))

@@ -10,6 +10,8 @@ class ServiceName(StrEnum):
     RAW_EXTRACTOR = "raw-extractor"
     PRODUCT_EXTRACTOR = "product-extractor"
     WRITER = "writer"
+    MATCHER = "matcher"
+    NOTIFIER = "notifier"
     RENDERER = "renderer"
     MONITOR = "monitor"
     API = "api"

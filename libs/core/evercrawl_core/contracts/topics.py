@@ -1,5 +1,6 @@
 """The topics, as `topics/` describes them."""
 
+import zlib
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -20,6 +21,9 @@ class Topic(StrEnum):
     PRODUCTS = "products"
     PRICE_CHANGES = "price-changes"
     OFFERS = "offers"
+    CATALOG = "catalog"
+    MATCHES = "matches"
+    NOTIFY_RULES = "notify-rules"
     STATUS = "status"
     CHANGELOG = "scheduler-changelog"
     SCHEMAS = "schemas"
@@ -32,6 +36,7 @@ FETCHED_TOPICS = (Topic.REQUESTS, Topic.RENDER_REQUESTS)
 @dataclass(frozen=True)
 class TopicSpec:
     key: str
+    partition_by: str | None  # where a service must know which partition has a name, or that is not the key
     schemas: list[str]
     producers: list[str]
     consumers: list[str]
@@ -45,12 +50,17 @@ def spec_of(topic: Topic) -> TopicSpec:
     notes = manifest["metadata"]["annotations"]
     return TopicSpec(
         key=notes["evercrawl/key"],
+        partition_by=notes.get("evercrawl/partition-by"),
         schemas=notes["evercrawl/schemas"].split(", "),
         producers=notes["evercrawl/producers"].split(", "),
         consumers=notes["evercrawl/consumers"].split(", "),
         partitions=manifest["spec"]["partitions"],
         config={name: str(value) for name, value in manifest["spec"]["config"].items()},
     )
+
+
+def partition_of(name: str, partitions: int) -> int:
+    return zlib.crc32(name.encode()) % partitions
 
 
 def key_of(topic: Topic, record: object) -> bytes | None:

@@ -73,7 +73,9 @@ class Replica:
     async def consume(self, workers: Mapping[Topic, Callable[[Assignment], Worker]], gather_seconds: float = 0) -> None:
         """Returns when told to stop, once finished work is committed."""
         if not self.is_stopping:
-            self._loop = ConsumerLoop(self.kafka, self.service, workers, self.declare_ready, gather_seconds)
+            self._loop = ConsumerLoop(
+                self.kafka, self.service, self.partitions, workers, self.declare_ready, gather_seconds
+            )
             await self._loop.run()
         if self._failure:
             raise self._failure

@@ -63,6 +63,7 @@ class StageService(Service):
 
     start: Callable[[Resources[Any]], Awaitable[Stages]]
     writes_the_store: bool = False
+    is_off_the_ring: bool = False  # no run waits for it, so on one machine its input waits in the file
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,8 +1,8 @@
 """What a service hands to the code that feeds it, be that Kafka's consumer loop or the embedded ring."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from evercrawl_core.contracts.records.ticket import Ticket
@@ -12,6 +12,7 @@ from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.logs import log, warn_rarely
 
 T = TypeVar("T")
+TEND_SECONDS = 1.0
 
 
 class Outbox(Protocol):
@@ -21,6 +22,8 @@ class Outbox(Protocol):
 
 class Ownership:
     """A replica's hold on one partition."""
+
+    topic: Topic | None = None  # None on one machine, where one stage gets all that its service reads
 
     def __init__(self, since: float) -> None:
         self.since = since  # on the monotonic clock
@@ -32,6 +35,10 @@ class Ownership:
         self.is_ending = True
         for callback in () if is_lost else self.on_ending:
             callback()
+
+    def holds(self, name: str) -> bool:
+        """Whether the records of this site or rule come here, in a topic that is partitioned by it."""
+        return True
 
     @property
     def is_confirmed(self) -> bool:
@@ -51,6 +58,10 @@ class Stage:
     is_barrier: Callable[[Any], bool] = lambda _record: False
     close: Callable[[], Awaitable[None]] | None = None
     max_held: int = 500
+    # Work that no record asks for, called every TEND_SECONDS. Given True, it finishes what it can: a command is ending.
+    tend: Callable[[bool], Awaitable[None]] | None = None
+    # Reads a value that is not Avro, in the topics that take such.
+    read_text: Mapping[Topic, Callable[[bytes], Any]] = field(default_factory=dict)
 
 
 Stages = Stage | Callable[[Ownership], Stage]  # one for all partitions, or one for each
@@ -58,6 +69,15 @@ Stages = Stage | Callable[[Ownership], Stage]  # one for all partitions, or one 
 
 def stage_for(stages: Stages, ownership: Ownership) -> Stage:
     return stages if isinstance(stages, Stage) else stages(ownership)
+
+
+async def tend_once(stage: Stage, topic: Topic, *, is_last: bool) -> None:
+    """There is no record to blame for a failure."""
+    if tend := stage.tend:
+        try:
+            await persevere(topic, lambda: tend(is_last))
+        except BadRecordError as error:
+            raise FatalError(f"The work on {topic} failed: {error}") from error
 
 
 async def persevere(topic: Topic, work: Callable[[], Awaitable[T]]) -> T:

@@ -1,22 +1,17 @@
 import asyncio
 import uuid
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 
 from evercrawl_api.answers import Answer, RefusedError
 from evercrawl_api.gateway import Gateway
-from evercrawl_api.models import Corrected, Problem
+from evercrawl_api.models import Corrected
 from evercrawl_api.parameters import ID_PATTERN, Id, Site, Url
+from evercrawl_api.receipts import RECEIPT_RESPONSES, applied
 from evercrawl_core.contracts.records.corrections import Merge, Split
-from evercrawl_store.documents import Document
-
-WAIT_SECONDS, POLL_SECONDS = 10, 0.2
-_RESPONSES: dict[int | str, dict[str, Any]] = {
-    202: {"model": Problem, "description": "The writer is behind. It has the correction, and will apply it"},
-    409: {"model": Problem, "description": "These offers cannot be merged or split so"},
-}
+from evercrawl_core.contracts.topics import Topic
 
 
 def routes(gateway: Gateway) -> APIRouter:
@@ -27,27 +22,16 @@ def routes(gateway: Gateway) -> APIRouter:
             if missing := [offer_id for offer_id in offer_ids if store.offers.whole(site, offer_id) is None]:
                 raise RefusedError(404, "offer_id", f"{site} has no offer {missing[0]}")
 
-    def receipt_of(correction_id: str) -> Document | None:
-        with gateway.store() as store:
-            return store.receipts.get(correction_id)
-
     async def apply(correction: Merge | Split) -> Answer:
-        await gateway.correct(correction)
-        for _ in range(round(WAIT_SECONDS / POLL_SECONDS)):
-            await asyncio.sleep(POLL_SECONDS)
-            if (receipt := await asyncio.to_thread(receipt_of, correction.id)) is not None:
-                if "refusal" in receipt:
-                    raise RefusedError(409, None, receipt["refusal"])
-                return Answer(receipt)
-        return Answer({"field": None, "message": "The writer is behind, and will apply it."}, 202)
+        return await applied(gateway, Topic.PRODUCTS, [correction])
 
-    @router.post("/offers/{site}/{offer_id}/merge/{other_id}", response_model=Corrected, responses=_RESPONSES)
+    @router.post("/offers/{site}/{offer_id}/merge/{other_id}", response_model=Corrected, responses=RECEIPT_RESPONSES)
     async def merge_offers(site: Site, offer_id: Id, other_id: Id) -> Answer:
         """Makes one history of two, under the first id."""
         await asyncio.to_thread(check, site, offer_id, other_id)
         return await apply(Merge(site, uuid.uuid4().hex, datetime.now(UTC), offer_id, other_id))
 
-    @router.post("/offers/{site}/{offer_id}/split", response_model=Corrected, responses=_RESPONSES)
+    @router.post("/offers/{site}/{offer_id}/split", response_model=Corrected, responses=RECEIPT_RESPONSES)
     async def split_offer(
         site: Site,
         offer_id: Id,

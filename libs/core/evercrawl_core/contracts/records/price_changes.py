@@ -14,6 +14,7 @@ class ChangeKind(StrEnum):
     PRICE = auto()
     STOCK = auto()
     DELISTED = auto()
+    UNDERCUT = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +41,10 @@ class Change:
     old: OfferState | None
     new: OfferState | None
     reason: str | None = None
+    gtin: str | None = None
+    brand: str | None = None
+    percent: float | None = None
+    product_id: str | None = None
+    own_price: Decimal | None = None
+    own_currency: str | None = None
+    undercuts: bool = False

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
-from evercrawl_core.contracts.topics import FETCHED_TOPICS, Topic
+from evercrawl_core.contracts.topics import FETCHED_TOPICS, Topic, partition_of
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.kafka.clients import SESSION_SECONDS, Kafka, log_client_error
@@ -35,16 +35,20 @@ _REBALANCING = (KafkaError.ILLEGAL_GENERATION, KafkaError.REBALANCE_IN_PROGRESS)
 class Assignment(Ownership):
     """An ownership that the consumer group grants, and renews by accepting commits."""
 
-    def __init__(
-        self, topic: Topic, partition: int, inherited: Checkpoint | None, fail: Callable[[BaseException], None]
-    ) -> None:
+    topic: Topic
+
+    def __init__(self, topic: Topic, partition: int, partitions: int, fail: Callable[[BaseException], None]) -> None:
         super().__init__(time.monotonic())
         self.topic = topic
         self.partition = partition
-        self.inherited = inherited
+        self._partitions = partitions
+        self.inherited: Checkpoint | None = None
         self.fail = fail
         self.confirmed_at = self.since
         self.is_at_end = False
+
+    def holds(self, name: str) -> bool:
+        return partition_of(name, self._partitions) == self.partition
 
     @property
     def is_confirmed(self) -> bool:
@@ -73,11 +77,13 @@ class ConsumerLoop:
         self,
         kafka: Kafka,
         group: str,
+        partitions: int,
         new_workers: Mapping[Topic, Callable[[Assignment], Worker]],
         on_join: Callable[[], None],
         gather_seconds: float = 0,
     ) -> None:
         self._topics = {kafka.name(topic): topic for topic in new_workers}
+        self._partitions = partitions
         self._new_workers = new_workers
         for topic in new_workers:
             metrics.DEAD_LETTERS.labels(topic)  # a counter that is born at 1 shows no increase
@@ -176,7 +182,8 @@ class ConsumerLoop:
         if self._stopping:
             return  # closing the consumer serves a rebalance that was under way
         assignments = {
-            place: Assignment(self._topics[place[0]], place[1], None, self.stop) for place in _places(partitions)
+            place: Assignment(self._topics[place[0]], place[1], self._partitions, self.stop)
+            for place in _places(partitions)
         }
         for place, checkpoint in self._read_checkpoints(partitions).items():
             assignments[place].inherited = checkpoint

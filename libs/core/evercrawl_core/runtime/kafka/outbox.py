@@ -9,7 +9,7 @@ from typing import Any
 from confluent_kafka import KafkaError, KafkaException, Producer
 
 from evercrawl_core.contracts.codec import encode
-from evercrawl_core.contracts.topics import Topic, key_of
+from evercrawl_core.contracts.topics import Topic, key_of, partition_of, spec_of
 from evercrawl_core.errors import BadRecordError, FatalError
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.kafka.clients import Kafka, log_client_error
@@ -31,6 +31,8 @@ class KafkaOutbox:
         self._poller.start()
 
     def send(self, topic: Topic, record: Any) -> asyncio.Future[None]:
+        if attribute := spec_of(topic).partition_by:
+            return self._produce(topic, record, [partition_of(getattr(record, attribute), self._partitions)])
         return self._produce(topic, record, _BY_KEY)
 
     def broadcast(self, topic: Topic, record: Any) -> asyncio.Future[None]:

@@ -8,9 +8,9 @@ from typing import Any
 
 import structlog
 
-from evercrawl_core.contracts.codec import Decoder
+from evercrawl_core.contracts.codec import MARKER, Decoder
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.errors import BadRecordError, UnreadableRecordError
+from evercrawl_core.errors import BadRecordError, FatalError, UnreadableRecordError
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.kafka.breaker import Breaker
 from evercrawl_core.runtime.kafka.consumer_loop import Assignment
@@ -18,7 +18,7 @@ from evercrawl_core.runtime.kafka.dead_letters import dead_letter
 from evercrawl_core.runtime.kafka.progress import Checkpoint, Progress
 from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.message import Message
-from evercrawl_core.runtime.stage import Outbox, Stage, persevere
+from evercrawl_core.runtime.stage import TEND_SECONDS, Outbox, Stage, persevere, tend_once
 
 MAX_HELD_BYTES = 4 * 2**20
 
@@ -40,6 +40,7 @@ class StageWorker:
         self._in_turn = asyncio.Lock()
         self._held_bytes = 0
         self.held = 0
+        self._tending = [asyncio.create_task(self._tend())] if stage.tend else []
 
     @property
     def load(self) -> float:
@@ -58,11 +59,19 @@ class StageWorker:
     async def close(self, grace: float) -> None:
         if self._running and grace:
             await asyncio.wait(self._running, timeout=grace)
-        for task in self._running:
+        for task in (tasks := [*self._running, *self._tending]):
             task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
         if self._stage.close:
             await self._stage.close()
+
+    async def _tend(self) -> None:
+        try:
+            while True:
+                await tend_once(self._stage, self._assignment.topic, is_last=False)
+                await asyncio.sleep(TEND_SECONDS)
+        except FatalError as error:
+            self._assignment.fail(error)
 
     def _start_more(self) -> None:
         while self._waiting and len(self._running) < self._stage.concurrency and not self._assignment.is_ending:
@@ -105,13 +114,18 @@ class StageWorker:
 
     async def _handle(self, message: Message) -> None:
         """Records start in their order, and none overtakes a barrier."""
-        topic, kinds = self._assignment.topic, self._stage.accepts
+        topic = self._assignment.topic
         async with self._in_turn:
-            decode = partial(self._decoder.decode_aside, message.value, *kinds)
-            record: Any = await persevere(topic, decode) if kinds else message
+            record = await persevere(topic, partial(self._decode, message)) if self._stage.accepts else message
             if self._stage.is_barrier(record):
                 while not self._progress.is_first(message.offset):
                     self._one_finished.clear()
                     await self._one_finished.wait()
                 return await persevere(topic, partial(self._stage.handle, record))
         return await persevere(topic, partial(self._stage.handle, record))
+
+    async def _decode(self, message: Message) -> Any:
+        read_text = self._stage.read_text.get(self._assignment.topic)
+        if read_text and message.value and not message.value.startswith(MARKER):
+            return read_text(message.value)
+        return await self._decoder.decode_aside(message.value, *self._stage.accepts)

@@ -1,0 +1,103 @@
+"""The user's own products, and what goes with them.
+
+The catalogue's *version* rises whenever products come, go or are reworded, and not when only prices change. Each
+product has the version at which it got its words.
+"""
+
+from collections.abc import AsyncIterator, Iterable, Iterator
+from dataclasses import fields
+from decimal import Decimal
+
+from evercrawl_core.contracts.records.catalog import Product
+from evercrawl_store.cells import Cell, Cells
+from evercrawl_store.documents import Document
+from evercrawl_store.partition_index import PartitionIndex
+from evercrawl_store.tables import BATCH, BUCKETS, CATALOG, CATALOG_STATE, Backend, Key, bucket_of
+
+PRODUCT_FIELDS = tuple(field.name for field in fields(Product))
+_VERSION, _OWN_SHOP, _RATES = (("catalog", name) for name in ("version", "own shop", "rates"))
+_CURRENCIES = "currencies"
+
+
+class Catalog:
+    def __init__(self, backend: Backend, partitions: PartitionIndex) -> None:
+        self._partitions = partitions
+        self._products = Cells(backend, CATALOG)
+        self._state = Cells(backend, CATALOG_STATE)
+
+    async def fetch(self, product_id: str) -> Cell | None:
+        return await self._products.fetch(_key(product_id))
+
+    async def put(self, product_id: str, cell: Cell) -> None:
+        await self._products.put(_key(product_id), cell.document, cell.stamp)
+
+    async def fetch_all(self) -> AsyncIterator[Document]:
+        for bucket in range(BUCKETS):
+            async for _, cell in self._products.fetch_all((bucket,)):
+                if cell.document:
+                    yield cell.document
+
+    def products(self, after: str | None = None, batch: int = BATCH) -> Iterator[Document]:
+        """In an order that `after` can resume."""
+        keys = ((bucket,) for bucket in range(bucket_of(after) if after else 0, BUCKETS))
+        return _shown(cell.document for _, cell in self._products.scan(keys, after=after, batch=batch))
+
+    def named(self, product_ids: Iterable[str]) -> Iterator[Document]:
+        return _shown(self._products.documents(map(_key, product_ids)))
+
+    def is_empty(self) -> bool:
+        return not self.version() or next(self.products(batch=100), None) is None
+
+    async def fetch_version(self) -> int:
+        """0 where there has never been a catalogue."""
+        return int((await self._fetch_state(_VERSION)).get("version", 0))
+
+    def version(self) -> int:
+        return int((self._state.get(_VERSION) or {}).get("version", 0))
+
+    async def put_version(self, version: int) -> None:
+        await self._state.put(_VERSION, {"version": version}, version)
+
+    async def fetch_own_shop(self) -> str | None:
+        return (await self._fetch_state(_OWN_SHOP)).get("site")
+
+    def own_shop(self) -> str | None:
+        return (self._state.get(_OWN_SHOP) or {}).get("site")
+
+    async def put_own_shop(self, site: str | None) -> None:
+        await self._replace_state(_OWN_SHOP, {"site": site})
+
+    async def fetch_rates(self) -> dict[str, Decimal]:
+        return {pair: Decimal(rate) for pair, rate in (await self._fetch_state(_RATES)).items()}
+
+    def rates(self) -> dict[str, Decimal]:
+        return {pair: Decimal(rate) for pair, rate in (self._state.get(_RATES) or {}).items()}
+
+    async def put_rates(self, rates: dict[str, Decimal]) -> None:
+        await self._replace_state(_RATES, {pair: f"{rate:f}" for pair, rate in rates.items()})
+
+    async def note_currency(self, currency: str) -> None:
+        await self._partitions.add(_CURRENCIES, currency)
+
+    async def fetch_currencies(self) -> list[str]:
+        """All that crawled shops have priced in."""
+        return await self._partitions.fetch_names(_CURRENCIES)
+
+    def currencies(self) -> list[str]:
+        return list(self._partitions.names(_CURRENCIES))
+
+    async def _fetch_state(self, key: Key) -> Document:
+        cell = await self._state.fetch(key)
+        return (cell and cell.document) or {}
+
+    async def _replace_state(self, key: Key, document: Document) -> None:
+        old = await self._state.fetch(key)
+        await self._state.put(key, document, old.stamp + 1 if old else 1)
+
+
+def _key(product_id: str) -> Key:
+    return bucket_of(product_id), product_id
+
+
+def _shown(rows: Iterable[Document | None]) -> Iterator[Document]:
+    return ({name: row[name] for name in PRODUCT_FIELDS} for row in rows if row)

@@ -1,0 +1,2 @@
+def match() -> None:
+    """Match two product files."""
