@@ -1,17 +1,8 @@
 """Finds what stands in a cell for a missing value. As a pattern, an id or a market, it would pass for a value."""
 
-import re
-
-from evercrawl_core.seeds.typed_text import NO, YES
+from evercrawl_core.seeds.typed_text import NO, PLACEHOLDER, SPREADSHEET_ERROR, YES
 from evercrawl_core.seeds.validation import excerpt
 
-SPREADSHEET_ERROR = re.compile(r"#(N/[ABD]|NV|Н/Д|YOK|I/T|[¡¿]?[A-ZÀ-Я/0]+[!?])")
-_NOTHING = re.compile(
-    r"[-‐-―−ー－_?…\s]+|\.{2,}|#{3,}|Err:\d{3}|\\N"
-    r"|[(<]?(n[/.] ?[ad]\.?|na|nan|k\. ?a\.?|н/д|none|null|nil|undefined"
-    r"|empty|blank|tb[acd]|not applicable|无|なし)[)>]?",
-    re.IGNORECASE,
-)
 _ANSWERS = YES | NO | {"all", "any", "default"}
 
 
@@ -19,7 +10,7 @@ def fault_in_cell(field: str, text: str) -> str | None:
     """In words that follow the column's name."""
     if SPREADSHEET_ERROR.fullmatch(text):
         return f"is the error {text}"
-    if _NOTHING.fullmatch(text) and (field, text) != ("market", "NA"):  # North America
+    if PLACEHOLDER.fullmatch(text) and (field, text) != ("market", "NA"):  # North America
         return f"{excerpt(text)} looks like a placeholder; give a value, or leave the cell empty"
     if field in ("allow", "deny", "follow") and text.lower() in _ANSWERS:
         return f"{excerpt(text)} does not look like a pattern; leave the cell empty, or write [{excerpt(text)}]"

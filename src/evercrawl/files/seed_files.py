@@ -11,18 +11,17 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from evercrawl.files.csv_reader import SEPARATORS, cells_of, csv_rows
-from evercrawl.files.seed_json import json_values
+from evercrawl.files.csv_reader import MAX_TITLE_LINES, SEPARATORS, cells_of, csv_rows
+from evercrawl.files.seed_json import JSON_START, json_values
 from evercrawl.files.seed_list import column_entries, holds_a_url, list_entries
 from evercrawl.files.seed_table import is_header, table_entries
 from evercrawl.files.table_cells import Row
+from evercrawl.files.xlsx_limits import WorkbookLimits
 from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.validation import MAX_SEEDS_AT_ONCE, InvalidSeedError, parse_entry, seed_id_of
 
 MAX_FILE_BYTES = 64 * 2**20
-MAX_TITLE_LINES = 20
-_JSON_START = re.compile(r'\s*(\[\s*($|\{)|\{\s*($|"))')
 _YAML_URL = re.compile(r"\s*(- +)?url: ")
 Values = Iterable[tuple[str, object]]  # each with its place
 Tell = Callable[[str], None]
@@ -81,7 +80,7 @@ def _text_values(content: bytes, tell: Tell) -> Values:
     if any(map(_YAML_URL.match, lines[:MAX_TITLE_LINES])):
         raise FatalError("The file seems to be YAML. Save it as JSON, CSV, xlsx or a URL a line.")
     # Behind a stray first line, the items of a list in JSON would pass for a URL a line.
-    return json_values("".join(lines)) if any(map(_JSON_START.match, lines[:MAX_TITLE_LINES])) else list_entries(lines)
+    return json_values("".join(lines)) if any(map(JSON_START.match, lines[:MAX_TITLE_LINES])) else list_entries(lines)
 
 
 def _workbook_values(content: bytes, tell: Tell) -> Iterator[tuple[str, object]]:
@@ -90,7 +89,7 @@ def _workbook_values(content: bytes, tell: Tell) -> Iterator[tuple[str, object]]
 
     lists: list[tuple[str, Iterable[Row]]] = []
     has_a_table = False
-    for sheet in Workbook(content).sheets():
+    for sheet in Workbook(content, WorkbookLimits()).sheets():
         top = list(islice(sheet.rows, MAX_TITLE_LINES))
         header = next((index for index, row in enumerate(top) if is_header(row.cells)), None)
         if sheet.is_hidden:

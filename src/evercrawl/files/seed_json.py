@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.validation import excerpt, field_name, is_comment_field
 
+JSON_START = re.compile(r'\s*(\[\s*($|\{)|\{\s*($|"))')
 _VALUE, _ITEM = re.compile(r"\S"), re.compile(r"[^\s,]")
 
 
@@ -23,16 +24,16 @@ def json_values(text: str) -> Iterator[tuple[str, object]]:
 
 def _json_items(text: str) -> Iterator[tuple[int, object, int]]:
     """Where each starts, its value, and its number in its array."""
-    decoder, position = json.JSONDecoder(object_pairs_hook=_object), 0
+    position = 0
     while found := _VALUE.search(text, position):
-        document, position = decoder.raw_decode(text, start := found.start())
+        document, position = DECODER.raw_decode(text, start := found.start())
         if not isinstance(document, list):
             yield start, document, 0
             continue
         end = start + 1
         for number, item in enumerate(document, 1):
             start = next(_ITEM.finditer(text, end)).start()
-            _, end = decoder.raw_decode(text, start)
+            _, end = DECODER.raw_decode(text, start)
             yield start, item, number
 
 
@@ -44,3 +45,6 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
             raise ValueError(f"an object has the key {excerpt(key)} twice")
         found[key] = value
     return found
+
+
+DECODER = json.JSONDecoder(object_pairs_hook=_object)

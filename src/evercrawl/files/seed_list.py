@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from evercrawl.files.csv_reader import SEPARATORS
-from evercrawl.files.placeholders import SPREADSHEET_ERROR
 from evercrawl.files.table_cells import Cell, Row, Unreadable
 from evercrawl_core.seeds.fields import clean_url
-from evercrawl_core.seeds.typed_text import WIDE_SEPARATORS, split_urls, trimmed
+from evercrawl_core.seeds.typed_text import SPREADSHEET_ERROR, WIDE_SEPARATORS, split_urls, trimmed
 from evercrawl_core.seeds.validation import InvalidSeedError, excerpt
 from evercrawl_core.web.urls import MAX_URL_LENGTH, url_key
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 @dataclass(frozen=True)
 class Unreadable:
     words: str  # they follow the column's name
+    shown: str = ""  # of a date, for a column that is meant to hold one
 
 
 Cell = str | float | Unreadable

@@ -12,8 +12,9 @@ from typing import Any
 from openpyxl import load_workbook
 
 from evercrawl.files.table_cells import Cell, Row, Unreadable
-from evercrawl.files.xlsx_limits import MAX_CELLS, MAX_UNPACKED_BYTES, CheckedPackage, too_large
+from evercrawl.files.xlsx_limits import CheckedPackage, WorkbookLimits, too_large
 from evercrawl.files.xlsx_ranges import SheetRanges
+from evercrawl_core.catalog.fields import EXACT_IN_A_FLOAT
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.typed_text import trimmed
 
@@ -28,13 +29,13 @@ class Sheet:
 
 
 class Workbook:
-    def __init__(self, content: bytes) -> None:
-        self._content = content
+    def __init__(self, content: bytes, limits: WorkbookLimits) -> None:
+        self._content, self._limits = content, limits
         self._cells = self._characters = 0
 
     def sheets(self) -> Iterator[Sheet]:
         with _explained():
-            package = CheckedPackage(self._content)
+            package = CheckedPackage(self._content, self._limits)
             values = _load(package, data_only=True)
             # Only a second reading tells a formula that was never calculated from an empty cell.
             formulas = _load(package, data_only=False) if package.has_formulas else values
@@ -43,14 +44,14 @@ class Workbook:
 
     def _rows(self, sheet: Any, written: Any, package: CheckedPackage) -> Iterator[Row]:
         with _explained():
-            ranges = SheetRanges(package, sheet._worksheet_path)
+            ranges, limits = SheetRanges(package, sheet._worksheet_path), self._limits
             readings = tee(sheet.rows) if written is sheet else (sheet.rows, written.rows)
             for number, (row, written_row) in enumerate(zip(*readings, strict=True), 1):
                 cells = ranges.filled(number, list(map(_cell, row, written_row)))
                 self._cells += len(cells) or 1
                 self._characters += sum(len(cell) for cell in cells if isinstance(cell, str))
-                if self._cells > MAX_CELLS or self._characters > MAX_UNPACKED_BYTES:
-                    raise too_large(f"has over {MAX_CELLS:,} cells, or {MAX_UNPACKED_BYTES // 2**20} MiB of text")
+                if self._cells > limits.cells or self._characters > limits.unpacked_bytes:
+                    raise too_large(f"has over {limits.cells:,} cells, or {limits.unpacked_bytes // 2**20} MiB of text")
                 if cells:
                     links = ranges.links(number, [cell.value for cell in written_row])
                     yield Row(f"sheet {sheet.title}, row {number}", cells, links=links)
@@ -71,11 +72,15 @@ def _cell(cell: Any, written: Any) -> Cell:
     if cell.data_type == "e":
         return Unreadable(f"is the error {value}")
     if isinstance(value, date | time | timedelta):
-        return Unreadable(f"is a date or a time, {value}; format the cell as text, and type it again")
+        return Unreadable(f"is a date or a time, {value}; format the cell as text, and type it again", str(value))
     if isinstance(value, str):
         return trimmed(value.replace("_x000D_", ""))  # how Excel spells a carriage return
     if isinstance(value, bool):
         return str(value)
+    if abs(value) >= EXACT_IN_A_FLOAT:
+        return Unreadable(
+            f"is the number {value:.5E}, too long to be exact; format the cell as text, and type it again"
+        )
     if value % 1:
         return float(value)  # as text, 1.234 would be ambiguous
     return str(int(value)).zfill(len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0)

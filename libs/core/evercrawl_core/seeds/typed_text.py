@@ -12,6 +12,13 @@ NO = frozenset(
     "false no n off 0 não nao nein non nee nej nie hayır нет ні 否 いいえ 아니요 falso falsch faux onwaar fałsz "
     "nepravda yanlış yanliş falskt falsk usann epätosi hamis fals ложь хибність ψευδες ψευδές 假 偽 거짓".split()
 )
+SPREADSHEET_ERROR = re.compile(r"#(N/[ABD]|NV|Н/Д|YOK|I/T|[¡¿]?[A-ZÀ-Я/0]+[!?])")
+PLACEHOLDER = re.compile(
+    r"[-‐-―−ー－_?…\s]+|\.{2,}|#{3,}|Err:\d{3}|\\N"
+    r"|[(<]?(n[/.] ?[ad]\.?|na|nan|k\. ?a\.?|н/д|none|null|nil|undefined"
+    r"|empty|blank|tb[acd]|not applicable|无|なし)[)>]?",
+    re.IGNORECASE,
+)
 _JOINERS = "\u200c\u200d"  # part of the spelling in Persian and Hindi
 _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\u2800\u3164"
