@@ -70,7 +70,7 @@ def test_a_workbook_gives_the_seeds_of_its_csv_from_every_sheet_that_shows(machi
     told = machine("seeds", "apply", "shops.xlsx").stderr
     assert "Old is hidden" in told and "Notes has no column called url" in told
 
-    as_csv = f"url,id,rate,max_pages,sitemaps\n{A},007,1.1250,1200,false\n{B}\n"
+    as_csv = f"url,id,rate,max_pages,sitemaps,name\n{A},007,1.1250,1200,false,#1 Café\n{B}\n"
     assert machine("seeds", "apply", "-", "--dry-run", input=as_csv).stdout.count("unchanged") == 2
     assert len(machine.seeds()) == 2
 

@@ -31,7 +31,8 @@ class Seeds:
             await self._rejections.put((receipt.seed_id,), rejection_document(receipt), receipt.sequence)
 
     def valid(self) -> Iterator[Document]:
-        return self._seeds.documents()
+        """Format 1 stored no names or tags."""
+        return (seed | {"name": seed.get("name"), "tags": seed.get("tags", [])} for seed in self._seeds.documents())
 
     def with_rejected(self) -> list[Document]:
         return [*self.valid(), *self._rejections.documents()]

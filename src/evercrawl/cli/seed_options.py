@@ -35,6 +35,8 @@ def _fields(
     proxy: Annotated[list[str] | None, _many("--proxy", "URL", "http, https or socks5.")] = None,
     secret: Annotated[str | None, typer.Option(metavar="NAME", help="One in EVERCRAWL_SECRETS_FILE.")] = None,
     market: Annotated[str | None, typer.Option(metavar="NAME", help="Names the seed's market yourself.")] = None,
+    name: Annotated[str | None, typer.Option("--name", metavar="TEXT", help="What you call the shop.")] = None,
+    tag: Annotated[list[str] | None, _many("--tag", "TAG", "A label, such as competitor.")] = None,
     rule: Rules = None,
     currency: Currency = None,
 ) -> dict[str, Any]:
@@ -53,6 +55,8 @@ def _fields(
         "proxies": proxy,
         "secret": secret,
         "market": market,
+        "name": name,
+        "tags": " ".join(tag or ()),
         "headers": "\n".join(header or ()),
         "cookies": ";".join(cookie or ()),
     }

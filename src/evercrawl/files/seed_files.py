@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -54,13 +54,15 @@ def parse_seed_file(content: bytes, tell: Tell) -> list[Entry]:
             entry = Entry(place, parse_entry(value))
             if isinstance(entry.command, Seed):
                 first = seen.setdefault(seed_id_of(entry.command), entry)
-                if first.command != entry.command:
+                if isinstance(first.command, Seed) and replace(first.command, name=entry.command.name) != entry.command:
                     raise InvalidSeedError(f"id: {first.place} is the same seed with other values; give each an id")
                 if first is not entry:
                     continue
         except InvalidSeedError as error:
             entry = Entry(place, error)
         entries.append(entry)
+    if garbled := next((one for one in entries if "\ufffd" in (getattr(one.command, "name", None) or "")), None):
+        tell(f"The name at {garbled.place} holds bytes that are not UTF-8. Save the file as UTF-8 to mend such names.")
     return entries
 
 

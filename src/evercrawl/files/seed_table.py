@@ -64,7 +64,8 @@ def _checked(header: Row) -> list[str]:
 
 def _is_numbered(text: str, field: str) -> bool:
     """A name such as "#1 Coffee" starts like a comment. A bare "#1" may be the id 1, commented out."""
-    return field != "url" and bool(re.match(r"#\d+(\s|$)" if is_comment_field(field) else r"#\d+\s", text))
+    is_free_text = field == "name" or is_comment_field(field)
+    return field != "url" and bool(re.match(r"#\d+(\s|$)" if is_free_text else r"#\d+\s", text))
 
 
 def _takes_in_rows(row: Row, fields: list[str]) -> bool:
@@ -89,6 +90,8 @@ def _named(names: list[str], fields: list[str], row: Row) -> object:
         if column >= len(fields) or not fields[column]:
             return InvalidSeedError(f"column {column + 1}: has no name; quote a value that holds the separator")
         if not is_comment_field(fields[column]) and (fault := _fault(fields[column], cell, row.links.get(column))):
+            if fields[column] == "name":  # a shop is crawled all the same without one
+                continue
             return fault
         entry[names[column]] = cell
     return entry

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 
 from evercrawl_core.seeds.cron import clean_schedule, clean_timezone
@@ -16,6 +17,8 @@ MAX_RATE = 10_000
 MAX_PATTERNS = 100
 MAX_WATCHED = 10_000
 MAX_PROXIES = 100
+MAX_NAME = 200
+MAX_TAGS = 100
 MAX_PAIRS_BYTES = 8192
 SECRET_FIELDS = ("headers", "cookies", "proxies")
 _BARE_ADDRESS = re.compile(r"(localhost|[^\s/:@.]+(\.[^\s/:@.]+)+)(:\d+)?([/?].*)?")
@@ -227,6 +230,23 @@ def _language(value: object) -> str:
     return text
 
 
+def _name(value: object) -> str | None:
+    """It is only shown, so it is tidied, and costs no seed its crawl."""
+    text = str(value) if type(value) in (int, float) else clean_text(value)
+    return trimmed(" ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split()))[:MAX_NAME].strip() or None
+
+
+def clean_tags(value: object) -> list[str]:
+    return _items(value, _tag, MAX_TAGS, rf"\s,;|{WIDE_SEPARATORS}")
+
+
+def _tag(text: str) -> str:
+    tag = unicodedata.normalize("NFC", trimmed(text).casefold())
+    if not 0 < len(tag) <= 100 or not tag.isprintable():
+        raise ValueError("must be 1 to 100 printable characters")
+    return tag
+
+
 FIELDS: dict[str, Callable[[object], object]] = {
     "url": clean_url,
     "id": _id,
@@ -252,4 +272,6 @@ FIELDS: dict[str, Callable[[object], object]] = {
     "proxies": lambda value: _items(value, _proxy, MAX_PROXIES, r"\s,"),
     "market": _id,
     "secret": _secret_name,
+    "name": _name,
+    "tags": clean_tags,
 }

@@ -1,5 +1,7 @@
 """The parts of a seed that travel with its requests."""
 
+from dataclasses import replace
+
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.frontier import SealedSecrets
 from evercrawl_core.contracts.records.requests import Access, LinkRules
@@ -17,11 +19,17 @@ def link_rules_of(seed: Seed, *, follows: bool = True) -> LinkRules:
     return LinkRules(follows, [*seed.allow, *seed.follow] if seed.allow else [], seed.deny)
 
 
+def without_labels(seed: Seed) -> Seed:
+    """A name and tags are for people, and make no difference to a crawl."""
+    return replace(seed, name=None, tags=[])
+
+
 def fingerprint_of(seed: Seed, sealed: SealedSecrets | None = None) -> str:
-    """Tells whether two seeds are equal, where one is listed without its secrets."""
+    """Tells whether two seeds crawl alike, where one is listed without its secrets."""
     if sealed:
         return sealed.fingerprint
     fields = to_plain(seed) | {"id": None}
+    del fields["name"], fields["tags"]
     if seed.secret is None:
         del fields["secret"]  # fingerprints are stored, and those of format 1 must still match
     return digest(repr(fields))[:8]

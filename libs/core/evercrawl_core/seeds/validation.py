@@ -13,7 +13,7 @@ from evercrawl_core.web.urls import digest, host_of, site_of, url_key
 
 MAX_SEEDS_AT_ONCE = 100_000
 COMMANDS = (Action.PAUSE, Action.RESUME, Action.RUN, Action.CANCEL, Action.REMOVE)
-_COMMENTS = ("comment", "comments", "description", "name", "note", "notes", "remarks")
+_COMMENTS = ("comment", "comments", "description", "note", "notes", "remarks")
 _OTHER_NAMES = {
     "cron": "scheduler",
     "schedule": "scheduler",
@@ -22,6 +22,7 @@ _OTHER_NAMES = {
     "depth": "max_depth",
     "expected_currency": "currency",
     "watch_list": "watch",
+    "tag": "tags",
 }
 
 
@@ -124,7 +125,7 @@ def _named_values(entry: dict[str, Any]) -> dict[str, tuple[str, object]]:
         if is_comment_field(name) or value is None or (isinstance(value, str) and not value.strip()):
             continue
         written = key if key in FIELDS else excerpt(key)[1:-1]
-        if "\ufffd" in str(value):
+        if "\ufffd" in str(value) and name != "name":
             raise InvalidSeedError(f"{written}: holds bytes that are not UTF-8; save it as UTF-8")
         if name in given and given[name][1] != value:
             raise InvalidSeedError(f"{written}: differs from {given[name][0]}, another name for it")
@@ -136,7 +137,7 @@ def _parse_command(given: dict[str, tuple[str, object]]) -> SeedCommand:
     action = str(given["action"][1]).lower()
     if action not in COMMANDS:
         raise InvalidSeedError(f"action: {excerpt(action)} is not one of {', '.join(COMMANDS)}")
-    if extra := sorted(given.keys() - {"action", "id", "url"}):
+    if extra := sorted(given.keys() - {"action", "id", "url", "name"}):
         raise InvalidSeedError(f"{given[extra[0]][0]}: has no meaning beside an action")
     if "id" in given:
         return SeedCommand(Action(action), _clean("id", *given["id"]))

@@ -34,6 +34,8 @@ _ENTRY = {
         "timezone": _TEXT,
         "rate": _NUMBER,
         "max_pages": _NUMBER,
+        "name": _TEXT,
+        "tags": {"type": "array", "items": _TEXT},
     }
     | {"action": {"enum": COMMANDS}},
 }

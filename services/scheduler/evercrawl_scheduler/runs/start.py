@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from evercrawl_core.contracts.records.requests import Access
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.status import SeedState
-from evercrawl_core.seeds.request_options import access_of
+from evercrawl_core.seeds.request_options import access_of, without_labels
 from evercrawl_core.web.urls import digest, host_of
 from evercrawl_scheduler.frontier.admission import Admission
 from evercrawl_scheduler.state.partition_state import PartitionState
@@ -47,4 +47,4 @@ def _may_join(state: PartitionState, run: RunRow, row: SeedRow) -> bool:
 
 def _options(row: SeedRow) -> tuple[Seed, Access]:
     seed = replace(row.seed, market=row.market, url="", id=None, scheduler=None, timezone="UTC", spread=0)
-    return seed, access_of(row.seed, row.sealed)
+    return without_labels(seed), access_of(row.seed, row.sealed)

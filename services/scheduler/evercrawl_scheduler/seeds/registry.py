@@ -8,7 +8,7 @@ from evercrawl_core.contracts.records.seeds import Action, Seed
 from evercrawl_core.contracts.records.status import SeedState, SeedStatus
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.seeds.cron import next_tick
-from evercrawl_core.seeds.request_options import fingerprint_of
+from evercrawl_core.seeds.request_options import fingerprint_of, without_labels
 from evercrawl_core.seeds.sealing import as_listed
 from evercrawl_core.seeds.validation import seed_id_of
 from evercrawl_core.web.urls import digest, url_key
@@ -49,9 +49,9 @@ class SeedRegistry:
             markets = self._state.sites.markets_for(order.site, order.seed, order.sealed, earlier)
             if row is None:
                 row = self._add(order, order.seed, now)
-            elif row.seed != order.seed or _fingerprint(row.sealed) != _fingerprint(order.sealed):
-                self._change(row, order.seed, now)
-            row.sealed, row.markets, row.applied = order.sealed, markets, order.sequence
+            elif _crawl_of(row.seed, row.sealed) != _crawl_of(order.seed, order.sealed):
+                self._replan(row, order.seed, now)
+            row.seed, row.sealed, row.markets, row.applied = order.seed, order.sealed, markets, order.sequence
             self._state.sites.note(row)
             self._publish(row)
         elif row:
@@ -80,12 +80,11 @@ class SeedRegistry:
         self._state.seeds[row.seed_number] = self._by_id[row.seed_id] = row
         return row
 
-    def _change(self, row: SeedRow, seed: Seed, now: float) -> None:
+    def _replan(self, row: SeedRow, seed: Seed, now: float) -> None:
         if (seed.scheduler, seed.timezone, seed.spread) != (row.seed.scheduler, row.seed.timezone, row.seed.spread):
             row.next_tick = _tick_after(seed, now)
         elif seed.scheduler is None and self._state.run_of(row) is None:
             row.requested_at = now  # or the change would never take effect
-        row.seed = seed
 
     def _command(self, row: SeedRow, action: Action, now: float) -> None:
         match action:
@@ -137,9 +136,9 @@ class SeedRegistry:
         self._state.emit(Topic.STATUS, status)
 
 
-def _fingerprint(sealed: SealedSecrets | None) -> str | None:
+def _crawl_of(seed: Seed, sealed: SealedSecrets | None) -> tuple[Seed, str | None]:
     """The same secrets under a new key are no change."""
-    return sealed.fingerprint if sealed else None
+    return without_labels(seed), sealed.fingerprint if sealed else None
 
 
 def _tick_after(seed: Seed, now: float) -> float | None:

@@ -106,8 +106,12 @@ def list_seeds(as_json: AsJson = False, db: Db = None) -> None:
         from evercrawl_store.listed_seeds import ListedSeeds
 
         valid = ListedSeeds(seed for seed in seeds if seed["state"] != "rejected")
-        rows = ((*_listed(seed), seed.get("reason") or valid.overruling(seed["id"])) for seed in seeds)
-        print_table(("ID", "STATE", "URL", "SCHEDULE", "RATE", "NEXT RUN", "REASON"), rows)
+        labels = [label for label in ("name", "tags") if any(seed.get(label) for seed in seeds)]
+        rows = (
+            (*_listed(seed), *_labels(seed, labels), seed.get("reason") or valid.overruling(seed["id"]))
+            for seed in seeds
+        )
+        print_table(("ID", "STATE", "URL", "SCHEDULE", "RATE", "NEXT RUN", *map(str.upper, labels), "REASON"), rows)
 
 
 def _command(action: Action, help: str) -> None:
@@ -144,9 +148,15 @@ def _change(command: Seed | SeedCommand | Exception, stored: dict[str, dict[str,
     if isinstance(command, SeedCommand):
         return command.action, command.id
     old, new = stored.get(seed_id_of(command)), to_plain(without_secrets(command)) | {"id": seed_id_of(command)}
-    change = "added" if old is None else "unchanged" if old["fingerprint"] == fingerprint_of(command) else "changed"
+    compared = {"fingerprint": fingerprint_of(command), "name": command.name, "tags": command.tags}
+    change = "added" if old is None else "unchanged" if old | compared == old else "changed"
     plain = to_plain(Seed(""))
     return change, " ".join(f"{name}={value!r:.200}" for name, value in new.items() if value != plain[name])
+
+
+def _labels(seed: dict[str, Any], wanted: list[str]) -> list[str | None]:
+    labels = {"name": seed.get("name"), "tags": ",".join(seed.get("tags", ()))}
+    return [labels[label] for label in wanted]
 
 
 def _listed(seed: dict[str, Any]) -> tuple[object, ...]:

@@ -42,6 +42,8 @@ class Seed:
     proxies: list[str] = field(default_factory=list, repr=False)
     market: str | None = None
     secret: str | None = None
+    name: str | None = None
+    tags: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
