@@ -91,5 +91,6 @@ def test_the_public_names():
         "Quantity",
         "UnitPrice",
         "extract",
+        "match",
         "read_pages",
     ]
