@@ -16,5 +16,5 @@ def item_of(product: Product) -> Item:
         product.currency,
         product.condition,
         tuple(product.options.values()),
-        size and f"{size.count} x " * (size.count > 1) + f"{size.amount:f} {size.unit}",
+        f"{size.count} x " * (size.count > 1) + f"{size.amount:f} {size.unit}" if size else None,
     )

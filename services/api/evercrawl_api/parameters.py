@@ -1,12 +1,15 @@
 """The parameters that routes share, with their limits."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Annotated
 
 from fastapi import Path, Query
 from pydantic import AfterValidator
 
+from evercrawl_api.answers import RefusedError
 from evercrawl_api.paging import Place
+from evercrawl_core.catalog.comparing import clean_rates
 from evercrawl_core.seeds.fields import clean_site, clean_url
 from evercrawl_store.cursors import clean_cursor
 from evercrawl_store.store import Store
@@ -32,6 +35,14 @@ After = Annotated[
     Annotated[str, AfterValidator(clean_cursor)] | None,
     Query(description="Only those stored after the change with this `cursor`, in that order. 0 is the start."),
 ]
+Rates = Annotated[str, Query(max_length=2000, description="Such as USD/EUR=0.92 for one USD in EUR, split by `;`.")]
+
+
+def rates_in(text: str) -> dict[str, Decimal]:
+    try:
+        return clean_rates(list(filter(str.strip, text.split(";"))))
+    except ValueError as error:
+        raise RefusedError(422, "rates", str(error)) from None
 
 
 def sites_from(store: Store, site: str | None, place: Place | None) -> Iterable[tuple[str, str | None]]:

@@ -6,6 +6,7 @@ from dataclasses import fields
 from datetime import datetime
 
 from evercrawl_core.contracts.plain import from_plain
+from evercrawl_core.contracts.records.matches import UndercutCheck
 from evercrawl_core.contracts.records.offers import Offer, OfferUpdate
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.concurrency import KeyedLocks, together
@@ -15,6 +16,8 @@ from evercrawl_store.clue_keys import page_keys
 from evercrawl_store.documents import Document
 from evercrawl_store.offers import MEMORY
 from evercrawl_store.store import Store
+from evercrawl_writer.catalog.own_shop import OwnShopCopy
+from evercrawl_writer.catalog.undercuts import Undercuts
 from evercrawl_writer.offers.clues import Clues, parents_keys, relatives_keys
 from evercrawl_writer.offers.known_offer import DESCRIBED, KnownOffer
 
@@ -29,6 +32,8 @@ class OfferRepository:
         self.store = store
         self.outbox = outbox
         self._locks = KeyedLocks()
+        self._undercuts = Undercuts(store)
+        self.own_shop = OwnShopCopy(store, outbox) if outbox else None
 
     async def on_page(self, site: str, url: str, market: str | None, ignored: list[str]) -> set[str]:
         """The ids of the offers that the page may have held."""
@@ -53,9 +58,13 @@ class OfferRepository:
     async def save(self, offers: Iterable[KnownOffer]) -> None:
         """Not atomic: if it is interrupted, only some may be written."""
         edited = [(offer, offer.document()) for offer in offers]
-        if self.outbox is None or not edited:
+        if self.outbox is None or self.own_shop is None or not edited:
             return
-        changes = [change for offer, _ in edited for change in offer.changes]
+        for currency in {document["currency"] for _, document in edited} - {None}:
+            await self.store.catalog.note_currency(currency)
+        await self.own_shop.follow(edited[0][1]["site"], [(offer.stored, document) for offer, document in edited])
+        compared = await together(self._undercuts.changes_of(offer) for offer, _ in edited if offer.changes)
+        changes = [change for ones in compared for change in ones]
         sends = [self.outbox.send(Topic.PRICE_CHANGES, change) for change in changes]
         sends += (
             self.publish(offer)
@@ -66,6 +75,13 @@ class OfferRepository:
         if changes:
             await self.store.changes.put(changes)
         await together(self._put_latest(offer, document) for offer, document in edited if document != offer.stored)
+
+    async def check_undercut(self, check: UndercutCheck) -> None:
+        """Under the offer's lock, so that either this or the offer's own next change tells of it."""
+        async with self.opened(check.site, [check.offer_id]) as found:
+            if self.outbox and found and (change := await self._undercuts.answer(check, found[0])):
+                await self.outbox.send(Topic.PRICE_CHANGES, change)
+                await self.store.changes.put([change])
 
     def publish(self, offer: KnownOffer) -> Awaitable[None]:
         assert self.outbox

@@ -13,8 +13,8 @@ async def _start(resources: Resources[Store]) -> Stage:
 
 WRITER = StageService(
     name=ServiceName.WRITER,
-    reads=(Topic.PRODUCTS, Topic.STATUS, Topic.PAGES),
-    writes=(Topic.PRICE_CHANGES, Topic.OFFERS, Topic.FRONTIER),
+    reads=(Topic.PRODUCTS, Topic.STATUS, Topic.PAGES, Topic.CATALOG, Topic.MATCHES),
+    writes=(Topic.PRICE_CHANGES, Topic.OFFERS, Topic.FRONTIER, Topic.PRODUCTS, Topic.CATALOG),
     start=_start,
     writes_the_store=True,
 )

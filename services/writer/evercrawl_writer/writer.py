@@ -5,7 +5,10 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
+from evercrawl_core.catalog.entries import EditFromText, edit_from_text
+from evercrawl_core.contracts.records.catalog import CatalogEdit, ExchangeRates
 from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Reextraction, SiteUpgrade
+from evercrawl_core.contracts.records.matches import MatchReview, OfferMatch, OwnShop, SiteMatched, UndercutCheck
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.products import Absence, Observation, PageOffers
 from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedReceipt, SeedStatus, UrlOutcome
@@ -13,6 +16,8 @@ from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.concurrency import KeyedLocks
 from evercrawl_core.runtime.stage import Outbox, Stage, persevere
 from evercrawl_store.store import Store
+from evercrawl_writer.catalog.edits import CatalogWriter
+from evercrawl_writer.catalog.matches import MatchWriter
 from evercrawl_writer.corrections.corrector import Corrector
 from evercrawl_writer.delisting import Delisting
 from evercrawl_writer.offer_repository import OfferRepository
@@ -26,6 +31,8 @@ LATE = timedelta(days=1)
 def writer_stage(store: Store, outbox: Outbox) -> Stage:
     repository, locks = OfferRepository(store, outbox), KeyedLocks()
     page_writer, upgrade, corrector = PageWriter(repository, outbox), Upgrade(repository, outbox), Corrector(repository)
+    catalog, matches = CatalogWriter(store, outbox), MatchWriter(store, outbox)
+    assert repository.own_shop
 
     def of_offers(handle: Callable[[Any], Awaitable[object]]) -> Callable[[Any], Awaitable[None]]:
         """Records about the same offers keep their order, through an outage too."""
@@ -66,13 +73,21 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
         UrlOutcome: store.pages.put_outcome,
         Page: even_if_late(store.pages.put),
         **dict.fromkeys(CORRECTION_KINDS, of_offers(corrector.apply)),
+        CatalogEdit: catalog.edit,
+        ExchangeRates: catalog.set_rates,
+        OwnShop: of_offers(repository.own_shop.obey),
+        OfferMatch: matches.take,
+        MatchReview: matches.review,
+        SiteMatched: matches.note_matched,
+        UndercutCheck: of_offers(repository.check_undercut),
     }
     return Stage(
-        lambda record: writes[type(record)](record),
+        lambda record: writes.get(type(record), catalog.edit_from_text)(record),
         accepts=tuple(writes),
         concurrency=32,
         is_barrier=_is_barrier,
         max_held=2000,
+        read_text={Topic.CATALOG: edit_from_text},
     )
 
 
@@ -86,4 +101,6 @@ def _is_barrier(record: object) -> bool:
     """Whoever sees a run's final state, or a receipt, must find all that came before it."""
     if isinstance(record, RunStatus):
         return record.state != RunState.RUNNING
+    if isinstance(record, CatalogEdit | EditFromText | ExchangeRates | OwnShop | SiteMatched):
+        return True
     return isinstance(record, CORRECTION_KINDS) and not isinstance(record, Reextraction)

@@ -11,8 +11,10 @@ import typer
 from evercrawl.cli.repeated_filters import NoRepeatedFilters
 from evercrawl.cli.verbs import (
     archive,
+    catalog,
     changes,
     cluster,
+    compare,
     config,
     crawl,
     demo,
@@ -23,6 +25,7 @@ from evercrawl.cli.verbs import (
     init,
     inspect,
     match,
+    matches,
     notify,
     offers,
     pages,
@@ -50,6 +53,7 @@ for verb in (
     explain.explain,
     export.export,
     changes.changes,
+    compare.compare,
     match.match,
     archive.archive,
     reextract.reextract,
@@ -60,7 +64,7 @@ for verb in (
     cluster.cluster,
 ):
     app.command()(verb)
-for group in (seeds, runs, offers, notify, pages, config, dlq):
+for group in (seeds, runs, offers, catalog, matches, notify, pages, config, dlq):
     app.add_typer(group.app)
 
 

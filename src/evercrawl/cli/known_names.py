@@ -1,6 +1,7 @@
-"""Refuses a site or a run that is not known, which would otherwise look like one with nothing to show."""
+"""Refuses a site, a run, an offer or a product that is not known. It would look like one with nothing to show."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,3 +28,18 @@ def run_named(store: "Store", run_id: str) -> dict[str, Any]:
     if run is None:
         raise FatalError(f"There is no run {run_id!r}. `evercrawl runs` shows them all.")
     return run
+
+
+def site_of_offer(store: "Store", offer_id: str) -> str:
+    sites = store.sites() if offer_id.isascii() and 0 < len(offer_id) < 100 else ()
+    if (site := store.offers.site_of(offer_id, sites)) is None:
+        raise FatalError(f"There is no offer {offer_id!r}. `evercrawl export --delisted` shows each offer_id.")
+    return site
+
+
+def check_products(store: "Store", product_ids: Sequence[str]) -> None:
+    from evercrawl_core.catalog.entries import is_product_id
+
+    known = {row["id"] for row in store.catalog.named(filter(is_product_id, product_ids))}
+    if missing := [one for one in product_ids if one not in known]:
+        raise FatalError(f"The catalogue has no product {missing[0]!r}. `evercrawl catalog list` shows each id.")

@@ -1,8 +1,9 @@
 """The options and arguments that several verbs share."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,16 +20,29 @@ Since = Annotated[str | None, typer.Option(metavar="TIME", help="From 2027-01-31
 Until = Annotated[str | None, typer.Option(metavar="TIME", help="Up to, and not including.")]
 
 
+def product_file(metavar: str, help: str) -> Any:
+    return typer.Argument(metavar=metavar, exists=True, dir_okay=False, allow_dash=True, help=help)
+
+
+def rates_argument(texts: list[str] | None, name: str) -> dict[str, Decimal]:
+    from evercrawl_core.catalog.comparing import clean_rates
+
+    try:
+        return clean_rates(texts or [])
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint=name) from None
+
+
 def url_argument(text: str, name: str) -> str:
     from evercrawl_core.seeds.fields import clean_url
 
     return _cleaned(clean_url, text, name)
 
 
-def site_argument(text: str | None) -> str | None:
+def site_argument(text: str | None, name: str = "--site") -> str | None:
     from evercrawl_core.seeds.fields import clean_site
 
-    return None if text is None else _cleaned(clean_site, text, "--site")
+    return None if text is None else _cleaned(clean_site, text, name)
 
 
 def cursor_argument(text: str | None) -> str | None:

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterable, Sequence
 
+NAME_WIDTH = 50
+
 
 def say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
@@ -11,6 +13,10 @@ def say(text: str) -> None:
 def printable(text: str) -> str:
     """A shop's text must not steer the terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def shortened(name: str) -> str:
+    return name if len(name) <= NAME_WIDTH else name[: NAME_WIDTH - 1] + "…"
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], right: Sequence[str] = ()) -> None:

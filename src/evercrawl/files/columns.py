@@ -1,4 +1,4 @@
-"""The columns of offers and changes in a table, and which of them are not text."""
+"""The columns of offers and changes in a table, and which columns of any table are not text."""
 
 from collections.abc import Iterable
 from dataclasses import fields
@@ -18,7 +18,12 @@ OFFER_COLUMNS = [*HISTORY_COLUMNS, "merged_into"]
 CHANGE_COLUMNS = [
     *("at", "kind", "reason", "site", "market", "offer_id", "run_id", "url", "name", "sku", "options"),
     *(f"{side}_{field.name}" for side in ("old", "new") for field in fields(OfferState)),
-    *("id", "cursor"),
+    *("id", "cursor", "gtin", "brand", "percent", "product_id", "own_price", "own_currency", "undercuts"),
 ]
+_COMPARED = ("lowest", "competitor")
 PRICES = [f"{side}{name}" for side in ("", "old_", "new_") for name in ("price", "regular_price")]
-TIMES = ("fetched_at", "delisted_at", "at")
+PRICES += [f"{side}_{name}" for side in _COMPARED for name in ("price", "shop_price")] + ["own_price", "gap"]
+TIMES = ("fetched_at", "delisted_at", "at", *(f"{side}_fetched_at" for side in _COMPARED))
+FRACTIONS = ("percent", "gap_percent", "score")
+COUNTS = ("offers", "rank", "in_review")
+TRUTHS = ("undercuts", *(f"{side}_without_tax" for side in _COMPARED))

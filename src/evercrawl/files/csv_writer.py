@@ -6,7 +6,8 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Sequence
-from typing import BinaryIO
+from decimal import Decimal
+from typing import Any, BinaryIO
 
 from evercrawl.files.columns import Rows
 
@@ -28,7 +29,12 @@ def write_csv(rows: Rows, out: BinaryIO, columns: Sequence[str]) -> None:
     if stat.S_ISREG(status.st_mode) and not status.st_size:
         out.write(codecs.BOM_UTF8)
     out.write(_line(columns))
-    out.writelines(_line(map(row.get, columns)) for row in rows)
+    out.writelines(_line(_value(row, name) for name in columns) for row in rows)
+
+
+def _value(row: dict[str, Any], name: str) -> object:
+    value = row.get(name)
+    return Decimal(value) if name == "gap" and value else value  # the one price that may be below zero
 
 
 def _line(values: Iterable[object]) -> bytes:
@@ -39,6 +45,8 @@ def _cell(value: object) -> str:
     """The csv module would quote only for the comma, and LibreOffice splits at several marks at once."""
     if isinstance(value, str) and value[:1].isalnum() and not _NEEDS_QUOTES.search(value):
         return value  # most are such, and need no search for a formula
+    if type(value) in (int, float, Decimal):
+        return str(value)  # its minus starts no formula
     text = _defused(value)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 

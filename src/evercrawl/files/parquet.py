@@ -1,4 +1,4 @@
-"""Offers and changes as Arrow tables, with decimal prices, and as Parquet."""
+"""Rows as Arrow tables, with decimal prices, and as Parquet."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import pyarrow
 import pyarrow.parquet
 
-from evercrawl.files.columns import HISTORY_COLUMNS, PRICES, TIMES, Rows
+from evercrawl.files.columns import COUNTS, FRACTIONS, HISTORY_COLUMNS, PRICES, TIMES, TRUTHS, Rows
 
 ROW_GROUP = 5000
 _AMOUNT, _TEXT = pyarrow.decimal128(21, 6), pyarrow.string()
@@ -22,7 +22,10 @@ _TYPES = {
         pyarrow.struct({"kind": _TEXT, "price": _AMOUNT, "label": _TEXT, "instalments": pyarrow.int32()})
     ),
     "quantity": pyarrow.struct({"amount": _AMOUNT, "unit": _TEXT, "count": pyarrow.int32()}),
-    "flags": pyarrow.list_(_TEXT),
+    **dict.fromkeys(("flags", "reasons"), pyarrow.list_(_TEXT)),
+    **dict.fromkeys(FRACTIONS, pyarrow.float64()),
+    **dict.fromkeys(COUNTS, pyarrow.int32()),
+    **dict.fromkeys(TRUTHS, pyarrow.bool_()),
 }
 
 

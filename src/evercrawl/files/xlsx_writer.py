@@ -1,4 +1,4 @@
-"""Rows as a workbook: prices are numbers, times are dates, and everything else is text."""
+"""Rows as a workbook: prices and counts are numbers, times are dates, and everything else is text."""
 
 import json
 import shutil
@@ -13,7 +13,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from evercrawl.files.columns import PRICES, TIMES, Rows
+from evercrawl.files.columns import COUNTS, FRACTIONS, PRICES, TIMES, TRUTHS, Rows
 
 ROWS_PER_SHEET = 2**20 - 1  # below the header
 MAX_CELL_UNITS = 32_767  # of UTF-16, where a character takes one or two
@@ -59,6 +59,8 @@ class _Sheets:
                 continue
             if name in PRICES and len(Decimal(value).normalize().as_tuple().digits) <= EXACT_DIGITS:
                 self._sheet.write_number(self._row, column, Decimal(value), self._formats["price"])
+            elif name in (*FRACTIONS, *COUNTS, *TRUTHS):
+                self._sheet.write(self._row, column, value)
             elif name in TIMES:
                 self._sheet.write_datetime(self._row, column, datetime.fromisoformat(value), self._formats["time"])
             else:

@@ -19,7 +19,7 @@ def routes(gateway: Gateway) -> APIRouter:
     @router.get("/changes", response_model=Page[StoredChange])
     def list_changes(
         site: AnySite = None,
-        kind: Literal["new", "price", "stock", "delisted"] | None = None,
+        kind: Literal["new", "price", "stock", "delisted", "undercut"] | None = None,
         since: Since = None,
         until: Until = None,
         order: Literal["newest", "oldest"] = "newest",

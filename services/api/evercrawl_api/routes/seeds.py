@@ -9,20 +9,19 @@ from zoneinfo import ZoneInfo
 from fastapi import APIRouter, Query, Request
 from pydantic import AfterValidator
 
-from evercrawl_api.answers import Answer, RefusedError
+from evercrawl_api.answers import Answer
+from evercrawl_api.bodies import BODY_RESPONSES, body_of_entries, entries_of
 from evercrawl_api.filters import note_on_site
 from evercrawl_api.gateway import Gateway
-from evercrawl_api.models import EntryResult, Page, Problem, Receipt, RejectedSeed, Schedule, StoredSeed
+from evercrawl_api.models import EntryResult, Page, Receipt, RejectedSeed, Schedule, StoredSeed
 from evercrawl_api.paging import page_of, place_in
 from evercrawl_api.parameters import PAGE, AnySite, Cursor, Limit
 from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
 from evercrawl_core.seeds.cron import clean_schedule, clean_timezone, explain_schedule, next_tick
-from evercrawl_core.seeds.validation import COMMANDS, InvalidSeedError, json_entries, parse_entry, seed_id_of
+from evercrawl_core.seeds.validation import COMMANDS, InvalidSeedError, parse_entry, seed_id_of
 from evercrawl_core.web.urls import site_of
 from evercrawl_store.listed_seeds import overrulings
 
-MAX_BODY_BYTES = 10 * 2**20
-MAX_ENTRIES = 10_000
 _TEXT, _NUMBER = {"type": "string"}, {"type": "number"}
 _ENTRY = {
     "type": "object",
@@ -39,10 +38,7 @@ _ENTRY = {
     }
     | {"action": {"enum": COMMANDS}},
 }
-_BODY = {
-    "schema": {"anyOf": [{"type": "array", "items": _ENTRY, "maxItems": MAX_ENTRIES}, _ENTRY]},
-    "example": [{"url": "https://shop.example/", "scheduler": "30 2 * * *"}],
-}
+_EXAMPLE: list[object] = [{"url": "https://shop.example/", "scheduler": "30 2 * * *"}]
 
 
 def routes(gateway: Gateway) -> APIRouter:
@@ -53,15 +49,14 @@ def routes(gateway: Gateway) -> APIRouter:
         status_code=202,
         response_model=Receipt,
         responses={
-            400: {"model": Problem, "description": "The body is not JSON"},
-            413: {"model": Problem, "description": f"Over {MAX_BODY_BYTES // 2**20} MiB, or {MAX_ENTRIES} entries"},
+            **BODY_RESPONSES,
             422: {"model": Receipt, "description": "Some entries are invalid. The others were accepted"},
         },
-        openapi_extra={"requestBody": {"required": True, "content": {"application/json": _BODY}}},
+        openapi_extra=body_of_entries(_ENTRY, _EXAMPLE),
     )
     async def send_seeds(request: Request, dry_run: bool = False) -> Answer:
         """Takes the same JSON as the seeds topic, and answers once the valid entries are safe."""
-        parsed = await asyncio.to_thread(_parse, await _read(request))
+        parsed = await asyncio.to_thread(_parse, await entries_of(request))
         valid = [one for one in parsed if not isinstance(one, Exception)]
         ties = await asyncio.to_thread(overrulings, valid, gateway.store)
         if valid and not dry_run:
@@ -93,31 +88,13 @@ def routes(gateway: Gateway) -> APIRouter:
     return router
 
 
-async def _read(request: Request) -> bytes:
-    too_large = RefusedError(413, "body", f"is over {MAX_BODY_BYTES // 2**20} MiB, so nothing was accepted. Split it")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
-    body = bytearray()
-    async for part in request.stream():
-        body += part
-        if len(body) > MAX_BODY_BYTES:
-            raise too_large
-    return bytes(body)
-
-
-def _parse(body: bytes) -> list[Seed | SeedCommand | InvalidSeedError]:
+def _parse(entries: list[object]) -> list[Seed | SeedCommand | InvalidSeedError]:
     def parse(entry: object) -> Seed | SeedCommand | InvalidSeedError:
         try:
             return parse_entry(entry)
         except InvalidSeedError as error:
             return error
 
-    try:
-        entries = json_entries(body)
-    except ValueError as error:
-        raise RefusedError(400, "body", f"is not JSON ({error}), so nothing was accepted") from None
-    if len(entries) > MAX_ENTRIES:
-        raise RefusedError(413, "body", f"holds over {MAX_ENTRIES} entries, so nothing was accepted. Split it")
     return list(map(parse, entries))
 
 

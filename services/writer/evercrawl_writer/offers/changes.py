@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from evercrawl_core.catalog.comparing import percent_between
 from evercrawl_core.contracts.records.price_changes import Change, ChangeKind, OfferState
 from evercrawl_core.web.urls import digest
 from evercrawl_store.documents import Document
 from evercrawl_writer.offers.comparison import differ
+
+_NAMING = ("site", "market", "offer_id", "url", "name", "sku", "options", "gtin", "brand")
 
 
 @dataclass(frozen=True)
@@ -24,18 +27,29 @@ class ChangeContext:
 def changes_between(
     old: OfferState | None, new: OfferState | None, row: Document, context: ChangeContext
 ) -> Iterator[Change]:
-    for kind in _kinds(old, new):
-        yield Change(
-            id=digest(row["offer_id"], context.run_id, kind, context.salt),
-            kind=kind,
-            at=context.at,
-            run_id=context.run_id,
-            old=old,
-            new=new,
-            reason=context.reason
-            or ("rule_changed" if context.is_read_otherwise and kind == ChangeKind.PRICE else None),
-            **{name: row[name] for name in ("site", "market", "offer_id", "url", "name", "sku", "options")},
-        )
+    return (change_of(kind, old, new, row, context) for kind in _kinds(old, new))
+
+
+def change_of(
+    kind: ChangeKind, old: OfferState | None, new: OfferState | None, row: Document, context: ChangeContext
+) -> Change:
+    return Change(
+        id=digest(row["offer_id"], context.run_id, kind, context.salt),
+        kind=kind,
+        at=context.at,
+        run_id=context.run_id,
+        old=old,
+        new=new,
+        reason=context.reason or ("rule_changed" if context.is_read_otherwise and kind == ChangeKind.PRICE else None),
+        percent=_percent(old, new) if old and new and kind == ChangeKind.PRICE else None,
+        **{name: row[name] for name in _NAMING},
+    )
+
+
+def _percent(old: OfferState, new: OfferState) -> float | None:
+    if not old.price or new.price is None or differ(old.currency, new.currency):
+        return None
+    return percent_between(old.price, new.price)
 
 
 def _kinds(old: OfferState | None, new: OfferState | None) -> Iterator[ChangeKind]:

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from evercrawl.cli.known_names import site_of_offer
 from evercrawl.cli.options import Db, url_argument
 from evercrawl.cli.printing import say
 from evercrawl_core.errors import FatalError
@@ -25,7 +26,7 @@ def merge(
     from evercrawl_core.contracts.records.corrections import Merge
 
     async def work(store: "Store", delivery: "Delivery") -> None:
-        site, others_site = _site_of(store, kept), _site_of(store, other)
+        site, others_site = site_of_offer(store, kept), site_of_offer(store, other)
         if site != others_site:
             raise FatalError(f"These are offers of two sites, {site} and {others_site}. Only one site's can be merged.")
         await delivery.apply([Merge(site, new_id(), datetime.now(UTC), kept, other)])
@@ -57,17 +58,10 @@ def split(
     page, offer_id = url and url_argument(url, "--url"), offer_id.strip().lower()
 
     async def work(store: "Store", delivery: "Delivery") -> None:
-        order = Split(_site_of(store, offer_id), new_id(), datetime.now(UTC), offer_id, run_id=run, url=page)
+        order = Split(site_of_offer(store, offer_id), new_id(), datetime.now(UTC), offer_id, run_id=run, url=page)
         done = await delivery.apply([order])
         what = f"What runs saw from {done['run_id']} on" if done["run_id"] else done["url"] or "What was merged into it"
         say(f"{what} is now the offer {done['offer_id']}.")
         print(done["offer_id"])
 
     correct(db, work)
-
-
-def _site_of(store: "Store", offer_id: str) -> str:
-    sites = store.sites() if offer_id.isascii() and 0 < len(offer_id) < 100 else ()
-    if (site := store.offers.site_of(offer_id, sites)) is None:
-        raise FatalError(f"There is no offer {offer_id!r}. `evercrawl export --delisted` shows each offer_id.")
-    return site

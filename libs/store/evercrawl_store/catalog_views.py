@@ -1,0 +1,74 @@
+"""What the commands and the API show of the catalogue and its matches."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from decimal import Decimal
+from itertools import islice
+
+from evercrawl_core.catalog.comparing import Exchange
+from evercrawl_store.documents import Document
+from evercrawl_store.matches import MatchStatus
+from evercrawl_store.store import Store
+
+READ_AT_ONCE = 100
+
+
+def exchange_of(store: Store, more_rates: Mapping[str, Decimal]) -> Exchange:
+    replaced = {"/".join(reversed(pair.split("/"))) for pair in more_rates}
+    stored = {pair: rate for pair, rate in store.catalog.rates().items() if pair not in replaced}
+    return Exchange(stored | dict(more_rates), store.catalog.currencies())
+
+
+def with_offers(store: Store, products: Iterable[Document]) -> Iterator[tuple[Document, list[Document], int]]:
+    """Each product, the offers that are matched to it, and how many wait for review."""
+    remaining = iter(products)
+    while batch := {product["id"]: product for product in islice(remaining, READ_AT_ONCE)}:
+        pairs = [
+            pair
+            for pair in store.matches.of_products(batch)
+            if pair["status"] != MatchStatus.REJECTED and pair["site"] != batch[pair["id"]]["site"]
+        ]
+        rows = store.offers.named_in_any_site((pair["site"], pair["offer_id"]) for pair in pairs)
+        offers = {(row["site"], row["offer_id"]): row for row in rows if not row["delisted_at"]}
+        found = defaultdict[tuple[str, str], list[Document]](list)
+        for pair in pairs:
+            found[pair["id"], pair["status"]] += filter(None, [offers.get((pair["site"], pair["offer_id"]))])
+        for key, product in batch.items():
+            yield product, found[key, MatchStatus.MATCHED], len(found[key, MatchStatus.REVIEW])
+
+
+def matches_of_site(
+    store: Store, site: str, statuses: Collection[str], after: str | None = None
+) -> Iterator[tuple[str, list[Document]]]:
+    """By offer, in an order that `after` can resume. It leaves out delisted offers and removed products."""
+    remaining = store.matches.of_site(site, after)
+    while batch := list(islice(remaining, READ_AT_ONCE)):
+        wanted = {
+            offer_id: {one: pair for one, pair in answers.by_product().items() if pair["status"] in statuses}
+            for offer_id, answers in batch
+        }
+        offers = {row["offer_id"]: row for row in store.offers.named(site, filter(wanted.get, wanted))}
+        products = {row["id"]: row for row in store.catalog.named({one for pairs in wanted.values() for one in pairs})}
+        for offer_id, pairs in wanted.items():
+            offer = offers.get(offer_id)
+            shown = [one for one in pairs if one in products] if offer and not offer["delisted_at"] else []
+            yield offer_id, [_match_row(products[one], offers[offer_id], pairs[one]) for one in shown]
+
+
+def why_behind(store: Store) -> str | None:
+    version, matched = store.catalog.version(), store.matches.site_versions()
+    if behind := [site for site in store.sites() if matched.get(site, 0) < version]:
+        others = f" and {len(behind) - 1} more" * (len(behind) > 1)
+        return f"The matcher has yet to match {behind[0]}{others} against the latest catalogue."
+    return None
+
+
+def _match_row(product: Document, offer: Document, pair: Document) -> Document:
+    return {
+        "id": product["id"],
+        "offer_id": offer["offer_id"],
+        **pair,
+        "name": product["name"],
+        "offer_name": offer["name"],
+        **{name: offer[name] for name in ("site", "options", "url", "price", "currency")},
+    }

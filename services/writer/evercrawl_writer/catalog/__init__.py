@@ -1,0 +1,1 @@
+"""The catalogue, its matches, and who has become cheaper than the user."""
