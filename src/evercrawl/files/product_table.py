@@ -11,6 +11,7 @@ from evercrawl.files.product_rows import BadRow, Entry, Tell
 from evercrawl.files.shop_exports import shop_export_of
 from evercrawl.files.table_cells import Row, Unreadable
 from evercrawl_core.catalog.products import id_of_row, product_of
+from evercrawl_core.catalog.signs import currencies_of
 from evercrawl_core.web.barcodes import gtin_14
 
 _SAMPLED_ROWS = 50
@@ -97,7 +98,7 @@ class _Table:
         if product_id and not _TOTAL.fullmatch(product_id):
             return False
         words = [cell for cell in row.cells if isinstance(cell, str) and not _NOT_A_WORD.fullmatch(cell[:100])]
-        return bool(words) and all(map(_TOTAL.fullmatch, words))
+        return any(map(_TOTAL.fullmatch, words)) and all(_TOTAL.fullmatch(one) or currencies_of(one) for one in words)
 
     def _takes_in_rows(self, row: Row) -> bool:
         """Two stray quotes, as in "24 inch and 27", are valid CSV: one cell that holds all the rows between them."""

@@ -17,7 +17,7 @@ MAX_NAME = 1000
 MAX_OPTIONS = 50
 EXACT_IN_A_FLOAT = 10**15
 _KEPT_AS_TEXT = re.compile(r"""'([0-9][0-9.,Ee+X-]*)|="([^"]*)\"""")  # how exports keep a spreadsheet's hands off
-_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+E\+?|E\+)[0-9]{1,3}", re.IGNORECASE)
+_SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[0-9]{1,3}|[0-9][.,][0-9]+E[12][0-9]", re.IGNORECASE)
 # A spreadsheet shows six digits of a number of twelve or more, and saves what it shows.
 _ROUNDED = re.compile(r"(?![0-9]{2}0+$)[1-9][0-9]{5}0{6,}")
 _RESTORE = "import the original file with this column as text, since formatting it now brings no digit back"

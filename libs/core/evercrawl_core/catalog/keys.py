@@ -45,6 +45,7 @@ _RANKS = {
     for rank, equals in enumerate(names.split(","))
     for name in equals.split()
 }
+_PRICES = ("price", "sale_price")
 _TAKEN_IN_TURN = ("id", "gtin")  # where one column is empty, the next counts
 _WORDS_ABOUT_A_PRICE = frozenset(
     "in inc incl including ex excl excluding vat tax gross net inkl mwst brutto ttc".split()
@@ -67,13 +68,15 @@ def plain_key(key: str) -> str:
 @lru_cache(maxsize=1024)
 def meaning_of(key: str) -> tuple[str, int, str | None] | None:
     """The field, how good a name for it this is, and the currency that the key names."""
-    if known := _RANKS.get(plain_key(key)):
+    if (known := _RANKS.get(plain_key(key))) and known[0] not in _PRICES:
         return *known, None
-    words = re.findall(r"[A-Z]{0,2}\$|[^\W_]+|[^\w\s]", key[:200])
+    words = re.findall(
+        r"[A-Z]{0,2}\$|[^\W\d_]+|[^\w\s]", key[:200].removeprefix("g:")
+    )  # with no year, and no rate of tax
     sign = next(filter(currencies_of, words), None)
     rest = "".join(word for word in words if word != sign and word.casefold() not in _WORDS_ABOUT_A_PRICE)
     known = _RANKS.get(plain_key(rest))
-    return (*known, sign) if known and known[0] in ("price", "sale_price") else None
+    return (*known, sign) if known and known[0] in _PRICES else None
 
 
 def keys_among(keys: tuple[str, ...]) -> Keys:
@@ -93,7 +96,7 @@ def _choose(keys: tuple[str, ...]) -> Keys:
             raise ValueError(f"{field}: both {both} claim to be the {field}; remove one, or put old_ before its name")
         if field not in _TAKEN_IN_TURN:
             del found[1:]
-    sign = next((claims[field][0][2] for field in ("price", "sale_price") if field in claims), None)
+    sign = next((claims[field][0][2] for field in _PRICES if field in claims), None)
     by_field = {field: tuple(key for _, key, _ in found) for field, found in claims.items()}
     return Keys(by_field, sign, any(plain_key(key) == "offerid" for key in by_field.get("id", ())))
 

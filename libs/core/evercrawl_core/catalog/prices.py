@@ -37,6 +37,8 @@ def split_price(value: object) -> tuple[str | Decimal, list[str]]:
     if _PLAIN.fullmatch(value):
         return value, []
     text = " ".join(unicodedata.normalize("NFKC", re.sub("[\u200e\u200f]", "", value)).replace("’", "'").split())
+    if re.fullmatch(r"[\d.,]+[Ee][+-]?\d+", text):
+        raise ValueError("has an exponent, and so may be rounded; format the column as a number, and save it again")
     if not (found := _PRICE.fullmatch(text)):
         raise ValueError(_NOT_A_PRICE)
     if re.search("[-−(]", found[1]):

@@ -1,5 +1,7 @@
 """The signs that people write beside a price, and the currencies that each may stand for."""
 
+import unicodedata
+
 from evercrawl_core.web.currencies import CURRENCIES
 
 _SIGNS = {
@@ -14,7 +16,7 @@ _SIGNS = {
     "s$": "SGD",
     "mx$": "MXN",
     "r$": "BRL",
-    "¥ ￥": "JPY CNY",
+    "¥": "JPY CNY",
     "円": "JPY",
     "元": "CNY TWD",
     "kr": "SEK NOK DKK ISK",
@@ -43,4 +45,4 @@ _CURRENCIES = {code.casefold(): frozenset([code]) for code in CURRENCIES} | {
 
 def currencies_of(sign: str) -> frozenset[str]:
     """Of a sign or a code. Empty where it is neither."""
-    return _CURRENCIES.get(sign.casefold().rstrip("."), frozenset())
+    return _CURRENCIES.get(unicodedata.normalize("NFKC", sign).casefold().rstrip("."), frozenset())
