@@ -8,7 +8,7 @@ metadata:
   annotations:
     evercrawl/key: name
     evercrawl/partition-by: name
-    evercrawl/schemas: NotifyRule
+    evercrawl/schemas: NotifyRule, NotifyRemoval, NotifyTest
     evercrawl/producers: users, api
     evercrawl/consumers: notifier
 spec:

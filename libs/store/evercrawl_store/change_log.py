@@ -12,6 +12,7 @@ from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.tables import CHANGE_LOG, Backend, Key
 
 BLOCK_SLOTS = 100
+FEW_SLOTS = 20
 _BLOCKS = "change log"
 
 
@@ -42,6 +43,11 @@ class ChangeLog:
             if await self._backend.put_first(CHANGE_LOG, _key(slot), json.dumps(entries)):
                 return slot
             slot = max(slot, await self.fetch_head()) + 1
+
+    async def fetch_few(self, first: int) -> list[tuple[int, list[str]]]:
+        """That slot, and some of those after it."""
+        rows = await self._backend.fetch(CHANGE_LOG, _key(first)[:1], _padded(first - 1), limit=FEW_SLOTS)
+        return [(int(row.name), json.loads(row.value)) for row in rows]
 
     async def fetch_slots(self, first: int, last: int) -> AsyncIterator[tuple[int, list[str]]]:
         for block in _blocks(first, last):

@@ -21,6 +21,10 @@ ALL_SITES = "*"
 MAX_IN_A_SLOT = 200
 READ_AT_ONCE = 32
 _MINUTE = len("2027-01-31T23:59")
+_SINCE_FORMAT_2: Document = {
+    **dict.fromkeys(("gtin", "brand", "percent", "product_id", "own_price", "own_currency")),
+    "undercuts": False,
+}
 
 Places = Iterator[tuple[str, Document | None]]
 
@@ -33,6 +37,7 @@ class Changes:
         self._waiting: dict[str, Change] = {}  # by entry
         self._storing = asyncio.Lock()
         self.head = self._log.head
+        self.fetch_head = self._log.fetch_head
 
     async def put(self, changes: list[Change]) -> None:
         """Those of callers that wait together share a slot of the log."""
@@ -63,8 +68,7 @@ class Changes:
             if not is_within(place):
                 return
             if (change := cell.document) and place != last:
-                change.setdefault("cursor", cursor_before_the_log(change["at"], change["id"]))
-                yield place, change
+                yield place, _shown(change, change.get("cursor") or cursor_before_the_log(change["at"], change["id"]))
 
     def after(self, cursor: str, site: str | None, head: int) -> Places:
         """In the order of storing, up to the slot `head`. A change is None if it has expired."""
@@ -72,6 +76,19 @@ class Changes:
             yield from self._before_the_log(cursor, site, newest_first=False)
         slots = takewhile(lambda slot: slot[0] <= head, self._log.slots(max(slot_of(cursor), 1), site))
         yield from self._documents(entry for entry in _entries(slots, site, 1) if entry[0] > cursor)
+
+    async def fetch_after(self, cursor: str) -> tuple[list[Document], str]:
+        """The read for services: the next few hundred changes at most, and the cursor to go on from."""
+        entries: list[tuple[str, Key]] = []
+        reached = cursor
+        for slot in await self._log.fetch_few(slot_of(cursor) + (cursor == end_of(slot_of(cursor)))):
+            entries += (entry for entry in _entries([slot], None, 1) if entry[0] > cursor)
+            reached = end_of(slot[0])
+            if len(entries) >= MAX_IN_A_SLOT:
+                break
+        cells = await together(self._cells.fetch(key) for _, key in entries)
+        found = zip(entries, cells, strict=True)
+        return [_shown(cell.document, place) for (place, _), cell in found if cell and cell.document], reached
 
     def before(self, cursor: str, site: str | None) -> Places:
         """The same, backwards."""
@@ -84,7 +101,7 @@ class Changes:
             found = dict(self._cells.scan(key for _, key in batch))
             for cursor, key in batch:
                 cell = found.get(str(key[-1]))
-                yield cursor, cell.document | {"cursor": cursor} if cell and cell.document else None
+                yield cursor, _shown(cell.document, cursor) if cell and cell.document else None
 
     def _forget(self, entries: Iterable[str]) -> None:
         for entry in entries:
@@ -135,6 +152,11 @@ def in_order_of_storing(changes: Iterable[Document]) -> Iterator[Document]:
         scratch.execute("CREATE TABLE changes (cursor TEXT, document TEXT)")
         scratch.executemany("INSERT INTO changes VALUES (?, ?)", ((one["cursor"], json.dumps(one)) for one in changes))
         yield from (json.loads(text) for (text,) in scratch.execute("SELECT document FROM changes ORDER BY cursor"))
+
+
+def _shown(stored: Document, cursor: str) -> Document:
+    missing = {name: value for name, value in _SINCE_FORMAT_2.items() if name not in stored}
+    return stored | missing | {"cursor": cursor}
 
 
 def _entries(slots: Iterable[tuple[int, list[str]]], site: str | None, step: int) -> Iterator[tuple[str, Key]]:

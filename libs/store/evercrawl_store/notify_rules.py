@@ -1,8 +1,81 @@
-"""Notification rules, and how far each destination has got."""
+"""Notification rules, how far each destination has got, and the message that it is about to be sent."""
 
-from evercrawl_store.tables import Backend
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from evercrawl_store.cells import Cell, Cells
+from evercrawl_store.documents import Document, rfc3339
+from evercrawl_store.tables import DELIVERIES, NOTIFY_RULES, Backend, Key
+
+_SHELF = "rules"
+_FOR_GOOD = 2**62  # a destination's id is never used again, so its removal beats any late write
+_NOTHING = Cell(None, 0)
 
 
 class NotifyRules:
+    """One notifier writes a rule's rows, and stamps each with a count of its writes."""
+
     def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+        self._rules = Cells(backend, NOTIFY_RULES)
+        self._deliveries = Cells(backend, DELIVERIES)
+
+    async def put(self, name: str, rule: Document | None) -> None:
+        """None removes it."""
+        stored = await self._rules.fetch((_SHELF, name)) or _NOTHING
+        await self._rules.put((_SHELF, name), rule, stored.stamp + 1)
+
+    async def fetch(self, name: str) -> Document | None:
+        return (await self._rules.fetch((_SHELF, name)) or _NOTHING).document
+
+    async def fetch_all(self) -> list[Document]:
+        return [cell.document async for _, cell in self._rules.fetch_all((_SHELF,)) if cell.document]
+
+    async def put_progress(self, name: str, destination: str, progress: Document, stamp: int) -> None:
+        await self._deliveries.put((name, destination), progress, stamp)
+
+    async def fetch_progress(self, name: str, destination: str) -> Cell:
+        return await self._deliveries.fetch((name, destination)) or _NOTHING
+
+    async def put_message(self, name: str, destination: str, message: Document | None, stamp: int) -> None:
+        await self._deliveries.put(_message_key(name, destination), message, stamp)
+
+    async def fetch_message(self, name: str, destination: str) -> Cell:
+        return await self._deliveries.fetch(_message_key(name, destination)) or _NOTHING
+
+    async def delete_deliveries(self, name: str, but: set[str]) -> None:
+        for destination in {one async for one, _ in self._deliveries.fetch_all((name,))} - but:
+            await self._deliveries.delete(_message_key(name, destination), _FOR_GOOD)
+            await self._deliveries.delete((name, destination), _FOR_GOOD)
+
+    def listed(self, name: str | None = None) -> Iterator[Document]:
+        """As users see them, by name, with no secrets."""
+        for rule in self._rules.documents([(_SHELF,) if name is None else (_SHELF, name)]):
+            progress = {one: cell.document for one, cell in self._deliveries.scan([(rule["name"],)])}
+            yield {
+                "name": rule["name"],
+                **rule["conditions"],
+                "digest": rule["digest"],
+                "timezone": rule["timezone"],
+                "has_secret": rule["secret"] is not None,
+                "destinations": [_listed(one["shown"], progress.get(one["id"]) or {}) for one in rule["destinations"]],
+            }
+
+
+def _message_key(name: str, destination: str) -> Key:
+    """Apart from the progress, which is written and listed often, as a message may be a megabyte."""
+    return f"{name}/message", destination
+
+
+def _listed(shown: str, progress: Document) -> Document:
+    def time_of(field: str) -> str | None:
+        return rfc3339(datetime.fromtimestamp(progress[field], UTC)) if progress.get(field) else None
+
+    return {
+        "to": shown,
+        "state": "failing" if progress.get("error") else "ok",
+        "waiting": progress.get("gathered", 0) + progress.get("due", 0),
+        "last_sent_at": time_of("sent_at"),
+        "last_error": progress.get("error"),
+        "failing_since": time_of("failing_since"),
+        "retry_at": time_of("retry_at"),
+    }

@@ -14,9 +14,9 @@ from socksio import SOCKSError
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.runtime.tls import accepting_any_form
+from evercrawl_core.web.address_guard import AddressError, AddressGuard
 from evercrawl_core.web.robots import AGENT
 from evercrawl_core.web.urls import authority_of, hostname_of, origin_of
-from evercrawl_fetcher.address_guard import AddressGuard
 from evercrawl_fetcher.body import ACCEPT_ENCODING, BodyReader
 from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.http_messages import HttpRequest, HttpResponse
@@ -139,7 +139,10 @@ class Connections:
     async def _addresses_of(self, hostname: str) -> list[str]:
         found_at, addresses = self._addresses.get(hostname, (0.0, []))
         if not addresses or time.monotonic() - found_at > ADDRESS_SECONDS:
-            addresses = await self._guard.addresses_of(hostname)
+            try:
+                addresses = await self._guard.addresses_of(hostname)
+            except AddressError as error:
+                raise FetchError(error.outcome, str(error)) from None
             self._addresses[hostname] = (time.monotonic(), addresses)
         return addresses
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from evercrawl_core.runtime.capacity import Capacity
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.seeds.encryption import Keyring
-from evercrawl_fetcher.address_guard import AddressGuard
+from evercrawl_core.web.address_guard import AddressGuard
 from evercrawl_fetcher.address_pace import AddressPace
 from evercrawl_fetcher.body import BodyReader
 from evercrawl_fetcher.connections import user_agent

@@ -1,15 +1,14 @@
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.service import Resources, StageService
-from evercrawl_core.runtime.stage import Stage, Stages
+from evercrawl_core.runtime.stage import Stages
 from evercrawl_store.store import Store
 
 
 async def _start(resources: Resources[Store]) -> Stages:
-    async def handle(_record: object) -> None:
-        pass
+    from evercrawl_notifier.stages import notifier_stages
 
-    return Stage(handle, (), 1)
+    return notifier_stages(resources.open_store(), resources.settings)
 
 
 NOTIFIER = StageService(

@@ -3,10 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from evercrawl_core.contracts.codec import Decoder
+from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.records.dead_letters import DeadLetter, Replay
+from evercrawl_core.contracts.records.notify_rules import NOTIFY_KINDS, NotifyRule
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError, FatalError
 from evercrawl_core.runtime.message import Message
@@ -18,7 +20,7 @@ MAX_OTHER_BYTES = 10_000
 def letter_for(service: str, topic: Topic, partition: int, message: Message, reason: str) -> DeadLetter:
     # A producer's compression can carry more past a topic's limit than the dead letters could take.
     headers = list(message.headers.items())[:20]
-    value = None if topic == Topic.SEEDS else message.value  # its secrets may be readable only there
+    value = _without_secrets(topic, message.value)
     return DeadLetter(
         service=str(service),
         reason=reason[:1000].encode(errors="replace").decode(),
@@ -30,6 +32,15 @@ def letter_for(service: str, topic: Topic, partition: int, message: Message, rea
         value=value and value[:MAX_VALUE_BYTES],
         headers={name[:MAX_OTHER_BYTES]: value[:MAX_OTHER_BYTES] for name, value in headers},
     )
+
+
+def _without_secrets(topic: Topic, value: bytes | None) -> bytes | None:
+    """Secrets may be readable only in the topic to which they were sent."""
+    if topic == Topic.NOTIFY_RULES:
+        with suppress(BadRecordError):
+            record = Decoder().decode(value, *NOTIFY_KINDS)
+            return encode(replace(record, to=[], secret=None) if isinstance(record, NotifyRule) else record)
+    return None if topic in (Topic.SEEDS, Topic.NOTIFY_RULES) else value
 
 
 class DeadLetters(ABC):

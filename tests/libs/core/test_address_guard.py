@@ -5,8 +5,7 @@ from ipaddress import ip_address, ip_network
 
 import pytest
 
-from evercrawl_fetcher.address_guard import AddressGuard
-from evercrawl_fetcher.failure import FetchError
+from evercrawl_core.web.address_guard import AddressError, AddressGuard
 
 PRIVATE = [
     "127.0.0.1",
@@ -33,6 +32,6 @@ def test_public_addresses_and_named_networks_are_allowed(address):
 
 
 def test_a_name_is_judged_by_what_it_resolves_to_unless_it_was_typed():
-    with pytest.raises(FetchError, match="not a public address"):
+    with pytest.raises(AddressError, match="not a public address"):
         asyncio.run(AddressGuard().addresses_of("localhost"))
     assert "127.0.0.1" in asyncio.run(AddressGuard(hostnames={"localhost"}).addresses_of("localhost"))

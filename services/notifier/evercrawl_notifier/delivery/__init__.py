@@ -1,0 +1,1 @@
+"""When a destination is sent which message."""

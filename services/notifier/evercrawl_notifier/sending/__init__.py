@@ -1,0 +1,1 @@
+"""Hands one message to one destination, under the address guard."""
