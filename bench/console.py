@@ -9,39 +9,29 @@ import asyncio
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from itertools import groupby, islice
-from operator import itemgetter
 from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import httpx
-from cassandra.concurrent import execute_concurrent
-from cassandra.query import BatchStatement, BatchType
+from big_store import complete_run, opened
 from playwright.sync_api import sync_playwright
 from speed.meters import peak_megabytes
 
 from evercrawl.embedded.database import Database
-from evercrawl.local_cluster.downloads import fetch_programs
-from evercrawl.local_cluster.servers import Servers
 from evercrawl_core.contracts.records.offers import Availability, Offer
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.contracts.records.seeds import Seed
-from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedState, SeedStatus
-from evercrawl_core.runtime.settings import Settings
+from evercrawl_core.contracts.records.status import SeedState, SeedStatus
 from evercrawl_core.web.urls import digest
 from evercrawl_store import tables
-from evercrawl_store.cassandra_session import connect, keyspace_of
-from evercrawl_store.sqlite import SqliteBackend
 from evercrawl_writer.offers.clues import clues_of
 from evercrawl_writer.offers.known_offer import unused_id
-from support.modes import Cluster, Mode, OneMachine
+from support.modes import Mode
 
 BIG = "big.example"
 SIZES = {BIG: 500_000} | {f"shop-{number}.example": 500 for number in range(1000)}
@@ -81,57 +71,11 @@ async def fill(file: Path) -> None:
             seed, run_id = Seed(f"https://{site}/", site, "30 2 * * *"), run_id_of(site)
             for number in range(size):
                 await database.write(observation(site, number))
-            run = RunStatus(
-                site,
-                run_id,
-                [site],
-                seed.url,
-                RunState.COMPLETE,
-                None,
-                [],
-                NOW,
-                NOW,
-                {"product": size},
-                {},
-                {},
-                {},
-                {},
-                0,
-                0,
-                1,
-            )
+            run = complete_run(site, run_id, NOW, size)
             # Only the listing: the scheduler must not crawl these made-up names.
             for record in (run, SeedStatus(site, site, seed, SeedState.ACTIVE, None, run_id, 1)):
                 await database.write(record)
         await database.commit()
-
-
-def copy_to_cassandra(file: Path, cluster: Cluster) -> None:
-    """In batches, and of the history and the changes only what the pages show: the writer would take an hour."""
-    settings = Settings(cassandra=cluster.variables["EVERCRAWL_CASSANDRA"], namespace=cluster.namespace)
-    parts = {
-        tables.HISTORY: f"offer_id = '{SAMPLE}'",
-        tables.CHANGES: "scope = '*' AND rowid > (SELECT max(rowid) - 20000 FROM changes)",
-    }
-    session = connect(settings, 10)
-    with closing(SqliteBackend(file, create=False)) as source:
-        for table in set(tables.TABLES) - {tables.RUN_OFFERS, tables.CLUES}:
-            columns = (*table.columns, table.value)
-            names, marks = ", ".join(columns), ", ".join("?" * len(columns))
-            insert = session.prepare(f"INSERT INTO {keyspace_of(settings)}.{table.name} ({names}) VALUES ({marks})")
-            query = f"SELECT {names} FROM {table.name} WHERE {parts.get(table, 1)} ORDER BY {', '.join(table.columns)}"
-            partitions = groupby(source.db.execute(query), itemgetter(slice(len(table.partition))))
-            batches = (batch for _, rows in partitions for batch in _batches(insert, rows))
-            for _ in execute_concurrent(session, batches, concurrency=8, results_generator=True):
-                pass
-    session.cluster.shutdown()
-
-
-def _batches(insert, rows):  # type: ignore[no-untyped-def]
-    while some := list(islice(rows, 200)):
-        batch = BatchStatement(BatchType.UNLOGGED)
-        batch.add_all([insert] * len(some), some)
-        yield batch, ()
 
 
 def time_pages(url: str) -> None:
@@ -188,17 +132,11 @@ def measure_exports(mode: Mode) -> None:
 def main(file: Path, in_a_cluster: bool) -> None:
     if not file.exists():
         asyncio.run(fill(file))
-    with ExitStack() as running:
-        folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
-        mode: Mode
-        if in_a_cluster:
-            servers = running.enter_context(Servers(fetch_programs(print), folder, 1))
-            mode = running.enter_context(closing(Cluster(servers, folder)))
-            mode("init", "--partitions", 1)
-            copy_to_cassandra(file, mode)
-        else:
-            (folder / "evercrawl.db").symlink_to(file.resolve())
-            mode = OneMachine(folder)
+    copied = dict.fromkeys(set(tables.TABLES) - {tables.RUN_OFFERS, tables.CLUES}, "1") | {
+        tables.HISTORY: f"offer_id = '{SAMPLE}'",  # of these two, only what the pages show
+        tables.CHANGES: "scope = '*' AND rowid > (SELECT max(rowid) - 20000 FROM changes)",
+    }
+    with opened(file, copied if in_a_cluster else None) as mode:
         with mode.serving() as api:
             time_pages(api.url)
         measure_exports(mode)

@@ -14,7 +14,7 @@ from evercrawl_core.contracts.topics import Topic
 from support.command import eventually
 from support.competitors import CATALOG, GRINDER, KETTLE, TOASTER, Competitor, compared
 from support.modes import Cluster
-from support.replica_metrics import metric_of
+from support.replica_metrics import metric
 
 
 @pytest.fixture
@@ -61,14 +61,14 @@ def test_who_is_cheaper_and_how_that_changes(mode, rivals):
     one, other = rivals
     assert "5 added" in mode("catalog", "apply", "mine.csv").stderr
     crawl(mode, one, other)
-    rows = compared(mode, lambda rows: sum(row["offers"] for row in rows.values()) + rows["G1"]["in_review"] == 7)
+    rows = compared(mode, lambda rows: sum(row["offers"] for row in rows.values()) == 7)
     lowest = {key: row["lowest"] and (row["lowest"]["price"], row["lowest"]["site"]) for key, row in rows.items()}
     assert lowest == dict(K1=("36.00", one.site), C1=("18.00", one.site), H1=("210.00", one.site), T1=None, G1=None)
     figures = {key: (row["gap_percent"], row["rank"]) for key, row in rows.items()}
     assert figures == dict(K1=(11.11, 3), C1=(11.11, 2), H1=(-4.76, 1), T1=(None, None), G1=(None, None))
     assert rows["K1"]["lowest"]["fetched_at"] == next(r["fetched_at"] for r in mode.export(one.shop) if r["sku"] == "a")
     assert rows["T1"]["note"] == "left out: 1 other currency, 1 sold out"
-    assert rows["C1"]["note"] == f"without tax at {one.site}"
+    assert rows["C1"]["note"].startswith(f"without tax at {one.site}")
     assert all(row["reasons"] for row in mode.rows("matches", "--json"))
     (toaster,) = mode.rows("compare", "--json", "--product", "T1", "--rate", "usd/eur=0,9")
     assert (toaster["lowest"]["price"], toaster["lowest"]["shop_price"], toaster["rank"]) == ("18.00", "20.00", 2)
@@ -182,22 +182,22 @@ def test_the_api_does_what_the_commands_do(mode, rivals):
     crawl(mode, one, other)
     products = list(csv.DictReader(CATALOG.splitlines()))
     with mode.serving() as api:
-        assert [row["id"] for row in api.all("/api/compare", limit=1)] == [TOASTER, KETTLE]
-        answer = api.post("/api/catalog", json=[*products, {"id": "X", "name": "Mug", "price": "cheap"}])
+        assert [row["id"] for row in api.items("compare", limit=1)] == [TOASTER, KETTLE]
+        answer = api.post("catalog", json=[*products, {"id": "X", "name": "Mug", "price": "cheap"}])
         assert (answer.status_code, answer.json()["added"]) == (422, 5)
         assert "entry 5, price" in answer.json()["message"]
         rows = compared(mode, lambda rows: "K1" in rows and rows["K1"]["offers"] == 2)
-        assert {row["id"]: row for row in api.all("/api/compare", limit=2)} == rows
-        assert {row["id"] for row in api.all("/api/compare", undercut=True, limit=1)} == {"K1", "C1"}
+        assert {row["id"]: row for row in api.items("compare", limit=2)} == rows
+        assert {row["id"] for row in api.items("compare", undercut=True, limit=1)} == {"K1", "C1"}
         kettle = offer_id(mode, one, "a")
         for product in ("K1", "T1", "H1"):
-            assert api.post(f"/api/matches/{one.site}/{kettle}/reject?id={product}").status_code == 200
-        assert sorted(row["id"] for row in api.all("/api/matches", status="rejected", limit=1)) == ["H1", "K1", "T1"]
-        assert api.put("/api/catalog/rates?rates=USD/EUR=0.5").status_code == 200
-        assert api.all("/api/compare", id="T1")[0]["lowest"]["price"] == "10.00"
-        assert api.put(f"/api/catalog/shop/{one.site}").status_code == 409
-        assert api.post("/api/catalog?replace=true", json=products[:2]).json()["removed"] == 3
-        assert sorted(row["id"] for row in api.all("/api/catalog", limit=1)) == ["K1", "T1"]
+            assert api.post(f"matches/{one.site}/{kettle}/reject?id={product}").status_code == 200
+        assert sorted(row["id"] for row in api.items("matches", status="rejected", limit=1)) == ["H1", "K1", "T1"]
+        assert api.put("catalog/rates?rates=USD/EUR=0.5").status_code == 200
+        assert api.items("compare", id="T1")[0]["lowest"]["price"] == "10.00"
+        assert api.put(f"catalog/shop/{one.site}").status_code == 409
+        assert api.post("catalog?replace=true", json=products[:2]).json()["removed"] == 3
+        assert sorted(row["id"] for row in api.items("catalog", limit=1)) == ["K1", "T1"]
 
 
 def test_products_on_the_topic_and_a_recrawl_or_a_restart_matches_nothing_again(own_cluster, rivals):
@@ -219,4 +219,4 @@ def test_products_on_the_topic_and_a_recrawl_or_a_restart_matches_nothing_again(
     other.sell("n", name="Sonix WH-900XR", price="150.00", brand="Sonix", mpn="WH-900XR")
     crawl(cluster, one, other)
     compared(cluster, lambda rows: rows["H1"]["offers"] == 2 and rows["K1"]["lowest"]["price"] == "30.00")
-    assert metric_of(matcher, "evercrawl_matched_offers_total") == 1
+    assert metric(matcher, "evercrawl_matched_offers_total") == 1

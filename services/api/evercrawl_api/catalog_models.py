@@ -12,7 +12,7 @@ from evercrawl_store.matches import MatchStatus
 
 @dataclass
 class Done:
-    """It is stored."""
+    is_stored: bool
 
 
 @dataclass

@@ -83,7 +83,7 @@ class CatalogWriter:
 
     async def _acknowledge(self, record_id: str | None) -> None:
         if record_id:
-            await self._store.receipts.put(record_id, {})
+            await self._store.receipts.put(record_id, {"is_stored": True})
 
 
 def _lower_price(old: Document, new: Document) -> str | None:

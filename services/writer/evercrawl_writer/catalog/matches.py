@@ -51,7 +51,7 @@ class MatchWriter:
 
         if await self._store.receipts.fetch(review.id) is None:
             await self._change(review.site, review.offer_id, reviewed)
-            await self._store.receipts.put(review.id, {})
+            await self._store.receipts.put(review.id, {"is_stored": True})
 
     async def _hand_over(self, match: OfferMatch) -> None:
         """What people have said of the offer that stays comes first."""

@@ -1,0 +1,68 @@
+"""What the benchmarks of a large store share: a finished run, and the store in either mode."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from datetime import datetime
+from itertools import groupby, islice
+from operator import itemgetter
+from pathlib import Path
+
+from cassandra.concurrent import execute_concurrent
+from cassandra.query import BatchStatement, BatchType
+
+from evercrawl.local_cluster.downloads import fetch_programs
+from evercrawl.local_cluster.servers import Servers
+from evercrawl_core.contracts.records.status import RunState, RunStatus
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.cassandra_session import connect, keyspace_of
+from evercrawl_store.sqlite import SqliteBackend
+from evercrawl_store.tables import Table
+from support.modes import Cluster, Mode, OneMachine
+
+
+def complete_run(site: str, run_id: str, at: datetime, products: int) -> RunStatus:
+    named, counts = (site, run_id, [site], f"https://{site}/"), {"product": products}
+    return RunStatus(*named, RunState.COMPLETE, None, [], at, at, counts, {}, {}, {}, {}, 0, 0, 1)
+
+
+@contextmanager
+def opened(file: Path, copied: Mapping[Table, str] | None) -> Iterator[Mode]:
+    """The file itself, or one Cassandra node with those rows of each table in `copied` that meet its condition."""
+    with ExitStack() as running:
+        folder = Path(running.enter_context(tempfile.TemporaryDirectory()))
+        if copied is None:
+            (folder / "evercrawl.db").symlink_to(file.resolve())
+            yield OneMachine(folder)
+        else:
+            servers = running.enter_context(Servers(fetch_programs(print), folder, 1))
+            cluster = running.enter_context(closing(Cluster(servers, folder)))
+            cluster("init", "--partitions", 2)
+            _copy_to_cassandra(file, cluster, copied)
+            yield cluster
+
+
+def _copy_to_cassandra(file: Path, cluster: Cluster, copied: Mapping[Table, str]) -> None:
+    """In batches: the writer would take an hour."""
+    settings = Settings(cassandra=cluster.variables["EVERCRAWL_CASSANDRA"], namespace=cluster.namespace)
+    session = connect(settings, 10)
+    with closing(SqliteBackend(file, create=False)) as source:
+        for table, condition in copied.items():
+            columns = (*table.columns, table.value)
+            names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+            insert = session.prepare(
+                f"INSERT INTO {keyspace_of(settings)}.{table.name} ({names}) VALUES ({marks}) USING TIMESTAMP ?"
+            )
+            query = f"SELECT {names}, stamp FROM {table.name} WHERE {condition} ORDER BY {', '.join(table.columns)}"
+            partitions = groupby(source.db.execute(query), itemgetter(slice(len(table.partition))))
+            batches = (batch for _, rows in partitions for batch in _batches(insert, rows))
+            for _ in execute_concurrent(session, batches, concurrency=8, results_generator=True):
+                pass
+    session.cluster.shutdown()
+
+
+def _batches(insert, rows):  # type: ignore[no-untyped-def]
+    while some := list(islice(rows, 200)):
+        batch = BatchStatement(BatchType.UNLOGGED)
+        batch.add_all([insert] * len(some), some)
+        yield batch, ()
