@@ -1,15 +1,19 @@
 """The catalogue, its matches and the comparison, through the commands."""
 
+import asyncio
 import csv
 import json
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import openpyxl
 import pyarrow.parquet
 import pytest
 
+from evercrawl.embedded.database import Database
 from evercrawl.local_cluster.process import stop_all
+from evercrawl_core.contracts.records.offers import Offer
+from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.contracts.topics import Topic
 from support.command import eventually
 from support.competitors import CATALOG, GRINDER, KETTLE, TOASTER, Competitor, compared
@@ -220,3 +224,17 @@ def test_products_on_the_topic_and_a_recrawl_or_a_restart_matches_nothing_again(
     crawl(cluster, one, other)
     compared(cluster, lambda rows: rows["H1"]["offers"] == 2 and rows["K1"]["lowest"]["price"] == "30.00")
     assert metric(matcher, "evercrawl_matched_offers_total") == 1
+
+
+def test_offers_that_a_killed_crawl_stored_are_matched_by_the_next(machine, rivals):
+    one, _ = rivals
+    machine("catalog", "apply", "-", input=CATALOG)
+    crawl(machine, one)
+    with Database(machine.folder / "evercrawl.db") as database:  # all that a kill would leave: no ring takes it on
+        offer = Offer(f"{one.shop.url}new", "Aria kettle", gtin=KETTLE, price=Decimal(5), currency="EUR", seller="Bo")
+        page = PageOffers(one.site, machine.runs()[0]["run_id"], offer.url, datetime.now(UTC), [FoundOffer(offer)])
+        asyncio.run(database.write(page))
+        asyncio.run(database.commit())
+    assert compared(machine)["K1"]["lowest"]["price"] == "36.00"
+    machine("crawl", "--due")
+    assert compared(machine)["K1"]["lowest"]["price"] == "5"
