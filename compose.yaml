@@ -69,6 +69,8 @@ services:
   raw-extractor: {<<: *service, command: [run, raw-extractor]}
   product-extractor: {<<: *service, command: [run, product-extractor]}
   writer: {<<: *service, command: [run, writer]}
+  matcher: {<<: *service, command: [run, matcher]}
+  notifier: {<<: *service, command: [run, notifier], volumes: ["key:/key:ro"]}
   monitor: {<<: *service, command: [run, monitor, --port=8080], ports: ["127.0.0.1:8081:8080"]}
   api: {<<: *service, command: [run, api], ports: ["127.0.0.1:8080:8080"]}
 

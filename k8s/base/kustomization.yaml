@@ -10,10 +10,13 @@ resources:
   - raw-extractor.yaml
   - product-extractor.yaml
   - writer.yaml
+  - matcher.yaml
+  - notifier.yaml
   - monitor.yaml
   - api.yaml
   - renderer.yaml
   - fetcher-network.yaml
+  - notifier-network.yaml
 configMapGenerator:
   - name: evercrawl
     literals: [EVERCRAWL_STATE_DIR=/state]
@@ -23,7 +26,7 @@ patches:
   - path: every-service.yaml
     target: {labelSelector: evercrawl/role=service}
   - path: with-key.yaml
-    target: {kind: Deployment, name: scheduler|fetcher|renderer}
+    target: {kind: Deployment, name: scheduler|fetcher|renderer|notifier}
   - path: with-fetcher-secrets.yaml
     target: {kind: Deployment, name: fetcher|renderer}
   - target: {kind: Job, name: init}

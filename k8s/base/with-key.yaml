@@ -1,4 +1,4 @@
-# A patch for the services that encrypt or read seeds' secrets. Their pods wait until `init` has made the key.
+# A patch for the services that handle the secrets of seeds or rules. Their pods wait until `init` has made the key.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 from standardwebhooks import Webhook
 
+from evercrawl_core.runtime.kafka.lag import LagMeter
 from evercrawl_store.tables import DELIVERIES, NOTIFY_RULES, RECEIPTS
 from support.command import eventually
 from support.receivers import HttpReceiver, SmtpReceiver
@@ -71,6 +72,9 @@ def test_a_price_cut_gets_through_a_killed_notifier_and_receivers_that_were_down
             lambda: [one["state"] for one in destinations(mode)["cuts"]] == ["failing", "ok", "failing"], pause=1
         )
         eventually(healthy.changes)
+        if is_cluster:  # a dead receiver is no lag
+            with closing(LagMeter(mode.kafka)) as meter:
+                eventually(lambda: not any(any(lag.waiting) for lag in meter.measure() if lag.service == "notifier"))
         first.send(signal.SIGKILL)
         first.wait(30)
     listed = destinations(mode)["cuts"]
@@ -106,7 +110,7 @@ def test_a_crawl_delivers_before_it_exits_and_the_next_one_what_is_left(machine,
     late.status, late.headers = 307, {"Location": proxy.url}
     rules = {
         "all": ["--secret", "plain words"],
-        "gone": ["--kind", "out_of_stock", "--site", shop.url],
+        "gone": ["--kind", "out_of_stock", "--site", shop.url, "--tag", "KITCHEN"],
         "cheap": ["--below", "49,90 EUR", "--rise", "5"],
         "elsewhere": ["--site", "other.example"],
         "yearly": ["--digest", "@yearly"],
@@ -121,7 +125,7 @@ def test_a_crawl_delivers_before_it_exits_and_the_next_one_what_is_left(machine,
         "/mug": product_page("MUG", "15.00", name=name),
         "/pot": product_page("POT", "60.00", stock="OutOfStock"),
     }
-    crawled = machine("crawl", shop.url, "--rate", 200)
+    crawled = machine("crawl", shop.url, "--rate", 200, "--tag", "Kitchen")
     assert hook.changes("all") == machine.changes()[2:]
     assert [[one["sku"] for one in hook.changes(rule)] for rule in list(rules)[1:]] == [["POT"], ["MUG"], [], []]
     signed = next(post for post in hook.posts if post.json["rule"] == "all")

@@ -1,9 +1,17 @@
 import json
 from contextlib import closing
 
+from confluent_kafka import TopicPartition
+from confluent_kafka.admin import AdminClient
+
 from evercrawl_core.contracts.codec import encode
+from evercrawl_core.contracts.records.notify_rules import NotifyRule
+from evercrawl_core.contracts.records.offers import Offer, OfferUpdate
 from evercrawl_core.contracts.records.requests import Access, Request, UrlKind
 from evercrawl_core.contracts.records.ticket import Ticket
+from evercrawl_core.contracts.topics import Topic, partition_of
+from evercrawl_core.runtime.dead_letters import letter_for
+from evercrawl_core.runtime.message import Message
 from faults.rig import SABOTAGE
 from faults.shops import TruthfulShop
 from support.command import eventually
@@ -64,3 +72,46 @@ def test_a_letter_is_shown_without_secrets_and_can_be_replayed_with_mended_bytes
     cluster("dlq", "replay", letter["id"], "--value", tmp_path / "mended")
     eventually(lambda: shop.paths)
     assert "no dead letter 9999" in cluster("dlq", "show", 9999, status=1).stderr
+
+
+def set_aside(cluster, service, topic, key, record, partition):
+    """Sends a good record, and the letter that a release with a bug would have made of it."""
+    offset = sum(one.partition() == partition for one in cluster.read(topic))
+    cluster.produce(topic, encode(record), key=key, partition=partition)
+    letter = letter_for(service, topic, partition, Message(offset, key.encode(), encode(record), {}), "a bug")
+    cluster.produce("dead-letters", encode(letter))
+
+
+def test_letters_of_the_catalogue_the_matcher_and_the_notifier(own_cluster, tmp_path):
+    cluster, mended = own_cluster, tmp_path / "mended"
+    cluster("init", "--partitions", 2)
+    cluster.services.start("writer")
+    cluster.produce("catalog", b'[{"id": "K1", "name": "Kettle"}, {"id": "T1"}]')
+    eventually(lambda: cluster.read("dead-letters"))
+    assert "entry 1" in json.loads(cluster("dlq", "show", 0).stdout)["record"]["faults"][0]
+    mended.write_text('{"id": "T1", "name": "Toaster"}')
+
+    rule = NotifyRule("drops", "edit", ["https://hooks.example/hunter2"], "whsec_hunter2")
+    site = "shop.example"
+    of_the_rule, of_the_site = partition_of(rule.name, 2), partition_of(site, 2)
+    old, new, other = (OfferUpdate(site, key, None, Offer(name=name)) for key, name in ("ax", "ay", "bz"))
+    set_aside(cluster, "notifier", Topic.NOTIFY_RULES, rule.name, rule, of_the_rule)  # 1, which will have expired
+    set_aside(cluster, "notifier", Topic.NOTIFY_RULES, rule.name, rule, of_the_rule)  # 2
+    set_aside(cluster, "matcher", Topic.OFFERS, "a", old, of_the_site)  # 3
+    set_aside(cluster, "matcher", Topic.OFFERS, "a", new, of_the_site)  # 4
+    set_aside(cluster, "matcher", Topic.OFFERS, "b", other, 1 - of_the_site)  # 5, in the wrong partition
+    admin = AdminClient(cluster.kafka.client_config())
+    (deletion,) = admin.delete_records([TopicPartition(cluster.kafka.name("notify-rules"), of_the_rule, 1)]).values()
+    deletion.result()
+
+    for command in (["show", 2], ["show", 2, "--raw"]):
+        shown = cluster("dlq", *command, text=False).stdout
+        assert b"drops" in shown and b"hunter2" not in shown
+    cluster("dlq", "replay", 0, "--value", mended)
+    assert "Dead letter 1 is not replayed" in cluster("dlq", "replay", "--all", status=1).stderr
+
+    assert [row["id"] for row in cluster.rows("dlq", "list", "--json")] == [1]
+    assert [(one.partition(), one.value()) for one in cluster.read("notify-rules")] == [(of_the_rule, encode(rule))] * 2
+    offers = [one.value() for one in cluster.read("offers") if one.partition() == of_the_site]
+    assert offers == [encode(one) for one in (old, new, new, other)]
+    eventually(lambda: [row["id"] for row in cluster.rows("catalog", "list", "--json")] == ["K1", "T1"])

@@ -24,7 +24,7 @@ def local_cluster(machine, *options):
             assert line, process.stderr.read()
             variables.update([shlex.split(line)[1].split("=", 1)])
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-        assert len(children) >= 10
+        assert len(children) >= 12
         yield Command(machine.folder, variables)
     finally:
         process.send_signal(signal.SIGINT)
@@ -43,6 +43,8 @@ def test_it_runs_until_ctrl_c_and_has_its_data_at_the_next_start(own_stack, mach
     first, second = new_shop().stock(10), new_shop().stock(10)
     with local_cluster(machine) as user:
         crawl(user, first)
+        replicas = {row["service"]: row["replicas"] for row in user.rows("status", "--json")[0]["inputs"]}
+        assert replicas["matcher"] == replicas["notifier"] == 1
         assert "running already" in machine("cluster", status=1).stderr
     with local_cluster(machine) as user:
         crawl(user, second)

@@ -2,6 +2,7 @@
 
 import json
 import signal
+from contextlib import closing
 
 import pytest
 
@@ -10,6 +11,7 @@ from evercrawl_core.contracts.service_names import RING
 from support.command import eventually, json_lines
 from support.manifests import rendered
 from support.prometheus import MONITORING, prometheus_for
+from support.receivers import HttpReceiver
 from support.shop import page, product_page
 
 
@@ -19,6 +21,10 @@ def await_data(prometheus, query):
         eventually(lambda: any(value >= 0 for _, value in prometheus.query(query)), 20, pause=1)
     except AssertionError:
         pytest.fail(f"no data for {query}")
+
+
+def services_in(prometheus, alert):
+    return {one["service"] for one in prometheus.firing(alert)}
 
 
 @pytest.mark.slow
@@ -51,19 +57,32 @@ def test_the_dashboard_has_data_and_alerts_fire_and_clear(own_cluster, new_shop,
         cluster("archive", tmp_path / "rules.yaml/not-a-folder", status=1)
         eventually(lambda: prometheus.firing("ArchiveBehind"))
 
+        assert prometheus.query('evercrawl_group_replicas{service=~"matcher|notifier"}') == []
+        off_the_ring = cluster.services.start("matcher", "notifier")
+        prometheus.scrape(cluster.replicas(""))
+        with closing(HttpReceiver()) as receiver:
+            receiver.status = 500
+            cluster("notify", "add", "all", "--to", receiver.url)
+            steady.set_price(0, "998.00")
+            cluster.crawl(steady)
+            eventually(lambda: prometheus.query('ALERTS{alertname="DestinationFailing"}'))
+        assert "a destination of the rule all is failing" in cluster("doctor").stdout
+
         dashboard = json.loads((MONITORING / "dashboard.json").read_text())
         queries = [target["expr"] for panel in dashboard["panels"] for target in panel["targets"]]
         queries.append(rendered("full", "ScaledObject")["fetcher"]["spec"]["triggers"][0]["metadata"]["query"])
         for query in queries:
             await_data(prometheus, query.replace("$namespace", "evercrawl").replace("$__rate_interval", "10m"))
 
-        stop_all(cluster.replicas("product-extractor"), 15)
+        stop_all([*cluster.replicas("product-extractor"), *off_the_ring], 15)
         cluster.send_seeds({"url": (late := new_shop().stock(30)).url, "rate": 100})
-        for alert in ("ConsumerLagGrowing", "NoConsumers"):
-            eventually(lambda: [one["service"] for one in prometheus.firing(alert)] == ["product-extractor"])  # noqa: B023
+        eventually(lambda: services_in(prometheus, "ConsumerLagGrowing") == {"product-extractor"})
+        eventually(lambda: services_in(prometheus, "NoConsumers") == {"product-extractor", "matcher", "notifier"})
         eventually(lambda: prometheus.query('max(evercrawl_lag_records{service="product-extractor"})') == [({}, 33)])
         assert "The product-extractor has no replicas" in cluster("status").stdout
         cluster.services.start("product-extractor")
+        eventually(lambda: services_in(prometheus, "ConsumerLagGrowing") == {"matcher", "notifier"})
+        cluster.services.start("matcher", "notifier")
         eventually(lambda: prometheus.query("max(evercrawl:lag_records)") == [({}, 0)])
         eventually(lambda: not prometheus.firing("ConsumerLagGrowing") and not prometheus.firing("NoConsumers"))
         assert cluster.ended_runs(late)[0]["state"] == "complete"

@@ -43,7 +43,15 @@ def test_status_tells_a_fetcher_that_is_short_of_capacity_from_the_shops_pace(ow
     found = eventually(lambda: (one := json.loads(cluster("status", "--json").stdout))["bottleneck"]["service"] and one)
     assert found["bottleneck"]["service"] == "fetcher"
     assert {row["service"]: row["replicas"] for row in found["inputs"]}["writer"] == 1
-    assert "one of url-filter" in cluster("config", "set", "concurrency:scheduler", 1, status=2).stderr
+    for service in ("scheduler", "matcher", "notifier"):
+        assert "one of url-filter" in cluster("config", "set", f"concurrency:{service}", 1, status=2).stderr
+
+    # The crawl has filled their topics, and nobody has asked for them.
+    assert not {"matcher", "notifier"} & {row["service"] for row in found["inputs"]}
+    assert "no matcher runs" in cluster("doctor").stdout
+    cluster("catalog", "apply", "-", input="id,name\n1,Kettle\n")
+    assert "The matcher has no replicas" in cluster("status").stdout
+    assert "there is a catalogue, and no matcher" in cluster("doctor", status=1).stdout
 
 
 def test_a_busy_replica_has_few_connections_to_redis(cluster, new_shop):

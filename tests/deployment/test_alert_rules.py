@@ -1,4 +1,4 @@
-"""`promtool test rules` shows each alert firing, and staying quiet. Each case is an hour of samples, a minute apart."""
+"""`promtool test rules` shows each alert firing, and staying quiet. A case has a sample for each minute."""
 
 import json
 import subprocess
@@ -12,6 +12,7 @@ from support.tools import fetch_prometheus
 pytestmark = [pytest.mark.slow, pytest.mark.untimed]
 ALERTS = [rule["alert"] for group in rules()["groups"] for rule in group["rules"] if "alert" in rule]
 WRITER = '{service="writer", topic="pages"}'
+NOTIFIER = '{service="notifier", topic="price-changes"}'
 WELL = {
     "lag_measured_at_seconds{}": "0+60x60",
     f"lag_records{WRITER}": "20x60",
@@ -32,6 +33,7 @@ WELL = {
     'redis_up{server="redis"}': "1x60",
     "under_replicated_partitions{}": "0x60",
     "cassandra_nodes_down{}": "0x60",
+    'failing_destinations{pod="a"}': "0x60",
     "archive_age_seconds{}": "21600+60x60",
     'fetches_total{outcome="fetched"}': "0+10000x60",
     "refetches_total{}": "0+1x60",
@@ -67,6 +69,25 @@ CASES = {
     "no seed has work": (
         {"working_seeds{}": "0x60", 'fetches_total{outcome="fetched"}': "9x60", "refetches_total{}": "0x60"},
         [],
+    ),
+    "a receiver was down for half an hour": ({'failing_destinations{pod="a"}': "0x30 1x29"}, []),
+    "a new notifier goes through a month of changes": (
+        {
+            f"lag_records{NOTIFIER}": "9000-10x60",
+            f"lag_age_seconds{NOTIFIER}": "2500000x60",
+            f"lag_retention_seconds{NOTIFIER}": "2592000x60",
+        },
+        [],
+    ),
+    "the matcher has died": ({'group_replicas{service="matcher"}': "1x30 0x29"}, ["NoConsumers"]),
+    "the notifier hangs": (
+        {name.replace(WRITER, NOTIFIER): values for name, values in STUCK.items()}
+        | {'group_replicas{service="notifier"}': "1x60"},
+        ["ConsumerLagGrowing", "StageStalled"],
+    ),
+    "a receiver stays down while another notifier takes over": (
+        {'failing_destinations{pod="a"}': "1x30 stale", 'failing_destinations{pod="b"}': "0x32 1x27"},
+        ["DestinationFailing"],
     ),
     "too few replicas": (GROWING, ["ConsumerLagGrowing"]),
     "its database is down": (STUCK, ["ConsumerLagGrowing", "StageStalled"]),

@@ -97,7 +97,7 @@ def test_secrets_and_rights_go_only_to_the_pods_that_need_them(overlay):
     workloads |= {name: one["spec"]["jobTemplate"] for name, one in rendered(overlay, "CronJob").items()}
     workloads = {name: one for name, one in workloads.items() if name != "redis"}
     fetchers = {"fetcher", "renderer"}
-    assert mounting("evercrawl-key") == setting("EVERCRAWL_KEY_FILE") == {"scheduler", *fetchers}
+    assert mounting("evercrawl-key") == setting("EVERCRAWL_KEY_FILE") == {"scheduler", "notifier", *fetchers}
     assert mounting("evercrawl-fetcher-secrets") == setting("EVERCRAWL_SECRETS_FILE") == fetchers
     assert secrets_in(workloads["fetcher"])["evercrawl-fetcher-secrets"]["optional"]
     assert setting("EVERCRAWL_BROWSER_SANDBOX") == {"renderer"}
@@ -130,8 +130,19 @@ def test_the_api_has_a_service_and_the_archive_a_cron_job_with_the_others_secret
     assert all(archive[name] == init[name] for name in ("env", "envFrom", "volumeMounts", "securityContext"))
 
 
-def test_fetchers_reach_no_private_address():
-    policy = rendered("production", "NetworkPolicy")["fetchers"]["spec"]
+@pytest.mark.parametrize(
+    ("name", "selector", "own_servers"),
+    [
+        ("fetchers", {"matchExpressions": [{"key": "app", "operator": "In", "values": ["fetcher", "renderer"]}]}, []),
+        (
+            "notifier",
+            {"matchLabels": {"app": "notifier"}},
+            [{"app": "cassandra"}, {"cassandra.datastax.com/cluster": "evercrawl"}],
+        ),
+    ],
+)
+def test_who_calls_out_reaches_no_private_address(name, selector, own_servers):
+    policy = rendered("production", "NetworkPolicy")[name]["spec"]
     peers = [peer for rule in policy["egress"] for peer in rule.get("to", [])]
     blocks = [peer["ipBlock"] for peer in peers if "ipBlock" in peer]
 
@@ -141,13 +152,12 @@ def test_fetchers_reach_no_private_address():
 
         return any(is_in(block["cidr"]) and not any(map(is_in, block.get("except", []))) for block in blocks)
 
-    assert policy["podSelector"]["matchExpressions"][0]["values"] == ["fetcher", "renderer"]
+    assert policy["podSelector"] == selector
+    assert "ports" not in policy["egress"][-1], "shops, webhooks and mail servers listen on any"
     assert all(map(is_open, ("203.0.113.9", "2001:db8::1")))
     assert not any(map(is_open, ("10.96.0.1", "172.20.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "fd00::1")))
-    assert [peer["podSelector"]["matchLabels"]["app"] for peer in peers if "podSelector" in peer] == [
-        "kafka",
-        "config-redis",
-    ]
+    servers = [peer["podSelector"]["matchLabels"] for peer in peers if "podSelector" in peer]
+    assert servers == [{"app": "kafka"}, {"app": "config-redis"}, *own_servers]
 
 
 def test_keda_scales_what_it_should_with_parameters_that_it_knows(outside_data):
@@ -206,4 +216,4 @@ def test_compose_accepts_its_file_and_shares_one_key():
         for volume in service.get("volumes", [])
         if volume["source"] == "key" and service["environment"]["EVERCRAWL_KEY_FILE"].startswith(volume["target"])
     }
-    assert may_write == {"init": True, "scheduler": False, "fetcher": False, "cli": False}
+    assert may_write == {"init": True, "scheduler": False, "fetcher": False, "notifier": False, "cli": False}

@@ -9,6 +9,7 @@ from itertools import pairwise
 from evercrawl_core.contracts.codec import Decoder
 from evercrawl_core.contracts.records.price_changes import Change
 from evercrawl_core.runtime.kafka.lag import LagMeter
+from evercrawl_store.catalog_views import why_behind
 from faults.shops import RATE, RETRY_AFTER
 from support.command import eventually
 
@@ -43,14 +44,19 @@ class Findings:
     lost: int = 0
     doubled: int = 0
     days: int = 0
+    matches: int = 0
+    notified: int = 0
+    notified_again: int = 0
     problems: list = field(default_factory=list)
     costs: dict = field(default_factory=lambda: defaultdict(Cost))
 
 
 def check(rig, runs):
     found = Findings()
+    if rig.catalog:
+        check_caught_up(found, rig, "matcher", "writer")  # a late match may add an undercut to the changes
     history, latest = (by_site(rig.cluster.export(None, *option)) for option in (["--history"], []))
-    changes = by_site(rig.cluster.rows("changes", "--json"))
+    changes = by_site(log := rig.cluster.rows("changes", "--json"))
     published = {Decoder().decode(message.value(), Change).id for message in rig.cluster.read("price-changes")}
     if published != {change["id"] for own in changes.values() for change in own}:
         found.problems.append("the changes on the topic are not those that were stored")
@@ -58,7 +64,15 @@ def check(rig, runs):
         found.days = len(rig.edited.days)
         found.problems += rig.edited.problems(history, latest, changes)
     if "monitor" in rig.services:
-        check_monitor(found, rig)
+        check_caught_up(found, rig, "monitor")
+    if rig.catalog:
+        offers = [row for shop in rig.shops for row in latest[shop.site]]
+        found.matches = sum(map(len, rig.catalog.true_matches(offers).values()))
+        found.problems += rig.catalog.problems(offers)
+    if rig.webhook:
+        found.problems += rig.webhook.problems(log)
+        found.notified = len(rig.webhook.received)
+        found.notified_again = rig.webhook.received.total() - found.notified
     for shop in rig.shops:
         check_changes(found, shop, changes[shop.site], history[shop.site])
         own = [run for run in runs if run["site"] == shop.site]
@@ -105,7 +119,8 @@ def check_stored(found, shop, runs, history, latest):
 def check_changes(found, shop, changes, history):
     """Each answer has a new price. So an offer's changes form a chain through all of its stored prices."""
     prices = {}
-    for change in sorted(changes, key=lambda change: int(change["new"]["price"])):
+    of_prices = (change for change in changes if change["kind"] != "undercut")
+    for change in sorted(of_prices, key=lambda change: int(change["new"]["price"])):
         chain = prices.setdefault(change["offer_id"], [None])
         if (change["old"] and change["old"]["price"]) != chain[-1]:
             found.problems.append(f"{shop.site}: a change does not start where the last one ended: {change}")
@@ -114,14 +129,19 @@ def check_changes(found, shop, changes, history):
         found.problems.append(f"{shop.site}: no change tells of {len(untold)} prices, such as {untold[0]['price']}")
 
 
-def check_monitor(found, rig):
+def check_caught_up(found, rig, *services):
+    def has_no_lag():
+        return not any(any(lag.waiting) for lag in meter.measure() if lag.service in services)
+
+    def is_idle():
+        """A catalogue's edit gives the matcher work that shows in no lag, and that work gives the writer more."""
+        return has_no_lag() and ("matcher" not in services or (not why_behind(rig.cluster.store) and has_no_lag()))
+
     with closing(LagMeter(rig.cluster.kafka)) as meter:
         try:
-            eventually(
-                lambda: not any(any(lag.waiting) for lag in meter.measure() if lag.service == "monitor"), pause=2
-            )
+            eventually(is_idle, pause=2)
         except AssertionError:
-            found.problems.append("the monitor did not catch up")
+            found.problems.append(f"the {' or the '.join(services)} did not catch up")
 
 
 def check_politeness(found, shop, rig):

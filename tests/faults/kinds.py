@@ -12,14 +12,17 @@ import redis
 
 from evercrawl.local_cluster.process import is_listening
 from evercrawl_core.contracts.codec import MARKER, current_schema
-from faults.rig import SERVICES
+from faults.rig import FOLLOWERS, SERVICES
 from faults.shops import RATE
 from support.command import eventually
+from support.replica_metrics import metric
 
 AFTER_A_DEATH, AFTER_A_CLEAN_STOP = 30, 5
 PAST_THE_SESSION = 20
 BROKER_DOWN, SHORTEST_START = 32, 2
 POISONED = ("seeds", "frontier", "requests", "responses", "links", "pages", "products", "status")
+POISONED += ("offers", "catalog", "matches", "notify-rules")
+WORK_DONE = {"matcher": "evercrawl_matched_offers_total", "notifier": "evercrawl_notifications_total"}
 
 
 def kill(*processes):
@@ -37,32 +40,39 @@ def stop(event, *processes):
             event.problems.append(f"{process.name} stopped with status {status}")
 
 
-def freeze(process, seconds):
-    process.send(signal.SIGSTOP)
+def freeze(*processes, seconds):
+    for process in processes:
+        process.send(signal.SIGSTOP)
     time.sleep(seconds)
     woke_at = time.time()
-    process.send(signal.SIGCONT)
+    for process in processes:
+        process.send(signal.SIGCONT)
     return woke_at
 
 
 def a_replica(rig, event, dice, service=None):
     # Schedulers and fetchers hold the state, so they are hit most.
-    event.target = service or dice.choice([*SERVICES, "scheduler", "fetcher"])
+    event.target = service or dice.choice([*(one for one in SERVICES if one not in FOLLOWERS), "scheduler", "fetcher"])
     event.longest_stall, event.disturbs_fetchers = AFTER_A_DEATH, event.target == "fetcher"
     return dice.choice(rig.replicas(event.target))
 
 
+def busiest_followers(rig):
+    """A matcher and a notifier. No crawl waits for them, so they are hit together with another replica."""
+    return [max(rig.replicas(one), key=partial(metric, name=WORK_DONE[one])) for one in FOLLOWERS]
+
+
 def kill_replica(rig, event, dice, service=None):
-    kill(a_replica(rig, event, dice, service))
+    kill(a_replica(rig, event, dice, service), *busiest_followers(rig))
     rig.probe(event)
     time.sleep(dice.choice([0, 5, PAST_THE_SESSION]))
-    rig.cluster.services.start(event.target)
+    rig.cluster.services.start(event.target, *FOLLOWERS)
 
 
 def freeze_replica(rig, event, dice):
     replica = a_replica(rig, event, dice)
     rig.probe(event)
-    woke_at = freeze(replica, PAST_THE_SESSION + dice.random() * 5)
+    woke_at = freeze(replica, *busiest_followers(rig), seconds=PAST_THE_SESSION + dice.random() * 5)
     event.woke_at = woke_at if event.target == "fetcher" else None
 
 
@@ -118,7 +128,7 @@ def scale(rig, event, dice):
 def rolling_restart(rig, event, dice):
     event.longest_stall = AFTER_A_CLEAN_STOP
     services = dice.sample(SERVICES, len(SERVICES))
-    for group in (services[:4], services[4:]):  # Deployments roll side by side
+    for group in (services[:5], services[5:]):  # Deployments roll side by side
         for old in zip(*map(rig.replicas, group), strict=False):
             rig.cluster.services.start(*group)
             stop(event, *old)
@@ -199,7 +209,7 @@ def kill_redis(rig, event, dice):
 
 def freeze_redis(rig, event, dice):
     rig.probe(event)
-    freeze(a_redis(rig, event, dice), 8)
+    freeze(a_redis(rig, event, dice), seconds=8)
 
 
 def empty_redis(rig, event, dice):

@@ -14,9 +14,11 @@ from evercrawl.local_cluster.process import free_ports
 from evercrawl.local_cluster.services import port_of
 from evercrawl_core.contracts.service_names import RING
 from evercrawl_core.errors import FatalError
+from faults.catalog import Catalog
 from faults.edits import EditedShop
 from faults.relay import Relay, RelayedServers
 from faults.shops import ENDLESS, RATE, TruthfulShop
+from faults.webhook import Webhook
 from support.command import eventually
 from support.modes import Cluster
 
@@ -25,7 +27,8 @@ STEADY_SHOPS, CRON_SHOPS, CRON_PRODUCTS = 6, 2, 3
 PARTITIONS = 4
 CLOSING_RATE = 100
 OFF_THE_PATH = ("api", "monitor")
-SERVICES = (*RING, *OFF_THE_PATH)
+FOLLOWERS = ("matcher", "notifier")  # of what the writer stores
+SERVICES = (*RING, *OFF_THE_PATH, *FOLLOWERS)
 
 
 @dataclass
@@ -43,8 +46,8 @@ class Event:
 
 
 class Rig(ExitStack):
-    def __init__(self, programs, folder, *, servers=None, bug="", seed=1):
-        """On given `servers` it has one replica of each service of the ring."""
+    def __init__(self, programs, folder, *, servers=None, plus=(), bug="", seed=1):
+        """On given `servers` it has one replica of each service of the ring, `plus` those named."""
         super().__init__()
         self.events = []
         self.companions = []
@@ -66,7 +69,7 @@ class Rig(ExitStack):
             }
             self.callback(self.cluster.close)
             self.callback(self._wake_everything)
-            self.services = RING if servers else SERVICES
+            self.services = (*RING, *plus) if servers else SERVICES
             self.cluster.start_all(1 if servers else 2, PARTITIONS, plus=self.services[len(RING) :])
             self._start_the_load()
             self.edited = None if servers else self.enter_context(closing(EditedShop(self.cluster, seed)))
@@ -83,7 +86,7 @@ class Rig(ExitStack):
         return shop
 
     def probe(self, event):
-        """A new seed must be accepted, and export must answer. It runs beside the fault."""
+        """A new seed must be accepted, and export must answer. It runs beside the fault, as does an edit."""
 
         def try_both():
             self.extra.append(shop := self.new_shop(2))
@@ -97,6 +100,7 @@ class Rig(ExitStack):
 
         if not event.is_a_companion:
             self.beside(try_both)
+            self.beside(self.catalog.edit)
             self.beside(lambda: (self.post_a_seed(event), self._call_the_api(event, "GET", "offers?limit=5")))
 
     def post_a_seed(self, event):
@@ -169,7 +173,12 @@ class Rig(ExitStack):
         self.throttling = self.new_shop(ENDLESS, throttles=True)
         self.cron = [self.new_shop(CRON_PRODUCTS) for _ in range(CRON_SHOPS)]
         self.stored_at = {shop.site: [] for shop in self.steady}  # when its run was seen to have more products
-        self._chores, self._pool = [], self.enter_context(ThreadPoolExecutor(4))
+        self._chores, self._pool = [], self.enter_context(ThreadPoolExecutor(5))
+        self.catalog = self.webhook = None
+        if "matcher" in self.services:
+            self.catalog = Catalog(self.cluster)
+        if "notifier" in self.services:
+            self.webhook = self.enter_context(closing(Webhook(self.cluster, self.shops)))
         self.cluster.send_seeds(*map(self._seed, self.shops))
         stop = threading.Event()
         watcher = threading.Thread(target=self._watch_the_store, args=(stop,), daemon=True)

@@ -5,7 +5,8 @@ import math
 import threading
 import time
 
-from support.shop import Reply, Shop, page, product_page
+from support.competitors import offer_page
+from support.shop import Reply, Shop, page
 
 RATE = 1  # two cores carry six servers, every replica, and their restarts
 ENDLESS = math.inf
@@ -13,6 +14,11 @@ LINKED_FROM_HOME = 25
 ANSWER_SECONDS = 0.4  # so that a fault finds fetches in flight
 RETRY_AFTER = 3
 THROTTLE_SECONDS = 40
+
+
+def gtin_of(number):
+    digits = f"952{number:09}"
+    return digits + str(-sum(int(digit) * (1, 3)[place % 2] for place, digit in enumerate(digits)) % 10)
 
 
 class TruthfulShop(Shop):
@@ -52,4 +58,6 @@ class TruthfulShop(Shop):
             links = [f"/p/{number + LINKED_FROM_HOME}"] * (number + LINKED_FROM_HOME < self.size)
             self._linked = max(self._linked, number + LINKED_FROM_HOME + 1)
         mark = "<!-- kills its parser -->" * (number == self._marked)
-        return Reply(product_page(sku, price, *links) + mark, delay=ANSWER_SECONDS)
+        return Reply(
+            offer_page(sku, f"Product {sku}", price, gtin13=gtin_of(number)) + page(*links) + mark, delay=ANSWER_SECONDS
+        )

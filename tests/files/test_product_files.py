@@ -143,6 +143,12 @@ def test_a_barcode_is_kept_without_its_zeros_or_with_a_wrong_check_digit(read):
     assert [product.gtin for product in found] == ["36000291452", "4006381333932", "4006380000000", "9780306406157"]
 
 
+def test_a_price_that_its_own_comma_split_is_no_brand(read):
+    cents, thousands, whole = read("id,name,price,brand\nA,Pot,12,50\nB,Pan,$1,299.00\nC,Cap,12.00,47\n")
+    assert "may be one price" in cents.message and "may be one price" in thousands.message
+    assert whole.brand == "47"
+
+
 def test_what_a_workbook_did_to_a_cell_is_named(read):
     rows = [["id", "name", "ean", "price"], [1, "A", 4.00638e12], [10**17 + 1, "B"], [3, "C", None, date(2027, 5, 12)]]
     for bad, words in zip(read(workbook(One=rows)), ("rounded", "too long to be exact", "is a date"), strict=True):
@@ -171,9 +177,10 @@ def test_the_given_currency_is_for_prices_that_name_none(read):
 
 def test_shopifys_variants_take_what_their_product_said(read):
     tee = Product("T-S", "Tee", "Acme", "036000291452", price=Decimal(20), options={"Size": "S"})
+    page = "<p>Soft, light</p>\n" * 9000
     assert read(
         "Handle,Title,Body (HTML),Vendor,Option1 Name,Option1 Value,Variant SKU,Variant Price,Variant Compare At Price,"
-        f'Variant Barcode,Image Src\ntee,Tee,"{"<p>a, b</p>' * 15000}\n\n",Acme,Size,S,T-S,20,25,\'036000291452,\n'
+        f'Variant Barcode,Image Src\ntee,Tee,"{page}",Acme,Size,S,T-S,20,25,\'036000291452,\n'
         "tee,,,,,M,,20,,,\ntee,,,,,,,,,,back.jpg\nmug,Mug,,,Title,Default Title,,5,,,\n"
     ) == [tee, replace(tee, id="tee/M", gtin=None, options={"Size": "M"}), Product("mug", "Mug", price=Decimal(5))]
 

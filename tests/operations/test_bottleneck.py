@@ -14,6 +14,11 @@ from evercrawl_core.runtime.kafka.lag import INPUTS, Lag
         ("product-extractor", "pages", {"replicas": 3}, 50, False, "one for each partition"),
         ("url-filter", "links", {"waiting": [900, 5, 5]}, 50, False, "in one partition"),
         ("writer", "products", {}, 0, False, "check Cassandra"),
+        ("writer", "catalog", {"waiting": [900]}, 50, False, "that topic has one partition"),
+        ("matcher", "offers", {}, 50, True, "up to 3"),
+        ("matcher", "offers", {"waiting": [900, 5, 5]}, 50, False, "whose sites"),
+        ("notifier", "notify-rules", {"waiting": [9, 0, 0]}, 1, False, "whose rules"),
+        ("notifier", "price-changes", {}, 0, False, "check Cassandra"),
         ("renderer", "render-requests", {"replicas": 0}, 0, True, "no replicas"),
     ],
 )

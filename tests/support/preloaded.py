@@ -12,6 +12,7 @@ for module in (
     "evercrawl.files.seed_files",
     "evercrawl.operations.diagnosis.explanation",
     "evercrawl_fetcher.fetcher",
+    "evercrawl_notifier.stages",
     "evercrawl_product_extractor.product_extractor",
     "evercrawl_raw_extractor.raw_extractor",
     "evercrawl_scheduler.partition.replica",

@@ -1,6 +1,7 @@
 """Cuts smaller tasks from a labelled set, so that the models also learn to do without rivals and word counts."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from dataclasses import replace
 from decimal import Decimal
 from random import Random
@@ -10,6 +11,7 @@ from training.matching.sets import Pairs, Task
 
 LARGEST_TINY = 30
 MOST_OFFERS = 4000
+MADE_SHARE = 0.3
 
 
 def thinned(task: Task, random: Random) -> Task:
@@ -28,6 +30,7 @@ def tiny_tasks(task: Task, compared: Pairs, count: int, random: Random) -> list[
     for product_id, offer_id in sorted(compared - task.gold):
         near[product_id].append(offer_id)
     sold = [product for product in task.products if product.id in right]
+    counts = Counter(word for product in task.products for word in product.name.lower().split())
     tasks = []
     for _ in range(count):
         products = random.sample(sold, min(round(LARGEST_TINY ** random.random()), len(sold)))
@@ -37,9 +40,25 @@ def tiny_tasks(task: Task, compared: Pairs, count: int, random: Random) -> list[
             for kind, share in ((right, 0.7), (near, 0.6))
             if kind[product.id] and random.random() < share
         }
-        part = _part(task, products, [_repriced(offers[one], random) for one in sorted(chosen)])
-        tasks.append(replace(part, sites=dict.fromkeys(chosen, "")))
+        shop = [offers[one] for one in sorted(chosen)]
+        for product in products:
+            if random.random() < MADE_SHARE:
+                shop += _near_miss(product, offers[random.choice(right[product.id])], counts, random)
+        shop = [_repriced(offer, random) for offer in shop]
+        tasks.append(_part(replace(task, sites=dict.fromkeys([one.id for one in shop], "")), products, shop))
     return tasks
+
+
+def _near_miss(product: Item, offer: Item, counts: Counter[str], random: Random) -> list[Item]:
+    """The product's own offer, with another word for the rarest one that they share."""
+    words = offer.name.lower().split()
+    shared = sorted(set(words).intersection(product.name.lower().split()))
+    rarest = min(shared, key=counts.__getitem__, default="")
+    if not rarest.isalpha() or len(rarest) < 3 or any(re.search(r"[a-z]-?\d|\d{4}", word) for word in words):
+        return []  # with a model code, it would still be the product
+    other = random.choice([word for word in counts if word.isalpha() and word not in words])
+    name = " ".join(other if word == rarest else word for word in words)
+    return [replace(offer, id=f"{offer.id} for {product.id}", name=name)]
 
 
 def _part(task: Task, products: list[Item], offers: list[Item]) -> Task:

@@ -7,7 +7,7 @@ spec:
   groups:
     - name: evercrawl
       rules:
-        # Each monitor measures every group.
+        # Each monitor measures every group, but not a matcher or a notifier that the installation has never used.
         - record: evercrawl:lag_records
           expr: max by (namespace, service, topic) (evercrawl_lag_records)
         - record: evercrawl:lag_age_seconds
@@ -18,6 +18,8 @@ spec:
           expr: max by (namespace, service, topic) (evercrawl_done_records)
         - record: evercrawl:group_replicas
           expr: max by (namespace, service) (evercrawl_group_replicas)
+        - record: evercrawl:failing_destinations
+          expr: sum by (namespace) (evercrawl_failing_destinations)
         - record: evercrawl:fetch_seconds
           expr: |
             (
@@ -73,8 +75,9 @@ spec:
             summary: "A run that was due {{ $value | humanizeDuration }} ago has not started"
             runbook: docs/operator-alerts.md#runlate
         - alert: UnreadDataNearRetention
+          # The notifier takes the changes themselves from Cassandra.
           expr: |
-            evercrawl:lag_age_seconds{service!="monitor"} / evercrawl:lag_retention_seconds > 0.5
+            evercrawl:lag_age_seconds{service!="monitor", topic!="price-changes"} / evercrawl:lag_retention_seconds > 0.5
           for: 1m
           labels: {severity: critical}
           annotations:
@@ -181,3 +184,12 @@ spec:
           annotations:
             summary: "No pass of the archive has succeeded for {{ $value | humanizeDuration }}"
             runbook: docs/operator-alerts.md#archivebehind
+        - alert: DestinationFailing
+          # The five minutes bridge a notifier's restart.
+          expr: |
+            max_over_time(evercrawl:failing_destinations[5m]) > 0
+          for: 60m
+          labels: {severity: warning}
+          annotations:
+            summary: "Notifications have been failing for an hour, at {{ $value }} of the destinations"
+            runbook: docs/operator-alerts.md#destinationfailing

@@ -7,5 +7,7 @@ replicas:
   - {name: raw-extractor, count: 2}
   - {name: product-extractor, count: 2}
   - {name: writer, count: 2}
+  - {name: matcher, count: 2}
+  - {name: notifier, count: 2}
   - {name: monitor, count: 2}
   - {name: api, count: 2}

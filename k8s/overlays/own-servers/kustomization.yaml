@@ -21,3 +21,9 @@ patches:
       - op: add
         path: /spec/egress/-
         value: {to: [{ipBlock: {cidr: 10.20.30.0/24}}], ports: [{port: 9093}, {port: 6379}]}
+  # Where the notifiers find those, and Cassandra.
+  - target: {kind: NetworkPolicy, name: notifier}
+    patch: |
+      - op: add
+        path: /spec/egress/-
+        value: {to: [{ipBlock: {cidr: 10.20.30.0/24}}], ports: [{port: 9093}, {port: 6379}, {port: 9042}]}

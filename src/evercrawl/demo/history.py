@@ -1,8 +1,9 @@
-"""Gives the demo shop a past: its pages of earlier days go through the extractor and the writer."""
+"""Gives a demo shop a past: its pages of earlier days go through the extractor and the writer."""
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
+from evercrawl.demo.products import Shop
 from evercrawl.demo.shop import demo_pages
 from evercrawl.embedded.database import Database
 from evercrawl_core.contracts.outcomes import Outcome
@@ -15,15 +16,13 @@ from evercrawl_core.seeds.validation import seed_id_of
 from evercrawl_core.web.urls import digest, site_of
 from evercrawl_extraction.observations import observe
 
-DAYS = 45
 
-
-async def write_history(database: Database, seed: Seed) -> None:
+async def write_history(database: Database, shop: Shop, seed: Seed, days: int) -> None:
     site, now = site_of(seed.url), datetime.now(UTC)
-    for days_ago in range(DAYS, 0, -1):
+    for days_ago in range(days, 0, -1):
         started = fetched = now - timedelta(days=days_ago)
         run_id, counts = f"{started:%Y%m%dT%H%M%SZ}-{digest(seed.url)[:12]}", Counter[str]()
-        for path, html in demo_pages(days_ago).items():
+        for path, html in demo_pages(shop, days_ago).items():
             fetched += timedelta(seconds=1)
             page = Page(Ticket(site, run_id, "", 0), seed.url + path[1:], fetched, "text/html", pack(html.encode()))
             found, _ = observe(page)

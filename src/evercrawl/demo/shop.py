@@ -1,4 +1,4 @@
-"""A small shop on loopback, with a product in each kind of markup, a sale, a dead link and a robots.txt."""
+"""Serves a small shop on loopback, with a dead link and a robots.txt."""
 
 import json
 import random
@@ -8,33 +8,11 @@ from contextlib import contextmanager
 from decimal import Decimal
 from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import NamedTuple
+
+from evercrawl.demo.products import Item, Shop
 
 
-class _Product(NamedTuple):
-    sku: str
-    name: str
-    price: str
-    was: str | None = None
-    stock: str = "InStock"
-
-
-_CATALOGUE = {
-    "coffee": [
-        _Product("COF-101", "Espresso blend, 1 kg", "21.90"),
-        _Product("COF-102", "Huila single origin, 250 g", "9.50", was="11.50"),
-        _Product("COF-103", "Decaf, 250 g", "7.80", stock="OutOfStock"),
-    ],
-    "brewing": [
-        _Product("BRW-201", "Hand grinder", "64.00", was="79.00"),
-        _Product("BRW-202", "Gooseneck kettle", "48.50"),
-        _Product("BRW-203", "Lever espresso machine", "1299.00", stock="PreOrder"),
-    ],
-    "cups": [_Product("CUP-301", "Stoneware mug", "8.50"), _Product("CUP-302", "Double-walled glass", "12.00")],
-}
-
-
-def _json_ld(product: _Product) -> str:
+def _json_ld(product: Item) -> str:
     offer = {"price": product.price, "priceCurrency": "EUR", "availability": f"https://schema.org/{product.stock}"}
     sale = {"priceSpecification": {"priceType": "https://schema.org/ListPrice", "price": product.was}}
     item = {
@@ -43,10 +21,11 @@ def _json_ld(product: _Product) -> str:
         "sku": product.sku,
         "offers": offer | (sale if product.was else {}),
     }
+    item |= {name: code for name in ("brand", "gtin", "mpn") if (code := getattr(product, name))}
     return f'<script type="application/ld+json">{json.dumps(item)}</script>'
 
 
-def _microdata(product: _Product) -> str:
+def _microdata(product: Item) -> str:
     return (
         f'<div itemscope itemtype="https://schema.org/Product"><meta itemprop="sku" content="{product.sku}">'
         f'<meta itemprop="name" content="{escape(product.name)}">'
@@ -56,13 +35,13 @@ def _microdata(product: _Product) -> str:
     )
 
 
-def _open_graph(product: _Product) -> str:
+def _open_graph(product: Item) -> str:
     tags = {"og:title": product.name, "product:retailer_item_id": product.sku, "product:price:amount": product.price}
     tags |= {"product:price:currency": "EUR", "product:availability": product.stock}
     return "".join(f'<meta property="{name}" content="{escape(value)}">' for name, value in tags.items())
 
 
-def _as_it_was(product: _Product, days_ago: int) -> _Product:
+def _as_it_was(product: Item, days_ago: int) -> Item:
     """Each price moves about once a week, and now and then a product sells out."""
     if not days_ago:
         return product
@@ -72,7 +51,7 @@ def _as_it_was(product: _Product, days_ago: int) -> _Product:
     return product._replace(price=f"{price:.1f}0", was=was, stock="OutOfStock" if dice.random() < 0.12 else "InStock")
 
 
-def demo_pages(days_ago: int = 0) -> dict[str, str]:
+def demo_pages(shop: Shop, days_ago: int = 0) -> dict[str, str]:
     """By path."""
 
     def page(title: str, body: str, links: list[str]) -> str:
@@ -81,22 +60,22 @@ def demo_pages(days_ago: int = 0) -> dict[str, str]:
 
     pages = {
         "/robots.txt": "User-agent: *\nDisallow: /account\n",
-        "/": page("The demo roastery", "", [*(f"/{name}" for name in _CATALOGUE), "/account", "/last-summer"]),
+        "/": page(shop.title, "", [*(f"/{name}" for name in shop.categories), "/account", "/last-summer"]),
     }
-    for category, products in _CATALOGUE.items():
+    for category, products in shop.categories.items():
         paths = [f"/{category}/{product.sku.lower()}" for product in products]
         pages[f"/{category}"] = page(category.title(), "", ["/", *paths])
         for index, (path, today) in enumerate(zip(paths, products, strict=True)):
             product = _as_it_was(today, days_ago)
-            markup = _json_ld if product.was else (_json_ld, _microdata, _open_graph)[index]
+            markup = (_json_ld, _microdata, _open_graph)[index] if shop.mixes_markup and not product.was else _json_ld
             pages[path] = page(product.name, f"{markup(product)}<p class=price>€{product.price}</p>", [f"/{category}"])
     return pages
 
 
 @contextmanager
-def demo_shop(address: str = "127.0.0.1", *, is_blocking: bool = False) -> Iterator[str]:
+def demo_shop(shop: Shop, *, is_blocking: bool = False) -> Iterator[str]:
     """Serves the shop, and gives its URL."""
-    pages = demo_pages()
+    pages = demo_pages(shop)
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -110,9 +89,9 @@ def demo_shop(address: str = "127.0.0.1", *, is_blocking: bool = False) -> Itera
         def log_message(self, format: str, *arguments: object) -> None:
             """The crawl's own progress is the thing to watch."""
 
-    with ThreadingHTTPServer((address, 0), Handler) as server:
+    with ThreadingHTTPServer((shop.address, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"http://{address}:{server.server_port}/"
+            yield f"http://{shop.address}:{server.server_port}/"
         finally:
             server.shutdown()

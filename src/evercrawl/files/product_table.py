@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from evercrawl.files.product_header import is_header, keys_of
 from evercrawl.files.product_rows import BadRow, Entry, Tell
-from evercrawl.files.shop_exports import shop_export_of
+from evercrawl.files.shop_exports import KeysByField, shop_export_of
 from evercrawl.files.table_cells import Row, Unreadable
 from evercrawl_core.catalog.products import id_of_row, product_of
 from evercrawl_core.catalog.signs import currencies_of
@@ -21,6 +21,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _NOT_A_WORD = re.compile(r"[\W\d]*|.{0,4}\d[\d\W]*(\w{1,3}|products|items|rows)?")
+_SPLIT_PRICE = re.compile(r"\D{0,4}[\d.]+(?<!\.\d\d)(?<!\.\d),(\d{1,2}|\d{3}(\.\d+)?)( ?[^\w\s])?")
 # These may well hold a date, or a formula that nobody needs.
 _LENIENT_FIELDS = ("quantity", "sale_start", "sale_end")
 
@@ -56,6 +57,7 @@ class _Table:
         self._columns = {name: self._names.index(name) for names in keys.values() for name in names}
         self._id_keys = keys["id"]
         self._lenient = {name for field in _LENIENT_FIELDS for name in keys.get(field, ())}
+        self._price_column = self._column_before_text(keys) if separator == "," else None
         self._shop_export = shop_export_of(self._names, keys, tell)
 
     def is_header(self, row: Row) -> bool:
@@ -80,6 +82,11 @@ class _Table:
         if fault := self._fault(row, named):
             return BadRow(row.place, id_of_row(named), fault)
         return row.place, named
+
+    def _column_before_text(self, keys: KeysByField) -> int | None:
+        """The price's, if the next is one in which a short number can only be the rest of a price."""
+        texts = {self._columns[key] for field in ("brand", "gtin", "site") for key in keys.get(field, ())}
+        return next((at for key in keys.get("price", ()) if (at := self._columns[key]) + 1 in texts), None)
 
     def _named(self, row: Row) -> dict[str, object]:
         cells, width = row.cells, len(row.cells)
@@ -117,4 +124,8 @@ class _Table:
         if self._separator and (len(row.cells) > self._max_width or any(row.cells[len(self._names) :])):
             counts = f"has {len(row.cells)} values, but the header has {len(self._names)}"
             return f"row: {counts}; put quotes around a value that holds {self._separator!r}"
+        if (at := self._price_column) is not None:
+            both = ",".join(map(str, row.cells[at : at + 2]))
+            if _SPLIT_PRICE.fullmatch(both):
+                return f"{self._names[at]}: {both} may be one price; put quotes around it, or write it with a point"
         return next((f"{name}: {cell.words}" for name, cell in named.items() if isinstance(cell, Unreadable)), None)

@@ -54,6 +54,35 @@ def commit_before_the_output():
     PageWriter.take = slow
 
 
+def keep_matches_back():
+    """Those of one product are remembered, and never sent."""
+    from evercrawl_matcher.site_matcher import SiteMatcher
+
+    send = SiteMatcher._send
+
+    async def forgetful(self, record):
+        if getattr(record, "product_id", None) != "4":
+            await send(self, record)
+
+    SiteMatcher._send = forgetful
+
+
+def take_a_refusal_for_a_delivery():
+    from evercrawl_notifier.delivery import delivery
+
+    try_to_send = delivery.try_to_send
+    failures = []
+
+    async def hopeful(*arguments):
+        """Only the first, since the checker waits for the last change."""
+        failure = await try_to_send(*arguments)
+        if failure and not failure.is_too_large:
+            failures.append(failure)
+        return None if failures == [failure] else failure
+
+    delivery.try_to_send = hopeful
+
+
 if "parsers.worker" in ARGUMENTS and os.environ.get("SABOTAGE_SERVICE") == "product-extractor":
     break_the_parser()
 elif " run " in ARGUMENTS:
@@ -62,3 +91,7 @@ elif " run " in ARGUMENTS:
         mark_before_the_ack()
     if BUG == "commit-before-output" and "writer" in ARGUMENTS:
         commit_before_the_output()
+    if BUG == "lose-output" and "matcher" in ARGUMENTS:
+        keep_matches_back()
+    if BUG == "lose-output" and "notifier" in ARGUMENTS:
+        take_a_refusal_for_a_delivery()

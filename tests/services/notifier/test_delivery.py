@@ -27,14 +27,14 @@ def in_a_loop(test):
 async def test_a_sale_that_is_found_over_hours_is_no_flood():
     rig, ids = Rig(), []
     await rig.add(HOOK, MAIL)
-    for turn in range(1000):
-        ids += await rig.put(*(change(new="5.00" if (turn, number) == (700, 3) else "45.00") for number in range(10)))
-        await rig.run(10, step=1 if turn < 3 else 10)
+    for turn in range(667):
+        ids += await rig.put(*(change(new="5.00" if (turn, number) == (500, 3) else "45.00") for number in range(15)))
+        await rig.run(15, step=1 if turn < 3 else 15)
     await rig.run(HOUR, step=60)
     assert rig.ids(HOOK) == ids and len(rig.sent(HOOK)) < 25
     assert max(len(message.bodies[0]) for _, message in rig.sent(HOOK)) <= messages.MAX_POST_BYTES
     mails = [message for _, message in rig.sent(MAIL)]
-    assert len(mails) <= 6 and sum(mail.count for mail in mails) == 10_000
+    assert len(mails) <= 6 and sum(mail.count for mail in mails) == len(ids) > 10_000
     assert rig.sent(HOOK)[0][0] <= 5 and rig.sent(MAIL)[0][0] <= 5
     last = mails[-1]
     assert "(-90.0%)" in last.bodies[0].splitlines()[0] and f"And {last.count - 20:,} more" in last.bodies[0]

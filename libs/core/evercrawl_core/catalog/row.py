@@ -49,4 +49,6 @@ def _present(value: object, field: str) -> object:
         is_nothing = len(text) <= _LONGEST_PLACEHOLDER and PLACEHOLDER.fullmatch(text)
         # NAN is a brand, and Blank a colour.
         return None if not text or (is_nothing and (not is_a_word or text.lower() in ("null", "none"))) else text
+    if isinstance(value, list) and not value:
+        return None
     return None if isinstance(value, float) and value != value else value  # pandas' empty cell

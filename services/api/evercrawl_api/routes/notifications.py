@@ -30,7 +30,6 @@ _BODY = {
         | dict.fromkeys(("drop", "rise", "digest", "timezone", "secret"), _TEXT)
         | {"undercut": {"type": "boolean"}},
     },
-    "example": {"to": ["https://hooks.example/prices"], "drop": "10%"},
 }
 _PUT_RESPONSES = RECEIPT_RESPONSES | {
     400: {"model": Problem, "description": "The body is not a JSON object"},

@@ -44,7 +44,8 @@ def cluster(
             servers = running.enter_context(Servers(programs, folder, nodes))
             services = running.enter_context(Services(folder, _variables(servers.variables, folder)))
             services.init("--partitions=6", f"--replication={nodes}")
-            services.start(*[*RING, *[ServiceName.RENDERER] * render, *[ServiceName.MONITOR] * monitor] * replicas)
+            asked_for = [ServiceName.RENDERER] * render + [ServiceName.MONITOR] * monitor
+            services.start(*[*RING, ServiceName.MATCHER, ServiceName.NOTIFIER, *asked_for] * replicas)
             exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in services.variables.items())
             (folder / "env").write_text(exports)
             print(exports, end="", flush=True)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(name="config", help="Change rates and concurrency while a cluster runs.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(metavar="NAME", help="rate:HOST, or concurrency:SERVICE.")]
+# These set their own pace, and never read the setting.
+_UNBOUNDED = (ServiceName.SCHEDULER, ServiceName.MATCHER, ServiceName.NOTIFIER, ServiceName.MONITOR, ServiceName.API)
 
 
 @app.command("list")
@@ -52,11 +54,7 @@ def _clean_name(name: str) -> str:
 
     if name.startswith(RATE_PREFIX):
         return RATE_PREFIX + host_of(url_argument(name.removeprefix(RATE_PREFIX), "NAME"))
-    bounded = [
-        service
-        for service in ServiceName
-        if service not in (ServiceName.SCHEDULER, ServiceName.MONITOR, ServiceName.API)
-    ]
+    bounded = [service for service in ServiceName if service not in _UNBOUNDED]
     if name not in [CONCURRENCY_PREFIX + service for service in bounded]:
         choices = f"{RATE_PREFIX}HOST, or {CONCURRENCY_PREFIX} and one of {', '.join(bounded)}"
         raise typer.BadParameter(f"it must be {choices}", param_hint="NAME")

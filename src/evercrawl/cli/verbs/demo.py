@@ -1,11 +1,17 @@
+import sys
 import tempfile
+from contextlib import redirect_stdout
+from io import BytesIO, TextIOWrapper
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from evercrawl.cli.printing import say
 from evercrawl_core.contracts.records.seeds import Seed
+
+OWN_HISTORY_DAYS, COMPETITORS_HISTORY_DAYS = 45, 2
 
 
 def demo(
@@ -13,37 +19,66 @@ def demo(
     opens: Annotated[bool, typer.Option("--open", help="The same, and open it in a browser.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The console's. Default: a free one.")] = 0,
 ) -> None:
-    """Crawl a bundled shop on loopback, and show its prices."""
-    from evercrawl.cli.crawl_report import crawl_and_report
-    from evercrawl.demo.shop import demo_shop
-
-    with demo_shop() as url, tempfile.TemporaryDirectory() as folder:
+    """Crawl a bundled shop and its two competitors on loopback, and show its prices and who is cheaper."""
+    with tempfile.TemporaryDirectory() as folder:
         if serves or opens:
-            _serve(url, Path(folder, "demo.db"), port, opens=opens)
+            _serve(Path(folder, "demo.db"), port, opens=opens)
         else:
-            crawl_and_report([Seed(url, rate=20)], Path(folder, "demo.db"), None)
+            _crawl_and_compare(Path(folder, "demo.db"))
 
 
-def _serve(url: str, db: Path, port: int, *, opens: bool) -> None:
+def _crawl_and_compare(db: Path) -> None:
+    """A pipe gets only the roastery's offers, as JSON Lines."""
+    import asyncio
+
+    from evercrawl.cli.comparison_report import report_comparison
+    from evercrawl.cli.crawl_report import crawl_and_report
+    from evercrawl.cli.store_choice import open_store
+    from evercrawl.demo.catalog import write_catalog
+    from evercrawl.demo.products import BEAN_BARN, KITCHEN_CORNER, ROASTERY
+    from evercrawl.demo.shop import demo_shop
+    from evercrawl.embedded.database import Database
+
+    with demo_shop(ROASTERY) as url:
+        crawl_and_report([Seed(url, rate=20)], db, None)
+    say("")
+    say("Say that this shop is yours, and its products your catalogue. Two competitors word them differently:")
+    with Database(db) as database:
+        asyncio.run(write_catalog(database))
+    with demo_shop(BEAN_BARN) as one, demo_shop(KITCHEN_CORNER) as other, redirect_stdout(TextIOWrapper(BytesIO())):
+        crawl_and_report([Seed(one, rate=50), Seed(other, rate=50)], db, None)
+    say("")
+    with open_store(db) as store, redirect_stdout(sys.stdout if sys.stdout.isatty() else sys.stderr):
+        report_comparison(store, None)
+
+
+def _serve(db: Path, port: int, *, opens: bool) -> None:
     import asyncio
 
     from evercrawl.cli.console_server import serve_until_stopped
+    from evercrawl.demo.catalog import write_catalog
     from evercrawl.demo.history import write_history
+    from evercrawl.demo.products import BEAN_BARN, KITCHEN_CORNER, ROASTERY
     from evercrawl.demo.shop import demo_shop
     from evercrawl.embedded.database import Database
     from evercrawl_core.runtime.settings import load_settings
 
-    with demo_shop("127.0.0.2") as second, demo_shop("127.0.0.3", is_blocking=True) as third:
-        seeds = [
-            Seed(url, "The demo roastery", "30 2 * * *", rate=5),
-            Seed(second, "A shop on a page budget", "0 */6 * * *", rate=5, max_pages=8),
-            Seed(third, "A shop that blocks robots", "0 8 * * 1", rate=5),
+    with (
+        demo_shop(ROASTERY) as url,
+        demo_shop(BEAN_BARN) as second,
+        demo_shop(KITCHEN_CORNER, is_blocking=True) as third,
+    ):
+        shops = [
+            (ROASTERY, Seed(url, ROASTERY.title, "30 2 * * *", rate=5)),
+            (BEAN_BARN, Seed(second, "A competitor on a page budget", "0 */6 * * *", rate=5, max_pages=8)),
+            (KITCHEN_CORNER, Seed(third, "A competitor that blocks robots", "0 8 * * 1", rate=5)),
         ]
         with Database(db) as database:
-            for seed in seeds:
+            for shop, seed in shops:
                 database.scheduler.submit(seed)
-            asyncio.run(write_history(database, seeds[0]))
-            asyncio.run(database.commit())
+                days = OWN_HISTORY_DAYS if shop is ROASTERY else COMPETITORS_HISTORY_DAYS
+                asyncio.run(write_history(database, shop, seed, days))
+            asyncio.run(write_catalog(database))
         settings = load_settings()
         own = {"allow_networks": [*settings.allow_networks, ip_network("127.0.0.0/30")], "api_token": None}
         serve_until_stopped(db, "127.0.0.1", port, settings.model_copy(update=own), opens=opens)

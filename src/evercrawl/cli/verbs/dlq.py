@@ -3,7 +3,7 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -52,7 +52,7 @@ def list_letters(
 @app.command()
 def show(
     number: Annotated[int, typer.Argument(metavar="ID", min=0)],
-    raw: Annotated[bool, typer.Option("--raw", help="Only the record's bytes, secrets and all.")] = False,
+    raw: Annotated[bool, typer.Option("--raw", help="Only the record's bytes, a seed's secrets too.")] = False,
     db: Db = None,
 ) -> None:
     """Print a dead letter with its record, as JSON."""
@@ -86,7 +86,11 @@ def replay(
         else:
             replays = log.replays()
             letters = (pair for pair in log.letters() if pair[0] not in replays)
-        _replay(log, (pair for pair in letters if service in (None, pair[1].service)), db)
+        wanted = (pair for pair in letters if service in (None, pair[1].service))
+        gone: list[int] = []
+        _replay(log, _with_secrets(log, wanted, gone), db)
+    if gone:
+        raise typer.Exit(1)
 
 
 @contextmanager
@@ -102,6 +106,25 @@ def _opened(db: Path | None) -> Iterator["DeadLetters"]:
 
         with closing(SqliteBackend(db or DEFAULT_DB, create=False)) as file:
             yield DeadLetterFile(file)
+
+
+def _with_secrets(
+    log: "DeadLetters", letters: Iterator[tuple[int, DeadLetter]], gone: list[int]
+) -> Iterator[tuple[int, DeadLetter]]:
+    """One whose secrets are gone holds up no other. Its id is added to `gone`."""
+    from evercrawl_core.runtime.kafka.dead_letter_topic import DeadLetterTopic, RecordGoneError, lacks_secrets
+
+    for number, letter in letters:
+        try:
+            if isinstance(log, DeadLetterTopic):
+                letter = log.with_secrets(letter)
+            elif lacks_secrets(letter):
+                raise RecordGoneError("One machine does not keep its secrets. Send it anew.")
+        except RecordGoneError as error:
+            say(f"Dead letter {number} is not replayed. {error}")
+            gone.append(number)
+        else:
+            yield number, letter
 
 
 def _replay(log: "DeadLetters", letters: Iterator[tuple[int, DeadLetter]], db: Path | None) -> None:
@@ -145,12 +168,16 @@ def _summary(number: int, letter: DeadLetter) -> dict[str, Any]:
 
 def _record(log: "DeadLetters", letter: DeadLetter) -> object:
     """None for bytes that are no record. They are not shown, since they may hold a secret."""
+    from evercrawl_core.catalog.entries import edit_from_text
+    from evercrawl_core.contracts.codec import MARKER
     from evercrawl_core.contracts.plain import to_plain
     from evercrawl_core.contracts.records.kinds import kinds_on
     from evercrawl_core.contracts.topics import Topic
     from evercrawl_core.seeds.secrets import without_secrets
 
     try:
+        if letter.topic == Topic.CATALOG and letter.value and not letter.value.startswith(MARKER):
+            return asdict(edit_from_text(letter.value))
         record: Any = log.decoder.decode(log.value_of(letter), *kinds_on(Topic(letter.topic)))
     except (BadRecordError, ValueError):
         return None

@@ -27,7 +27,7 @@ def _option(name: str, metavar: str, words: str) -> Any:
 def add(
     name: Name,
     to: Annotated[list[str], _option("--to", "URL...", "A webhook (http or https), or any URL of Apprise's.")],
-    more_urls: Annotated[Texts, typer.Argument(hidden=True, metavar="")] = None,
+    more_urls: Annotated[Texts, typer.Argument(hidden=True, metavar="URL")] = None,
     drop: Annotated[Texts, _option("--drop", "10%", "A price falls by at least this much.")] = None,
     rise: Annotated[Texts, _option("--rise", "10%", "A price rises by at least this much.")] = None,
     below: Annotated[Texts, _option("--below", "PRICE", 'A price gets below this, such as "49.90 EUR".')] = None,
@@ -53,6 +53,7 @@ def add(
     from evercrawl.cli.correction_delivery import correct, new_id
     from evercrawl.cli.notifier_requests import ask_the_notifier
     from evercrawl_core.notify.validation import InvalidRuleError, parse_rule, secret_to_make
+    from evercrawl_store.known_sites import why_unknown
 
     conditions = dict(drop=drop, rise=rise, below=below, kinds=kinds, undercut=undercut)
     sending = dict(to=[*to, *(more_urls or ())], secret=secret, digest=digest, timezone=timezone)
@@ -76,6 +77,8 @@ def add(
         say(f"{'Added' if receipt['is_new'] else 'Edited'} the rule {rule.name}. `evercrawl notify test` tries it.")
         if any(" " not in limit for limit in rule.below):
             say('A limit with no currency is in each offer\'s own. "49.90 EUR" would apply only to prices in euros.')
+        for words in filter(None, (why_unknown(store, site) for site in rule.sites[:20])):
+            say(f"The site {words} The rule applies once it is crawled.")
         show_the_key()
 
     correct(db, work, create=True)

@@ -32,8 +32,10 @@ def status(as_json: Annotated[bool, typer.Option("--json", help="One JSON object
             after, seconds = meter.measure(), time.monotonic() - started
     except UnavailableError as error:
         raise FatalError(f"{error}.") from None
+    done_before = {(lag.service, lag.topic): lag.done for lag in before}  # a first matcher may start meanwhile
     rates = {
-        (new.service, new.topic): max(new.done - old.done, 0) / seconds for old, new in zip(before, after, strict=True)
+        (lag.service, lag.topic): max(lag.done - done_before.get((lag.service, lag.topic), lag.done), 0) / seconds
+        for lag in after
     }
     verdict = find_bottleneck(after, rates, lateness)
     rows = [

@@ -10,6 +10,8 @@ LATE_SECONDS = 0.5
 MOST = 0.8
 _OFF_THE_PATH = "monitor"
 _OPTIONAL = "renderer"
+_NEED_CASSANDRA = ("writer", "matcher", "notifier")
+_IN_A_PARTITION = {"site": "sites", "name": "rules"}
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,13 @@ def _judge(lag: Lag, trouble: str, rate: float) -> Verdict:
         return Verdict(lag.service, helps, f"The {lag.service} {trouble}. {remedy}{why}.")
 
     if rate <= 0:
-        suspect = "Cassandra" if lag.service == "writer" else "Kafka"
+        suspect = "Cassandra" if lag.service in _NEED_CASSANDRA else "Kafka"
         return verdict(False, f": it finishes nothing. Read its log, and check {suspect} with `evercrawl doctor`")
+    spec = spec_of(lag.topic)
+    if spec.partitions == 1:
+        return verdict(False, ": that topic has one partition, which keeps its records in order")
     if lag.replicas >= len(lag.waiting):
         return verdict(False, ": it has one for each partition")
-    if max(lag.waiting) > MOST * sum(lag.waiting) and spec_of(lag.topic).key == "site":
-        return verdict(False, ": the work is in one partition, whose sites one replica serves")
+    if max(lag.waiting) > MOST * sum(lag.waiting) and (shared := _IN_A_PARTITION.get(spec.partition_by or spec.key)):
+        return verdict(False, f": the work is in one partition, whose {shared} one replica serves")
     return verdict(True, f", up to {len(lag.waiting)}")

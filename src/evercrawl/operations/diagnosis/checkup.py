@@ -14,10 +14,12 @@ from redis import RedisError, ResponseError
 from evercrawl_core.contracts.codec import bundled_schemas
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import MAX_PACKED_BYTES
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic, spec_of
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.installation import CONNECT_SECONDS, PublishedSchemas, check_installation, reach
+from evercrawl_core.runtime.kafka.lag import LagMeter
 from evercrawl_core.runtime.redis_servers import RedisName, RedisServer, bloom_key
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.seeds.encryption import Keyring
@@ -45,11 +47,17 @@ def check_up(settings: Settings) -> Iterator[Check]:
         "config-redis": partial(_redis, settings, "config_redis"),
         "secrets": partial(_secrets, settings),
     }
-    for name, findings in parts.items():
-        try:
-            yield from (Check(name, *finding) for finding in findings())
-        except (FatalError, UnavailableError, KafkaException, *DRIVER_ERRORS) as error:
-            yield Check(name, "failed", str(error))
+    checks = [check for name, findings in parts.items() for check in _checks(name, findings)]
+    yield from checks
+    if not any(one.result == "failed" and one.name in ("kafka", "cassandra") for one in checks):
+        yield from _checks("services", partial(_matcher_and_notifier, settings))
+
+
+def _checks(name: str, findings: Callable[[], Findings]) -> Iterator[Check]:
+    try:
+        yield from (Check(name, *finding) for finding in findings())
+    except (FatalError, UnavailableError, KafkaException, *DRIVER_ERRORS) as error:
+        yield Check(name, "failed", str(error))
 
 
 def _kafka(kafka: Kafka) -> Findings:
@@ -125,9 +133,32 @@ def _unreadable_secrets(store: Store) -> Findings:
             return
 
 
+def _matcher_and_notifier(settings: Settings) -> Findings:
+    """A crawl goes on without them, so nothing else would show that they are missing."""
+    with closing(LagMeter(Kafka.of(settings))) as meter:
+        replicas = {lag.service: lag.replicas for lag in meter.measure()}
+    with closing(cassandra_store(settings)) as store:
+        rules, has_catalog = list(store.notify_rules.listed()), not store.catalog.is_empty()
+    for service, work, has_work in (
+        (ServiceName.MATCHER, "a catalogue", has_catalog),
+        (ServiceName.NOTIFIER, "a notification rule", bool(rules)),
+    ):
+        if replicas.get(service):
+            yield "ok", f"replicas of the {service}: {replicas[service]}"
+        elif has_work:
+            yield "failed", f"there is {work}, and no {service}. Start one with `evercrawl run {service}`"
+        elif service in replicas:
+            yield "warning", f"the {service} has no replicas"
+        else:
+            yield "ok", f"no {service} runs, and only {work} would need one"
+    if failing := [rule["name"] for rule in rules if any(one["last_error"] for one in rule["destinations"])]:
+        yield "warning", f"a destination of the rule {failing[0]} is failing. `evercrawl notify list` says why"
+
+
 def _secrets(settings: Settings) -> Findings:
     if not settings.key_file.exists():
-        yield "warning", f"{settings.key_file} is not here. Only schedulers, fetchers and renderers need the key"
+        who = "schedulers, fetchers, renderers and notifiers"
+        yield "warning", f"{settings.key_file} is not here. Only {who} need the key"
         return
     Keyring(settings.key_file).encrypt(b"doctor", "doctor")
     yield "ok", f"{settings.key_file} holds a key"

@@ -6,6 +6,7 @@ from typing import Any
 
 from confluent_kafka import (
     Consumer,
+    ConsumerGroupState,
     ConsumerGroupTopicPartitions,
     IsolationLevel,
     KafkaError,
@@ -14,14 +15,22 @@ from confluent_kafka import (
 )
 from confluent_kafka.admin import AdminClient, ClusterMetadata, OffsetSpec  # type: ignore[attr-defined]
 
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import FETCHED_TOPICS, Topic, spec_of
 from evercrawl_core.errors import UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.progress import Checkpoint
 
 CALL_SECONDS = 10
-_NOT_IN_GROUPS = (Topic.CHANGELOG, Topic.SCHEMAS, Topic.DEAD_LETTERS, Topic.PRICE_CHANGES, Topic.OFFERS)
-INPUTS = [(service, topic) for topic in Topic if topic not in _NOT_IN_GROUPS for service in spec_of(topic).consumers]
+_NOT_IN_GROUPS = (Topic.CHANGELOG, Topic.SCHEMAS, Topic.DEAD_LETTERS)
+INPUTS = [
+    (service, topic)
+    for topic in Topic
+    for service in spec_of(topic).consumers
+    if topic not in _NOT_IN_GROUPS and service != "users"
+]
+# Every crawl fills their inputs, so a lag does not show that they are wanted. A record on these topics does.
+_WANTED_BY: dict[str, Topic] = {ServiceName.MATCHER: Topic.CATALOG, ServiceName.NOTIFIER: Topic.NOTIFY_RULES}
 Place = tuple[str, int]
 
 
@@ -51,13 +60,18 @@ class LagMeter:
         self.metadata = ClusterMetadata()
 
     def measure(self) -> list[Lag]:
+        """It leaves out a matcher or a notifier that has never run, and that nobody has asked for."""
         try:
             self.metadata = self._admin.list_topics(timeout=CALL_SECONDS)
             replicas = self._replicas()
             # The ends come last, so that no commit lies beyond them.
             commits = {(service, topic): self._commits(service, topic) for service, topic in INPUTS}
             starts, ends = self._offsets(OffsetSpec.earliest()), self._offsets(OffsetSpec.latest())  # type: ignore[no-untyped-call]
-            return [self._lag(*key, replicas[key[0]], points, starts, ends) for key, points in commits.items()]
+            return [
+                self._lag(service, topic, replicas.get(service, 0), points, starts, ends)
+                for (service, topic), points in commits.items()
+                if service in replicas or self._is_wanted(service, ends)
+            ]
         except KafkaException as error:
             raise UnavailableError(f"Kafka at {self._kafka.servers}: {error.args[0].str()}") from error
 
@@ -81,6 +95,10 @@ class LagMeter:
         done = sum(ends[place] for place in commits) - sum(waiting)
         return Lag(service, topic, replicas, waiting, max(ages.values(), default=0.0), done)
 
+    def _is_wanted(self, service: str, ends: dict[Place, int]) -> bool:
+        topic = _WANTED_BY.get(service)
+        return topic is None or any(ends[one.topic, one.partition] for one in self._partitions(topic))
+
     def _partitions(self, topic: Topic) -> list[TopicPartition]:
         name = self._kafka.name(topic)
         if name not in self.metadata.topics:
@@ -88,11 +106,12 @@ class LagMeter:
         return [TopicPartition(name, number) for number in self.metadata.topics[name].partitions]
 
     def _replicas(self) -> dict[str, int]:
-        services = {self._kafka.name(service): service for service, _ in INPUTS}
-        replicas = dict.fromkeys(services.values(), 0)
+        """Of the services that have a group, which outlasts its members."""
+        services, replicas = {self._kafka.name(service): service for service, _ in INPUTS}, {}
         for group, answer in self._admin.describe_consumer_groups(list(services), request_timeout=CALL_SECONDS).items():
             try:
-                replicas[services[group]] = len(answer.result().members)
+                if (found := answer.result()).state != ConsumerGroupState.DEAD:
+                    replicas[services[group]] = len(found.members)
             except KafkaException as error:
                 if error.args[0].code() != KafkaError.GROUP_ID_NOT_FOUND:
                     raise
