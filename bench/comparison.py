@@ -22,13 +22,13 @@ from speed.meters import peak_megabytes
 
 from evercrawl.embedded.database import Database
 from evercrawl.embedded.off_ring import OffRing
-from evercrawl.files.formats import json_lines
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.offers import Availability, Offer
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.web.urls import digest
+from evercrawl_files.formats import json_lines
 from evercrawl_store import tables
 from evercrawl_store.catalog_views import matches_of_site, why_behind
 from evercrawl_store.sqlite import SqliteBackend

@@ -47,7 +47,7 @@ def match_products(left: Sequence["Product"], right: Sequence["Product"]) -> lis
 
 
 def _products(side: str, rows: Iterable[Mapping[str, object]]) -> Iterator["Product"]:
-    from evercrawl.files.product_rows import BadRow, checked_products
+    from evercrawl_files.product_rows import BadRow, checked_products
 
     entries = [(f"{side}[{index}]", row) for index, row in enumerate(rows)]
     for product in checked_products(entries, lambda: entries, currency=None, ids_by_site=side == "right"):

@@ -13,12 +13,12 @@ import duckdb
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-from evercrawl.files.columns import HISTORY_COLUMNS
 from evercrawl.local_cluster.process import Process, free_ports, stop_all
 from evercrawl_core.contracts.codec import encode
 from evercrawl_core.contracts.packing import pack
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.ticket import Ticket
+from evercrawl_files.columns import HISTORY_COLUMNS
 from support.command import eventually
 from support.shop import Reply, product_page, variants_page, with_index
 from support.tools import fetch_minio

@@ -1,6 +1,6 @@
 """A seed's name and tags are for people, and change no crawl."""
 
-from evercrawl.files.seed_files import parse_seed_file
+from evercrawl_files.seed_files import parse_seed_file
 
 
 def test_seeds_with_other_labels_share_a_run_and_new_labels_start_none(machine, new_shop):

@@ -9,7 +9,7 @@ for module in (
     "evercrawl.embedded.job",
     "evercrawl.embedded.ring",
     "evercrawl.embedded.server",
-    "evercrawl.files.seed_files",
+    "evercrawl_files.seed_files",
     "evercrawl.operations.diagnosis.explanation",
     "evercrawl_fetcher.fetcher",
     "evercrawl_notifier.stages",

@@ -9,9 +9,9 @@ from typing import Any
 from evercrawl.cli.known_names import check_products
 from evercrawl.cli.printing import print_table, say, shortened
 from evercrawl.cli.sorting import in_natural_order, sorted_on_disk
-from evercrawl.files.output import Output
 from evercrawl_core.catalog.comparing import LeftOut, Row
 from evercrawl_core.errors import FatalError
+from evercrawl_files.output import Output
 from evercrawl_matching.price_comparison import comparison_of, is_undercut
 from evercrawl_matching.side_by_side import side_by_side
 from evercrawl_store.catalog_views import exchange_of, why_behind, with_offers

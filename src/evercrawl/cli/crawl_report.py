@@ -22,15 +22,15 @@ from evercrawl.cli.seeds_not_due import offers_of_seeds_not_due
 from evercrawl.embedded.database import Database
 from evercrawl.embedded.job import Job
 from evercrawl.embedded.ring import Ring
-from evercrawl.files.columns import OFFER_COLUMNS
-from evercrawl.files.formats import print_json_lines
-from evercrawl.files.output import Output
 from evercrawl.topology import stages_of_one_machine
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.runtime.logs import log_as_json
 from evercrawl_core.runtime.process_limits import raise_process_limits
 from evercrawl_core.runtime.settings import Settings, load_settings
 from evercrawl_core.seeds.validation import seed_id_of
+from evercrawl_files.columns import OFFER_COLUMNS
+from evercrawl_files.formats import print_json_lines
+from evercrawl_files.output import Output
 from evercrawl_store.documents import Document
 
 TABLE_ROWS = 200

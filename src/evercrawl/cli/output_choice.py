@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from evercrawl.cli.options import DEFAULT_DB
-from evercrawl.files.formats import Format, format_of
-from evercrawl.files.output import STANDARD_OUTPUT, Output
+from evercrawl_files.formats import Format, format_of
+from evercrawl_files.output import STANDARD_OUTPUT, Output
 
 _ENDINGS = ".jsonl, .json, .csv, .xlsx or .parquet"
 OutputFile = Annotated[
@@ -19,7 +19,7 @@ OutputFormat = Annotated[
 
 
 def choose_output(file: Path | None, format: Format | None, db: Path | None) -> Output:
-    from evercrawl.files.protected import refuse_if_protected
+    from evercrawl_files.protected import refuse_if_protected
 
     path = STANDARD_OUTPUT if file in (None, Path("-")) else file
     assert path

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from evercrawl.cli.printing import say
-from evercrawl.files.product_files import BadRow, read_products
 from evercrawl_core.contracts.records.catalog import Product
 from evercrawl_core.errors import FatalError
+from evercrawl_files.product_files import BadRow, read_products
 
 
 def read_and_tell(

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evercrawl.files.seed_files import parse_seed_file
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
 from evercrawl_core.seeds.validation import FIELDS, InvalidSeedError, id_of_rejected, parse_entry
+from evercrawl_files.seed_files import parse_seed_file
 
 URL = "https://shop.example/"
 values = st.recursive(

@@ -27,8 +27,8 @@ def archive(
     import asyncio
 
     from evercrawl.embedded.file_lock import lock_file
-    from evercrawl.files.protected import refuse_if_protected
     from evercrawl.operations.archive.archive_pass import ArchivePass
+    from evercrawl_files.protected import refuse_if_protected
 
     if "://" not in destination or destination.startswith("file://"):
         folder = unquote(urlsplit(destination).path) if "://" in destination else destination

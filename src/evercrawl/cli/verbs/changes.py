@@ -13,9 +13,9 @@ from evercrawl.cli.options import AsJson, Db, Since, Site, Until, cursor_argumen
 from evercrawl.cli.output_choice import OutputFile, OutputFormat, choose_output
 from evercrawl.cli.printing import print_table, printable, say
 from evercrawl.cli.store_choice import open_store
-from evercrawl.files.columns import CHANGE_COLUMNS
-from evercrawl.files.formats import Format
 from evercrawl_core.contracts.records.price_changes import ChangeKind
+from evercrawl_files.columns import CHANGE_COLUMNS
+from evercrawl_files.formats import Format
 
 if TYPE_CHECKING:
     from evercrawl_store.store import Store

@@ -12,11 +12,11 @@ import typer
 from evercrawl.cli.options import DEFAULT_DB, AsJson, Db
 from evercrawl.cli.printing import print_table, say
 from evercrawl.cli.store_choice import cluster_settings
-from evercrawl.files.formats import print_json_lines
 from evercrawl_core.contracts.records.dead_letters import DeadLetter
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.errors import BadRecordError
+from evercrawl_files.formats import print_json_lines
 
 if TYPE_CHECKING:
     from evercrawl_core.runtime.dead_letters import DeadLetters

@@ -4,7 +4,7 @@ import typer
 
 from evercrawl.cli.options import AsJson
 from evercrawl.cli.printing import print_table
-from evercrawl.files.formats import print_json_lines
+from evercrawl_files.formats import print_json_lines
 
 
 def doctor(as_json: AsJson = False) -> None:

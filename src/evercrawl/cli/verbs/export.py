@@ -6,7 +6,7 @@ from evercrawl.cli.known_names import check_site
 from evercrawl.cli.options import Db, Since, Site, Until, site_argument, span_arguments
 from evercrawl.cli.output_choice import OutputFile, OutputFormat, choose_output
 from evercrawl.cli.store_choice import open_store
-from evercrawl.files.columns import OFFER_COLUMNS
+from evercrawl_files.columns import OFFER_COLUMNS
 
 
 def export(

@@ -100,8 +100,8 @@ def _fetch(url: str, seed: Seed) -> "Response":
 
 
 def _seed_named(name: str | None, address: str, db: Path | None, *, fetches: bool) -> Seed:
-    from evercrawl.files.seed_files import read_seed_file
     from evercrawl_core.web.urls import host_of
+    from evercrawl_files.seed_files import read_seed_file
 
     if name is None:
         return Seed(address)

@@ -7,8 +7,8 @@ import typer
 from evercrawl.cli.known_names import run_named
 from evercrawl.cli.options import Db, url_argument
 from evercrawl.cli.store_choice import open_store
-from evercrawl.files.formats import print_json_lines
 from evercrawl_core.errors import FatalError
+from evercrawl_files.formats import print_json_lines
 
 app = typer.Typer(name="pages", help="Read the raw pages that a run stored.", no_args_is_help=True)
 Run = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, as `evercrawl runs` shows it.")]

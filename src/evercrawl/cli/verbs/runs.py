@@ -8,8 +8,8 @@ from evercrawl.cli.known_names import run_named
 from evercrawl.cli.options import AsJson, Db, Site, site_argument
 from evercrawl.cli.printing import counts_in_words, print_table, say
 from evercrawl.cli.store_choice import open_store
-from evercrawl.files.formats import print_json_lines
 from evercrawl_core.errors import FatalError
+from evercrawl_files.formats import print_json_lines
 
 if TYPE_CHECKING:
     from evercrawl.cli.correction_delivery import Delivery

@@ -9,9 +9,9 @@ from evercrawl.cli.seed_delivery import submit, warn_of_overridden_seeds
 from evercrawl.cli.seed_names import resolve_names
 from evercrawl.cli.seed_options import Watch, seeds_from, with_seed_options
 from evercrawl.cli.store_choice import cluster_settings, open_store
-from evercrawl.files.formats import print_json_lines
 from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
 from evercrawl_core.errors import FatalError
+from evercrawl_files.formats import print_json_lines
 
 app = typer.Typer(name="seeds", help="Add, list and steer the shops to watch.", no_args_is_help=True)
 Names = Annotated[list[str], typer.Argument(metavar="SEED...", help="Ids or URLs.")]
@@ -56,7 +56,7 @@ def apply(
 
     Invalid ones are named, and the others applied. Seeds that the file lacks stay.
     """
-    from evercrawl.files.seed_files import read_seed_file
+    from evercrawl_files.seed_files import read_seed_file
 
     entries = read_seed_file(file, say)
     if not entries:

@@ -7,9 +7,9 @@ from typing import Any
 
 from pyarrow import ArrowException, fs
 
-from evercrawl.files.whole_file import whole_file
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.secrets import without_credentials
+from evercrawl_files.whole_file import whole_file
 from evercrawl_store.documents import Document
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import pyarrow
 import pyarrow.parquet
 
-from evercrawl.files.parquet import ROW_GROUP, tables_of, write_tables
 from evercrawl.operations.archive.destination import ArchiveError, Destination, place_of
+from evercrawl_files.parquet import ROW_GROUP, tables_of, write_tables
 from evercrawl_store.documents import Document
 from evercrawl_store.offers import public
 from evercrawl_store.store import Store

@@ -7,8 +7,8 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from evercrawl.files.columns import Rows
-from evercrawl.files.csv_writer import write_csv
+from evercrawl_files.columns import Rows
+from evercrawl_files.csv_writer import write_csv
 
 
 class Format(StrEnum):
@@ -44,11 +44,11 @@ def write_as(format: Format, rows: Rows, out: BinaryIO, columns: Sequence[str]) 
         case Format.CSV:
             write_csv(rows, out, columns)
         case Format.XLSX:
-            from evercrawl.files.xlsx_writer import write_xlsx
+            from evercrawl_files.xlsx_writer import write_xlsx
 
             write_xlsx(rows, out, columns)
         case Format.PARQUET:
-            from evercrawl.files.parquet import tables_of, write_tables
+            from evercrawl_files.parquet import tables_of, write_tables
 
             write_tables(tables_of(rows, columns), out, columns)
 

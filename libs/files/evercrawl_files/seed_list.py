@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from evercrawl.files.csv_reader import SEPARATORS
-from evercrawl.files.table_cells import Cell, Row, Unreadable
 from evercrawl_core.seeds.fields import clean_url
 from evercrawl_core.seeds.typed_text import SPREADSHEET_ERROR, WIDE_SEPARATORS, split_urls, trimmed
 from evercrawl_core.seeds.validation import InvalidSeedError, excerpt
 from evercrawl_core.web.urls import MAX_URL_LENGTH, url_key
+from evercrawl_files.csv_reader import SEPARATORS
+from evercrawl_files.table_cells import Cell, Row, Unreadable
 
 _NEEDS_A_HEADER = "a table needs a header with a column called url"
 _MARKS = SEPARATORS + WIDE_SEPARATORS

@@ -8,10 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO
 
-from evercrawl.files.columns import Rows
-from evercrawl.files.formats import Format, json_lines, write_as
-from evercrawl.files.whole_file import append_lines, whole_file
 from evercrawl_core.errors import FatalError
+from evercrawl_files.columns import Rows
+from evercrawl_files.formats import Format, json_lines, write_as
+from evercrawl_files.whole_file import append_lines, whole_file
 
 STANDARD_OUTPUT = Path("/dev/fd/1")
 MAX_LINKS = 40

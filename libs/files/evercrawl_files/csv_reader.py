@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, tee
 
-from evercrawl.files.table_cells import Row
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.typed_text import trimmed
+from evercrawl_files.table_cells import Row
 
 SEPARATORS = ",;\t|"
 MAX_TITLE_LINES = 20

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import pyarrow
 import pyarrow.parquet
 
-from evercrawl.files.columns import COUNTS, FRACTIONS, HISTORY_COLUMNS, PRICES, TIMES, TRUTHS, Rows
+from evercrawl_files.columns import COUNTS, FRACTIONS, HISTORY_COLUMNS, PRICES, TIMES, TRUTHS, Rows
 
 ROW_GROUP = 5000
 _AMOUNT, _TEXT = pyarrow.decimal128(21, 6), pyarrow.string()

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
-from evercrawl.files import xlsx_writer
-from evercrawl.files.formats import Format, write_as
+from evercrawl_files import xlsx_writer
+from evercrawl_files.formats import Format, write_as
 
 COLUMNS = ["name", "options", "price"]
 texts = st.text('a1é=+-@ ,;|\t\r\n"\\', max_size=8)

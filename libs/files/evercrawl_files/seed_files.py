@@ -11,15 +11,15 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from evercrawl.files.csv_reader import MAX_TITLE_LINES, SEPARATORS, cells_of, csv_rows
-from evercrawl.files.seed_json import JSON_START, json_values
-from evercrawl.files.seed_list import column_entries, holds_a_url, list_entries
-from evercrawl.files.seed_table import is_header, table_entries
-from evercrawl.files.table_cells import Row
-from evercrawl.files.xlsx_limits import WorkbookLimits
 from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.validation import MAX_SEEDS_AT_ONCE, InvalidSeedError, parse_entry, seed_id_of
+from evercrawl_files.csv_reader import MAX_TITLE_LINES, SEPARATORS, cells_of, csv_rows
+from evercrawl_files.seed_json import JSON_START, json_values
+from evercrawl_files.seed_list import column_entries, holds_a_url, list_entries
+from evercrawl_files.seed_table import is_header, table_entries
+from evercrawl_files.table_cells import Row
+from evercrawl_files.xlsx_limits import WorkbookLimits
 
 MAX_FILE_BYTES = 64 * 2**20
 _YAML_URL = re.compile(r"\s*(- +)?url: ")
@@ -87,7 +87,7 @@ def _text_values(content: bytes, tell: Tell) -> Values:
 
 def _workbook_values(content: bytes, tell: Tell) -> Iterator[tuple[str, object]]:
     """Every sheet with a header. Where none has one, every sheet of URLs."""
-    from evercrawl.files.xlsx_reader import Workbook
+    from evercrawl_files.xlsx_reader import Workbook
 
     lists: list[tuple[str, Iterable[Row]]] = []
     has_a_table = False

@@ -11,12 +11,12 @@ from typing import Any
 
 from openpyxl import load_workbook
 
-from evercrawl.files.table_cells import Cell, Row, Unreadable
-from evercrawl.files.xlsx_limits import CheckedPackage, WorkbookLimits, too_large
-from evercrawl.files.xlsx_ranges import SheetRanges
 from evercrawl_core.catalog.fields import EXACT_IN_A_FLOAT
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.typed_text import trimmed
+from evercrawl_files.table_cells import Cell, Row, Unreadable
+from evercrawl_files.xlsx_limits import CheckedPackage, WorkbookLimits, too_large
+from evercrawl_files.xlsx_ranges import SheetRanges
 
 _UNCALCULATED = Unreadable("is a formula with no result; open the file in a spreadsheet, and save it")
 

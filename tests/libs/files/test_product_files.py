@@ -12,14 +12,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evercrawl.files.columns import OFFER_COLUMNS
-from evercrawl.files.formats import Format
-from evercrawl.files.output import Output
-from evercrawl.files.product_files import BadRow, read_products
 from evercrawl_core.catalog.products import product_of, product_of_offer
 from evercrawl_core.contracts.records.catalog import Product
 from evercrawl_core.contracts.records.offers import Quantity
 from evercrawl_core.errors import FatalError
+from evercrawl_files.columns import OFFER_COLUMNS
+from evercrawl_files.formats import Format
+from evercrawl_files.output import Output
+from evercrawl_files.product_files import BadRow, read_products
 
 EAN = "4006381333931"
 KETTLE = Product("1001", "Café kettle", gtin=EAN, price=Decimal("1299.00"), currency="EUR")

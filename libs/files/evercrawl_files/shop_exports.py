@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from evercrawl.files.product_rows import Tell
-from evercrawl.files.table_cells import Cell
 from evercrawl_core.catalog.fields import MAX_OPTIONS
 from evercrawl_core.catalog.keys import plain_key
+from evercrawl_files.product_rows import Tell
+from evercrawl_files.table_cells import Cell
 
 Named = dict[str, object]
 KeysByField = Mapping[str, Sequence[str]]

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from w3lib.encoding import read_bom
 
-from evercrawl.files.csv_reader import MAX_TITLE_LINES, SEPARATORS, cells_of, csv_rows, without_formula_guard
-from evercrawl.files.product_header import is_header, no_header
-from evercrawl.files.product_rows import BadRow, Entry, Tell
-from evercrawl.files.product_table import table_entries
-from evercrawl.files.seed_json import DECODER, JSON_START, json_values
-from evercrawl.files.table_cells import Cell, Row
-from evercrawl.files.xlsx_limits import WorkbookLimits
 from evercrawl_core.catalog.keys import meaning_of
 from evercrawl_core.errors import FatalError
+from evercrawl_files.csv_reader import MAX_TITLE_LINES, SEPARATORS, cells_of, csv_rows, without_formula_guard
+from evercrawl_files.product_header import is_header, no_header
+from evercrawl_files.product_rows import BadRow, Entry, Tell
+from evercrawl_files.product_table import table_entries
+from evercrawl_files.seed_json import DECODER, JSON_START, json_values
+from evercrawl_files.table_cells import Cell, Row
+from evercrawl_files.xlsx_limits import WorkbookLimits
 
 WORKBOOK_LIMITS = WorkbookLimits(unpacked_bytes=2**30, cells=40_000_000, elements=60_000_000)
 MAX_CELL_CHARACTERS = 2**24  # a shop's export has whole pages of HTML in a cell
@@ -71,7 +71,7 @@ def _csv_entries(top: list[str], rest: Iterator[str], tell: Tell) -> Iterator[En
 
 def _workbook_entries(file: Path, tell: Tell) -> Iterator[Entry]:
     """Of every sheet that shows and has a header."""
-    from evercrawl.files.xlsx_reader import Workbook
+    from evercrawl_files.xlsx_reader import Workbook
 
     has_a_table = False
     others: list[list[Cell]] = []

@@ -16,7 +16,7 @@ import openpyxl
 import pytest
 
 from evercrawl.cli.last_good_file import shortfall_of
-from evercrawl.files.whole_file import append_lines, whole_file
+from evercrawl_files.whole_file import append_lines, whole_file
 from support.command import json_lines, prices
 from support.modes import OneMachine
 from support.shop import Reply, Shop, page, product_page, variants_page, with_index
@@ -145,7 +145,7 @@ def test_a_signal_halfway_leaves_the_last_file(tmp_path, number):
     (file := tmp_path / "old.csv").write_text("the last good one")
     script = f"""
 import os, pathlib, signal
-from evercrawl.files.whole_file import whole_file
+from evercrawl_files.whole_file import whole_file
 signal.signal(signal.SIGINT, signal.default_int_handler)
 with whole_file(pathlib.Path({str(file)!r})) as out:
     out.write(bytes(100_000))

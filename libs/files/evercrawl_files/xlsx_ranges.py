@@ -8,8 +8,8 @@ from itertools import product
 from openpyxl.packaging.relationship import get_rels_path
 from openpyxl.utils.cell import range_boundaries
 
-from evercrawl.files.table_cells import Cell
-from evercrawl.files.xlsx_limits import MAX_HELD_ELEMENTS, CheckedPackage, too_large
+from evercrawl_files.table_cells import Cell
+from evercrawl_files.xlsx_limits import MAX_HELD_ELEMENTS, CheckedPackage, too_large
 
 _LINK_FORMULA = re.compile(r'=\s*HYPERLINK\(\s*"([^"]*)"\s*[,;)]', re.IGNORECASE)
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
-from evercrawl.files.product_header import is_header, keys_of
-from evercrawl.files.product_rows import BadRow, Entry, Tell
-from evercrawl.files.shop_exports import KeysByField, shop_export_of
-from evercrawl.files.table_cells import Row, Unreadable
 from evercrawl_core.catalog.products import id_of_row, product_of
 from evercrawl_core.catalog.signs import currencies_of
 from evercrawl_core.web.barcodes import gtin_14
+from evercrawl_files.product_header import is_header, keys_of
+from evercrawl_files.product_rows import BadRow, Entry, Tell
+from evercrawl_files.shop_exports import KeysByField, shop_export_of
+from evercrawl_files.table_cells import Row, Unreadable
 
 _SAMPLED_ROWS = 50
 _TOTAL = re.compile(

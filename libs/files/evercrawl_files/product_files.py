@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
-from evercrawl.files.product_formats import entries_of
-from evercrawl.files.product_rows import BadRow, Tell, checked_products, keep_quiet
 from evercrawl_core.contracts.records.catalog import Product
 from evercrawl_core.errors import FatalError
 from evercrawl_core.web.currencies import CURRENCIES
+from evercrawl_files.product_formats import entries_of
+from evercrawl_files.product_rows import BadRow, Tell, checked_products, keep_quiet
 
 __all__ = ["BadRow", "read_products"]
 

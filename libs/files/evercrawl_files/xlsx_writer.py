@@ -13,7 +13,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from evercrawl.files.columns import COUNTS, FRACTIONS, PRICES, TIMES, TRUTHS, Rows
+from evercrawl_files.columns import COUNTS, FRACTIONS, PRICES, TIMES, TRUTHS, Rows
 
 ROWS_PER_SHEET = 2**20 - 1  # below the header
 MAX_CELL_UNITS = 32_767  # of UTF-16, where a character takes one or two

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from evercrawl.files.csv_reader import SEPARATORS
-from evercrawl.files.placeholders import fault_in_cell
-from evercrawl.files.seed_list import fault_in_link, fault_in_url, holds_a_url, is_comment, lone_url
-from evercrawl.files.table_cells import Cell, Row, Unreadable
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.fields import FIELDS
 from evercrawl_core.seeds.typed_text import WIDE_SEPARATORS
 from evercrawl_core.seeds.validation import InvalidSeedError, excerpt, field_name, is_comment_field
+from evercrawl_files.csv_reader import SEPARATORS
+from evercrawl_files.placeholders import fault_in_cell
+from evercrawl_files.seed_list import fault_in_link, fault_in_url, holds_a_url, is_comment, lone_url
+from evercrawl_files.table_cells import Cell, Row, Unreadable
 
 
 def is_header(cells: Sequence[Cell]) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any, BinaryIO
 
-from evercrawl.files.columns import Rows
+from evercrawl_files.columns import Rows
 
 # Opened with another separator than ours, the quotes do not count: a cell may start after any such mark.
 _FORMULA = re.compile(

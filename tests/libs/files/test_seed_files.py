@@ -12,10 +12,10 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evercrawl.files.seed_files import parse_seed_file
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.validation import parse_entry
+from evercrawl_files.seed_files import parse_seed_file
 
 A, B = "https://a.example/", "https://b.example/"
 SHEET = "xl/worksheets/sheet1.xml"
