@@ -15,7 +15,18 @@ from evercrawl_api.answers import RefusedError, refusal
 from evercrawl_api.filters import refuse_unknown_parameters
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import PROBLEMS
-from evercrawl_api.routes import catalog, changes, comparison, corrections, notifications, offers, runs, seeds, shops
+from evercrawl_api.routes import (
+    catalog,
+    changes,
+    comparison,
+    corrections,
+    notifications,
+    offers,
+    runs,
+    seeds,
+    session,
+    shops,
+)
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.runtime.health import PROBES
 from evercrawl_core.runtime.logs import log, warn_rarely
@@ -36,6 +47,8 @@ def create_app(gateway: Gateway) -> FastAPI:
     checks = [token, Depends(refuse_unknown_parameters)]
     for module in (seeds, shops, runs, offers, corrections, changes, catalog, comparison, notifications):
         app.include_router(module.routes(gateway), prefix="/api", responses=PROBLEMS, dependencies=checks)
+
+    app.include_router(session.routes(), prefix="/api", responses=PROBLEMS, dependencies=checks)
 
     async def probe(request: Request) -> Response:
         status, body, content_type = gateway.health.probe(request.scope["path"])

@@ -1,7 +1,8 @@
-"""Lets in the holder of the token, and no page of another origin."""
+"""Lets in the holders of the tokens, and no page of another origin."""
 
 import hmac
 
+from pydantic import SecretStr
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -18,9 +19,10 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
+    def __init__(self, app: ASGIApp, token: SecretStr | None, read_token: SecretStr | None) -> None:
         self._app = app
         self._token = token
+        self._read_token = read_token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -30,11 +32,13 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        objection = self._objection(Headers(scope=scope)) if scope["path"].startswith("/api") else None
+        objection = self._objection(scope) if scope["path"].startswith("/api") else None
         await (objection or self._app)(scope, receive, send_guarded)
 
-    def _objection(self, headers: Headers) -> Answer | None:
-        host = headers.get("host", "")
+    def _objection(self, scope: Scope) -> Answer | None:
+        headers = Headers(scope=scope)
+        host, may_write = headers.get("host", ""), self._token is None or _bears(headers, self._token)
+        scope["state"] = {"has_token": self._token is not None, "may_write": may_write}
         if site := headers.get("sec-fetch-site"):
             is_foreign = site not in ("same-origin", "none")
         else:
@@ -45,9 +49,17 @@ class Guard:
             # Anyone can point a name of their own at loopback, and so become its origin.
             name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
             return None if is_loopback(name) else refusal(403, "Host", "must be loopback, as no token is set")
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), self._token.encode()):
+        if not (may_write or _bears(headers, self._read_token)):
             answer = refusal(401, "Authorization", "must be Bearer and the token of EVERCRAWL_API_TOKEN")
             answer.headers["www-authenticate"] = "Bearer"
             return answer
+        if not may_write and scope["method"] != "GET":
+            return refusal(403, "Authorization", "this token may only read")
         return None
+
+
+def _bears(headers: Headers, token: SecretStr | None) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    if token is None or scheme.lower() != "bearer":
+        return False
+    return hmac.compare_digest(given.strip().encode(), token.get_secret_value().encode())

@@ -14,6 +14,10 @@ DEFAULT_PORT = 8080
 def api_listener(host: str, port: int, settings: Settings) -> socket.socket:
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise FatalError("The API needs an extra: install evercrawl with [api].")
+    if settings.api_read_token and settings.api_token in (None, settings.api_read_token):
+        raise FatalError(
+            "EVERCRAWL_API_READ_TOKEN needs another token in EVERCRAWL_API_TOKEN, which may do everything."
+        )
     if not settings.api_token and not is_loopback(host):
         raise FatalError(f"Others could reach the API on {host}. Set EVERCRAWL_API_TOKEN, or use --host 127.0.0.1.")
     return listen_on(host, port)

@@ -148,7 +148,7 @@ class Receipt(Problem):
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {
     401: {"model": Problem, "description": "The token is missing or wrong"},
-    403: {"model": Problem, "description": "The call came from a page of another origin"},
+    403: {"model": Problem, "description": "The token may only read, or the call came from a page of another origin"},
     404: {"model": Problem, "description": "There is no such thing"},
     422: {"model": Problem, "description": "A parameter is wrong"},
     503: {"model": Problem, "description": "Kafka or the store is down"},

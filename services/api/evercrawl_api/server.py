@@ -18,7 +18,7 @@ GRACE_SECONDS = 5
 async def answer_until(
     is_stopping: Callable[[], bool], gateway: Gateway, listener: socket.socket, settings: Settings
 ) -> None:
-    app = Guard(create_app(gateway), settings.api_token.get_secret_value() if settings.api_token else None)
+    app = Guard(create_app(gateway), settings.api_token, settings.api_read_token)
     config = uvicorn.Config(
         app,
         log_config=None,

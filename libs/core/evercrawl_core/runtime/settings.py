@@ -60,6 +60,7 @@ class Settings(BaseSettings):
     page_days: Days = 30
     history_days: Days | None = None
     api_token: SecretStr | None = None
+    api_read_token: SecretStr | None = None
 
     @field_validator("kafka", "cassandra")
     @classmethod
@@ -108,7 +109,7 @@ class Settings(BaseSettings):
             raise ValueError("it must be one line of ASCII, with no space at either end")
         return text
 
-    @field_validator("api_token")
+    @field_validator("api_token", "api_read_token")
     @classmethod
     def _check_token(cls, token: SecretStr | None) -> SecretStr | None:
         if token is not None and not re.fullmatch(r"[!-~]+", token.get_secret_value().strip()):

@@ -81,4 +81,5 @@ def _serve(db: Path, port: int, *, opens: bool) -> None:
             asyncio.run(write_catalog(database))
         settings = load_settings()
         own = {"allow_networks": [*settings.allow_networks, ip_network("127.0.0.0/30")], "api_token": None}
+        own["api_read_token"] = None
         serve_until_stopped(db, "127.0.0.1", port, settings.model_copy(update=own), opens=opens)
