@@ -25,6 +25,17 @@ CREATE TABLE IF NOT EXISTS product_matches (
     PRIMARY KEY (product_id, offer)
 ) WITH comment = 'The same by product. `offer` is the site and the id of the offer';
 
+CREATE TABLE IF NOT EXISTS own_prices (
+    product_id text, at text, document text,
+    PRIMARY KEY (product_id, at)
+) WITH comment = 'Each price that a product of the catalogue has had';
+
+CREATE TABLE IF NOT EXISTS journal (
+    block text, name text, document text,
+    PRIMARY KEY (block, name)
+) WITH gc_grace_seconds = 10800
+AND comment = 'Which offers, products and matches have lately changed, for the index of the API. It replaces `labels`';
+
 CREATE TABLE IF NOT EXISTS notify_rules (
     shelf text, name text, document text,
     PRIMARY KEY (shelf, name)

@@ -192,7 +192,7 @@ def test_the_api_does_what_the_commands_do(mode, rivals):
         assert "entry 5, price" in answer.json()["message"]
         rows = compared(mode, lambda rows: "K1" in rows and rows["K1"]["offers"] == 2)
         assert {row["id"]: row for row in api.items("compare", limit=2)} == rows
-        assert {row["id"] for row in api.items("compare", undercut=True, limit=1)} == {"K1", "C1"}
+        assert {row["id"] for row in api.items("compare", standing="undercut", limit=1)} == {"K1", "C1"}
         kettle = offer_id(mode, one, "a")
         for product in ("K1", "T1", "H1"):
             assert api.post(f"matches/{one.site}/{kettle}/reject?id={product}").status_code == 200

@@ -27,3 +27,7 @@ TIMES = ("fetched_at", "delisted_at", "at", *(f"{side}_fetched_at" for side in _
 FRACTIONS = ("percent", "gap_percent", "score")
 COUNTS = ("offers", "rank", "in_review")
 TRUTHS = ("undercuts", *(f"{side}_without_tax" for side in _COMPARED))
+
+
+def flat_change(change: dict[str, Any]) -> dict[str, Any]:
+    return change | {f"{side}_{name}": value for side in ("old", "new") for name, value in (change[side] or {}).items()}

@@ -13,7 +13,7 @@ from evercrawl_core.web.currencies import CURRENCIES
 from evercrawl_files.product_formats import entries_of
 from evercrawl_files.product_rows import BadRow, Tell, checked_products, keep_quiet
 
-__all__ = ["BadRow", "read_products"]
+__all__ = ["BadRow", "read_products", "spared_ids"]
 
 
 def read_products(
@@ -34,6 +34,14 @@ def read_products(
             )
     except OSError as error:
         raise FatalError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def spared_ids(bad: list[BadRow], tell: Tell) -> set[str] | None:
+    """The products that stay though a file replaces the catalogue. None if all must."""
+    if all(row.id for row in bad):
+        return {str(row.id) for row in bad}
+    tell("Nothing is removed, since a bad row has no readable id and may be any product.")
+    return None
 
 
 @contextmanager

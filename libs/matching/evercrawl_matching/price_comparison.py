@@ -3,9 +3,16 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
+from enum import StrEnum, auto
 from typing import Any
 
 from evercrawl_core.catalog.comparing import Exchange, LeftOut, Row, percent_between
+
+
+class Standing(StrEnum):
+    UNDERCUT = auto()
+    CHEAPEST = auto()  # alone, or with others
+    UNCOMPARED = auto()
 
 
 def comparison_of(
@@ -38,6 +45,17 @@ def comparison_of(
 
 def is_undercut(comparison: Row) -> bool:
     return bool(comparison["rank"] and comparison["rank"] > 1)
+
+
+def standing_of(comparison: Row) -> Standing:
+    if is_undercut(comparison):
+        return Standing.UNDERCUT
+    return Standing.CHEAPEST if comparison["rank"] else Standing.UNCOMPARED
+
+
+def cheaper_sites(comparison: Row) -> set[str]:
+    own = Decimal(comparison["price"] or 0)
+    return {one["site"] for one in comparison["competitors"] if one["price"] and Decimal(one["price"]) < own}
 
 
 def _competitor(offer: Row, price: Decimal | LeftOut) -> dict[str, Any]:

@@ -17,7 +17,7 @@ _UNUSED = ("specifications", "conditional_prices", "price_evidence", "image", "u
 _SEVERAL = ""
 
 
-def side_by_side(read_offers: Callable[[], Iterable[Row]], exchange: Exchange, after: str = "") -> Iterator[Row]:
+def side_by_side(read_offers: Callable[[], Iterable[Row]], exchange: Exchange) -> Iterator[Row]:
     """By id. The offers are read twice, so that only those with a shared code are held."""
     sites: dict[str, str] = {}
     gtins: dict[str, str] = {}  # by MPN, where it has just one
@@ -30,11 +30,16 @@ def side_by_side(read_offers: Callable[[], Iterable[Row]], exchange: Exchange, a
     shared |= {gtin for mpn, gtin in gtins.items() if mpn in shared}
     groups = defaultdict[str, list[Row]](list)
     for offer, keys in _coded(read_offers()):
-        if (key := gtins.get(keys[0]) or keys[0]) in shared and _id_of(key) > after:
+        if (key := gtins.get(keys[0]) or keys[0]) in shared:
             groups[_id_of(key)].append({name: value for name, value in offer.items() if name not in _UNUSED})
     ids = sorted(key for key, offers in groups.items() if len({offer["site"] for offer in offers}) > 1)
     for start in range(0, len(ids), GROUPS_AT_ONCE):
         yield from _compared({key: groups.pop(key) for key in ids[start : start + GROUPS_AT_ONCE]}, exchange)
+
+
+def group_ids(offer: Row) -> list[str]:
+    """Those of the groups that it could be in."""
+    return [_id_of(key) for _, keys in _coded([offer]) for key in keys]
 
 
 def _compared(groups: dict[str, list[Row]], exchange: Exchange) -> Iterator[dict[str, Any]]:

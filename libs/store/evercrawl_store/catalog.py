@@ -6,13 +6,15 @@ product has the version at which it got its words.
 
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import fields
+from datetime import datetime
 from decimal import Decimal
 
 from evercrawl_core.contracts.records.catalog import Product
 from evercrawl_store.cells import Cell, Cells
-from evercrawl_store.documents import Document
+from evercrawl_store.documents import Document, rfc3339
+from evercrawl_store.journal import Journal, Note, Subject
 from evercrawl_store.partition_index import PartitionIndex
-from evercrawl_store.tables import BATCH, BUCKETS, CATALOG, CATALOG_STATE, Backend, Key, bucket_of
+from evercrawl_store.tables import BATCH, BUCKETS, CATALOG, CATALOG_STATE, OWN_PRICES, Backend, Key, bucket_of
 
 PRODUCT_FIELDS = tuple(field.name for field in fields(Product))
 _VERSION, _OWN_SHOP, _RATES = (("catalog", name) for name in ("version", "own shop", "rates"))
@@ -20,7 +22,9 @@ _CURRENCIES = "currencies"
 
 
 class Catalog:
-    def __init__(self, backend: Backend, partitions: PartitionIndex) -> None:
+    def __init__(self, backend: Backend, partitions: PartitionIndex, journal: Journal) -> None:
+        self._journal = journal
+        self._prices = Cells(backend, OWN_PRICES)
         self._partitions = partitions
         self._products = Cells(backend, CATALOG)
         self._state = Cells(backend, CATALOG_STATE)
@@ -29,7 +33,20 @@ class Catalog:
         return await self._products.fetch(_key(product_id))
 
     async def put(self, product_id: str, cell: Cell) -> None:
+        await self._journal.put(Note(Subject.PRODUCT, (product_id,), cell.stamp))
         await self._products.put(_key(product_id), cell.document, cell.stamp)
+
+    async def put_price(self, product: Document, at: datetime) -> None:
+        point = {"at": rfc3339(at), "price": product["price"], "currency": product["currency"]}
+        await self._prices.put((product["id"], str(point["at"])), point)
+
+    def prices(self, product_id: str) -> Iterator[Document]:
+        """Each that it has had, the newest first."""
+        return filter(None, (cell.document for _, cell in self._prices.scan([(product_id,)], descending=True)))
+
+    def cells(self, product_ids: Iterable[str] | None = None) -> Iterator[tuple[str, Cell]]:
+        """By id, with those that were removed."""
+        return self._products.scan(None if product_ids is None else map(_key, product_ids))
 
     async def fetch_all(self) -> AsyncIterator[Document]:
         for bucket in range(BUCKETS):
@@ -37,10 +54,9 @@ class Catalog:
                 if cell.document:
                     yield cell.document
 
-    def products(self, after: str | None = None, batch: int = BATCH) -> Iterator[Document]:
-        """In an order that `after` can resume."""
-        keys = ((bucket,) for bucket in range(bucket_of(after) if after else 0, BUCKETS))
-        return _shown(cell.document for _, cell in self._products.scan(keys, after=after, batch=batch))
+    def products(self, batch: int = BATCH) -> Iterator[Document]:
+        keys = ((bucket,) for bucket in range(BUCKETS))
+        return _shown(cell.document for _, cell in self._products.scan(keys, batch=batch))
 
     def named(self, product_ids: Iterable[str]) -> Iterator[Document]:
         return _shown(self._products.documents(map(_key, product_ids)))

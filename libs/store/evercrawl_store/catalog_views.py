@@ -37,11 +37,9 @@ def with_offers(store: Store, products: Iterable[Document]) -> Iterator[tuple[Do
             yield product, found[key, MatchStatus.MATCHED], len(found[key, MatchStatus.REVIEW])
 
 
-def matches_of_site(
-    store: Store, site: str, statuses: Collection[str], after: str | None = None
-) -> Iterator[tuple[str, list[Document]]]:
-    """By offer, in an order that `after` can resume. It leaves out delisted offers and removed products."""
-    remaining = store.matches.of_site(site, after)
+def matches_of_site(store: Store, site: str, statuses: Collection[str]) -> Iterator[tuple[str, list[Document]]]:
+    """By offer. It leaves out delisted offers and removed products."""
+    remaining = store.matches.of_site(site)
     while batch := list(islice(remaining, READ_AT_ONCE)):
         wanted = {
             offer_id: {one: pair for one, pair in answers.by_product().items() if pair["status"] in statuses}
@@ -52,7 +50,7 @@ def matches_of_site(
         for offer_id, pairs in wanted.items():
             offer = offers.get(offer_id)
             shown = [one for one in pairs if one in products] if offer and not offer["delisted_at"] else []
-            yield offer_id, [_match_row(products[one], offers[offer_id], pairs[one]) for one in shown]
+            yield offer_id, [match_row(products[one], offers[offer_id], pairs[one]) for one in shown]
 
 
 def why_behind(store: Store) -> str | None:
@@ -63,7 +61,7 @@ def why_behind(store: Store) -> str | None:
     return None
 
 
-def _match_row(product: Document, offer: Document, pair: Document) -> Document:
+def match_row(product: Document, offer: Document, pair: Document) -> Document:
     return {
         "id": product["id"],
         "offer_id": offer["offer_id"],

@@ -5,8 +5,10 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
+from decimal import Decimal
 from itertools import chain, islice, takewhile
 
+from evercrawl_core.catalog.comparing import percent_between
 from evercrawl_core.contracts.records.price_changes import Change
 from evercrawl_core.runtime.concurrency import together
 from evercrawl_store.cells import Cells
@@ -144,6 +146,20 @@ def is_selected(change: Document | None, kinds: Collection[str], since: str | No
     if change is None or (kinds and change["kind"] not in kinds):
         return False
     return bool((since or "") <= change["at"] < (until or "~"))
+
+
+def has_moved(change: Document, direction: str | None, min_percent: float) -> bool:
+    """From the prices themselves, since format 1 stored no percentage."""
+    if not (direction or min_percent):
+        return True
+    old, new = change["old"] or {}, change["new"] or {}
+    if change["kind"] != "price" or not (Decimal(old.get("price") or 0) and new.get("price")):
+        return False
+    if len({old["currency"], new["currency"]} - {None}) > 1:
+        return False
+    before, after = Decimal(old["price"]), Decimal(new["price"])
+    is_that_way = direction in (None, "drop" if after < before else "rise")
+    return is_that_way and abs(percent_between(before, after)) >= min_percent
 
 
 def in_order_of_storing(changes: Iterable[Document]) -> Iterator[Document]:

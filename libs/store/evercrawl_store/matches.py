@@ -6,9 +6,10 @@ from enum import StrEnum, auto
 
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.runtime.concurrency import together
-from evercrawl_store.cells import Cells
+from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document
-from evercrawl_store.tables import CATALOG_STATE, MATCHES, PRODUCT_MATCHES, Backend, bucket_of, buckets, in_bucket
+from evercrawl_store.journal import Journal, Note, Subject
+from evercrawl_store.tables import CATALOG_STATE, MATCHES, PRODUCT_MATCHES, Backend, buckets, in_bucket
 
 _MATCHED_SITES = "matched"
 
@@ -54,7 +55,8 @@ class Answers:
 
 
 class Matches:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, journal: Journal) -> None:
+        self._journal = journal
         self._by_offer = Cells(backend, MATCHES)
         self._by_product = Cells(backend, PRODUCT_MATCHES)
         self._state = Cells(backend, CATALOG_STATE)
@@ -67,15 +69,14 @@ class Matches:
     async def replace(self, site: str, offer_id: str, old: Answers, stamp: int, new: Answers) -> None:
         """The offer's own row goes last, so that a replay still knows which products to tell."""
         before, after, stamp = old.by_product(), new.by_product(), stamp + 1
-        names = {"site": site, "offer_id": offer_id}
-        await together(
-            self._by_product.put(
-                (product_id, f"{site} {offer_id}"),
-                {"id": product_id, "status": after[product_id]["status"]} | names if product_id in after else None,
-                stamp,
-            )
-            for product_id in {*before, *after}
-        )
+
+        async def put_pair(product_id: str) -> None:
+            names = {"id": product_id, "site": site, "offer_id": offer_id}
+            pair = names | {"status": after[product_id]["status"]} if product_id in after else None
+            await self._journal.put(Note(Subject.PAIR, (product_id, site, offer_id), stamp))
+            await self._by_product.put((product_id, f"{site} {offer_id}"), pair, stamp)
+
+        await together(map(put_pair, {*before, *after}))
         await self._by_offer.put(in_bucket(site, offer_id), to_plain(new), stamp)
 
     async def fetch_of_product(self, product_id: str) -> list[Document]:
@@ -85,9 +86,22 @@ class Matches:
         """Each has the product's `id`, a `status`, and the offer's `site` and `offer_id`."""
         return self._by_product.documents((product_id,) for product_id in product_ids)
 
-    def of_site(self, site: str, after: str | None = None) -> Iterator[tuple[str, Answers]]:
-        """By offer, in an order that `after` can resume."""
-        cells = self._by_offer.scan(buckets(site, bucket_of(after) if after else 0), after=after)
+    def pairs(self) -> Iterator[Document]:
+        """The same, of all products."""
+        return self._by_product.documents()
+
+    def pair_cells(self, names: Iterable[tuple[str, ...]]) -> Iterator[tuple[str, Cell]]:
+        """For each product's id, site and offer's id. The text is the last two."""
+        return self._by_product.scan((product_id, f"{site} {offer_id}") for product_id, site, offer_id in names)
+
+    def of_offers(self, names: Iterable[tuple[str, str]]) -> dict[str, Answers]:
+        """By id, for these sites and ids."""
+        cells = self._by_offer.scan(in_bucket(*name) for name in names)
+        return {offer_id: Answers(**cell.document) for offer_id, cell in cells if cell.document}
+
+    def of_site(self, site: str) -> Iterator[tuple[str, Answers]]:
+        """By offer."""
+        cells = self._by_offer.scan(buckets(site))
         return ((offer_id, Answers(**cell.document)) for offer_id, cell in cells if cell.document)
 
     async def put_site_version(self, site: str, version: int) -> None:

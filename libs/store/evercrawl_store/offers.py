@@ -3,16 +3,15 @@
 A row may hold more than users see: under `memory` and `source`, what the writer remembers of it.
 """
 
-import unicodedata
 from collections.abc import AsyncIterator, Iterable, Iterator
 
 from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document
+from evercrawl_store.journal import Journal, Note, Subject
 from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.tables import (
     BATCH,
     HISTORY,
-    LABELS,
     OFFERS,
     RUN_OFFERS,
     Backend,
@@ -25,11 +24,15 @@ from evercrawl_store.tables import (
 
 MEMORY, SOURCE = "memory", "source"
 NEW_IN_FORMAT_2 = ("image", "quantity")
+_INDEXED = (
+    *("site", "offer_id", "name", "brand", "sku", "gtin", "mpn", "options", "market", "seller"),
+    *("price", "currency", "availability", "condition", "flags", "delisted_at"),
+)
 
 
 class Offers:
-    def __init__(self, backend: Backend, partitions: PartitionIndex, history_seconds: int) -> None:
-        self._backend = backend
+    def __init__(self, backend: Backend, partitions: PartitionIndex, journal: Journal, history_seconds: int) -> None:
+        self._journal = journal
         self._partitions = partitions
         self._latest = Cells(backend, OFFERS)
         self._history = Cells(backend, HISTORY, history_seconds)
@@ -66,10 +69,10 @@ class Offers:
                 yield offer_id
 
     async def put_latest(self, site: str, offer_id: str, cell: Cell, replaced: Document | None) -> None:
-        key = in_bucket(site, offer_id)
-        if cell.document and (replaced is None or _label(cell.document) != _label(replaced)):
-            await self._backend.put(LABELS, key, searchable(_label(cell.document)), None)
-        await self._latest.put(key, cell.document, cell.stamp)
+        # Format 1's writers kept no journal, so the index may lack what they stored last.
+        if indexed_part(cell.document) != indexed_part(replaced) or MEMORY not in (replaced or {}):
+            await self._journal.put(Note(Subject.OFFER, (site, offer_id), cell.stamp))
+        await self._latest.put(in_bucket(site, offer_id), cell.document, cell.stamp)
 
     def latest(self, site: str | None) -> Iterator[Document]:
         return shown(self._latest.documents(None if site is None else buckets(site)))
@@ -88,17 +91,20 @@ class Offers:
         """The stored document, including the fields that users do not see."""
         return self._latest.get(in_bucket(site, offer_id))
 
-    def labels(self, site: str, after: str | None = None, batch: int = BATCH) -> Iterator[tuple[str, str]]:
-        """Ids and searchable words, also of offers that were withdrawn, in an order that `after` can resume."""
-        keys = buckets(site, 0 if after is None else bucket_of(after))
-        return ((row.name, row.value) for row in self._backend.scan(LABELS, keys, after=after, batch=batch))
+    def cells(self, names: Iterable[tuple[str, str]] | None = None) -> Iterator[tuple[str, Cell]]:
+        """By id, for these sites and ids or for all, with those that were withdrawn."""
+        return self._latest.scan(None if names is None else (in_bucket(*name) for name in names))
+
+    def cells_of_site(self, site: str, after: str | None = None, batch: int = BATCH) -> Iterator[tuple[str, Cell]]:
+        """The same, in an order that `after` can resume."""
+        return self._latest.scan(buckets(site, 0 if after is None else bucket_of(after)), after=after, batch=batch)
 
     def history(self, site: str | None) -> Iterator[Document]:
         if site is None:
             return shown(self._history.documents())
         months = self._partitions.months(site)
         return shown(
-            self._history.documents((offer_id, month) for offer_id, _ in self.labels(site) for month in months)
+            self._history.documents((offer_id, month) for offer_id, _ in self.cells_of_site(site) for month in months)
         )
 
     def history_of(self, site: str, offer_id: str, before: str | None = None) -> Iterator[tuple[str, Cell]]:
@@ -128,15 +134,11 @@ def source_url(row: Document) -> str:
     return str(row.get(SOURCE, {}).get("url") or row["url"])
 
 
-def searchable(text: str) -> str:
-    """With no letter case and no accents."""
-    return "".join(one for one in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(one))
-
-
-def _label(row: Document) -> str:
-    return " ".join(
-        filter(None, (*(row[name] for name in ("name", "brand", "sku", "gtin", "mpn")), *row["options"].values()))
-    )
+def indexed_part(row: Document | None) -> Document | None:
+    """What lists are searched, sorted and filtered by. None for an offer that they leave out."""
+    if row is None or row.get(MEMORY, {}).get("is_withdrawn") or "merged_into" in row:
+        return None
+    return {name: row.get(name) for name in _INDEXED}
 
 
 def _in_history(offer_id: str, run_id: str) -> Key:

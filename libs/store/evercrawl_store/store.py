@@ -8,12 +8,14 @@ from evercrawl_store.archive_marks import ArchiveMarks
 from evercrawl_store.catalog import Catalog
 from evercrawl_store.changes import Changes
 from evercrawl_store.clue_index import ClueIndex
+from evercrawl_store.journal import Journal
 from evercrawl_store.matches import Matches
 from evercrawl_store.notify_rules import NotifyRules
 from evercrawl_store.offers import Offers
 from evercrawl_store.pages import Pages
 from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.receipts import Receipts
+from evercrawl_store.run_urls import RunUrlRows
 from evercrawl_store.runs import Runs
 from evercrawl_store.seeds import Seeds
 from evercrawl_store.shortlists import Shortlists
@@ -26,10 +28,11 @@ class Store:
 
     def __init__(self, backend: Backend, settings: Settings) -> None:
         partitions = PartitionIndex(backend)
+        self.journal = Journal(backend)
         self.sites = partitions.sites
         self.fetch_sites = partitions.fetch_sites
         self.months_of = partitions.months
-        self.offers = Offers(backend, partitions, _seconds(settings.history_days or 0))
+        self.offers = Offers(backend, partitions, self.journal, _seconds(settings.history_days or 0))
         self.clues = ClueIndex(backend, partitions)
         self.undecided = UndecidedPages(backend)
         self.receipts = Receipts(backend)
@@ -38,9 +41,10 @@ class Store:
         self.runs = Runs(backend, partitions)
         self.seeds = Seeds(backend)
         self.pages = Pages(backend, _seconds(settings.page_days))
+        self.run_urls = RunUrlRows(backend, _seconds(settings.page_days))
         self.archive_marks = ArchiveMarks(backend)
-        self.catalog = Catalog(backend, partitions)
-        self.matches = Matches(backend)
+        self.catalog = Catalog(backend, partitions, self.journal)
+        self.matches = Matches(backend, self.journal)
         self.shortlists = Shortlists(backend)
         self.notify_rules = NotifyRules(backend)
         self.commit = backend.commit

@@ -14,12 +14,14 @@ from starlette.staticfiles import StaticFiles
 from evercrawl_api.answers import RefusedError, refusal
 from evercrawl_api.filters import refuse_unknown_parameters
 from evercrawl_api.gateway import Gateway
+from evercrawl_api.index.index import Index
 from evercrawl_api.models import PROBLEMS
 from evercrawl_api.routes import (
     catalog,
     changes,
     comparison,
     corrections,
+    matches,
     notifications,
     offers,
     runs,
@@ -34,7 +36,7 @@ from evercrawl_core.runtime.logs import log, warn_rarely
 CONSOLE = Path(__file__).parent / "console"
 
 
-def create_app(gateway: Gateway) -> FastAPI:
+def create_app(gateway: Gateway, index: Index) -> FastAPI:
     app = FastAPI(
         title="evercrawl",
         version=version("evercrawl"),
@@ -45,10 +47,10 @@ def create_app(gateway: Gateway) -> FastAPI:
     )
     token = Depends(HTTPBearer(auto_error=False, description="EVERCRAWL_API_TOKEN"))  # for OpenAPI; the guard checks it
     checks = [token, Depends(refuse_unknown_parameters)]
-    for module in (seeds, shops, runs, offers, corrections, changes, catalog, comparison, notifications):
-        app.include_router(module.routes(gateway), prefix="/api", responses=PROBLEMS, dependencies=checks)
-
-    app.include_router(session.routes(), prefix="/api", responses=PROBLEMS, dependencies=checks)
+    routers = [module.routes(gateway) for module in (seeds, shops, runs, corrections, changes, notifications)]
+    routers += [module.routes(gateway, index) for module in (offers, catalog, comparison, matches)]
+    for router in (*routers, session.routes()):
+        app.include_router(router, prefix="/api", responses=PROBLEMS, dependencies=checks)
 
     async def probe(request: Request) -> Response:
         status, body, content_type = gateway.health.probe(request.scope["path"])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from evercrawl_api.models import Page
+from evercrawl_api.models import Page, StoredOffer
 from evercrawl_core.catalog.comparing import LeftOut
 from evercrawl_core.contracts.records.catalog import Product
 from evercrawl_store.matches import MatchStatus
@@ -23,12 +23,15 @@ class CatalogPage(Page[Product]):
 
 @dataclass
 class CatalogReceipt:
+    """`notes` name what of a file was left out."""
+
     added: int
     changed: int
     unchanged: int
     removed: int
     invalid: int
     faults: list[str]
+    notes: list[str]
 
 
 @dataclass
@@ -46,6 +49,8 @@ class StoredMatch:
     url: str | None
     price: str | None
     currency: str | None
+    product: Product
+    offer: StoredOffer
 
 
 @dataclass
@@ -80,3 +85,41 @@ class Comparison:
     in_review: int
     note: str | None
     competitors: list[Competitor]
+
+
+@dataclass
+class Totals:
+    """`products` is the sum of the next three, and `in_review` counts matches."""
+
+    products: int
+    undercut: int
+    cheapest: int
+    uncompared: int
+    in_review: int
+
+
+@dataclass
+class Comparisons(Page[Comparison]):
+    has_catalog: bool
+    totals: Totals | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchedOffer(StoredOffer):
+    product_id: str | None
+
+
+@dataclass
+class PricePoint:
+    """`availability` is `delisted` where the offer's page no longer had it."""
+
+    at: datetime
+    price: str | None
+    currency: str | None
+    run_id: str | None = None
+    availability: str | None = None
+
+
+@dataclass
+class Prices:
+    points: list[PricePoint]

@@ -3,6 +3,8 @@
 from fastapi import Request
 
 from evercrawl_api.answers import RefusedError
+from evercrawl_store.catalog_views import why_behind
+from evercrawl_store.documents import Document
 from evercrawl_store.known_sites import why_unknown
 from evercrawl_store.store import Store
 
@@ -21,3 +23,14 @@ def note_on_site(store: Store, site: str | None) -> dict[str, str]:
     """No refusal, since a caller may be waiting for the site of a seed that it has just sent."""
     words = site and why_unknown(store, site)
     return {"message": f"site: {words}"} if words else {}
+
+
+def note_on_matcher(store: Store) -> dict[str, str]:
+    words = why_behind(store)
+    return {"message": words} if words else {}
+
+
+def known_product(store: Store, product_id: str) -> Document:
+    if (product := next(store.catalog.named([product_id]), None)) is None:
+        raise RefusedError(404, "id", "is no product of the catalogue")
+    return product

@@ -10,6 +10,7 @@ from pydantic import AfterValidator
 from evercrawl_api.answers import RefusedError
 from evercrawl_api.paging import Place
 from evercrawl_core.catalog.comparing import clean_rates
+from evercrawl_core.catalog.fields import MAX_CODE
 from evercrawl_core.seeds.fields import clean_site, clean_url
 from evercrawl_store.cursors import clean_cursor
 from evercrawl_store.store import Store
@@ -28,13 +29,17 @@ Url = Annotated[
 ]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Cursor = Annotated[str | None, Query(max_length=1600, description="The `next` of the previous page.")]
-Words = Annotated[str, Query(max_length=200, description="Each word must occur, in any letter case.")]
+Words = Annotated[
+    str, Query(max_length=200, description="Each word must occur, whatever its case, accents and punctuation.")
+]
 Since = Annotated[_Moment | None, Query(description="From this date, time in RFC 3339, or 7d ago.")]
 Until = Annotated[_Moment | None, Query(description="Up to this one, and not including it.")]
 After = Annotated[
     Annotated[str, AfterValidator(clean_cursor)] | None,
     Query(description="Only those stored after the change with this `cursor`, in that order. 0 is the start."),
 ]
+ProductId = Annotated[str, Query(min_length=1, max_length=MAX_CODE, description="A product of the catalogue.")]
+AnyProductId = Annotated[str | None, Query(min_length=1, max_length=MAX_CODE, description="Only this product.")]
 Rates = Annotated[str, Query(max_length=2000, description="Such as USD/EUR=0.92 for one USD in EUR, split by `;`.")]
 
 

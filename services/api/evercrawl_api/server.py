@@ -10,6 +10,7 @@ import uvicorn
 from evercrawl_api.app import create_app
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.guard import Guard
+from evercrawl_api.index.index import Index
 from evercrawl_core.runtime.settings import Settings
 
 GRACE_SECONDS = 5
@@ -18,7 +19,8 @@ GRACE_SECONDS = 5
 async def answer_until(
     is_stopping: Callable[[], bool], gateway: Gateway, listener: socket.socket, settings: Settings
 ) -> None:
-    app = Guard(create_app(gateway), settings.api_token, settings.api_read_token)
+    index = Index(gateway.store)
+    app = Guard(create_app(gateway, index), settings.api_token, settings.api_read_token)
     config = uvicorn.Config(
         app,
         log_config=None,
@@ -31,7 +33,8 @@ async def answer_until(
     server = uvicorn.Server(config)
     server.capture_signals = nullcontext  # type: ignore[assignment, method-assign]  # they are the caller's
     serving = asyncio.create_task(server.serve([listener]))
-    while not serving.done():
-        server.should_exit = is_stopping()
-        await asyncio.wait([serving], timeout=0.2)
+    with index.running():
+        while not serving.done():
+            server.should_exit = is_stopping()
+            await asyncio.wait([serving], timeout=0.2)
     await serving

@@ -4,24 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Any
 
 from evercrawl.cli.known_names import check_products
 from evercrawl.cli.printing import print_table, say, shortened
 from evercrawl.cli.sorting import in_natural_order, sorted_on_disk
 from evercrawl_core.catalog.comparing import LeftOut, Row
 from evercrawl_core.errors import FatalError
+from evercrawl_files.comparison_rows import COLUMNS, COLUMNS_BY_OFFER, OWN, flat_offers, flat_product
 from evercrawl_files.output import Output
 from evercrawl_matching.price_comparison import comparison_of, is_undercut
 from evercrawl_matching.side_by_side import side_by_side
 from evercrawl_store.catalog_views import exchange_of, why_behind, with_offers
 from evercrawl_store.store import Store
 
-_OWN = ("id", "name", "price", "currency")
-_OF_AN_OFFER = "price site url offer_id fetched_at name market seller shop_price shop_currency without_tax".split()
-COLUMNS = [*_OWN, "offers", *(f"lowest_{name}" for name in _OF_AN_OFFER)]
-COLUMNS += ["gap", "gap_percent", "rank", "in_review", "note"]
-COLUMNS_BY_OFFER = [*_OWN, *(f"competitor_{name}" for name in (*_OF_AN_OFFER, "left_out"))]
 _ADVICE = {
     LeftOut.OTHER_CURRENCY: "in another currency. To compare those, give `evercrawl catalog rates USD/EUR=0.92`",
     LeftOut.UNKNOWN_CURRENCY: "since your currency or the shop's is not known. "
@@ -53,10 +48,10 @@ def report_comparison(
     if output and output.format.is_json and not each_offer:
         output.write(rows, COLUMNS)
     elif each_offer or not has_catalog:
-        by_offer = (_flat(row, "competitor", one, _OWN) for row in rows for one in row["competitors"] or [{}])
+        by_offer = (one for row in rows for one in flat_offers(row))
         output.write(by_offer, COLUMNS_BY_OFFER) if output else _print_offers(by_offer)
     elif output:
-        output.write((_flat(row, "lowest", row["lowest"] or {}, row) for row in rows), COLUMNS)
+        output.write(map(flat_product, rows), COLUMNS)
     else:
         _print_products(rows)
     for words in filter(None, [*_summary(counts, has_catalog), behind]):
@@ -91,10 +86,6 @@ def _widest_gap_first(row: Row) -> str:
     )
 
 
-def _flat(row: Row, prefix: str, offer: Row, kept: Iterable[str]) -> dict[str, Any]:
-    return {name: row[name] for name in kept} | {f"{prefix}_{name}": value for name, value in offer.items()}
-
-
 def _print_products(rows: Iterable[Row]) -> None:
     def cells(row: Row) -> tuple[object, ...]:
         lowest, gap = row["lowest"] or {}, None if row["gap_percent"] is None else f"{row['gap_percent']:+.1f}%"
@@ -107,7 +98,7 @@ def _print_products(rows: Iterable[Row]) -> None:
 
 def _print_offers(rows: Iterable[Row]) -> None:
     def cells(row: Row) -> tuple[object, ...]:
-        one = {name.removeprefix("competitor_"): value for name, value in row.items() if name not in _OWN}
+        one = {name.removeprefix("competitor_"): value for name, value in row.items() if name not in OWN}
         if not one:
             return *_own_cells(row), *[None] * 5
         notes = ["without tax"] * one["without_tax"] + [f"left out: {one['left_out']}"] * bool(one["left_out"])

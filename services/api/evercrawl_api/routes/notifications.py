@@ -1,14 +1,16 @@
 import asyncio
 import json
 import uuid
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Path, Request
 from pydantic import AfterValidator
+from starlette.responses import Response
 
 from evercrawl_api.answers import Answer, RefusedError
+from evercrawl_api.downloads import DOWNLOAD_RESPONSES, Download, download
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, Problem
 from evercrawl_api.paging import page_of, place_in
@@ -100,12 +102,14 @@ def routes(gateway: Gateway) -> APIRouter:
             if not any(store.notify_rules.listed(name)):
                 raise RefusedError(404, "name", f"there is no rule {name}")
 
-    @router.get("/notifications", response_model=Page[StoredRule])
-    def list_notifications(limit: Limit = PAGE, cursor: Cursor = None) -> Answer:
+    @router.get("/notifications", response_model=Page[StoredRule], responses=DOWNLOAD_RESPONSES)
+    def list_notifications(limit: Limit = PAGE, cursor: Cursor = None, format: Download = None) -> Response:
         """The rules by name, with the state of each destination."""
         after = place_in(cursor) or ("", "")
         with gateway.store() as store:
             entries = ((("name", rule["name"]), rule) for rule in store.notify_rules.listed())
+            if format:
+                return download(format, "notifications", entries, [field.name for field in fields(StoredRule)])
             return page_of((entry for entry in entries if entry[0] > after), limit)
 
     @router.put(

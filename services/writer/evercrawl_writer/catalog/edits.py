@@ -19,7 +19,8 @@ from evercrawl_store.matches import MatchStatus
 from evercrawl_store.store import Store
 
 AT_ONCE = 100
-_WORDS = [name for name in PRODUCT_FIELDS if name not in ("price", "currency")]
+_PRICE = ("price", "currency")
+_WORDS = [name for name in PRODUCT_FIELDS if name not in _PRICE]
 
 
 class CatalogWriter:
@@ -65,6 +66,8 @@ class CatalogWriter:
             return stored is not None
         same = old if old and all(old[name] == new[name] for name in _WORDS) else None
         new |= {"version": same["version"] if same else version}
+        if any(new[name] != (old or {}).get(name) for name in _PRICE):
+            await self._store.catalog.put_price(new, datetime.now(UTC))
         if old and (lower := old.get("raised_from") or _lower_price(old, new)):
             # Kept until the sites' writers have been asked, and stored first so that they see the new price.
             await self._store.catalog.put(product_id, Cell(new | {"raised_from": lower}, stamp := stamp + 1))

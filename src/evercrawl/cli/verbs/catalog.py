@@ -30,15 +30,13 @@ def apply(
     from evercrawl.cli.catalog_delivery import CatalogDelivery, refuse_if_crawled
     from evercrawl.cli.correction_delivery import correct
     from evercrawl.cli.product_input import read_and_tell
+    from evercrawl_files.product_files import spared_ids
     from evercrawl_store.catalog_plan import plan_for
 
     products, bad = read_and_tell(file, currency=currency)
     if not products:
         raise FatalError(f"{file} has no valid product, so the catalogue stays as it is.")
-    keep_only = {row.id for row in bad if row.id} if replace else None
-    if replace and not all(row.id for row in bad):
-        say("Nothing is removed, since a bad row has no readable id and may be any product.")
-        keep_only = None
+    keep_only = spared_ids(bad, say) if replace else None
 
     async def work(store: "Store", delivery: "Delivery") -> dict[str, int]:
         if keep_only is None:

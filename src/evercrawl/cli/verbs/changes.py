@@ -14,7 +14,7 @@ from evercrawl.cli.output_choice import OutputFile, OutputFormat, choose_output
 from evercrawl.cli.printing import print_table, printable, say
 from evercrawl.cli.store_choice import open_store
 from evercrawl_core.contracts.records.price_changes import ChangeKind
-from evercrawl_files.columns import CHANGE_COLUMNS
+from evercrawl_files.columns import CHANGE_COLUMNS, flat_change
 from evercrawl_files.formats import Format
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def changes(
         elif follow:
             output.append(chain([listed], later))
         else:
-            output.write(listed if output.format.is_json else map(_flattened, listed), CHANGE_COLUMNS)
+            output.write(listed if output.format.is_json else map(flat_change, listed), CHANGE_COLUMNS)
 
 
 def _follow(
@@ -106,10 +106,6 @@ def _follow(
                 say("The store does not answer. Following goes on once it does.")
             is_down = True
         time.sleep(POLL_SECONDS)
-
-
-def _flattened(change: Change) -> Change:
-    return change | {f"{side}_{name}": value for side in ("old", "new") for name, value in (change[side] or {}).items()}
 
 
 def _listed(change: Change) -> tuple[object, ...]:

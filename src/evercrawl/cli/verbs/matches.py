@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from evercrawl_store.store import Store
 
 app = typer.Typer(name="matches", invoke_without_command=True)
-COLUMNS = "id name offer_id offer_name options site status score reasons by price currency url".split()
 ProductId = Annotated[str, typer.Argument(metavar="ID", help="A product of the catalogue.")]
 OfferId = Annotated[str, typer.Argument(metavar="OFFER_ID")]
 
@@ -36,6 +35,7 @@ def matches(
 ) -> None:
     """List which offer is which product of the catalogue, and why. Confirm or reject a match."""
     from evercrawl.cli.sorting import in_natural_order, sorted_on_disk
+    from evercrawl_files.comparison_rows import MATCH_COLUMNS
     from evercrawl_store.catalog_views import matches_of_site, why_behind
 
     context.obj = db
@@ -48,7 +48,7 @@ def matches(
         found = (row for one in sites for _, rows in matches_of_site(store, one, shown) for row in rows)
         listed = sorted_on_disk(found, lambda row: f"{in_natural_order(row['id'])} {row['site']} {row['offer_id']}")
         if as_json or file or format:
-            output.write(listed, COLUMNS)
+            output.write(listed, MATCH_COLUMNS)
         else:
             headings = ("ID", "NAME", "OFFER_ID", "OFFER", "SITE", "STATUS", "SCORE", "REASONS")
             print_table(headings, map(_listed, listed), right=["SCORE"])
