@@ -23,7 +23,9 @@ TINY_TASKS = 200
 class Compared:
     def __init__(self, task: Task) -> None:
         self.task = task
-        self.pairs, features = Catalog(task.products).compare([read_wording(offer) for offer in task.offers])
+        catalog = Catalog(task.products)
+        self.is_small = catalog.is_small
+        self.pairs, features = catalog.compare([read_wording(offer) for offer in task.offers])
         self.features = np.array(features, np.float32).reshape(-1, len(FEATURES))
         self.ids = [(pair.product.item.id, pair.offer.item.id) for pairs in self.pairs for pair in pairs]
         self.labels = np.array([ids in task.gold for ids in self.ids], bool)
@@ -33,7 +35,7 @@ class Compared:
         shops = defaultdict[str, dict[str, tuple[Candidate, ...]]](dict)
         scores = iter(model.chances(self.features))
         for offer, pairs in zip(self.task.offers, self.pairs, strict=True):
-            if candidates := shortlist(pairs, list(islice(scores, len(pairs)))):
+            if candidates := shortlist(pairs, list(islice(scores, len(pairs))), self.is_small):
                 shops[self.task.sites[offer.id]][offer.id] = candidates
         return list(shops.values())
 
@@ -51,7 +53,7 @@ class Examples:
     tiny: list[Compared]
 
     def weighted(self) -> list[tuple[list[Compared], float]]:
-        return [([self.whole], 0.6), ([self.thinned], 0.2), (self.tiny, 0.2)]
+        return [([self.whole], 0.7), ([self.thinned], 0.15), (self.tiny, 0.15)]
 
 
 def examples_of(task: Task) -> Examples:

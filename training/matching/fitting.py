@@ -7,7 +7,6 @@ import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 
-from evercrawl_matching.decision import ranking
 from evercrawl_matching.scoring import pair_features, rival_features
 from evercrawl_matching.scoring.trees import LEAF_UNITS, Tree, Trees
 from training.matching.examples import Compared, Examples
@@ -23,8 +22,16 @@ SETTINGS = {
     "force_col_wise": True,
     "verbose": -1,
 }
-PAIR_SETTINGS = {"num_iterations": 150, "max_depth": 5, "num_leaves": 20, "feature_fraction": 0.5}
-RIVALS_SETTINGS = {"num_iterations": 60, "max_depth": 3, "num_leaves": 8}
+# Random thresholds fit the sets less well, and a set that was left out better.
+PAIR_SETTINGS = {
+    "num_iterations": 300,
+    "max_depth": 6,
+    "num_leaves": 31,
+    "feature_fraction": 0.5,
+    "extra_trees": True,
+    "learning_rate": 0.12,
+}
+RIVALS_SETTINGS = {"num_iterations": 70, "max_depth": 4, "num_leaves": 10}
 
 Table = tuple[NDArray[np.float32], NDArray[np.bool_]]  # features, and labels
 
@@ -39,9 +46,8 @@ def fit(sets: Iterable[Examples]) -> tuple[Trees, Trees]:
 def _rivals_table(compared: Compared, pair: Trees) -> Table:
     rows, labels = [], []
     for shop in compared.shops(pair):
-        ranked = [ranking(candidates) for candidates in shop.values()]
-        rows += rival_features.rival_features(ranked)
-        labels += [(best.product_id, one) in compared.task.gold for one, (best, *_) in zip(shop, ranked, strict=True)]
+        rows += rival_features.rival_features(shop.values())
+        labels += [(one.product_id, offer) in compared.task.gold for offer, ones in shop.items() for one in ones]
     return np.array(rows, np.float32).reshape(-1, len(rival_features.FEATURES)), np.array(labels, bool)
 
 

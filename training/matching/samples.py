@@ -37,7 +37,7 @@ def tiny_tasks(task: Task, compared: Pairs, count: int, random: Random) -> list[
         chosen = {
             random.choice(kind[product.id])
             for product in products
-            for kind, share in ((right, 0.7), (near, 0.6))
+            for kind, share in ((right, 0.7), (right, 0.3), (near, 0.6))
             if kind[product.id] and random.random() < share
         }
         shop = [offers[one] for one in sorted(chosen)]

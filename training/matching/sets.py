@@ -32,7 +32,7 @@ def read_sets(folder: Path) -> dict[str, Task]:
 
 
 def read_set(folder: Path) -> Task:
-    left, right, gold = (list(_rows(folder / f"{name}.csv")) for name in ("left", "right", "gold"))
+    left, right, gold = (list(rows_of(folder / f"{name}.csv")) for name in ("left", "right", "gold"))
     sites = {row["id"]: row.get("site", "") for row in right}
     return Task([*map(_item, left)], [*map(_item, right)], sites, {(row["left"], row["right"]) for row in gold})
 
@@ -42,7 +42,7 @@ def scores(found: Pairs, gold: Pairs) -> Scores:
     return Scores(right / max(len(found), 1), right / max(len(gold), 1), 2 * right / max(len(found) + len(gold), 1))
 
 
-def _rows(path: Path) -> Iterator[dict[str, str]]:
+def rows_of(path: Path) -> Iterator[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
         yield from csv.DictReader(file)
 

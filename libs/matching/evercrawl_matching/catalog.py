@@ -8,7 +8,7 @@ from evercrawl_matching.items import Candidate, Item
 from evercrawl_matching.neighbours import MOST_SCREENED, Neighbours
 from evercrawl_matching.reading.description import Description, describe
 from evercrawl_matching.reading.wording import Wording, read_wording
-from evercrawl_matching.scoring.pair_features import Rarity, pair_features
+from evercrawl_matching.scoring.pair_features import LARGE_CATALOG, Rarity, pair_features
 from evercrawl_matching.scoring.trees import fitted
 from evercrawl_matching.shortlist import shortlist
 
@@ -27,6 +27,7 @@ class Catalog:
             texts.append(wording.indexed_text())
             self._products.append(describe(wording))
         self._rarity = Rarity(self._products)
+        self.is_small = len(self._products) < LARGE_CATALOG
         gtins, mpns = [one.gtin for one in self._products], [one.mpn for one in self._products]
         self._neighbours = Neighbours(texts, gtins, mpns)
 
@@ -38,7 +39,7 @@ class Catalog:
         for batch in _batches(offers):
             compared, features = self.compare(batch)
             scores = iter(fitted("pair").chances(features))
-            shortlists += [shortlist(pairs, list(islice(scores, len(pairs)))) for pairs in compared]
+            shortlists += [shortlist(pairs, list(islice(scores, len(pairs))), self.is_small) for pairs in compared]
         return shortlists
 
     def may_concern(self, product_ids: Collection[str], offers: Sequence[Item]) -> list[bool]:
@@ -55,8 +56,10 @@ class Catalog:
             pairs = []
             if neighbours:
                 offer = describe(wording)
-                pairs = [compare(self._products[place], offer, likeness) for place, likeness in neighbours]
-                features += pair_features(pairs, self._rarity)
+                judged = [compare(self._products[place], offer, likeness) for place, likeness in neighbours]
+                pairs = [pair for pair in judged if pair]
+                ruled_out = [hit[1] for hit, pair in zip(neighbours, judged, strict=True) if not pair]
+                features += pair_features(pairs, max(ruled_out, default=0), self._rarity)
             compared.append(pairs)
         return compared, features
 

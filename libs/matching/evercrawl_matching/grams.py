@@ -46,7 +46,8 @@ class Texts:
         return _distinct(keys)
 
     def _keys(self, rows: NDArray[np.int64], hashes: _Hashes) -> Keys:
-        return rows << self._bits | (_mixed(hashes) >> np.uint64(64 - self._bits)).astype(np.int64)
+        keys: Keys = rows << self._bits | (_mixed(hashes) >> np.uint64(64 - self._bits)).astype(np.int64)
+        return keys
 
 
 def _mixed(hashes: _Hashes) -> _Hashes:
@@ -56,4 +57,4 @@ def _mixed(hashes: _Hashes) -> _Hashes:
 
 def _distinct(parts: list[Keys]) -> Keys:
     keys = np.sort(np.concatenate(parts))
-    return keys[np.diff(keys, prepend=-1) != 0]
+    return keys.compress(np.diff(keys, prepend=-1) != 0)

@@ -37,7 +37,7 @@ class Index:
         """The texts' vectors, and their hits as two columns: a text's row, and an indexed text's."""
         read = Texts(texts, self._bits)
         grams = read.grams()
-        hits = sp_matmul_topn(self._probes(np.concatenate([grams, read.word_sets()]), len(texts)), self._postings, HITS)
+        hits = sp_matmul_topn(*self._probes(np.concatenate([grams, read.word_sets()]), len(texts)), HITS)
         rows = np.repeat(np.arange(len(texts)), np.diff(hits.indptr))
         return self._weighted(self._rows_of(grams, len(texts))), rows, hits.indices[: len(rows)].astype(np.int64)
 
@@ -50,10 +50,13 @@ class Index:
         theirs = self._vectors[indexed]
         used = np.unique(theirs.indices)
         best = sp_matmul_topn(vectors[:, used], theirs[:, used].T.tocsr(), 1, threshold=likeness)
-        return np.diff(best.indptr) > 0
+        return np.asarray(np.diff(best.indptr) > 0)
 
-    def _probes(self, keys: Keys, count: int) -> csr_matrix:
-        """The rarest keys of each text, as many as its share of postings allows."""
+    def _probes(self, keys: Keys, count: int) -> tuple[csr_matrix, csr_matrix]:
+        """The rarest keys of each text, as many as its share of postings allows, and those postings.
+
+        Given all postings, sp_matmul_topn would copy them at each call.
+        """
         mask, starts = (1 << self._bits) - 1, self._postings.indptr
         rows, buckets = keys >> self._bits, keys & mask
         sizes = (starts[buckets + 1] - starts[buckets]).astype(np.int64)
@@ -65,7 +68,8 @@ class Index:
         read = np.concatenate([[0], np.cumsum(sizes)])
         kept = read[1:] - read[np.searchsorted(rows, np.arange(count))][rows] <= POSTINGS_READ
         ends = np.searchsorted(rows[kept], np.arange(count + 1))
-        return csr_matrix((self._rarity(sizes[kept]) ** 2, by_rarity[kept] & mask, ends), (count, mask + 1))
+        used, columns = np.unique(by_rarity[kept] & mask, return_inverse=True)
+        return csr_matrix((self._rarity(sizes[kept]) ** 2, columns, ends), (count, len(used))), self._postings[used]
 
     def _matrix(self, texts: Sequence[str], keys_of: Callable[[Texts], Keys]) -> csr_matrix:
         chunks = [texts[start : start + _CHUNK] for start in range(0, max(len(texts), 1), _CHUNK)]
@@ -84,7 +88,9 @@ class Index:
         return grams
 
     def _rarity(self, counts: NDArray[np.integer]) -> NDArray[np.float32]:
-        return np.log(np.float32(self._size + UNSEEN_TEXTS) / np.maximum(counts, 1).astype(np.float32))
+        shares = np.maximum(counts, 1).astype(np.float32) / np.float32(self._size + UNSEEN_TEXTS)
+        rarity: NDArray[np.float32] = -np.log(shares)
+        return rarity
 
 
 def _row_sums(matrix: csr_matrix) -> NDArray[np.float64]:

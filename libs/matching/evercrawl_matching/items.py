@@ -38,3 +38,4 @@ class Candidate:
     basis: str  # gtin, mpn or words
     is_doubtful: bool  # something speaks against the pair, so it is never certain
     reasons: tuple[str, ...]
+    is_of_few: bool = False  # the catalogue is small, so having no rival says little

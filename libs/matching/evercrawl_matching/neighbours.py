@@ -7,9 +7,9 @@ import numpy as np
 from evercrawl_matching.index import Index
 from evercrawl_matching.reading.wording import Wording
 
-LEAST_LIKENESS = 0.2
-LEAST_SHARE_OF_BEST = 0.6
-MOST_BY_WORDS = 4
+LEAST_LIKENESS = 0.15
+LEAST_SHARE_OF_BEST = 0.55
+MOST_BY_WORDS = 6
 MOST_BY_CODE = 8
 LARGEST_GROUP = 64  # of products with one code. The rest of a larger group is found by its words
 MOST_SCREENED = 2000  # beyond so many products, screening an offer costs as much as matching it

@@ -1,16 +1,25 @@
 """Tells a product from its accessories, its imitations and its bundles."""
 
 import re
+from collections.abc import Iterator
 
 from evercrawl_matching.comparing.models import LONG_CODE
 from evercrawl_matching.comparing.overlap import Overlap
 from evercrawl_matching.reading.description import Description
 
 _ADDITION = re.compile(r" \+ ?(?=\w)")
+_OFTEN_INCLUDED = frozenset(["sd", "adapter", "adaptor"])
 _NEVER_BUILT_IN = frozenset(["case", "protector", "pads", "bags", "heads", "refill", "part", "warranty"])
 
 
-def is_made_for(one: Description, other: Description) -> bool:
+def made_for(product: Description, offer: Description) -> Iterator[str]:
+    if _is_made_for(offer, product):
+        yield "the offer is made for the product"
+    if _is_made_for(product, offer):
+        yield "the product is made for the offer"
+
+
+def _is_made_for(one: Description, other: Description) -> bool:
     """Whether the one names the other only after a "for" or a "compatible"."""
     for start, end, (kind, name) in one.meanings:
         if kind != "link-word" or name == "with" or name in other.traits.get(kind, ()):
@@ -27,12 +36,15 @@ def is_made_for(one: Description, other: Description) -> bool:
 
 
 def accessory_word(one: Description, other: Description, seen: Overlap) -> str | None:
-    """The word that makes the one an accessory, where the other is none. "With case" does not."""
-    if "accessory" not in one.traits or _accessory_words(other):
+    """The word that makes the one an accessory, where the other is none or another. "With case" does not."""
+    if "accessory" not in one.traits:
         return None
-    for word, name in _accessory_words(one):
+    ours, theirs = _accessory_words(one), _accessory_words(other)
+    if any(word in one.known or name in one.traits["accessory"] for word, name in theirs):
+        return None
+    for word, name in ours:
         if word in seen.words and (name in _NEVER_BUILT_IN or word in one.words[:2] or _is_brief(seen)):
-            return word
+            return None if _has_own_code(one, other, seen, word, name) else word
     return None
 
 
@@ -42,11 +54,22 @@ def is_bundle(one: Description, other: Description, seen: Overlap) -> bool:
         return False
     for start, _, (kind, name) in one.meanings:
         if kind == "bundle" and one.words[start] in seen.words:
-            return name == "bundle" or len(seen.shared_code) < LONG_CODE
+            return name == "bundle" or len(seen.shared_code) < LONG_CODE - 1
     if "+" not in one.item.name or "+" in other.item.name:
         return False
     _, *additions = _ADDITION.split(one.item.name[:300].casefold(), maxsplit=1)
-    return any(word in addition for addition in additions for word in seen.words)
+    return any(word in addition for addition in additions for word in seen.words if word not in _OFTEN_INCLUDED)
+
+
+def _has_own_code(one: Description, other: Description, seen: Overlap, word: str, name: str) -> bool:
+    """In "Sony Remote Control Tripod VCT60AV", a maker names one thing and ends with its code."""
+    if len(seen.shared_code) < LONG_CODE or one.words[0] != other.words[0] or one.words[0] == word:
+        return False
+    if "for" in other.traits.get("link-word", ()):  # so that is an accessory too
+        return True
+    after = "".join(one.words[one.words.index(word) + 1 :])
+    is_plain = name not in _NEVER_BUILT_IN and "link-word" not in one.traits
+    return is_plain and after.endswith(seen.shared_code) and after != seen.shared_code
 
 
 def _is_brief(seen: Overlap) -> bool:

@@ -9,7 +9,7 @@ from evercrawl_matching.reading.measures import Measure
 _TOLERANCES = {"capacity": 0.025, "inches": 0.02, "length": 0.02, "frequency": 0.02, "share": 0.0}
 _USUAL_TOLERANCE = 0.009
 _CONTENTS = frozenset(["mass", "volume"])
-_NAMES = {"mass": "size", "volume": "size", "inches": "size", "share": "percentage"}
+_NAMES = {"mass": "size", "volume": "size", "inches": "size", "share": "percentage", "clock": "speed"}
 _CM_IN_AN_INCH, _ML_IN_AN_OUNCE = 2.54, 29.5735
 
 
@@ -23,18 +23,33 @@ def unshared(one: Description, other: Description) -> list[Measure]:
     ]
 
 
-def size_conflicts(ours: Sequence[Measure], theirs: Sequence[Measure]) -> Iterator[str]:
-    """Of measures that are not shared. "8 GB, 128 GB" does not conflict with "128 GB", which leaves none over."""
-    said = {"clock"}  # shops give a processor's base speed or its highest, as they please
+def name_of(measure: Measure) -> str:
+    return _NAMES.get(measure.dimension, measure.dimension)
+
+
+def conflicts(product: Description, offer: Description, ours: list[Measure], theirs: list[Measure]) -> Iterator[str]:
+    """The measures are those that are not shared. So "8 GB, 128 GB" does not conflict with "128 GB"."""
+    if ours and theirs and not (_is_total_of(product, offer) or _is_total_of(offer, product)):
+        yield from _size_conflicts(ours, theirs)
+    if (product.pack or offer.pack) and (found := _pack_difference(product, offer, must_be_plain=True)):
+        yield found
+
+
+def pack_doubt(product: Description, offer: Description) -> str | None:
+    return _pack_difference(product, offer, must_be_plain=False) if product.pack or offer.pack else None
+
+
+def _size_conflicts(ours: Sequence[Measure], theirs: Sequence[Measure]) -> Iterator[str]:
+    said = {"speed"}  # shops give a processor's base speed or its highest, as they please
     for one in ours:
         for other in theirs:
             is_comparable = one.dimension == other.dimension or {one.dimension, other.dimension} == _CONTENTS
-            if is_comparable and (name := _NAMES.get(one.dimension, one.dimension)) not in said:
+            if is_comparable and (name := name_of(one)) not in said:
                 said.add(name)
                 yield f"{name} differs: {one} and {other}"
 
 
-def pack_conflict(product: Description, offer: Description, *, must_be_plain: bool) -> str | None:
+def _pack_difference(product: Description, offer: Description, *, must_be_plain: bool) -> str | None:
     """A name that gives no count is taken for a single piece. That is plain only if it gives the size of one."""
     ours, theirs = (item.pack.pieces if item.pack else 1 for item in (product, offer))
     if ours == theirs:
@@ -48,10 +63,12 @@ def pack_conflict(product: Description, offer: Description, *, must_be_plain: bo
         is_multiple = counted.pack is not None and counted.pack.is_multiple
         if not (is_one_of_them and is_multiple if must_be_plain else is_one_of_them or is_multiple):
             return None
+        if not must_be_plain:
+            return f"only one is a pack of {count}"
     return f"pack differs: {ours} and {theirs}"
 
 
-def is_total_of(pack: Description, whole: Description) -> bool:
+def _is_total_of(pack: Description, whole: Description) -> bool:
     """As 500 g is of 4 x 125 g."""
     if not pack.pack or whole.pack:
         return False

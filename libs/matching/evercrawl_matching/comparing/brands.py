@@ -12,14 +12,12 @@ def share_a_brand(one: Description, other: Description) -> bool:
     return _names_brand(one, other) or _names_brand(other, one)
 
 
-def brand_conflict(product: Description, offer: Description) -> str | None:
+def are_of_two_brands(product: Description, offer: Description) -> bool:
     if not (product.brand and offer.brand) or share_a_brand(product, offer):
-        return None
+        return False
     if product.brand.isascii() != offer.brand.isascii():  # it may be one brand in two scripts
-        return None
-    if Indel.normalized_similarity(product.brand, offer.brand) >= ALIKE_BRANDS:
-        return None
-    return f"brand differs: {' '.join(product.brand_words)} and {' '.join(offer.brand_words)}"
+        return False
+    return Indel.normalized_similarity(product.brand, offer.brand) < ALIKE_BRANDS
 
 
 def _names_brand(item: Description, owner: Description) -> bool:

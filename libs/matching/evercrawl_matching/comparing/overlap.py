@@ -21,12 +21,12 @@ class Overlap:
     numbers: list[str]  # that the other lacks
     codes: list[str]  # that the other lacks
     shared_code: str  # the longest
-    guesses: int  # words that count as shared only as abbreviations or misspellings
+    guesses: list[str]  # words that count as shared only as abbreviations or misspellings
 
 
 def overlap(one: Description, other: Description) -> Overlap:
     explained, codes, shared_code = set[str](), [], ""
-    for text, parts in one.codes:
+    for text, parts, _ in one.codes:
         if spells(other, text):
             explained.update(parts)
             shared_code = max(shared_code, text, key=len)
@@ -38,7 +38,7 @@ def overlap(one: Description, other: Description) -> Overlap:
         if name in other.traits.get(kind, NOTHING):
             explained.update(one.words[start:end])
 
-    words, numbers, guesses, known = [], [], 0, other.known
+    words, numbers, guesses, known = [], [], [], other.known
     spare: list[str] | None = None
     for word in one.telling:
         if word in known or word in explained:
@@ -49,8 +49,8 @@ def overlap(one: Description, other: Description) -> Overlap:
         elif not ((len(word) > SHORTEST_PART or word[0] > "\u3000") and word in other.joined):
             if spare is None:
                 spare = [its for its in other.telling if its not in one.known and not its[0].isdecimal()]
-            if spare and _resembles_any(word, spare, one):
-                guesses += 1
+            if spare and _resembles_any(word, spare, one, other):
+                guesses.append(word)
             else:
                 words.append(word)
     return Overlap(words, numbers, codes, shared_code, guesses)
@@ -71,15 +71,17 @@ def spells(item: Description, code: str) -> bool:
     return False
 
 
-def _resembles_any(word: str, others: list[str], owner: Description) -> bool:
+def _resembles_any(word: str, others: list[str], owner: Description, their_owner: Description) -> bool:
     for other in others:
         if other[0] == word[0] and (other.startswith(word) or word.startswith(other)):
             shortest = min(len(word), len(other))
             # Abjads write no vowels, so two letters say as much as three do elsewhere.
             if shortest >= SHORTEST_PART or (shortest == 2 and not word.isascii()):
                 return True
+            if f"{word}." in owner.item.name.lower() or f"{other}." in their_owner.item.name.lower():
+                return True
         if len(other) > len(word) > 1 and word in other and other in owner.joined:  # "zone alarm" and "zonealarm"
             return True
-    if len(word) < SHORTEST_MISSPELLING:
+    if len(word) < (SHORTEST_MISSPELLING if word.isascii() else SHORTEST_PART):
         return False
     return extractOne(word, others, scorer=Indel.normalized_similarity, score_cutoff=ALIKE) is not None

@@ -1,5 +1,10 @@
-"""Compares a product with an offer."""
+"""Compares a product with an offer.
 
+A conflict makes them two products. A doubt only keeps them from being a certain match. Both give the product's side
+first. A shared GTIN or MPN is never overruled without a person's look, so it turns a conflict into a doubt.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evercrawl_matching.comparing import accessories, amounts, brands, models, variants
@@ -18,14 +23,31 @@ class Pair:
     theirs: Overlap
     our_measures: list[Measure]  # that the offer lacks
     their_measures: list[Measure]
-    conflicts: list[str]  # each gives the product's side first
+    doubts: list[str]
+
+    @property
+    def shared_code(self) -> str:
+        return max(self.ours.shared_code, self.theirs.shared_code, key=len)
 
 
-def compare(product: Description, offer: Description, likeness: float) -> Pair:
-    ours, theirs = overlap(product, offer), overlap(offer, product)
+def compare(product: Description, offer: Description, likeness: float) -> Pair | None:
+    """None where they conflict. What is quick to see comes first."""
+    basis = _basis(product, offer)
     measures = amounts.unshared(product, offer), amounts.unshared(offer, product)
-    pair = Pair(product, offer, likeness, _basis(product, offer), ours, theirs, *measures, [])
-    pair.conflicts = [conflict for conflict in _conflicts(pair) if conflict]
+    conflicts = [*variants.variant_conflicts(product, offer), *amounts.conflicts(product, offer, *measures)]
+    if basis == "words" and (
+        conflicts or variants.condition_conflict(product, offer) or brands.are_of_two_brands(product, offer)
+    ):
+        return None
+    if basis != "gtin":
+        conflicts += accessories.made_for(product, offer)
+    pair = Pair(product, offer, likeness, basis, overlap(product, offer), overlap(offer, product), *measures, conflicts)
+    if basis == "words":
+        if conflicts or _are_two_models(pair):
+            return None
+        pair.doubts = [doubt for doubt in dict.fromkeys(_doubts(pair)) if doubt]
+    elif basis == "mpn" and not conflicts and (doubt := amounts.pack_doubt(product, offer)):
+        pair.doubts.append(doubt)  # a multipack often keeps the MPN of one piece
     return pair
 
 
@@ -37,30 +59,30 @@ def _basis(product: Description, offer: Description) -> str:
     return "words"
 
 
-def _conflicts(pair: Pair) -> list[str | None]:
-    """A shared code is overruled only by what is plain in any language."""
+def _are_two_models(pair: Pair) -> bool:
     product, offer, ours, theirs = pair.product, pair.offer, pair.ours, pair.theirs
-    found: list[str | None] = [*variants.variant_conflicts(product, offer)]
-    is_same_total = (product.pack or offer.pack) and (
-        amounts.is_total_of(product, offer) or amounts.is_total_of(offer, product)
+    if models.have_rival_numbers(product, offer, ours, theirs):
+        return True
+    if len(pair.shared_code) >= models.LONG_CODE:
+        return False
+    return models.have_rival_codes(ours, theirs) or any(
+        models.other_model(*side) or accessories.accessory_word(*side) for side in _sides(pair)
     )
-    if pair.our_measures and pair.their_measures and not is_same_total:
-        found += amounts.size_conflicts(pair.our_measures, pair.their_measures)
-    if product.pack or offer.pack:
-        found.append(amounts.pack_conflict(product, offer, must_be_plain=pair.basis == "gtin"))
-    if pair.basis != "gtin":
-        found.append("the offer is made for the product" if accessories.is_made_for(offer, product) else None)
-        found.append("the product is made for the offer" if accessories.is_made_for(product, offer) else None)
-    if pair.basis != "words":
-        return found
-    found.append(brands.brand_conflict(product, offer))
-    found.append(models.number_conflict(product, offer, ours, theirs))
-    found.append(models.code_conflict(product, offer, ours, theirs))
-    for one, other, seen in ((product, offer, ours), (offer, product, theirs)):
-        if seen.words:
-            found.append(models.edition_conflict(one, other, seen))
-            found.append(models.suffix_conflict(one, other, seen))
-            found.append("only one is a bundle" if accessories.is_bundle(one, other, seen) else None)
-            if word := accessories.accessory_word(one, other, seen):
-                found.append(f"only one is an accessory: {word}")
-    return found
+
+
+def _doubts(pair: Pair) -> Iterator[str | None]:
+    yield amounts.pack_doubt(pair.product, pair.offer)
+    yield models.code_doubt(pair.product, pair.offer, pair.ours, pair.theirs)
+    for one, other, seen in _sides(pair):
+        yield models.other_model(one, other, seen)
+        yield models.edition_doubt(one, other, seen)
+        yield variants.lone_flavour(one, seen)
+        yield "only one is a bundle" if accessories.is_bundle(one, other, seen) else None
+        if word := accessories.accessory_word(one, other, seen):
+            yield f'only one names an accessory: "{word}"'
+
+
+def _sides(pair: Pair) -> list[tuple[Description, Description, Overlap]]:
+    """Those that say something which the other does not."""
+    sides = ((pair.product, pair.offer, pair.ours), (pair.offer, pair.product, pair.theirs))
+    return [side for side in sides if side[2].words or side[2].numbers]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from evercrawl_matching.comparing.overlap import Overlap
 from evercrawl_matching.reading.description import NOTHING, Description
 from evercrawl_matching.reading.lexicon import SIMILAR_COLOURS
 
@@ -14,6 +15,8 @@ _EXCLUSIVE_KINDS = {
     "grind": "grind",
     "concentration": "concentration",
     "link": "connection",
+    "age": "age",
+    "fat": "fat",
 }
 
 
@@ -29,6 +32,15 @@ def variant_conflicts(product: Description, offer: Description) -> Iterator[str]
         theirs = offer.sizes.get(system, ours)
         if ours - theirs and theirs - ours:
             yield f"size differs: {_listed(ours - theirs)} and {_listed(theirs - ours)}"
+
+
+def lone_flavour(one: Description, seen: Overlap) -> str | None:
+    """A flavour that is all that one name adds, as in "Coca-Cola Cherry". Apple is more often a brand."""
+    if "flavour" in one.traits and len(seen.words) == 1:
+        for start, _, (kind, name) in one.meanings:
+            if kind == "flavour" and one.words[start] in seen.words and one.words[start] != "apple":
+                return f"only one is {name}"
+    return None
 
 
 def condition_conflict(product: Description, offer: Description) -> str | None:

@@ -16,7 +16,7 @@ from evercrawl_matching.reading.wording import Wording
 
 NOTHING: frozenset[str] = frozenset()
 
-_CODE = re.compile(r"(?<![a-z\d])(?:[a-z]{1,6}-?)?\d[a-z\d]*(?:[-/.][a-z\d]+)*")
+_CODE = re.compile(r"(?<![a-z\d])(?:(?:[a-z]{1,3}-)?[a-z]{1,6}|[a-z]{1,6}-)?\d[a-z\d]*(?:(?:[-.]|/(?!\w{6}))[a-z\d]+)*")
 _NO_PUNCTUATION = str.maketrans("", "", "-/.")
 _SHORTEST_NUMERIC_CODE = 4
 
@@ -24,6 +24,7 @@ _SHORTEST_NUMERIC_CODE = 4
 class Code(NamedTuple):
     text: str
     words: tuple[str, ...]
+    written: str
 
 
 @dataclass(slots=True)
@@ -93,5 +94,5 @@ def _codes(rest: str) -> tuple[Code, ...]:
     for written in _CODE.findall(rest):
         text = written.translate(_NO_PUNCTUATION)
         if not text.isdecimal() or (len(text) >= _SHORTEST_NUMERIC_CODE and "." not in written):
-            codes[text] = Code(text, tuple(map(intern, words_of(written))))
+            codes[text] = Code(text, tuple(map(intern, words_of(written))), written)
     return tuple(codes.values())

@@ -43,7 +43,7 @@ _PACK = re.compile(
 _PACK_OF = re.compile(rf"\b(?:(?:{_any_of(PACK_OF)}) ?(\d{{1,3}})(?![\d.,]\d)|({_any_of(NAMED_PACKS)}))\b")
 _TIMES = re.compile(r"^(\d{1,2}) ?x (?!\d)|(?<![\d ]) [x*] ?([2-9]|[1-4]\d)$")
 _HAS_PACK_WORD = re.compile("|".join({name.split()[0] for name in [*PACK_OF, *NAMED_PACKS]} - {""}))
-_PHONE_NETWORKS = frozenset(["2g", "3g", "4g", "5g"])
+_NO_MEASURE = re.compile(r"[2-5]g|\d{3}[1-9]m|\d\d[1-9]0m")  # phone networks, and models such as 4210M
 _SOLD_IN_PACKS = frozenset(["mass", "volume", "capacity"])
 _INCHES = UNITS["inch"]
 
@@ -54,21 +54,21 @@ def take_measures(folded: str) -> tuple[str, tuple[Measure, ...], Pack | None]:
     packs: list[Pack] = []
 
     def take_measure(found: re.Match[str]) -> str:
-        if found[0] in _PHONE_NETWORKS:
+        if _NO_MEASURE.fullmatch(found[0]):
             return found[0]
         before, number, spelling, after = found.groups()
         unit = UNITS.get(spelling) or UNITS["floz"] if spelling else _INCHES
         number = _plain_number(number, unit)
         amount = round(float(number) * unit.factor, 4)
         measures.setdefault((unit.dimension, amount), Measure(unit.dimension, amount, number, unit.symbol))
-        if (times := before or after) and unit.dimension in _SOLD_IN_PACKS:
+        if (times := before or after) and unit.dimension in _SOLD_IN_PACKS and unit.symbol != "MB":
             packs.append(Pack(int(times), True))
             return " ; "
         return f" {times or ''} ; "
 
     def take_count(found: re.Match[str]) -> str:
         is_set = found[0].endswith("er")  # the German "6er", with or without "Pack"
-        if is_set and int(found["pieces"]) > 48:
+        if (is_set and int(found["pieces"]) > 48) or found[0].endswith("1st"):
             return found[0]
         packs.append(Pack(int(found["pieces"]), is_set or bool(found["pack"])))
         return " ; "

@@ -5,7 +5,8 @@ import re
 _LABEL = r"size|sz|gro(?:ss)?e|groesse|gr|taille|talla|taglia|tg|maat|rozmiar|storlek|размер|מידה"
 _NUMBER = r"\d{1,3}(?:\.5| [12]/3)?"
 _NUMBERED = re.compile(
-    rf"\b(?:(?P<system>eur?|uk|us)(?: size)?|{_LABEL})[.:]? ?(?P<number>{_NUMBER})(?![\d.]?\d)(?: ?(?P<after>eur?|uk|us)\b)?"
+    rf"\b(?:(?P<system>eur?|uk|us)(?: size)?|{_LABEL})[.:]? ?(?P<number>{_NUMBER})(?![\d.]?\d)"
+    r"(?: ?(?P<after>eur?|uk|us)\b)?"
     rf"|; (?P<option>{_NUMBER})(?= ;|$)|\b(?P<leading>\d\d(?:\.5)?) ?eur?\b"
 )
 _JEANS = re.compile(r"\bw ?(\d\d) ?[/x]? ?l ?(\d\d)\b")

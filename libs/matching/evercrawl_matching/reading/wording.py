@@ -16,6 +16,7 @@ MOST_OPTIONS = 6
 _PLUS = re.compile(r"\+(?<=[a-z\d]{2}\+)(?<!\d{4}\+)(?![+\w])")  # "S23+", but not the energy class "A+"
 _DECIMAL_COMMA = re.compile(r",(?<=\d,)(?=\d\d?(?!\d))")
 _IDLE_ZERO = re.compile(r"\.(?<=\d\.)0(?![\d.])")
+_CODE = re.compile(r"\b(?:[a-z]+\d|\d+[a-z])[a-z\d]*")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 
 
@@ -36,6 +37,7 @@ class Wording:
         words = [word for word in self.brand_words if word not in self.words] + self.words
         if self.mpn and self.mpn not in "".join(words):
             words += words_of(self.mpn)
+        words += [code for code in _CODE.findall(self.rest.replace("-", "")) if len(code) > 4]  # to count for more
         words += [f"{measure.amount:g}" for measure in self.measures]
         if self.pack and self.pack.pieces > 1:
             words.append(str(self.pack.pieces))

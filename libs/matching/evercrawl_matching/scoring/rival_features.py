@@ -1,16 +1,21 @@
-"""The numbers by which an offer's best product is weighed against its runner-up, and against the shop's other offers."""
+"""The numbers by which a candidate is weighed against the offer's other products, and the shop's other offers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 
 from evercrawl_matching.items import Candidate
 
 # With the way in which each may move the score.
 FEATURES = {
     "score": 1,
+    "likeness": 1,
     "lead over the next product": 1,
     "lead over other offers": 1,
     "lead in likeness over other offers": 1,
     "best other offer": -1,
+    "strongest other claim": -1,
+    "lead over the next free product": 1,
+    "small catalogue": 0,
 }
 
 
@@ -35,24 +40,37 @@ class _Leaders:
         return (self.second if likeness == self.first[1] else self.first)[0]
 
 
-def rival_features(ranked: Iterable[Sequence[Candidate]]) -> Iterator[list[float]]:
-    """For each of one shop's shortlists, which must have their best first."""
-    ranked = list(ranked)
-    leaders: dict[str, tuple[_Leaders, _Leaders]] = {}
-    for best, *_ in ranked:
-        scores, likenesses = leaders.get(best.product_id) or leaders.setdefault(
-            best.product_id, (_Leaders(), _Leaders())
-        )
-        scores.add(best.score, best.likeness)
-        if not best.is_doubtful:
-            likenesses.add(best.likeness, best.likeness)
-    for best, *others in ranked:
-        scores, likenesses = leaders[best.product_id]
-        rival = scores.best_but(best.likeness)
-        yield [
-            best.score,
-            best.score - (others[0].score if others else 0),
-            best.score - rival,
-            best.likeness - likenesses.best_but(best.likeness),
-            rival,
-        ]
+def rival_features(shortlists: Collection[Sequence[Candidate]]) -> Iterator[list[float]]:
+    """For each candidate of one shop's shortlists, in their order."""
+    scores, likenesses, claims = (defaultdict[str, _Leaders](_Leaders) for _ in range(3))
+    for shortlist in shortlists:
+        for one, lead in zip(shortlist, leads([one.score for one in shortlist]), strict=True):
+            scores[one.product_id].add(one.score, one.likeness)
+            claims[one.product_id].add(lead, one.likeness)
+            if lead >= 0 and not one.is_doubtful:
+                likenesses[one.product_id].add(one.likeness, one.likeness)
+    for shortlist in shortlists:
+        claimed = [claims[one.product_id].best_but(one.likeness) for one in shortlist]
+        own_leads = leads([one.score for one in shortlist])
+        free_leads = leads([max(one.score - claim, 0) for one, claim in zip(shortlist, claimed, strict=True)])
+        for one, claim, lead, free_lead in zip(shortlist, claimed, own_leads, free_leads, strict=True):
+            rival = scores[one.product_id].best_but(one.likeness)
+            yield [
+                one.score,
+                one.likeness,
+                lead,
+                one.score - rival,
+                one.likeness - likenesses[one.product_id].best_but(one.likeness),
+                rival,
+                claim,
+                free_lead,
+                one.is_of_few,
+            ]
+
+
+def leads(values: Sequence[float]) -> list[float]:
+    """Of each over the best of the others."""
+    if len(values) < 2:
+        return list(values)
+    best, second, *_ = sorted(values, reverse=True)
+    return [value - (second if value == best else best) for value in values]

@@ -1,0 +1,50 @@
+"""Finds a word that stands in another's place, as in "Barilla Spaghetti" and "Barilla Fusilli"."""
+
+from evercrawl_matching.comparing.models import LONG_CODE, SHORT_CODE
+from evercrawl_matching.comparing.overlap import Overlap
+from evercrawl_matching.comparing.pairs import Pair
+from evercrawl_matching.reading.description import Description
+
+_EDGE = ""
+_NO_RIVALS = frozenset(["detail", "colour"])  # two colours are a conflict, and one is only a detail
+
+
+def swap_doubt(pair: Pair, *, is_wary: bool) -> str | None:
+    """Unless it is wary, only where the names are otherwise the same."""
+    ours, theirs = pair.ours, pair.theirs
+    if not (ours.words and theirs.words):
+        return None
+    is_all = len(ours.words) == len(theirs.words) == 1 and not (ours.numbers or theirs.numbers)
+    if not (is_wary or (is_all and len(pair.shared_code) < SHORT_CODE)):
+        return None
+    their_places = _places(pair.offer, theirs)
+    for one, place in _places(pair.product, ours).items():
+        for other, its_place in their_places.items():
+            if len(pair.shared_code) >= LONG_CODE:  # which leaves only the maker in question
+                is_swap = place[0] == its_place[0] == _EDGE
+            elif is_wary:
+                is_swap = place[0] == its_place[0] or any(word and word in its_place for word in place)
+            else:
+                is_swap = place == its_place
+            if is_swap and one.isascii() == other.isascii():
+                return f'words differ: "{one}" and "{other}"'
+    return None
+
+
+def _places(item: Description, seen: Overlap) -> dict[str, tuple[str, str]]:
+    """Each word that the other lacks, with the shared words before and after it."""
+    lacking = {*seen.words, *seen.numbers}
+    telling = set(seen.words).difference(
+        item.brand_words,
+        *(code.words for code in item.codes),
+        *(item.words[start:end] for start, end, meaning in item.meanings if meaning.kind in _NO_RIVALS),
+    )
+    places: dict[str, tuple[str, str]] = {}
+    before, between = _EDGE, list[str]()
+    for word in (*item.telling, _EDGE):
+        if word in telling:
+            between.append(word)
+        elif word not in lacking:
+            places.update(dict.fromkeys(between, (before, word)))
+            before, between = word, []
+    return places
