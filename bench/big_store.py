@@ -1,9 +1,8 @@
-"""What the benchmarks of a large store share: a finished run, and the store in either mode."""
+"""Opens a large store in either mode."""
 
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from datetime import datetime
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
@@ -13,17 +12,11 @@ from cassandra.query import BatchStatement, BatchType
 
 from evercrawl.local_cluster.downloads import fetch_programs
 from evercrawl.local_cluster.servers import Servers
-from evercrawl_core.contracts.records.status import RunState, RunStatus
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_session import connect, keyspace_of
 from evercrawl_store.sqlite import SqliteBackend
 from evercrawl_store.tables import Table
 from support.modes import Cluster, Mode, OneMachine
-
-
-def complete_run(site: str, run_id: str, at: datetime, products: int) -> RunStatus:
-    named, counts = (site, run_id, [site], f"https://{site}/"), {"product": products}
-    return RunStatus(*named, RunState.COMPLETE, None, [], at, at, counts, {}, {}, {}, {}, 0, 0, 1)
 
 
 @contextmanager

@@ -1,116 +1,79 @@
-"""Stores a million offers, and then times the console's pages and measures the memory of `export`.
+"""Times each page of the console with a million offers of 1,000 shops, and 100,000 products.
 
-Half of the offers are one shop's, and 1,000 shops share the rest. They go through the writer into FILE, which is
-kept for the next time. With --cluster, its tables are copied to one Cassandra node, and measured there.
-Usage: python bench/console.py FILE [--cluster]
+FOLDER is the one in which bench/comparison.py has left its matched store. With --cluster, the tables are copied to one
+Cassandra node, and measured there. --exports also measures the memory of `export`.
+Usage: python bench/console.py FOLDER [--cluster] [--exports]
 """
 
-import asyncio
 import shutil
 import subprocess
 import sys
 import time
-from datetime import UTC, datetime, timedelta
-from decimal import Decimal
 from pathlib import Path
 from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-import httpx
-from big_store import complete_run, opened
+import made_products
+from big_store import opened
+from made_shops import LARGE, WITH_HISTORY, run_id_of, site_of, size_of
 from playwright.sync_api import sync_playwright
 from speed.meters import peak_megabytes
 
-from evercrawl.embedded.database import Database
-from evercrawl_core.contracts.records.offers import Availability, Offer
-from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
-from evercrawl_core.contracts.records.seeds import Seed
-from evercrawl_core.contracts.records.status import SeedState, SeedStatus
-from evercrawl_core.web.urls import digest
 from evercrawl_store import tables
-from evercrawl_writer.offers.clues import clues_of
-from evercrawl_writer.offers.known_offer import unused_id
+from support.api import Api
 from support.modes import Mode
 
-BIG = "big.example"
-SIZES = {BIG: 500_000} | {f"shop-{number}.example": 500 for number in range(1000)}
-DAYS, REPEATS = 365, 9
-NOW = datetime(2026, 12, 1, tzinfo=UTC)
-WORDS = "oak linen steel copper wool velvet lamp chair kettle jacket shelf rug mug".split()
+PRODUCTS, OFFERS, REPEATS = 100_000, 1_000_000, 5
+_CALLS = """() => performance.getEntriesByType("resource").filter((call) => call.name.includes("/api/"))
+    .map((call) => [call.duration, call.name.split("/api/")[1]])"""
 
 
-def run_id_of(site: str, days_ago: int = 0) -> str:
-    return f"{NOW - timedelta(days=days_ago):%Y%m%dT%H%M%SZ}-{digest(site)[:12]}"
+def await_the_index(mode: Mode, api: Api) -> None:
+    started = time.monotonic()
+    while "index" in api.read("offers", q="anything").get("message", ""):
+        time.sleep(1)
+    print(f"The index was ready after {time.monotonic() - started:.0f} s, at {peak_megabytes(mode.server.pid)} MB")
 
 
-def observation(site: str, number: int, days_ago: int = 0) -> PageOffers:
-    url = f"https://{site}/products/a-name-of-the-usual-length-{number}"
-    offer = Offer(
-        url=url,
-        name=f"{WORDS[number % 6].title()} {WORDS[6 + number % 7]}, model {number}",
-        sku=f"SKU-{number:07}",
-        price=Decimal(1000 + (number + days_ago // 9) % 9000) / 100,
-        currency="EUR",
-        availability=Availability.IN_STOCK,
-        specifications={f"Property {index}": f"Its value, {number % 100}" for index in range(8)},
-    )
-    fetched_at = NOW + timedelta(days=-days_ago, milliseconds=number * 100 + int(digest(site), 16) % 10**7)
-    return PageOffers(site, run_id_of(site, days_ago), url, fetched_at, [FoundOffer(offer)])
-
-
-SAMPLE = unused_id(clues_of(observation(BIG, 0).offers[0], observation(BIG, 0)), set())  # it has a year of history
-
-
-async def fill(file: Path) -> None:
-    with Database(file) as database:
-        for days_ago in range(DAYS, 0, -1):
-            await database.write(observation(BIG, 0, days_ago))
-        database.file.db.execute("PRAGMA cache_size = -2000000")
-        for site, size in SIZES.items():
-            seed, run_id = Seed(f"https://{site}/", site, "30 2 * * *"), run_id_of(site)
-            for number in range(size):
-                await database.write(observation(site, number))
-            run = complete_run(site, run_id, NOW, size)
-            # Only the listing: the scheduler must not crawl these made-up names.
-            for record in (run, SeedStatus(site, site, seed, SeedState.ACTIVE, None, run_id, 1)):
-                await database.write(record)
-        await database.commit()
-
-
-def time_pages(url: str) -> None:
-    pages = {
-        "Shops": ("shops", "tbody tr"),
-        "The large shop": (f"shop/{BIG}/{BIG}", "text=SKU-"),
-        "A small shop": ("shop/shop-7.example/shop-7.example", "text=SKU-"),
-        "A run": (f"run/{BIG}/{run_id_of(BIG)}", "tbody tr"),
-        "An offer with a year of history": (f"offer/{BIG}/{SAMPLE}", "svg.chart"),
-        "Changes": ("changes", "tbody tr"),
+def routes_of_pages(api: Api) -> dict[str, str]:
+    large, small = site_of(LARGE), site_of(WITH_HISTORY)
+    old = next(made_products.offers(WITH_HISTORY, size_of(WITH_HISTORY, PRODUCTS), PRODUCTS))
+    offer = next(one for one in api.items("offers", site=small, q=old.id) if one["sku"] == old.id)
+    product, common = api.read("compare", sort="-offers", limit=1)["items"][0], made_products.WORDS[0]
+    return {
+        "Compare": "compare",
+        "Compare, filtered and sorted": f"compare?standing=undercut&site={small}&sort=name",
+        "The product with the most offers": f"product/{product['id']}",
+        "Review": "review",
+        "Catalogue": "catalogue",
+        "Notifications": "notifications",
+        "Shops": "shops",
+        "Edit a shop": f"edit/{small}",
+        "The large shop": f"shop/{large}/{large}",
+        "The large shop, by price": f"shop/{large}/{large}?sort=-price",
+        "A small shop": f"shop/{small}/{small}",
+        "A run of the large shop": f"run/{large}/{run_id_of(LARGE)}",
+        "An offer with a year of history": f"offer/{small}/{offer['offer_id']}",
+        "Changes": "changes",
+        "A search for the commonest word": f"search?q={common}",
+        "A search for a code": f"search?q={old.id}",
+        "A search that finds nothing": f"search?q={common}+xylophone",
     }
-    slowest = """() => Math.max(...performance.getEntriesByType("resource").map((call) => call.duration))"""
+
+
+def time_pages(api: Api) -> None:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.goto(f"{url}#/add")
-        for name, (route, sign) in pages.items():
-            answers = []
+        for name, route in routes_of_pages(api).items():
+            slowest = []
             for _ in range(REPEATS):
-                page.evaluate("location.hash = '#/add'")
-                page.wait_for_selector("#next-runs li")
-                page.evaluate(f"performance.clearResourceTimings(); location.hash = '#/{route}'")
-                page.wait_for_selector(sign)
-                answers.append(page.evaluate(slowest))
-            print(f"{name}: its slowest call takes {median(answers):.0f} ms, and at worst {max(answers):.0f} ms")
-    with httpx.Client(base_url=url, trust_env=False) as client:
-        for site, words in ((BIG, "copper kettle"), (BIG, "sku-0499999"), ("shop-7.example", "sku-0000499")):
-            calls, found, cursor = [], 0, ""
-            while cursor is not None and found < 50:
-                answer = client.get("api/offers", params={"site": site, "q": words, "cursor": cursor, "limit": 50})
-                calls.append(answer.elapsed.total_seconds() * 1000)
-                found, cursor = found + len(answer.json()["items"]), answer.json()["next"]
-            print(
-                f"Searching {site} for {words}: {found} found in {len(calls)} calls, "
-                f"{sum(calls):.0f} ms in all, the slowest {max(calls):.0f} ms"
-            )
+                page.goto("about:blank")
+                page.goto(f"{api.url}#/{route}")
+                page.wait_for_selector('main[aria-busy="false"]')
+                slowest.append(max(page.evaluate(_CALLS)))
+            usual, (worst, call) = median(one for one, _ in slowest), max(slowest)
+            print(f"{name}: its slowest call takes {usual:.0f} ms, and at worst {worst:.0f} ms ({call[:60]})")
 
 
 def measure_exports(mode: Mode) -> None:
@@ -124,23 +87,26 @@ def measure_exports(mode: Mode) -> None:
         assert export.returncode == 0
         if format == "jsonl":
             with output.open("rb") as lines:
-                assert sum(1 for _ in lines) == sum(SIZES.values())
+                assert sum(1 for _ in lines) == OFFERS
         print(f"export as {format}: {peak} MB, {time.monotonic() - started:.0f} s")
         output.unlink()
 
 
-def main(file: Path, in_a_cluster: bool) -> None:
-    if not file.exists():
-        asyncio.run(fill(file))
-    copied = dict.fromkeys(set(tables.TABLES) - {tables.RUN_OFFERS, tables.CLUES}, "1") | {
-        tables.HISTORY: f"offer_id = '{SAMPLE}'",  # of these two, only what the pages show
-        tables.CHANGES: "scope = '*' AND rowid > (SELECT max(rowid) - 20000 FROM changes)",
+def main(folder: Path, in_a_cluster: bool, with_exports: bool) -> None:
+    unread = {tables.CLUES, tables.SHORTLISTS, tables.JOURNAL}
+    copied = dict.fromkeys(set(tables.TABLES) - unread, "1") | {
+        # Of these, only what the pages show.
+        tables.HISTORY: f"run_id < '{run_id_of(0)[:8]}' OR rowid % 10 = 0",
+        tables.RUN_OFFERS: f"run_id = '{run_id_of(LARGE)}'",
+        tables.CHANGES: "scope = '*' AND rowid > (SELECT max(rowid) - 100000 FROM changes)",
     }
-    with opened(file, copied if in_a_cluster else None) as mode:
+    with opened(folder / "matched.db", copied if in_a_cluster else None) as mode:
         with mode.serving() as api:
-            time_pages(api.url)
-        measure_exports(mode)
+            await_the_index(mode, api)
+            time_pages(api)
+        if with_exports:
+            measure_exports(mode)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), "--cluster" in sys.argv)
+    main(Path(sys.argv[1]), "--cluster" in sys.argv, "--exports" in sys.argv)

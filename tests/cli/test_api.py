@@ -49,7 +49,7 @@ def test_seeds_go_in_and_prices_come_out_in_pages_as_openapi_describes(mode, new
         (offer,) = items("offers", q="CREME cafe")
         path = f"offers/{shop.site}/{offer['offer_id']}"
         assert (api.read(path), offer["price_evidence"]) == (
-            offer,
+            offer | {"product_id": None},
             "json-ld, at head > script:nth-of-type(1) /offers/price",
         )
         assert [row["price"] for row in api.items(f"{path}/history", limit=1)] == ["4", "5"]
@@ -85,7 +85,7 @@ def fuzz(api, schema, examples):
         @settings(max_examples=examples, suppress_health_check=list(HealthCheck))
         @given(next(modes) | next(modes))
         def call(case):
-            if (case.method, case.path) == ("POST", "/api/seeds"):
+            if case.method == "POST" and case.path.startswith("/api/seeds"):
                 case.query = {"dry_run": "true"}  # or made-up hosts would be crawled
             case.call_and_validate(
                 base_url=api.url, checks=[not_a_server_error], proxies={"http": None}, max_redirects=0, timeout=60
