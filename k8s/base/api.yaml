@@ -18,7 +18,7 @@ spec:
             preStop: {sleep: {seconds: 5}}  # until the Service has stopped sending requests
           resources:
             requests: {cpu: 100m, memory: 192Mi}
-            limits: {memory: 768Mi}
+            limits: {memory: 1536Mi}  # half of it for its one parser process, which tries rules and reextracts
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

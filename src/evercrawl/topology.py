@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from evercrawl_api.service import API
+from evercrawl_api.service import api_service
 from evercrawl_core.runtime.service import OwnLoopService, StageService
 from evercrawl_fetcher.service import FETCHER, RENDERER, Browser, fetcher_and_renderer
 from evercrawl_matcher.service import MATCHER
@@ -12,10 +12,11 @@ from evercrawl_product_extractor.service import PRODUCT_EXTRACTOR
 from evercrawl_raw_extractor.service import RAW_EXTRACTOR
 from evercrawl_scheduler.service import SCHEDULER
 from evercrawl_url_filter.service import URL_FILTER
-from evercrawl_writer.service import WRITER
+from evercrawl_writer.service import WRITER, dry_run
 
-__all__ = ["API", "OFF_THE_RING", "SERVICES", "stages_of_one_machine"]
+__all__ = ["API", "OFF_THE_RING", "SERVICES", "dry_run", "stages_of_one_machine"]
 
+API = api_service(dry_run)
 SERVICES: tuple[StageService | OwnLoopService, ...] = (
     SCHEDULER,
     FETCHER,

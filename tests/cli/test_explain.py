@@ -20,7 +20,7 @@ def test_it_says_where_a_price_came_from_or_why_a_page_is_missing(mode, new_shop
     for path, *wanted in (
         ("old", f"redirected to {shop.url}mug", "with 8.50 EUR, from json-ld", "FIELD"),
         ("about", "fetched it at", "No offer: "),
-        ("refused", "its outcome was blocked: HTTP 403"),
+        ("refused", "refused the request (HTTP 403). Try a lower rate"),
         ("outlet/1", "it matches a deny pattern"),
         ("private/1", "no page or sitemap that it read links it", "the 1 links that robots.txt forbids"),
     ):

@@ -26,7 +26,7 @@ def test_a_page_that_bloats_its_parser_is_too_large_and_the_next_is_read(mode, n
     (run,) = mode.crawl(shop)
 
     assert (run["state"], run["counts"]["too_large"]) == ("partial", 1)
-    assert f"{shop.url}bomb (reading it takes over 768 MiB of memory)" in run["reason"]
+    assert f"{shop.url}bomb failed: it is too large to read (reading it takes over 768 MiB of memory)" in run["reason"]
     assert prices(mode.export(shop)) == {"a": "5", "c": "6"}
 
 

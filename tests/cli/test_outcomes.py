@@ -44,7 +44,7 @@ def test_a_page_that_may_hide_a_product_makes_the_run_partial_and_is_named(machi
 
     assert run["state"] == "partial"
     assert run["counts"] == dict(no_product=1, blocked=1, redirect_loop=1, too_large=2, bad_encoding=1)
-    assert f"1 blocked, such as {shop.url}forbidden (HTTP 403)" in run["reason"]
+    assert f"{shop.url}forbidden failed: {shop.site}:{shop.port} refused the request (HTTP 403)" in run["reason"]
     assert "Content-Encoding 'compress' was not asked for" in run["reason"]
 
 
@@ -55,7 +55,7 @@ def test_many_odd_statuses_make_a_first_run_partial_and_a_few_do_not(machine, ne
     refused, whole = machine.crawl(many, few)
 
     assert (refused["state"], refused["causes"]) == ("partial", ["http_errors"])
-    assert refused["reason"].startswith("18 http_error, such as") and "HTTP 406" in refused["reason"]
+    assert refused["reason"].startswith("18 URLs failed, such as") and "HTTP 406" in refused["reason"]
     assert (whole["state"], whole["causes"]) == ("complete", [])
 
 
@@ -67,8 +67,8 @@ def test_a_run_that_stops_before_a_retry_names_the_failure(machine, new_shop):
 
     assert (runs[throttling.url]["state"], runs[down.url]["state"]) == ("blocked", "failed")
     assert runs[throttling.url]["causes"] == ["budget_spent", "retries_left", "blocked"]
-    assert f"the last failure was throttled at {throttling.url} (HTTP 429)" in runs[throttling.url]["reason"]
-    assert f"the last failure was unreachable at {down.url}" in runs[down.url]["reason"]
+    assert "asks for fewer requests (HTTP 429)" in runs[throttling.url]["reason"]
+    assert f"the last try of {down.url} failed: could not connect" in runs[down.url]["reason"]
 
 
 @pytest.mark.slow
@@ -86,7 +86,7 @@ def test_failures_are_retried_and_one_that_lasts_keeps_its_outcome(mode, new_sho
     assert (run["state"], run["counts"]) == ("partial", {"product": 3, "no_product": 2, "server_error": 1})
     assert [shop.paths.count(f"/p/{number}") for number in range(4)] == [3, 2, 4, 1]
     assert (failed["state"], failed["counts"]) == ("failed", {"unreachable": 1})
-    assert "cannot connect" in failed["reason"]
+    assert "could not connect" in failed["reason"]
 
 
 def test_a_seed_that_gives_no_page_says_why(machine, new_shop):

@@ -110,7 +110,7 @@ def test_a_private_address_is_refused_unless_allowed(mode, new_shop):
     for shop in (hidden, relay):
         (run,) = mode.run_due_seeds(shop)
         assert (run["state"], run["counts"]) == ("failed", {"address_refused": 1})
-        assert "EVERCRAWL_ALLOW_NETWORKS" in run["reason"]
+        assert "a private network" in run["reason"] and "EVERCRAWL_ALLOW_NETWORKS" in run["advice"]
     assert hidden.hits == []
 
 

@@ -85,7 +85,7 @@ def test_a_run_with_few_products_says_why(machine, new_shop):
 
     assert {cause: run["causes"] for cause, run in runs.items()} == {cause: [cause] for cause in shops}
     assert "has moved" in runs["moved"]["reason"] and "https://elsewhere.example/" in runs["moved"]["reason"]
-    assert "--render" in runs["needs_browser"]["reason"]
+    assert "Turn on rendering" in runs["needs_browser"]["advice"]
 
 
 def test_the_guard_holds_at_each_redirect_for_every_spelling_of_an_address(machine, new_shop):

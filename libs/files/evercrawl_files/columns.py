@@ -20,12 +20,25 @@ CHANGE_COLUMNS = [
     *(f"{side}_{field.name}" for side in ("old", "new") for field in fields(OfferState)),
     *("id", "cursor", "gtin", "brand", "percent", "product_id", "own_price", "own_currency", "undercuts"),
 ]
+RUN_COLUMNS = [
+    *("site", "run_id", "seeds", "url", "state", "started_at", "ended_at", "dropped_at", "products", "urls"),
+    *("reason", "advice", "causes", "counts", "dropped_links", "waiting", "in_flight"),
+]
+RUN_URL_COLUMNS = ["url", "outcome", "reason", "final_url"]
 _COMPARED = ("lowest", "competitor")
 PRICES = [f"{side}{name}" for side in ("", "old_", "new_") for name in ("price", "regular_price")]
 PRICES += [f"{side}_{name}" for side in _COMPARED for name in ("price", "shop_price")] + ["own_price", "gap"]
-TIMES = ("fetched_at", "delisted_at", "at", *(f"{side}_fetched_at" for side in _COMPARED))
+TIMES = (
+    "started_at",
+    "ended_at",
+    "dropped_at",
+    "fetched_at",
+    "delisted_at",
+    "at",
+    *(f"{side}_fetched_at" for side in _COMPARED),
+)
 FRACTIONS = ("percent", "gap_percent", "score")
-COUNTS = ("offers", "rank", "in_review")
+COUNTS = ("urls", "waiting", "in_flight", "offers", "rank", "in_review")
 TRUTHS = ("undercuts", *(f"{side}_without_tax" for side in _COMPARED))
 
 

@@ -41,6 +41,7 @@ def run_document(run: RunStatus) -> Document:
         "run_id": run.run_id,
         "state": str(run.state),
         "reason": run.reason,
+        "advice": run.advice,
         "causes": run.causes,
         "started_at": rfc3339(run.started_at),
         "ended_at": rfc3339(run.ended_at),
@@ -68,6 +69,7 @@ def seed_document(status: SeedStatus) -> Document:
         "in_market": status.market,
         "applied": status.applied,
         "start_url": status.start_url,
+        "hold": status.hold,
     }
 
 

@@ -8,7 +8,7 @@ from evercrawl_core.contracts.records.status import UrlOutcome
 from evercrawl_core.web.urls import url_key
 from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document, page_document, write_stamp
-from evercrawl_store.tables import BODIES, OUTCOMES, PAGES, Backend, buckets, in_bucket
+from evercrawl_store.tables import BODIES, OUTCOMES, PAGES, Backend, bucket_of, buckets, in_bucket
 
 
 class Pages:
@@ -39,6 +39,12 @@ class Pages:
     def cells_of_run(self, run_id: str) -> Iterator[tuple[str, Cell]]:
         return self._pages.scan(buckets(run_id))
 
+    def pages_after(self, run_id: str, key: str | None) -> Iterator[tuple[str, Document]]:
+        return _after(self._pages, run_id, key)
+
+    def outcomes_after(self, run_id: str, key: str | None) -> Iterator[tuple[str, Document]]:
+        return _after(self._outcomes, run_id, key)
+
     def get(self, run_id: str, url: str) -> Document | None:
         return self._pages.get(in_bucket(run_id, url_key(url)))
 
@@ -47,3 +53,9 @@ class Pages:
 
     def packed_body(self, digest: str) -> bytes | None:
         return next((row.value for row in self._backend.scan(BODIES, [(digest,)])), None)
+
+
+def _after(cells: Cells, run_id: str, key: str | None) -> Iterator[tuple[str, Document]]:
+    """By the key of the URL, in an order that a key can resume."""
+    rows = cells.scan(buckets(run_id, 0 if key is None else bucket_of(key)), after=key, batch=200)
+    return ((name, cell.document) for name, cell in rows if cell.document)

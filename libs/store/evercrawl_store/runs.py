@@ -10,7 +10,7 @@ from evercrawl_store.partition_index import MAX_REMEMBERED, PartitionIndex
 from evercrawl_store.shop_health import tells_of_its_shop, with_yield
 from evercrawl_store.tables import LAST_RUNS, RUNS, Backend, Key, month_of
 
-_SUMMARY = ("run_id", "state", "reason", "causes", "ended_at")
+_SUMMARY = ("run_id", "state", "reason", "advice", "causes", "ended_at")
 
 
 class Runs:

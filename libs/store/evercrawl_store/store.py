@@ -8,6 +8,7 @@ from evercrawl_store.archive_marks import ArchiveMarks
 from evercrawl_store.catalog import Catalog
 from evercrawl_store.changes import Changes
 from evercrawl_store.clue_index import ClueIndex
+from evercrawl_store.jobs import Jobs
 from evercrawl_store.journal import Journal
 from evercrawl_store.matches import Matches
 from evercrawl_store.notify_rules import NotifyRules
@@ -36,6 +37,7 @@ class Store:
         self.clues = ClueIndex(backend, partitions)
         self.undecided = UndecidedPages(backend)
         self.receipts = Receipts(backend)
+        self.jobs = Jobs(backend)
         self.absences = Absences(backend)
         self.changes = Changes(backend, partitions)
         self.runs = Runs(backend, partitions)

@@ -67,6 +67,7 @@ class StoredSeed(Seed):
     in_market: str | None = None
     applied: int = 0
     start_url: str | None = None
+    hold: str | None = None
 
 
 @dataclass
@@ -86,6 +87,8 @@ class Run:
     run_id: str
     state: RunState
     reason: str | None
+    advice: str | None
+    is_paused: bool
     causes: list[str]
     started_at: datetime
     ended_at: datetime | None
@@ -112,6 +115,11 @@ class Shop:
     last_run_id: str | None = None
     last_ended_at: str | None = None
     next_run_at: str | None = None
+    name: str | None = None
+    tags: list[str] = field(default_factory=list)
+    market: str | None = None
+    is_watch_list: bool = False
+    advice: str | None = None
 
 
 @dataclass
@@ -130,20 +138,23 @@ class Schedule:
 @dataclass
 class EntryResult:
     index: int
-    result: Literal["accepted", "valid", "invalid"]
+    result: Literal["accepted", "valid", "invalid", "exists"]
     id: str | None = None
     site: str | None = None
     field: str | None = None
     message: str | None = None
+    place: str | None = None
+    url: str | None = None
 
 
 @dataclass
 class Receipt(Problem):
-    """`field` is that of the first invalid entry."""
+    """`field` is that of the first refused entry. One that `exists` has the id and site of the seed that is there."""
 
     accepted: int = 0
     invalid: int = 0
     entries: list[EntryResult] = dataclasses.field(default_factory=list)
+    notes: list[str] = dataclasses.field(default_factory=list)
 
 
 PROBLEMS: dict[int | str, dict[str, Any]] = {

@@ -4,10 +4,10 @@ import asyncio
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from functools import partial
 
-from evercrawl_api.gateway import Gateway
+from evercrawl_api.gateway import DryRun, Gateway
 from evercrawl_api.server import answer_until
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError, UnavailableError
@@ -20,7 +20,7 @@ KAFKA_SECONDS = 25
 RECONNECT_SECONDS = 2
 
 
-async def serve(replica: Replica) -> None:
+async def serve(replica: Replica, dry_run: DryRun) -> None:
     async def send(topic: Topic, records: Sequence[object]) -> None:
         try:
             async with asyncio.timeout(KAFKA_SECONDS):
@@ -37,6 +37,9 @@ async def serve(replica: Replica) -> None:
         submit=partial(send, Topic.SEEDS),
         send=send,
         health=replica.health,
+        shared_store=partial(asyncio.to_thread, connection.store),
+        own_store=lambda: closing(cassandra_store(replica.settings)),
+        dry_run=dry_run,
     )
     assert replica.listener
     replica.declare_ready()

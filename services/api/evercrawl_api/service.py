@@ -8,6 +8,7 @@ from evercrawl_core.runtime.service import OwnLoopService
 from evercrawl_core.runtime.settings import Settings
 
 if TYPE_CHECKING:
+    from evercrawl_api.gateway import DryRun
     from evercrawl_core.runtime.replica import Replica
 
 
@@ -16,16 +17,16 @@ def _listen(host: str | None, port: int | None, settings: Settings) -> socket.so
     return api_listener(host, DEFAULT_PORT if port is None else port, settings)
 
 
-async def _serve(replica: "Replica") -> None:
-    from evercrawl_api.replica import serve
+def api_service(dry_run: "DryRun") -> OwnLoopService:
+    async def serve(replica: "Replica") -> None:
+        from evercrawl_api.replica import serve
 
-    await serve(replica)
+        await serve(replica, dry_run)
 
-
-API = OwnLoopService(
-    name=ServiceName.API,
-    reads=(),
-    writes=(Topic.SEEDS, Topic.PRODUCTS, Topic.CATALOG, Topic.MATCHES, Topic.NOTIFY_RULES),
-    serve=_serve,
-    listen=_listen,
-)
+    return OwnLoopService(
+        name=ServiceName.API,
+        reads=(),
+        writes=(Topic.SEEDS, Topic.PRODUCTS, Topic.CATALOG, Topic.MATCHES, Topic.NOTIFY_RULES),
+        serve=serve,
+        listen=_listen,
+    )

@@ -8,9 +8,10 @@ from evercrawl_core.contracts.packing import unpack_links
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.corrections import SiteUpgrade
 from evercrawl_core.contracts.records.frontier import PageRole, Report, SeedOrder, Verdict
-from evercrawl_core.contracts.records.status import RunState, RunStatus
+from evercrawl_core.contracts.records.status import RunStatus
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError
+from evercrawl_core.seeds.encryption import Keyring
 from evercrawl_core.seeds.sealing import as_listed
 from evercrawl_core.seeds.validation import InvalidSeedError, parse_entry
 from evercrawl_core.web.urls import host_of, is_web_url
@@ -21,15 +22,17 @@ from evercrawl_scheduler.frontier import known_products
 from evercrawl_scheduler.frontier.admission import Admission
 from evercrawl_scheduler.frontier.budgets import deadline, is_paused
 from evercrawl_scheduler.frontier.dispatcher import Dispatcher
+from evercrawl_scheduler.frontier.holds import hold_of, lasting_hold_of
 from evercrawl_scheduler.frontier.host_pace import HostPace
 from evercrawl_scheduler.frontier.requests import priority_of
 from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
 from evercrawl_scheduler.runs import end as run_end
-from evercrawl_scheduler.runs.result import RunResult, result_of_run, with_last_failure
+from evercrawl_scheduler.runs.result import RunResult, result_of_run, result_so_far
 from evercrawl_scheduler.runs.start import start_or_join
+from evercrawl_scheduler.runs.unfinished_urls import name_unfinished
 from evercrawl_scheduler.seeds.registry import SeedRegistry, due_since
 from evercrawl_scheduler.state.partition_state import PartitionState
-from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeRow, UrlRow, UrlState
+from evercrawl_scheduler.state.rows import HostRow, Priority, RunRow, ShapeRow, UrlRow, UrlState
 
 InboxRecord = SeedOrder | Report | Verdict | PageRole | SiteUpgrade
 INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict, PageRole, SiteUpgrade)
@@ -44,9 +47,14 @@ MAX_SKEW_SECONDS = 120  # a smaller step back delays a tick, which is better tha
 
 
 class Scheduler:
-    def __init__(self, state: PartitionState, live_rate: Callable[[str], float | None] = lambda _host: None) -> None:
+    def __init__(
+        self,
+        state: PartitionState,
+        live_rate: Callable[[str], float | None] = lambda _host: None,
+        keyring: Keyring | None = None,
+    ) -> None:
         self.state = state
-        self.seeds = SeedRegistry(state)
+        self.seeds = SeedRegistry(state, keyring)
         # One machine's file may hold seeds that today's command did not ask for.
         self.is_wanted: Callable[[str], bool] = lambda _seed_id: True
         self._traps = TrapDetector(state)
@@ -101,6 +109,9 @@ class Scheduler:
         now = self.state.clock.now
         if caught_up:
             self.take_back_expired(now)
+        for run in self.state.runs.values():
+            if len(run.seed_numbers) > 1:
+                self.seeds.part_ways(run, self.state.clock.wall)
         self._start_due_seeds(now)
         self._move_cursors()
         for run in self._runs():
@@ -124,10 +135,7 @@ class Scheduler:
         return len(rows)
 
     def status_of(self, run: RunRow) -> RunStatus:
-        reason = self._what_it_waits_for(run)
-        if reason and run.total(UrlState.RETRYING):
-            reason = with_last_failure(run, reason)
-        return _status(run, RunResult(RunState.RUNNING, reason, []), None)
+        return _status(run, result_so_far(run, self._what_it_waits_for(run)), None)
 
     def _upgrade_sites(self) -> None:
         for site in sorted({row.site for row in self.state.seeds.values()}):
@@ -151,10 +159,11 @@ class Scheduler:
     def _revisit(self, run: RunRow) -> None:
         pages = self._product_pages
         while pages.left_behind:
-            self._admission.admit(run, pages.left_behind.pop(), Priority.KNOWN_PRODUCT, depth=1)
+            url, finder = pages.left_behind.pop()
+            self._admission.admit(run, url, Priority.KNOWN_PRODUCT, depth=1, finder=finder)
         while pages.to_revisit:
             if page_roles.is_wanted(row := pages.to_revisit.pop(), self.state.options_of(run)):
-                self._admission.admit(run, row.url, Priority.LISTED, row.depth)
+                self._admission.admit(run, row.url, Priority.LISTED, row.depth, finder=row.finder)
 
     def _apply_page_role(self, role: PageRole) -> None:
         seed = self.seeds.find(role.seed_id)
@@ -164,8 +173,9 @@ class Scheduler:
             page_roles.skip_repeat(self.state, seed, role, role.repeats)
             return
         row, run = page_roles.keep_as_product(self.state, seed, role.url), self.state.run_of(seed)
-        if run and run.stop_reason is None and page_roles.is_wanted(row, seed.seed):
-            self._admission.admit(run, row.url, Priority.KNOWN_PRODUCT, row.depth)
+        finder = seed.seed_number if row.finder is None else row.finder
+        if run and run.stop_reason is None and finder in run.seed_numbers and page_roles.is_wanted(row, seed.seed):
+            self._admission.admit(run, row.url, Priority.KNOWN_PRODUCT, row.depth, finder=finder)
 
     def _has_reported_skipped(self, run: RunRow) -> bool:
         return run.stop_reason is None or run.cancelled or known_products.report_skipped(self.state, run, CURSOR_ROWS)
@@ -206,7 +216,7 @@ class Scheduler:
     def _stop_if_spent(self, run: RunRow, parked: list[ShapeRow], now: float) -> None:
         if run.stop_reason is None:
             reason = run_end.spent_budget(run, self.state.seeds_of(run), parked, now)
-            if reason and now >= deadline(run, self.state.seeds_of(run)) and (hold := self._hold(run)):
+            if reason and now >= deadline(run, self.state.seeds_of(run)) and (hold := hold_of(self.state, run)):
                 reason = f"{reason}, and {hold}"  # an earlier run may have met the failure
             if host := next(filter(self._pace.has_given_up_on, run.lanes), None):
                 reason = f"{host} kept refusing requests, or did not answer"
@@ -215,6 +225,7 @@ class Scheduler:
                 self.state.save(run)
 
     def _end(self, run: RunRow) -> None:
+        name_unfinished(self.state, run)
         run_end.count_unfinished(run, self.state.shapes[run.run_id].values())
         self._traps.forget(run)
         run.version = self.state.next_version(run.version)
@@ -223,36 +234,32 @@ class Scheduler:
         )
         self.state.delete(self.state.runs.pop(run.run_id))
         self._unpublished.discard(run.run_id)
-        first = self.state.first_seed(run)
-        first.sweep_from = ""
-        self.state.save(first)
+        self.seeds.note_hold(run, None)
+        for seed in self.state.seeds_of(run):
+            seed.sweep_from = ""
+            self.state.save(seed)
 
     def _publish_progress(self, now: float) -> None:
+        changes = self.state.transaction.changes
         for run in self._runs():
-            if run.key in self.state.transaction.changes:
+            if run.key in changes or any(HostRow.key_of(host) in changes for host in run.lanes):
                 self._unpublished.add(run.run_id)
             if run.run_id in self._unpublished and abs(now - run.version / 1e6) >= STATUS_SECONDS:
                 self._unpublished.remove(run.run_id)
                 run.version = self.state.next_version(run.version)
                 self.state.save(run)
                 self.state.emit(Topic.STATUS, self.status_of(run))
+                self.seeds.note_hold(run, lasting_hold_of(self.state, run))
 
     def _what_it_waits_for(self, run: RunRow) -> str | None:
         if run.stop_reason:
             return f"stopping: {run.stop_reason}"
         if is_paused(self.state.seeds_of(run)):
             return "paused"
-        if hold := self._hold(run):
+        if hold := hold_of(self.state, run):
             return hold
         if run.total(UrlState.RETRYING) and not run.total(UrlState.QUEUED, UrlState.RELEASED):
             return "waiting to try again"
-        return None
-
-    def _hold(self, run: RunRow) -> str | None:
-        for host in run.lanes:
-            if until := self._pace.held_until(host, self.state.clock.now):
-                moment = datetime.fromtimestamp(self.state.clock.to_wall(until), UTC)
-                return f"{host} is left alone until {moment:%Y-%m-%dT%H:%M:%SZ}"
         return None
 
 
@@ -275,6 +282,7 @@ def _status(run: RunRow, result: RunResult, ended_at: float | None) -> RunStatus
         waiting=run.total(UrlState.QUEUED, UrlState.RETRYING),
         in_flight=run.total(UrlState.RELEASED, UrlState.UNJUDGED),
         version=run.version,
+        advice=result.advice,
     )
 
 

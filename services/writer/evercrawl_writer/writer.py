@@ -10,7 +10,7 @@ from evercrawl_core.contracts.records.catalog import CatalogEdit, ExchangeRates
 from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Reextraction, SiteUpgrade
 from evercrawl_core.contracts.records.matches import MatchReview, OfferMatch, OwnShop, SiteMatched, UndercutCheck
 from evercrawl_core.contracts.records.pages import Page
-from evercrawl_core.contracts.records.products import Absence, Observation, PageOffers
+from evercrawl_core.contracts.records.products import Absence, Observation, PageOffers, RunUrls
 from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedReceipt, SeedStatus, UrlOutcome
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.concurrency import KeyedLocks
@@ -70,6 +70,7 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
         RunStatus: lambda run: store.runs.put(run) if run.state == RunState.RUNNING else of_offers(end_run)(run),
         SeedStatus: SeedListing(store, outbox).put,
         SeedReceipt: store.seeds.put_receipt,
+        RunUrls: store.run_urls.put,
         UrlOutcome: store.pages.put_outcome,
         Page: even_if_late(store.pages.put),
         **dict.fromkeys(CORRECTION_KINDS, of_offers(corrector.apply)),

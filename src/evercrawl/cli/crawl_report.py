@@ -12,8 +12,6 @@ from urllib.parse import urlsplit
 import typer
 import uvloop
 
-from evercrawl.cli.fetch_errors import in_plain_words
-from evercrawl.cli.hints import TYPED_SEED_PREFIX
 from evercrawl.cli.last_good_file import has_failed, hidden_prices, shortfall_of
 from evercrawl.cli.printing import counts_in_words, print_table, say
 from evercrawl.cli.progress import ProgressDisplay
@@ -23,7 +21,8 @@ from evercrawl.embedded.database import Database
 from evercrawl.embedded.job import Job
 from evercrawl.embedded.ring import Ring
 from evercrawl.topology import stages_of_one_machine
-from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.causes.advice import advice_of, with_advice
+from evercrawl_core.contracts.records.seeds import TYPED_SEED_PREFIX, Seed
 from evercrawl_core.runtime.logs import log_as_json
 from evercrawl_core.runtime.process_limits import raise_process_limits
 from evercrawl_core.runtime.settings import Settings, load_settings
@@ -78,12 +77,11 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fres
         is_to_a_file = output and not (output.is_stream or withheld)
         resting = _Counted(offers_of_seeds_not_due(database, runs) if is_to_a_file and not typed else iter(()))
         count = sum(1 for _ in offers) if withheld else _write_offers(chain(offers, resting), output) - resting.count
-        reasons = {run["run_id"]: _reason_of(run, database) for run in runs}
         job.forget()
     where = f", written to {output.path}" if output and is_to_a_file else ""
     if resting.count:
         where += f" with {resting.count} more of the seeds that were not due"
-    _summarise(runs, reasons, count, seconds, where)
+    _summarise(runs, count, seconds, where)
     if withheld:
         say(withheld)
     if (withheld and runs) or any(map(has_failed, runs)):
@@ -141,17 +139,12 @@ def _write_offers(offers: Iterator[Document], output: Output | None) -> int:
     return len(shown) + more
 
 
-def _reason_of(run: Document, database: Database) -> str | None:
-    """A plain sentence where all of its URLs failed as its seed did, and else the stored reason."""
-    seed = database.store.pages.outcome(run["run_id"], run["url"]) if has_failed(run) else None
-    if seed and run["counts"].keys() == {seed["outcome"]}:
-        return in_plain_words(run["url"], seed["outcome"], seed["detail"]) or run["reason"]
-    return run["reason"] or None
-
-
-def _summarise(runs: list[Document], reasons: dict[str, str | None], offers: int, seconds: float, where: str) -> None:
+def _summarise(runs: list[Document], offers: int, seconds: float, where: str) -> None:
     for run in runs:
-        say(f"{run['url']} {run['state']}" + (f": {reason}" if (reason := reasons[run["run_id"]]) else ""))
+        say(
+            f"{run['url']} {run['state']}"
+            + (f": {with_advice(run['reason'], advice_of(run))}" if run["reason"] else "")
+        )
         say(f"  URLs: {counts_in_words(run['counts'])}")
         if run["dropped_links"]:
             say(f"  Links not followed: {counts_in_words(run['dropped_links'])}")

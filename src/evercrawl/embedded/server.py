@@ -9,7 +9,7 @@ from pathlib import Path
 
 from evercrawl.embedded.database import Database
 from evercrawl.embedded.ring import Ring
-from evercrawl.topology import stages_of_one_machine
+from evercrawl.topology import dry_run, stages_of_one_machine
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.server import answer_until
 from evercrawl_core.runtime.health import Health
@@ -26,12 +26,23 @@ async def serve_file(
     stopping, health, spool = asyncio.Event(), Health(), database.spool
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+
+    def open_store() -> closing[Store]:
+        """A connection for each request, since each has a thread."""
+        return closing(Store(SqliteBackend(path, create=False), settings))
+
+    async def rings_store() -> Store:
+        """What is written to it commits with the ring's next turn."""
+        return database.store
+
     gateway = Gateway(
-        # A connection for each request, since each has a thread.
-        store=lambda: closing(Store(SqliteBackend(path, create=False), settings)),
+        store=open_store,
         submit=lambda commands: asyncio.to_thread(spool.leave, commands),
         send=lambda topic, records: asyncio.to_thread(spool.leave_records, topic, records),
         health=health,
+        shared_store=rings_store,
+        own_store=open_store,
+        dry_run=dry_run,
     )
     health.keep_beating()
     health.ready = True

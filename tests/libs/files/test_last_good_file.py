@@ -77,7 +77,7 @@ def test_it_stays_when_throttling_uses_up_the_time(machine, new_shop):
     answers = iter([shop.routes["/p/0"]])
     shop.routes |= {f"/p/{n}": lambda: next(answers, Reply("", 429, {"Retry-After": 600}, 0.3)) for n in range(10)}
     said = crawl("--max-seconds", 3, status=1)
-    assert "the last failure was throttled at" in said and "(HTTP 429)" in said
+    assert "asks for fewer requests (HTTP 429)" in said
     assert saved(machine) == shop.prices
     assert "is spent, and 127." in crawl("--max-seconds", 1, status=1)
 

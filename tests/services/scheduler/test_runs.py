@@ -4,6 +4,7 @@ from prometheus_client import REGISTRY
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import Verdict
+from evercrawl_core.contracts.records.status import SeedStatus
 from evercrawl_scheduler.frontier.leases import REPORT_SECONDS, VERDICT_SECONDS
 from evercrawl_scheduler.runs.end import STOP_SECONDS
 from support.partition import SHOP, Partition
@@ -189,9 +190,19 @@ def test_a_run_names_the_last_failure_while_it_waits_and_when_it_is_cancelled():
     partition = opened(["a"])
     partition.report(*partition.turn(), Outcome.SECRETS_UNREADABLE, detail="no such name")
     (run,) = partition.scheduler.state.runs.values()
-    failure = f"the last failure was secrets_unreadable at {SHOP}a (no such name)"
+    failure = f"the last try of {SHOP}a failed: the seed's secrets cannot be read, so nothing was sent (no such name)"
     assert partition.scheduler.status_of(run).reason == f"waiting to try again; {failure}"
 
     partition.order(action="cancel")
     partition.turn()
     assert partition.ended[0].reason == f"cancelled; {failure}"
+
+
+def test_a_host_that_keeps_refusing_holds_its_seed_until_it_answers():
+    partition, holds = opened(map(str, range(100))), []
+    for is_refusing in [True] * 6 + [False] * 2:
+        for request in partition.turn(60):
+            partition.report(request, Outcome.THROTTLED if is_refusing else Outcome.NOT_FOUND)
+        holds += [record.hold for record in partition.records if isinstance(record, SeedStatus)]
+    assert "refuses requests or does not answer, and is left alone until 2027-01-01 00:" in holds[-2]
+    assert holds[-1] is None

@@ -27,6 +27,14 @@ def select(page: "Selector", rule: str) -> "list[Selector]":
     return list(page.xpath(_as_xpath(rule)))
 
 
+def elements_of(page: "Selector", rule: str) -> "list[Selector]":
+    """The elements that hold what it matches. Empty for an XPath that computes a value."""
+    try:
+        return list(page.xpath(f"({_as_xpath(rule)})/ancestor-or-self::*[1]"))
+    except ValueError:
+        return []
+
+
 def check_selector(rule: str) -> str:
     """Raises ValueError, with the cause."""
     if len(rule) > MAX_SELECTOR_LENGTH or not rule.isprintable():

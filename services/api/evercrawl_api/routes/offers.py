@@ -2,7 +2,7 @@ from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 
 from evercrawl_api.answers import Answer, RefusedError
 from evercrawl_api.catalog_models import MatchedOffer, Prices
@@ -16,12 +16,11 @@ from evercrawl_api.index.tables import Tables
 from evercrawl_api.indexed_lists import DOWNLOADED_AT_ONCE, Found, IndexedList
 from evercrawl_api.models import Page, StoredOffer
 from evercrawl_api.paging import Entries, Place, page_of, place_in
-from evercrawl_api.parameters import ID_PATTERN, PAGE, SITE_END, AnySite, Cursor, Id, Limit, Site, Words, sites_from
-from evercrawl_core.contracts.packing import html_text, unpack
+from evercrawl_api.parameters import PAGE, SITE_END, AnySite, Cursor, Id, Limit, Site, Words, sites_from
 from evercrawl_files.columns import HISTORY_COLUMNS, OFFER_COLUMNS
 from evercrawl_store.documents import Document
 from evercrawl_store.matches import Answers
-from evercrawl_store.offers import indexed_part, public, source_url
+from evercrawl_store.offers import indexed_part, public
 from evercrawl_store.price_history import observations, price_points
 from evercrawl_store.seed_offers import offer_ids_of_seed
 from evercrawl_store.store import Store
@@ -84,24 +83,6 @@ def routes(gateway: Gateway, index: Index) -> APIRouter:
         """For a chart: its last 1,000 prices, the oldest first, and a point wherever it went missing."""
         with gateway.store() as store:
             return Answer({"points": price_points(store, _latest(store, site, offer_id))})
-
-    @router.get("/offers/{site}/{offer_id}/page", response_class=PlainTextResponse, response_model=None)
-    def get_page(
-        site: Site,
-        offer_id: Id,
-        run_id: Annotated[str | None, Query(pattern=ID_PATTERN, description="Default: its last.")] = None,
-    ) -> PlainTextResponse:
-        """The stored page that the offer was read from, as plain text."""
-        with gateway.store() as store:
-            _latest(store, site, offer_id)
-            offer = store.offers.whole(site, offer_id)
-            if run_id:
-                offer = next((cell.document for cell in store.offers.in_run(run_id, [offer_id])), None)
-            page = offer and store.pages.get(offer["run_id"], source_url(offer))
-            if not page or (body := store.pages.packed_body(page["digest"])) is None:
-                raise RefusedError(404, "run_id", "that run's page is not stored; it may have expired, or been purged")
-        text = html_text(unpack(body), page["content_type"]).encode(errors="replace")
-        return PlainTextResponse(text, headers={"content-security-policy": "sandbox; default-src 'none'"})
 
     return router
 

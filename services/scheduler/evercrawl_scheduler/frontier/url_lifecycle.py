@@ -9,6 +9,7 @@ from evercrawl_core.runtime import metrics
 from evercrawl_core.web.action_urls import is_account_page
 from evercrawl_core.web.urls import host_of, url_key
 from evercrawl_scheduler.discovery.product_pages import ProductPages, had_a_product_lately
+from evercrawl_scheduler.discovery.shared_products import copy_to_other_seeds
 from evercrawl_scheduler.discovery.traps import TrapDetector
 from evercrawl_scheduler.frontier.leases import VERDICT_SECONDS
 from evercrawl_scheduler.state.partition_state import PartitionState
@@ -146,7 +147,9 @@ class UrlLifecycle:
             run.scope.append(host)
         target = self._state.tables.url(row.seed_number, key)
         if target is None or target.run_id != run.run_id:
-            self._state.save(UrlRow(row.seed_number, key, final_url, host, run.run_id, UrlState.DONE, Priority.LINK, 0))
+            target = UrlRow(row.seed_number, key, final_url, host, run.run_id, UrlState.DONE, Priority.LINK, 0)
+            target.finder = row.finder
+            self._state.save(target)
         elif target.state == UrlState.QUEUED and target.priority != Priority.SEED:
             self._finish(run, target, Outcome.DUPLICATE, None)
 
@@ -157,8 +160,12 @@ class UrlLifecycle:
             self._record_outcome(run, row, outcome, detail)
         self._product_pages.note_outcome(run, row, outcome)
         self._move(run, row, UrlState.DONE)
+        if len(run.seed_numbers) > 1:
+            copy_to_other_seeds(self._state, run, row)
 
     def _record_outcome(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
+        final_url = row.final_url if outcome in PAGES else None
+        self._state.list_url(run, outcome, run.counts.get(outcome, 0), row.url, detail, final_url)
         add_counts(run.counts, {outcome.value: 1})
         if outcome not in PAGES:
             self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, row.url, outcome, detail))

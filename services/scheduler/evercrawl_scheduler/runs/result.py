@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from evercrawl_core.causes.advice import ALREADY_RENDERED, FOR_A_CAUSE, advice_on
+from evercrawl_core.causes.reasons import reason_of
 from evercrawl_core.contracts.cuts import Cut
 from evercrawl_core.contracts.outcomes import HARMLESS, PAGES, REFUSALS, Outcome
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.status import RunState
 from evercrawl_core.web.robots import MAX_ROBOTS_BYTES
 from evercrawl_scheduler.frontier.url_lifecycle import LAST_FAILURE, SEED_EXAMPLE
-from evercrawl_scheduler.state.rows import RunRow
+from evercrawl_scheduler.state.rows import RunRow, UrlState
 
 MAX_NAMED_SHAPES = 3
 STRAY_HTTP_ERRORS = 3  # any shop has a few broken links
@@ -22,8 +25,18 @@ PRODUCTS_PER_BLANK_PAGE = 2
 GONE_SHARE = 0.5  # of known products. Some always sell out, but most do not in one run
 _CAUSE_OF = {Outcome.BLOCKED: "blocked", Outcome.THROTTLED: "blocked", Outcome.LOGIN_REQUIRED: "login_required"}
 _CAUSE_OF_SEED = _CAUSE_OF | {Outcome.OFF_SITE: "moved", Outcome.ROBOTS_DENIED: "robots_txt"}
-_IN_WORDS = {"moved": "the shop has moved; ", "login_required": "a login is required; "}
-Finding = tuple[str, str]  # a cause, and its words
+
+
+class Finding(NamedTuple):
+    cause: str
+    words: str
+    advice: str | None = None  # where there is better than that for its cause
+
+
+class _Failure(NamedTuple):
+    url: str
+    outcome: str
+    detail: str | None
 
 
 @dataclass(frozen=True)
@@ -31,17 +44,26 @@ class RunResult:
     state: RunState
     reason: str | None
     causes: list[str]
+    advice: str | None = None
+
+
+def result_so_far(run: RunRow, waits_for: str | None) -> RunResult:
+    """That of an open run."""
+    if waits_for and run.total(UrlState.RETRYING) and (failure := _last_failure(run)):
+        return RunResult(RunState.RUNNING, f"{waits_for}; {_as_the_last(failure)}", [], advice_on(*failure))
+    return RunResult(RunState.RUNNING, waits_for, [])
 
 
 def result_of_run(run: RunRow, seed: Seed) -> RunResult:
+    failure = _last_failure(run) if run.tallies.get("unretried") else None
     if run.cancelled:
-        reason = with_last_failure(run, run.stop_reason or "") if run.tallies.get("unretried") else run.stop_reason
+        reason = f"{run.stop_reason}; {_as_the_last(failure)}" if failure else run.stop_reason
         return RunResult(RunState.CANCELLED, reason, [])
     shortfalls = list(_shortfalls(run))
     pages = sum(run.counts.get(outcome, 0) for outcome in (*PAGES, Outcome.UNJUDGED))
     refusals = sum(run.counts.get(outcome, 0) for outcome in REFUSALS)
-    if _last_failure(run) in REFUSALS:
-        refusals += run.tallies.get("unretried", 0)
+    if failure and failure.outcome in REFUSALS:
+        refusals += run.tallies["unretried"]
     if not pages and shortfalls:
         state = RunState.BLOCKED if refusals else RunState.FAILED
     elif shortfalls:
@@ -50,47 +72,74 @@ def result_of_run(run: RunRow, seed: Seed) -> RunResult:
         state = RunState.COMPLETE
     findings = shortfalls + list(_warnings(run, seed) if pages or not shortfalls else ())
     if not findings and not run.counts.get(Outcome.PRODUCT):
-        findings = [("no_products", "no page held a product")]
-    causes = list(dict.fromkeys(cause for cause, _ in findings))
-    return RunResult(state, "; ".join(words for _, words in findings) or None, causes)
+        findings = [Finding("no_products", "no page held a product")]
+    causes = list(dict.fromkeys(one.cause for one in findings))
+    return RunResult(state, "; ".join(one.words for one in findings) or None, causes, _advice(findings))
 
 
-def with_last_failure(run: RunRow, words: str) -> str:
-    return f"{words}; the last failure was {run.examples[LAST_FAILURE]}" if LAST_FAILURE in run.examples else words
+def _advice(findings: list[Finding]) -> str | None:
+    """A failure comes first: it may be why the budget ran out, or why no product was found."""
+    causes = {one.cause for one in findings}
+    general = (advice for cause, advice in FOR_A_CAUSE.items() if cause in causes)
+    return next((one.advice for one in findings if one.advice), None) or next(general, None)
 
 
-def _last_failure(run: RunRow) -> Outcome:
-    return Outcome(run.examples.get(LAST_FAILURE, Outcome.UNKNOWN).partition(" ")[0])
+def _last_failure(run: RunRow) -> _Failure | None:
+    outcome, _, example = run.examples.get(LAST_FAILURE, "").partition(" at ")
+    return _failure_in(example, outcome) if outcome else None
+
+
+def _failure_in(example: str, outcome: str) -> _Failure:
+    """An example is a URL, and perhaps a detail in brackets."""
+    url, _, detail = example.partition(" (")
+    return _Failure(url, outcome, detail[:-1] or None)
+
+
+def _as_the_last(failure: _Failure) -> str:
+    return f"the last try of {failure.url} failed: {reason_of(*failure)}"
 
 
 def _shortfalls(run: RunRow) -> Iterator[Finding]:
     """Each may hide products, so the run is not complete."""
     if run.stop_reason and (run.recalls or run.counts.keys() & {Outcome.SKIPPED, Outcome.UNJUDGED}):
-        yield "budget_spent" if "budget" in run.stop_reason else "errors", run.stop_reason
-    if (unretried := run.tallies.get("unretried")) and LAST_FAILURE in run.examples:
-        yield "retries_left", f"{unretried} URL{'s' * (unretried != 1)} still waited for a retry"
-        yield _CAUSE_OF.get(_last_failure(run), "errors"), f"the last failure was {run.examples[LAST_FAILURE]}"
+        yield Finding("budget_spent" if "budget" in run.stop_reason else "errors", run.stop_reason)
+    if (unretried := run.tallies.get("unretried")) and (last := _last_failure(run)):
+        yield Finding("retries_left", f"{unretried} URL{'s' * (unretried != 1)} still waited for a retry")
+        yield Finding(_CAUSE_OF.get(Outcome(last.outcome), "errors"), _as_the_last(last), advice_on(*last))
     if SEED_EXAMPLE in run.examples:
-        cause = next((cause for outcome, cause in _CAUSE_OF_SEED.items() if f"seed_{outcome}" in run.tallies), "errors")
-        yield cause, f"{_IN_WORDS.get(cause, '')}the seed gave no page: {run.examples[SEED_EXAMPLE]}"
-        if sum(run.counts.values()) == 1:
+        is_all = sum(run.counts.values()) == 1
+        yield _failed_seed(run, is_all=is_all)
+        if is_all:
             return
     for outcome, total in sorted(run.counts.items(), key=lambda item: (-item[1], item[0])):
         count = total - run.tallies.get(f"account_{outcome}", 0)
         is_of_an_account = outcome == Outcome.LOGIN_REQUIRED and not _hides_products(run, count)
         if outcome not in HARMLESS and outcome in run.examples and not is_of_an_account:
-            cause = _CAUSE_OF.get(Outcome(outcome), "errors")
-            yield cause, f"{_IN_WORDS.get(cause, '')}{count} {outcome}, such as {run.examples[outcome]}"
+            yield _failed_urls(run, _CAUSE_OF.get(Outcome(outcome), "errors"), outcome, count)
     if Outcome.HTTP_ERROR in run.examples and _has_many_http_errors(run):
-        yield "http_errors", f"{run.counts[Outcome.HTTP_ERROR]} http_error, such as {run.examples[Outcome.HTTP_ERROR]}"
+        yield _failed_urls(run, "http_errors", Outcome.HTTP_ERROR, run.counts[Outcome.HTTP_ERROR])
     if cut := run.dropped_links.get("over_limit"):
-        yield "cut", f"{cut} links were cut from pages or sitemaps that had too many"
+        yield Finding("cut", f"{cut} links were cut from pages or sitemaps that had too many")
     yield from _cuts(run, Cut.VARIANTS, "had more variants than are read")
+
+
+def _failed_seed(run: RunRow, *, is_all: bool) -> Finding:
+    url, _, both = _failure_in(run.examples[SEED_EXAMPLE], "")
+    outcome, _, detail = (both or "").partition(": ")
+    cause = next((cause for one, cause in _CAUSE_OF_SEED.items() if f"seed_{one}" in run.tallies), "errors")
+    opening = "the shop has moved: " if cause == "moved" else "" if is_all else "the start page failed: "
+    return Finding(cause, opening + reason_of(url, outcome, detail), advice_on(url, outcome, detail))
+
+
+def _failed_urls(run: RunRow, cause: str, outcome: str, count: int) -> Finding:
+    failure = _failure_in(run.examples[outcome], outcome)
+    which = f"{failure.url} failed" if count == 1 else f"{count} URLs failed, such as {failure.url}"
+    return Finding(cause, f"{which}: {reason_of(*failure)}", advice_on(*failure))
 
 
 def _cuts(run: RunRow, cut: Cut, words: str) -> Iterator[Finding]:
     if pages := run.tallies.get(cut):
-        yield "cut", f"{pages} pages {words} ({cut}), such as {run.examples[cut]}"
+        yield Finding("cut", f"{pages} pages {words} ({cut}), such as {run.examples[cut]}")
 
 
 def _hides_products(run: RunRow, logins: int) -> bool:
@@ -112,25 +161,25 @@ def _has_many_http_errors(run: RunRow) -> bool:
 def _warnings(run: RunRow, seed: Seed) -> Iterator[Finding]:
     products, tallies = run.counts.get(Outcome.PRODUCT, 0), run.tallies
     if (blank := tallies.get("needs_browser", 0)) * PRODUCTS_PER_BLANK_PAGE > products:
-        advice = "they were rendered, or no render pattern matches them" if seed.render else "set render, or --render"
-        yield "needs_browser", f"the shop needs a browser for {blank} pages that show nothing without scripts: {advice}"
+        words = f"the shop needs a browser for {blank} pages that show nothing without scripts"
+        yield Finding("needs_browser", words, ALREADY_RENDERED if seed.render else None)
     forbidden = run.counts.get(Outcome.ROBOTS_DENIED, 0) + run.dropped_links.get("robots_denied", 0)
     if forbidden and (not products or f"known_{Outcome.ROBOTS_DENIED}" in tallies):
-        yield "robots_txt", f"robots.txt forbids {forbidden} links"
+        yield Finding("robots_txt", f"robots.txt forbids {forbidden} links")
     excluded = sum(run.dropped_links.get(reason, 0) for reason in ("denied", "not_allowed"))
     if excluded and not products:
-        yield "excluded", f"the seed's patterns exclude {excluded} links"
+        yield Finding("excluded", f"the seed's patterns exclude {excluded} links")
     if (gone := tallies.get("gone")) and (seed.watch or gone > GONE_SHARE * tallies["revisited"]):
         kind = "watched URLs" if seed.watch else "known products' pages"
-        yield "products_gone", f"{gone} of {tallies['revisited']} {kind} gave no product"
+        yield Finding("products_gone", f"{gone} of {tallies['revisited']} {kind} gave no product")
     yield from _cuts(run, Cut.PAGE, "were read only in part")
     if Cut.ROBOTS in tallies:
-        yield "cut", f"only the first {MAX_ROBOTS_BYTES // 2**10} KiB of robots.txt were read"
+        yield Finding("cut", f"only the first {MAX_ROBOTS_BYTES // 2**10} KiB of robots.txt were read")
     if run.capped:
         largest = sorted(run.capped.items(), key=lambda item: (-item[1], item[0]))
         named = ", ".join(f"{name} ({count} left out)" for name, count in largest[:MAX_NAMED_SHAPES])
-        yield "capped", f"capped for lack of new products: {named}{', …' * (len(largest) > MAX_NAMED_SHAPES)}"
+        yield Finding("capped", f"capped for lack of new products: {named}{', …' * (len(largest) > MAX_NAMED_SHAPES)}")
     for field, misses in sorted(run.rule_misses.items()):
         if field != "regular_price":  # most products have none
             tried = misses + run.rule_matches.get(field, 0)
-            yield "rule_missed", f"the rule for {field} found nothing on {misses} of {tried} product pages"
+            yield Finding("rule_missed", f"the rule for {field} found nothing on {misses} of {tried} product pages")

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.products import RunUrls
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.web.urls import url_key
@@ -10,6 +12,8 @@ from evercrawl_scheduler.state.rows import HostRow, InboxRow, Row, RunRow, SeedR
 from evercrawl_scheduler.state.site_seeds import SiteSeeds
 from evercrawl_scheduler.state.steady_clock import SteadyClock
 from evercrawl_scheduler.state.tables import Tables
+
+MAX_LISTED = 200  # URLs in one record
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class PartitionState:
                 self.shapes[row.run_id][row.id] = row
         self.inbox = next((row for row in rows if isinstance(row, InboxRow)), InboxRow())
         self.transaction = Transaction({}, [])
+        self._listed: dict[tuple[str, Outcome], RunUrls] = {}  # records of the transaction that can take more
         self.clock = SteadyClock(self.inbox)
         self.sites = SiteSeeds(self.seeds.values())
 
@@ -49,9 +54,24 @@ class PartitionState:
     def emit(self, topic: Topic, record: object) -> None:
         self.transaction.records.append((topic, record))
 
+    def list_url(
+        self, run: RunRow, outcome: Outcome, number: int, url: str, detail: str | None = None, final: str | None = None
+    ) -> None:
+        """`number` is its place among the run's URLs of that outcome. They share records, which saves most writes."""
+        batch = self._listed.get((run.run_id, outcome))
+        if batch is None or len(batch.urls) == MAX_LISTED:
+            batch = self._listed[run.run_id, outcome] = RunUrls(run.site, run.run_id, outcome, number, [])
+            self.emit(Topic.PRODUCTS, batch)
+        batch.urls.append(url)
+        if detail:
+            batch.details[url] = detail[:500]
+        if final:
+            batch.final_urls[url] = final
+
     def take_transaction(self) -> Transaction:
         """Starts a new one. The rows of the returned one are written to SQLite, but not committed."""
         transaction, self.transaction = self.transaction, Transaction({}, [])
+        self._listed.clear()
         for key, row in transaction.changes.items():
             if not key.startswith("url/"):
                 self.tables.write(key, row)

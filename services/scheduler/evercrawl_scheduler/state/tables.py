@@ -20,6 +20,11 @@ _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
 _UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _STORED = _COLUMNS.index("stored")
 _values_of = attrgetter(*_FIELDS)
+_UNFINISHED = {
+    "leased": "state IN ('released', 'unjudged')",
+    "retrying": "state = 'retrying'",
+    "queued": "state = 'queued'",
+}
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS scheduler_rows (key TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS scheduler_urls (
@@ -46,6 +51,7 @@ ALTER TABLE scheduler_urls ADD repeats TEXT DEFAULT '';
 ALTER TABLE scheduler_urls ADD may_differ INTEGER DEFAULT 0;
 ALTER TABLE scheduler_urls ADD skip_until_run INTEGER DEFAULT 0;
 ALTER TABLE scheduler_urls ADD skip_until REAL DEFAULT 0;
+ALTER TABLE scheduler_urls ADD finder INTEGER;
 CREATE INDEX repeats ON scheduler_urls (backlog, repeats) WHERE repeats != '';
 """
 
@@ -113,6 +119,12 @@ class Tables:
 
     def expired_leases(self, now: float, limit: int) -> list[UrlRow]:
         return self._urls("WHERE state IN ('released', 'unjudged') AND due_at <= ? LIMIT ?", now, limit)
+
+    def unfinished(self, run_id: str) -> Iterator[tuple[str, str, str]]:
+        """Each URL with its state and its shape. Those that are still queued come last."""
+        for index, states in _UNFINISHED.items():
+            query = f"SELECT url, state, shape FROM scheduler_urls INDEXED BY {index} WHERE {states} AND run_id = ?"
+            yield from self._db.execute(query, (run_id,))
 
     def _urls(self, where: str, *parameters: object) -> list[UrlRow]:
         return [_url_row(values) for values in self._db.execute(f"{_SELECT} {where}", parameters)]

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evercrawl.cli.fetch_errors import in_plain_words
 from evercrawl.cli.hints import Currency, Rules, overridden, typed_hints
 from evercrawl.cli.options import DEFAULT_DB, Db, url_argument
 from evercrawl.cli.printing import say
 from evercrawl.cli.store_choice import cluster_settings, open_store
+from evercrawl_core.causes.advice import reason_and_advice
 from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.errors import BadRecordError, FatalError, TooLargeError
@@ -94,8 +94,7 @@ def _fetch(url: str, seed: Seed) -> "Response":
         outcome = Outcome.TOO_LARGE if isinstance(error, TooLargeError) else Outcome.DEAD_LETTER
         report = ended(response, outcome, str(error))
     if report.outcome != Outcome.FETCHED:
-        why = in_plain_words(url, report.outcome, report.detail) or f"{report.detail or 'it is no page'}."
-        raise FatalError(f"{url} {report.outcome}: {why}")
+        raise FatalError(f"{url}: {reason_and_advice(url, report.outcome, report.detail)}")
     return response
 
 

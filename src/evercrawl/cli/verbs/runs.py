@@ -6,8 +6,11 @@ import typer
 
 from evercrawl.cli.known_names import run_named
 from evercrawl.cli.options import AsJson, Db, Site, site_argument
+from evercrawl.cli.output_choice import OutputFile, OutputFormat, choose_output
 from evercrawl.cli.printing import counts_in_words, print_table, say
 from evercrawl.cli.store_choice import open_store
+from evercrawl_core.causes.advice import with_advice
+from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.errors import FatalError
 from evercrawl_files.formats import print_json_lines
 
@@ -25,12 +28,14 @@ def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db:
         context.obj = db
         return
     from evercrawl_store.known_sites import why_unknown
+    from evercrawl_store.run_views import shown_run
 
     wanted = site_argument(site)
     with open_store(db) as store:
         if words := wanted and why_unknown(store, wanted):
             say(f"The site {words}")  # and no more, since a script may be waiting for a new seed's first run
         found = sorted(store.runs.of_site(wanted), key=lambda run: (run["started_at"], run["run_id"]))
+        found = [shown_run(store, run) for run in found]
     if as_json:
         print_json_lines(found)
         return
@@ -38,9 +43,39 @@ def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db:
     for run in found:
         unfinished = {name: run[name] for name in ("waiting", "in_flight") if run[name]}
         counts = counts_in_words(run["counts"] | unfinished)
-        state = run["state"] + " (dropped)" * bool(run["dropped_at"])
-        rows.append((run["run_id"], state, ", ".join(run["seeds"]), run["url"], counts, run["reason"]))
+        state = run["state"] + " (paused)" * run["is_paused"] + " (dropped)" * bool(run["dropped_at"])
+        reason = run["reason"] and with_advice(run["reason"], run["advice"])
+        rows.append((run["run_id"], state, ", ".join(run["seeds"]), run["url"], counts, reason))
     print_table(("RUN", "STATE", "SEEDS", "URL", "OUTCOMES", "REASON"), rows)
+
+
+@app.command()
+def urls(
+    context: typer.Context,
+    run_id: Annotated[str, typer.Argument(metavar="RUN")],
+    outcome: Annotated[
+        Outcome | None,
+        typer.Option("--outcome", metavar="OUTCOME", case_sensitive=False, help="Only this one, such as not_found."),
+    ] = None,
+    as_json: AsJson = False,
+    file: OutputFile = None,
+    format: OutputFormat = None,
+    db: Db = None,
+) -> None:
+    """List each URL of a run, with its outcome and the reason."""
+    from evercrawl_files.columns import RUN_URL_COLUMNS
+    from evercrawl_store.run_views import urls_of_run, why_urls_are_missing
+
+    output, wanted = choose_output(file, format, db := db or context.obj), outcome and outcome.value
+    with open_store(db) as store:
+        run = run_named(store, run_id)
+        rows = (row for _, row in urls_of_run(store, run, wanted) if row)
+        if as_json or file or format:
+            output.write(rows, RUN_URL_COLUMNS)
+        else:
+            print_table(("OUTCOME", "URL", "REASON"), ((row["outcome"], row["url"], row["reason"]) for row in rows))
+        if words := why_urls_are_missing(store, run, wanted):
+            say(words)
 
 
 @app.command()

@@ -1,5 +1,7 @@
+from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +14,9 @@ from evercrawl.cli.store_choice import cluster_settings, open_store
 from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
 from evercrawl_core.errors import FatalError
 from evercrawl_files.formats import print_json_lines
+
+if TYPE_CHECKING:
+    from evercrawl_core.seeds.validation import InvalidSeedError
 
 app = typer.Typer(name="seeds", help="Add, list and steer the shops to watch.", no_args_is_help=True)
 Names = Annotated[list[str], typer.Argument(metavar="SEED...", help="Ids or URLs.")]
@@ -41,6 +46,8 @@ def add(
     seeds = seeds_from(urls, fields | own, watch=watch)
     if seed_id and len(seeds) > 1:
         raise typer.BadParameter("it names one seed, and there are several URLs", param_hint="--id")
+    for fault in _faults_in_secrets(seeds, db).values():
+        raise typer.BadParameter(str(fault))
     warn_of_overridden_seeds(seeds, db)
     submit([*seeds], db)
     print(*map(seed_id_of, seeds), sep="\n")
@@ -56,11 +63,13 @@ def apply(
 
     Invalid ones are named, and the others applied. Seeds that the file lacks stay.
     """
-    from evercrawl_files.seed_files import read_seed_file
+    from evercrawl_files.seed_files import Entry, read_seed_file
 
     entries = read_seed_file(file, say)
     if not entries:
         raise FatalError(f"{file} holds no seeds.")
+    for index, fault in _faults_in_secrets([entry.command for entry in entries], db).items():
+        entries[index] = Entry(entries[index].place, fault)
     valid = [entry.command for entry in entries if not isinstance(entry.command, Exception)]
     warn_of_overridden_seeds(valid, db)
     if dry_run:
@@ -97,9 +106,10 @@ def copy(source: Annotated[str, typer.Option("--from", metavar="NAMESPACE", help
 
 @app.command("list")
 def list_seeds(as_json: AsJson = False, db: Db = None) -> None:
-    """List the seeds, and the rejected ones with their reasons."""
+    """List the seeds, with the reason if one was rejected or its shop is in trouble."""
     with open_store(db) as store:
         seeds = sorted(store.seeds.with_rejected(), key=lambda seed: (seed["state"] == "rejected", seed["id"]))
+        last_runs = {} if as_json else store.runs.last_by_seed()
     if as_json:
         print_json_lines(seeds)
     else:
@@ -108,7 +118,11 @@ def list_seeds(as_json: AsJson = False, db: Db = None) -> None:
         valid = ListedSeeds(seed for seed in seeds if seed["state"] != "rejected")
         labels = [label for label in ("name", "tags") if any(seed.get(label) for seed in seeds)]
         rows = (
-            (*_listed(seed), *_labels(seed, labels), seed.get("reason") or valid.overruling(seed["id"]))
+            (
+                *_listed(seed),
+                *_labels(seed, labels),
+                seed.get("reason") or _trouble(seed, last_runs) or valid.overruling(seed["id"]),
+            )
             for seed in seeds
         )
         print_table(("ID", "STATE", "URL", "SCHEDULE", "RATE", "NEXT RUN", *map(str.upper, labels), "REASON"), rows)
@@ -128,6 +142,22 @@ _command(Action.CANCEL, "End the open run. The schedule stays.")
 _command(Action.REMOVE, "Forget a seed or a rejection, and end its run. Its prices stay.")
 
 
+def _trouble(seed: dict[str, Any], last_runs: dict[tuple[str, str], dict[str, Any]]) -> str | None:
+    from evercrawl_core.causes.advice import with_advice
+    from evercrawl_store.shop_health import health_of
+
+    last = last_runs.get((seed["site"], seed["id"]))
+    # Judged as of its due time: on one machine a run waits for the next command, which is no trouble.
+    found = health_of(seed, last, datetime.fromisoformat(seed["next_run_at"] or "2000-01-01T00:00Z"))
+    return found.cause and with_advice(found.cause, found.advice)
+
+
+def _faults_in_secrets(commands: Sequence[object], db: Path | None) -> dict[int, "InvalidSeedError"]:
+    from evercrawl_store.seed_edits import faults_in_secrets
+
+    return faults_in_secrets(commands, lambda: open_store(db))
+
+
 def _has_store(db: Path | None) -> bool:
     return bool(cluster_settings(db)) or (db or DEFAULT_DB).exists()
 
@@ -140,7 +170,7 @@ def _stored_seeds(db: Path | None) -> list[dict[str, Any]]:
 def _change(command: Seed | SeedCommand | Exception, stored: dict[str, dict[str, Any]]) -> tuple[str, str]:
     from evercrawl_core.contracts.plain import to_plain
     from evercrawl_core.seeds.request_options import fingerprint_of
-    from evercrawl_core.seeds.secrets import without_secrets
+    from evercrawl_core.seeds.secrets import has_hidden_values, without_secrets
     from evercrawl_core.seeds.validation import seed_id_of
 
     if isinstance(command, Exception):
@@ -149,6 +179,8 @@ def _change(command: Seed | SeedCommand | Exception, stored: dict[str, dict[str,
         return command.action, command.id
     old, new = stored.get(seed_id_of(command)), to_plain(without_secrets(command)) | {"id": seed_id_of(command)}
     compared = {"fingerprint": fingerprint_of(command), "name": command.name, "tags": command.tags}
+    if has_hidden_values(command):  # it is as it was listed, or else has changed
+        compared = to_plain(command) | {"id": new["id"]}
     change = "added" if old is None else "unchanged" if old | compared == old else "changed"
     plain = to_plain(Seed(""))
     return change, " ".join(f"{name}={value!r:.200}" for name, value in new.items() if value != plain[name])

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from evercrawl.operations.guarded_reading import read_guarded
+from evercrawl_core.causes.advice import advice_of, reason_and_advice
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import unpack
 from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.links import Discovery
-from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.ticket import Ticket
 from evercrawl_core.seeds.request_options import link_rules_of
@@ -16,9 +16,9 @@ from evercrawl_core.web.html_page import HtmlPage
 from evercrawl_core.web.link_rules import reason_to_drop
 from evercrawl_core.web.urls import host_of, site_of
 from evercrawl_extraction.findings import Reading
-from evercrawl_store.clue_keys import page_keys
 from evercrawl_store.documents import Document, page_of
 from evercrawl_store.offers import source_url
+from evercrawl_store.run_views import offers_of_page
 from evercrawl_store.store import Store
 
 RECENT_RUNS = 10
@@ -52,11 +52,12 @@ def explain_url(store: Store, url: str) -> Explanation:
             found.steps.append(f"In run {run['run_id']} it redirected to {outcome['final_url']}")
             page = store.pages.get(run["run_id"], outcome["final_url"])
         elif outcome and (outcome["outcome"] != Outcome.DUPLICATE or not page):
-            detail = f": {outcome['detail']}" if outcome["detail"] else ""
-            found.steps.append(f"In run {run['run_id']} its outcome was {outcome['outcome']}{detail}.")
+            why = reason_and_advice(url, outcome["outcome"], outcome["detail"])
+            found.steps.append(f"In run {run['run_id']} its outcome was {outcome['outcome']}. {why}")
             page = None if outcome["outcome"] == Outcome.DEAD_LETTER else page  # it may kill this parser too
         elif not page and run["seed"] not in explained:
             found.steps.append(f"Run {run['run_id']} has no trace of it: {_why_not(url, run, seeds.get(run['seed']))}.")
+            found.steps += filter(None, [advice_of(run)] if run["state"] != "complete" else [])
         explained.add(run["seed"])
         if page and (body := store.pages.packed_body(page["digest"])) is not None:
             _read(found, store, page, body)
@@ -69,7 +70,7 @@ def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> No
     html = HtmlPage(unpack(body), page.content_type)
     found.url, found.reading = page.url, read_guarded(html, page.url, page.hints)
     found.steps.append(f"Run {run_id} fetched it at {stored['fetched_at']}.")
-    rows = _rows_of(store, run_id, page)
+    rows = offers_of_page(store, stored)
     for row in rows:
         price = f"{row['price']} {row['currency'] or ''}".strip()
         what = f"{price}, from {row['price_source']}" if row["price"] else f"no price: {row['no_price_reason']}"
@@ -85,14 +86,6 @@ def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> No
         )
 
 
-def _rows_of(store: Store, run_id: str, page: Page) -> list[Document]:
-    if store.clues.has_site(page.site):
-        ids = store.clues.offer_ids_of_any(page.site, page_keys(page.url, page.hints.market, page.hints.ignore_params))
-        return [cell.document for cell in store.offers.in_run(run_id, ids) if cell.document]
-    of_the_run = store.offers.in_run(run_id, (offer_id for offer_id, _ in store.offers.keys_of_run(run_id)))
-    return [cell.document for cell in of_the_run if cell.document and cell.document["url"] == page.url]
-
-
 def _why_not(url: str, run: Document, seed: Document | None) -> str:
     if seed and seed["watch"]:
         return "its seed fetches only its watch list" if url not in seed["watch"] else "it did not get that far"
@@ -101,7 +94,7 @@ def _why_not(url: str, run: Document, seed: Document | None) -> str:
     if reason := reason_to_drop(url, discovery):
         return _DROPPED[reason]
     if run["state"] == "running":
-        return f"it is still running, with {run['waiting']} URLs waiting"
+        return f"it is still running, with {run['waiting']} URLs waiting" + f" ({run['reason']})" * bool(run["reason"])
     suspects = list(_suspects(run, seed or {}))
     return "no page or sitemap that it read links it" + "".join(f"; or {one}" for one in suspects)
 

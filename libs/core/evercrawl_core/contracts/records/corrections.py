@@ -1,5 +1,7 @@
 """The records that ask the writer to change what it has stored. `schemas/` documents each field."""
 
+from collections import Counter
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -56,4 +58,5 @@ class SiteUpgrade:
 
 
 Correction = Reextraction | Confirmation | RunDrop | Merge | Split
+CountCorrections = Callable[[Reextraction], Awaitable[Counter[str]]]  # what the writer would change, by kind
 CORRECTION_KINDS: tuple[type[Correction], ...] = (Reextraction, Confirmation, RunDrop, Merge, Split)

@@ -55,3 +55,14 @@ class Absence:
     outcome: Outcome
     offer_ids: list[str]
     sequence: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class RunUrls:
+    site: str
+    run_id: str
+    outcome: Outcome
+    first: int
+    urls: list[str]
+    details: dict[str, str] = field(default_factory=dict)
+    final_urls: dict[str, str] = field(default_factory=dict)

@@ -45,6 +45,7 @@ class SeedStatus:
     market: str | None = None
     applied: int = 0
     start_url: str | None = None
+    hold: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,7 @@ class RunStatus:
     waiting: int
     in_flight: int
     version: int
+    advice: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import atexit
 import os
 import pickle
+import selectors
 from collections.abc import Callable
 from contextlib import suppress
 from subprocess import PIPE, Popen
@@ -19,19 +20,19 @@ _idle: list["Popen[bytes]"] = []
 _turns = Semaphore(usable_cores())  # more workers would only take memory
 
 
-def call_parser(function: Callable[[A], T], argument: A) -> T:
+def call_parser(function: Callable[[A], T], argument: A, seconds: float = PARSE_SECONDS) -> T:
     """`function` must be importable by name. Raises BadRecordError where it fails in any way."""
     with _turns:
-        reply = _ask(framed([pickle.dumps((function, argument))]))
+        reply = _ask(framed([pickle.dumps((function, argument))]), seconds)
     if reply is None:
-        raise ParserLostError(f"the parser died, or took more than {PARSE_SECONDS:g} s")
+        raise ParserLostError(f"the parser died, or took more than {seconds:g} s")
     failure, result = pickle.loads(reply.answers[0])
     if failure:
         raise failure
     return result  # type: ignore[no-any-return]
 
 
-def _ask(message: bytes) -> Reply | None:
+def _ask(message: bytes, seconds: float) -> Reply | None:
     reply: Reply | None = None
     worker = _take_worker()
     assert worker.stdin and worker.stdout
@@ -39,7 +40,9 @@ def _ask(message: bytes) -> Reply | None:
         with suppress(BrokenPipeError):
             worker.stdin.write(message)
             worker.stdin.flush()
-            reply = read_frame(worker.stdout)
+            with selectors.DefaultSelector() as selector:
+                selector.register(worker.stdout, selectors.EVENT_READ)
+                reply = read_frame(worker.stdout) if selector.select(seconds) else None
     finally:
         if reply is None or reply.is_last:
             _end(worker)
