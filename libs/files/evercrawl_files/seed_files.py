@@ -3,7 +3,7 @@
 import io
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -13,7 +13,7 @@ from w3lib.encoding import html_to_unicode
 
 from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
 from evercrawl_core.errors import FatalError
-from evercrawl_core.seeds.validation import MAX_SEEDS_AT_ONCE, InvalidSeedError, parse_entry, seed_id_of
+from evercrawl_core.seeds.validation import MAX_SEEDS_AT_ONCE, InvalidSeedError, field_name, parse_entry, seed_id_of
 from evercrawl_files.csv_reader import MAX_TITLE_LINES, SEPARATORS, cells_of, csv_rows
 from evercrawl_files.seed_json import JSON_START, json_values
 from evercrawl_files.seed_list import column_entries, holds_a_url, list_entries
@@ -39,19 +39,22 @@ def read_seed_file(file: Path, tell: Tell) -> list[Entry]:
         return parse_seed_file(source.read(MAX_FILE_BYTES + 1), tell)
 
 
-def parse_seed_file(content: bytes, tell: Tell) -> list[Entry]:
+def parse_seed_file(
+    content: bytes, tell: Tell, defaults: Mapping[str, object] | None = None, *, splits_lines: bool = False
+) -> list[Entry]:
+    """`defaults` fill in a seed's empty fields. With `splits_lines`, a line with no header may hold several URLs."""
     if len(content) > MAX_FILE_BYTES:
         raise FatalError(f"The file is over {MAX_FILE_BYTES // 2**20} MiB. Split it.")
     entries: list[Entry] = []
     seen: dict[str, Entry] = {}
-    read = _workbook_values if content.startswith(b"PK\3\4") else _text_values
-    for place, value in read(content, tell):
+    is_a_workbook = content.startswith(b"PK\3\4")
+    for place, value in _workbook_values(content, tell) if is_a_workbook else _text_values(content, tell, splits_lines):
         if len(entries) == MAX_SEEDS_AT_ONCE:
             raise FatalError(f"The file holds more than {MAX_SEEDS_AT_ONCE} seeds. Split it.")
         try:
             if isinstance(value, InvalidSeedError):
                 raise value
-            entry = Entry(place, parse_entry(value))
+            entry = Entry(place, parse_entry(_filled_in(value, defaults) if defaults else value))
             if isinstance(entry.command, Seed):
                 first = seen.setdefault(seed_id_of(entry.command), entry)
                 if isinstance(first.command, Seed) and replace(first.command, name=entry.command.name) != entry.command:
@@ -66,7 +69,14 @@ def parse_seed_file(content: bytes, tell: Tell) -> list[Entry]:
     return entries
 
 
-def _text_values(content: bytes, tell: Tell) -> Values:
+def _filled_in(value: object, defaults: Mapping[str, object]) -> object:
+    if not isinstance(value, dict):
+        return value
+    given = {field_name(key) for key, cell in value.items() if cell is not None and str(cell).strip()}
+    return value if "action" in given else value | {name: one for name, one in defaults.items() if name not in given}
+
+
+def _text_values(content: bytes, tell: Tell, splits_lines: bool) -> Values:
     text = html_to_unicode("text/plain; charset=utf-8", content)[1]
     if "\0" in text:
         raise FatalError("The file is not text. Save it as xlsx, or in UTF-8 as CSV, JSON or a URL a line.")
@@ -82,7 +92,9 @@ def _text_values(content: bytes, tell: Tell) -> Values:
     if any(map(_YAML_URL.match, lines[:MAX_TITLE_LINES])):
         raise FatalError("The file seems to be YAML. Save it as JSON, CSV, xlsx or a URL a line.")
     # Behind a stray first line, the items of a list in JSON would pass for a URL a line.
-    return json_values("".join(lines)) if any(map(JSON_START.match, lines[:MAX_TITLE_LINES])) else list_entries(lines)
+    if any(map(JSON_START.match, lines[:MAX_TITLE_LINES])):
+        return json_values("".join(lines))
+    return list_entries(lines, splits_lines=splits_lines)
 
 
 def _workbook_values(content: bytes, tell: Tell) -> Iterator[tuple[str, object]]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from evercrawl_core.seeds.fields import clean_url
-from evercrawl_core.seeds.typed_text import SPREADSHEET_ERROR, WIDE_SEPARATORS, split_urls, trimmed
+from evercrawl_core.seeds.fields import ONE_BY_ONE, clean_url
+from evercrawl_core.seeds.typed_text import SPREADSHEET_ERROR, WIDE_SEPARATORS, holds_several_urls, split_urls, trimmed
 from evercrawl_core.seeds.validation import InvalidSeedError, excerpt
 from evercrawl_core.web.urls import MAX_URL_LENGTH, url_key
 from evercrawl_files.csv_reader import SEPARATORS
@@ -23,13 +23,15 @@ _GOES_ON = re.compile(
 )
 
 
-def list_entries(lines: Sequence[str]) -> Iterator[tuple[str, object]]:
+def list_entries(lines: Sequence[str], *, splits_lines: bool = False) -> Iterator[tuple[str, object]]:
     texts = {number: text for number, text in enumerate(map(trimmed, lines), 1) if text.strip(_MARKS + ' "')}
     texts = {number: text for number, text in texts.items() if not is_comment(text) or _NAME_THEN_URL.match(text)}
     # A program writes separators on every row of a table.
     is_no_table = any("://" in text and not _SEPARATOR.search(text) for text in texts.values())
     for number, text in texts.items():
-        yield f"line {number}", lone_url(text, is_no_table=is_no_table)
+        parts = split_urls(text) if splits_lines and holds_several_urls(text) else [text]
+        for part in parts if len(parts) > 1 and all(holds_a_url([part]) for part in parts) else [text]:
+            yield f"line {number}", lone_url(part, is_no_table=is_no_table)
 
 
 def column_entries(rows: Iterable[Row]) -> Iterator[tuple[str, object]]:
@@ -60,13 +62,16 @@ def lone_url(line: str, *, is_no_table: bool = False) -> object:
     )
     if not is_one or re.search(r'[\s"]', text):
         advice = f"{_NEEDS_A_HEADER} and one separator, and a URL with a comma, ; or | needs quotes"
+        advice += f". For several, {ONE_BY_ONE}" * holds_several_urls(text)
         return InvalidSeedError(f"url: {excerpt(text)} may not be one URL; {advice}")
     return fault_in_url(text) or {"url": text}
 
 
 def fault_in_url(text: str) -> InvalidSeedError | None:
     """A browser's rules would make one URL of these."""
-    return InvalidSeedError(f"url: {excerpt(text)} is not one URL") if _SEVERAL_URLS.search(text.strip()) else None
+    if _SEVERAL_URLS.search(text.strip()):
+        return InvalidSeedError(f"url: {excerpt(text)} is not one URL; {ONE_BY_ONE}")
+    return None
 
 
 def fault_in_link(field: str, cell: Cell, link: str | None) -> InvalidSeedError | None:

@@ -31,8 +31,17 @@ class Seeds:
             await self._rejections.put((receipt.seed_id,), rejection_document(receipt), receipt.sequence)
 
     def valid(self) -> Iterator[Document]:
-        """Format 1 stored no names or tags."""
-        return (seed | {"name": seed.get("name"), "tags": seed.get("tags", [])} for seed in self._seeds.documents())
+        return map(_completed, self._seeds.documents())
+
+    def get(self, seed_id: str) -> Document | None:
+        """While an id moves to another site, it is listed under both for a moment."""
+        cells = sorted((cell for _, cell in self._seeds.scan([(seed_id,)])), key=lambda cell: -cell.stamp)
+        return next((_completed(cell.document) for cell in cells if cell.document), None)
 
     def with_rejected(self) -> list[Document]:
         return [*self.valid(), *self._rejections.documents()]
+
+
+def _completed(seed: Document) -> Document:
+    """Format 1 stored none of these."""
+    return seed | {"name": seed.get("name"), "tags": seed.get("tags", []), "hold": seed.get("hold")}

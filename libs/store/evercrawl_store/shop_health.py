@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum, auto
 from statistics import median
+from typing import NamedTuple
 
+from evercrawl_core.causes.advice import advice_of
 from evercrawl_core.contracts.records.status import RunState
 from evercrawl_store.documents import Document
 
@@ -15,6 +17,9 @@ RECENT_RUNS = 7
 LATE_SECONDS = 15 * 60
 MIN_USUAL_YIELD = 10
 LOW_YIELD_RATIO = 0.5  # as in the alert ShopYieldDown
+_WHILE_HELD = "The run goes on by itself then. If this happens often, lower the shop's rate."
+_WHEN_OVERDUE = "Check that evercrawl is running: `evercrawl serve` on one machine, or the scheduler on a cluster."
+_WHEN_FEWER = "Look at the last run's URLs, to see whether the shop has shrunk or changed."
 
 
 class ShopHealth(StrEnum):
@@ -26,6 +31,12 @@ class ShopHealth(StrEnum):
     NEW = auto()
     HEALTHY = auto()
     PAUSED = auto()
+
+
+class Diagnosis(NamedTuple):
+    health: ShopHealth
+    cause: str | None = None
+    advice: str | None = None
 
 
 def tells_of_its_shop(state: str) -> bool:
@@ -48,26 +59,28 @@ def is_running(seed: Document, last: Document | None) -> bool:
     return seed["last_run_id"] not in (None, last and last["ended"])
 
 
-def health_of(seed: Document, last: Document | None, now: datetime) -> tuple[ShopHealth, str | None]:
+def health_of(seed: Document, last: Document | None, now: datetime) -> Diagnosis:
     if seed["state"] == "paused":
-        return ShopHealth.PAUSED, None
-    due, run = seed["next_run_at"], last and last["run"]
+        return Diagnosis(ShopHealth.PAUSED)
+    due, run, yields = seed["next_run_at"], last and last["run"], last["products"] if last else []
+    if seed.get("hold"):
+        return Diagnosis(ShopHealth.DEGRADED, seed["hold"], _WHILE_HELD)
     if run and run["state"] in (RunState.BLOCKED, RunState.FAILED):
-        return ShopHealth.FAILING, run["reason"]
+        return Diagnosis(ShopHealth.FAILING, run["reason"], advice_of(run))
     if due and not is_running(seed, last) and (now - datetime.fromisoformat(due)).total_seconds() > LATE_SECONDS:
-        return ShopHealth.DEGRADED, "a run is overdue, and has not started"
-    if not last or not run:
-        return ShopHealth.NEW, None
-    yields = last["products"]
+        return Diagnosis(ShopHealth.DEGRADED, "a run is overdue, and has not started", _WHEN_OVERDUE)
+    if not run:
+        return Diagnosis(ShopHealth.NEW)
     if not yields[-1]:
-        return ShopHealth.FAILING, run["reason"]
+        return Diagnosis(ShopHealth.FAILING, run["reason"], advice_of(run))
     if (ratio := yield_ratio(yields)) is not None and ratio < LOW_YIELD_RATIO:
         shortfall = f"{yields[-1]} products, against a usual {_usual(yields):.0f}"
-        return ShopHealth.DEGRADED, "; ".join(filter(None, (shortfall, run["reason"])))
+        cause = "; ".join(filter(None, (shortfall, run["reason"])))
+        return Diagnosis(ShopHealth.DEGRADED, cause, advice_of(run) or _WHEN_FEWER)
     # Nearly every shop has filters that get capped.
     if run["state"] == RunState.PARTIAL or set(run["causes"]) - {"capped"}:
-        return ShopHealth.DEGRADED, run["reason"]
-    return ShopHealth.HEALTHY, None
+        return Diagnosis(ShopHealth.DEGRADED, run["reason"], advice_of(run))
+    return Diagnosis(ShopHealth.HEALTHY)
 
 
 def _usual(yields: Sequence[float]) -> float:

@@ -4,8 +4,8 @@ import math
 import sqlite3
 import time
 
-from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
-from evercrawl_core.contracts.records.status import RunStatus, SeedState
+from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
+from evercrawl_core.contracts.records.status import RunStatus, SeedReceipt, SeedState
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_scheduler.scheduler import Scheduler
 from evercrawl_scheduler.seeds.orders import order_for
@@ -27,7 +27,10 @@ class EmbeddedScheduler(Scheduler):
             pass
 
     def submit(self, command: Seed | SeedCommand) -> None:
-        self.receive(order_for(command, self.state.inbox.sequence + 1))
+        order = order_for(command, self.state.inbox.sequence + 2)
+        if order.action in (Action.PUT, Action.REMOVE):  # clears an earlier rejection, and ranks below this order's own
+            self.state.emit(Topic.STATUS, SeedReceipt(order.site, order.seed_id, order.sequence - 1))
+        self.receive(order)
 
     def read_the_clock(self) -> None:
         self.set_clock(time.time(), time.monotonic())

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import uvloop
 
-from evercrawl.cli.hints import TYPED_SEED_PREFIX
 from evercrawl.cli.printing import say
 from evercrawl.embedded.database import Database
 from evercrawl.topology import API
+from evercrawl_core.contracts.records.seeds import TYPED_SEED_PREFIX
 from evercrawl_core.runtime.logs import log_as_json
 from evercrawl_core.runtime.process_limits import raise_process_limits
 from evercrawl_core.runtime.settings import Settings

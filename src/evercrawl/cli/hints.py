@@ -7,8 +7,6 @@ import typer
 
 from evercrawl_core.contracts.records.requests import Hints
 
-# Keeps a URL that is crawled by hand from changing the stored seed of the same URL.
-TYPED_SEED_PREFIX = "crawl:"
 Rules = Annotated[
     list[str] | None,
     typer.Option(

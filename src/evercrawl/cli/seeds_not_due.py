@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from evercrawl.cli.hints import TYPED_SEED_PREFIX
 from evercrawl.embedded.database import Database
+from evercrawl_core.contracts.records.seeds import TYPED_SEED_PREFIX
 from evercrawl_core.contracts.records.status import SeedState
 from evercrawl_store.documents import Document
 from evercrawl_store.store import Store

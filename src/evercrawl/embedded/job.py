@@ -25,6 +25,7 @@ class Job:
         )
         self._unstarted = {seed_id: None for seed_id in seed_ids if seed_id not in self._run_ids}
         self.is_resumed = bool(self._run_ids)
+        self._scheduler.seeds.on_restart = self._await_another_run
 
     @property
     def run_ids(self) -> list[str]:
@@ -69,6 +70,12 @@ class Job:
             if self._scheduler.state.run_of(row):
                 self._scheduler.submit(SeedCommand(Action.CANCEL, row.seed_id))
                 self._scheduler.submit(SeedCommand(Action.RUN, row.seed_id))
+
+    def _await_another_run(self, seed_id: str) -> None:
+        """A seed starts afresh when another leaves the run that they shared."""
+        if self._run_ids.pop(seed_id, None):
+            self._db.execute("DELETE FROM jobs WHERE job = ? AND seed_id = ?", (self._name, seed_id))
+            self._unstarted[seed_id] = None
 
     def stored_runs(self) -> list[Document]:
         sites = dict(self._db.execute("SELECT run_id, site FROM jobs WHERE job = ?", [self._name]))

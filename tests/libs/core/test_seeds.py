@@ -77,3 +77,17 @@ def test_a_url_a_line_with_a_mistake_names_its_line():
 
 def test_a_rate_may_be_written_as_it_is_listed():
     assert parse_entry({"url": URL, "rate": "0.5/s"}).rate == 0.5
+
+
+@pytest.mark.parametrize("between", [" ", "\n", "\t", ", ", ",", ";", " | ", "，"])
+@pytest.mark.parametrize("address", ["https://a.example/p/{}", "www.a{}.example", "a{}.example", "a{}.example/"])
+def test_several_addresses_are_not_one_url(address, between):
+    text = between.join(map(address.format, range(3)))
+    for entry in ({"url": text}, {"watch": [text.replace(between, " ")]}):
+        with pytest.raises(InvalidSeedError, match="watch list"):
+            parse_entry(entry)
+
+
+@pytest.mark.parametrize("path", ["red kettle.html", "k,p12.html", "?q=a b.c", "?to=https://b.example/", "a;b|c"])
+def test_one_address_may_hold_a_separator(path):
+    assert parse_entry({"url": f"https://a.example/{path}"}).url.startswith("https://a.example/")

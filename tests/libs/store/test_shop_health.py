@@ -20,8 +20,9 @@ OVERDUE = {"next_run_at": "2027-01-01T11:00:00Z"}
         ({}, {"causes": ["no_products"], "reason": "none"}, [0], "failing", "none"),
         (OVERDUE, {}, [5], "degraded", "a run is overdue, and has not started"),
         (OVERDUE | {"last_run_id": "2"}, {}, [5], "healthy", None),
+        ({"hold": "it asked for a wait", "last_run_id": "2"}, {}, [5], "degraded", "it asked for a wait"),
         ({"state": "paused"}, {"state": "blocked"}, [0], "paused", None),
     ],
 )
 def test_health_and_its_cause(seed, run, products, health, cause):
-    assert health_of(SEED | seed, {"ended": "1", "run": RUN | run, "products": products}, NOW) == (health, cause)
+    assert health_of(SEED | seed, {"ended": "1", "run": RUN | run, "products": products}, NOW)[:2] == (health, cause)

@@ -89,3 +89,17 @@ def test_a_pause_outlives_its_scheduler_and_missed_ticks_become_one_run():
     partition.finish()
     partition.finish()
     assert len(partition.ended) == 2
+
+
+@pytest.mark.parametrize(("seconds", "change", "runs"), [(1, {}, 1), (6, {}, 2), (1, {"deny": "/x"}, 2)])
+def test_run_queues_another_run_unless_the_open_one_has_only_just_started(seconds, change, runs):
+    partition = Partition()
+    partition.order()
+    (request,) = partition.turn()
+    partition.turn(seconds)
+    partition.order(**change)
+    partition.order(action="run")
+    partition.answer(request)
+    partition.turn()
+    partition.finish()
+    assert len(partition.ended) == runs

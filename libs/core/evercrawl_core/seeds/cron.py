@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
 
-from evercrawl_core.seeds.schedule_words import cron_from_words
+from evercrawl_core.seeds.schedule_words import cron_from_words, is_in_words
 
 _NICKNAMES = {
     "@hourly": "0 * * * *",
@@ -23,7 +23,7 @@ _NICKNAMES = {
 def clean_schedule(text: str) -> str:
     """Raises ValueError, with the cause, for a schedule that is malformed or never falls due."""
     fields = (
-        cron_from_words(text) if text.strip()[:1].isalpha() else _NICKNAMES.get(text.strip().lower(), text)
+        cron_from_words(text) if is_in_words(text.strip()) else _NICKNAMES.get(text.strip().lower(), text)
     ).split()
     if len(fields) != 5:
         raise ValueError(f"needs 5 fields (minute, hour, day of month, month, day of week), not {len(fields)}")

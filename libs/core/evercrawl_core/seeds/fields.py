@@ -7,7 +7,16 @@ import unicodedata
 from collections.abc import Callable
 
 from evercrawl_core.seeds.cron import clean_schedule, clean_timezone
-from evercrawl_core.seeds.typed_text import NO, WIDE_SEPARATORS, YES, invisible_in, split_patterns, split_urls, trimmed
+from evercrawl_core.seeds.typed_text import (
+    NO,
+    WIDE_SEPARATORS,
+    YES,
+    holds_several_urls,
+    invisible_in,
+    split_patterns,
+    split_urls,
+    trimmed,
+)
 from evercrawl_core.web.currencies import CURRENCIES
 from evercrawl_core.web.patterns import EVERY_URL, check_pattern
 from evercrawl_core.web.urls import MAX_URL_LENGTH, absolute_url, authority_of, hostname_of, is_web_url, site_of
@@ -21,6 +30,7 @@ MAX_NAME = 200
 MAX_TAGS = 100
 MAX_PAIRS_BYTES = 8192
 SECRET_FIELDS = ("headers", "cookies", "proxies")
+ONE_BY_ONE = "give the addresses one by one, as seeds of their own or as a watch list (`watch`, or --watch)"
 _BARE_ADDRESS = re.compile(r"(localhost|[^\s/:@.]+(\.[^\s/:@.]+)+)(:\d+)?([/?].*)?")
 _ENDS_IN_A_NUMBER = re.compile(r"[^/:?]*\.\d[^./:?]*($|[/:?])")
 _IP_ADDRESS = re.compile(r"((0|[1-9]\d{0,2})\.){3}(0|[1-9]\d{0,2})($|[/:?#])")
@@ -47,6 +57,17 @@ def clean_url(value: object) -> str:
     if len(url) > MAX_URL_LENGTH or len(authority_of(url)) > 260:
         raise ValueError(f"is too long; the limit is {MAX_URL_LENGTH} characters")
     return url
+
+
+def _one_url(value: object) -> str:
+    if holds_several_urls(value) if isinstance(value, str) else isinstance(value, list) and len(value) > 1:
+        raise ValueError(f"is not one URL; {ONE_BY_ONE}")
+    return clean_url(value)
+
+
+def _watched_url(text: str) -> str:
+    """A stored one holds no space, and is taken as it is."""
+    return _one_url(text) if re.search(r"\s", text) else clean_url(text)
 
 
 def clean_site(text: str) -> str:
@@ -240,15 +261,19 @@ def clean_tags(value: object) -> list[str]:
     return _items(value, _tag, MAX_TAGS, rf"\s,;|{WIDE_SEPARATORS}")
 
 
+def folded_tag(text: str) -> str:
+    return unicodedata.normalize("NFC", trimmed(text).casefold())
+
+
 def _tag(text: str) -> str:
-    tag = unicodedata.normalize("NFC", trimmed(text).casefold())
+    tag = folded_tag(text)
     if not 0 < len(tag) <= 100 or not tag.isprintable():
         raise ValueError("must be 1 to 100 printable characters")
     return tag
 
 
 FIELDS: dict[str, Callable[[object], object]] = {
-    "url": clean_url,
+    "url": _one_url,
     "id": _id,
     "scheduler": lambda value: clean_schedule(clean_text(value)),
     "timezone": lambda value: clean_timezone(clean_text(value)),
@@ -264,7 +289,7 @@ FIELDS: dict[str, Callable[[object], object]] = {
     "follow": _patterns,
     "ignore_params": lambda value: _items(value, _parameter, MAX_PATTERNS, rf"\s,;{WIDE_SEPARATORS}"),
     "sitemaps": _yes_or_no,
-    "watch": lambda value: _items(_listed(value, split_urls), clean_url, MAX_WATCHED),
+    "watch": lambda value: _items(_listed(value, split_urls), _watched_url, MAX_WATCHED),
     "render": _render,
     "headers": _headers,
     "cookies": _cookies,

@@ -24,6 +24,15 @@ def without_secrets(seed: S) -> S:
     )
 
 
+def has_hidden_values(seed: Seed | Access) -> bool:
+    return HIDDEN in (*seed.headers.values(), *seed.cookies.values()) or any(map(hides_credentials, seed.proxies))
+
+
+def hides_credentials(proxy: str) -> bool:
+    """Both its user name and its password, or only the password."""
+    return proxy.rpartition("@")[0].endswith((f"//{HIDDEN}", f":{HIDDEN}"))
+
+
 def without_credentials(text: str) -> str:
     return _CREDENTIALS.sub(f"{HIDDEN}@", text)
 

@@ -31,6 +31,13 @@ _PATTERN_PART = re.compile(
 )
 _STARTS_A_PATTERN = re.compile(rf"[\s{WIDE_SEPARATORS}/^]|\\[/?]|https?:")
 _HOST = re.compile(r"(?:https?://)?(?:www\.)?([^\s/?,;|]{0,260})", re.IGNORECASE)
+_ANOTHER_URL = re.compile(
+    rf"[\t\r\n]|[\s,;|{WIDE_SEPARATORS}](https?://|www\.)"
+    rf"|^(https?://)?[^/?\s]{{1,260}}\.[\w:-]{{1,70}}[\s,;|{WIDE_SEPARATORS}]+[\w.-]{{1,260}}\.\w"  # after a bare host
+    rf"|^[^?#]*(\whttps?://|(\s|/[,;|{WIDE_SEPARATORS}])[\w.-]{{1,260}}\."  # a bare host after a path
+    r"(?!html?\b|php\b|aspx?\b|jsp\b)[a-z]{2,20}(:\d+)?($|[/\s,;|]))",
+    re.IGNORECASE,
+)
 
 
 def trimmed(text: str) -> str:
@@ -43,6 +50,11 @@ def trimmed(text: str) -> str:
 
 def invisible_in(text: str) -> str | None:
     return next((found for found in _INVISIBLE.findall(text) if found not in _JOINERS), None)
+
+
+def holds_several_urls(text: str) -> bool:
+    """A browser's rules would make one URL of them. One address may still hold a space or a comma."""
+    return bool(_ANOTHER_URL.search(trimmed(text)[:5000]))
 
 
 def split_urls(text: str) -> list[str]:

@@ -137,12 +137,14 @@ def _parse_command(given: dict[str, tuple[str, object]]) -> SeedCommand:
     action = str(given["action"][1]).lower()
     if action not in COMMANDS:
         raise InvalidSeedError(f"action: {excerpt(action)} is not one of {', '.join(COMMANDS)}")
+    seen = given.pop("last_run_id", None) if action == Action.RUN else None
+    last_run_id = _clean("id", *seen) if seen else None
     if extra := sorted(given.keys() - {"action", "id", "url", "name"}):
         raise InvalidSeedError(f"{given[extra[0]][0]}: has no meaning beside an action")
     if "id" in given:
-        return SeedCommand(Action(action), _clean("id", *given["id"]))
+        return SeedCommand(Action(action), _clean("id", *given["id"]), last_run_id)
     if "url" in given:
-        return SeedCommand(Action(action), seed_id_of(Seed(_clean("url", *given["url"]))))
+        return SeedCommand(Action(action), seed_id_of(Seed(_clean("url", *given["url"]))), last_run_id)
     raise InvalidSeedError("id: is missing; an action needs a seed's id or url")
 
 

@@ -2,6 +2,7 @@
 
 from evercrawl_core.contracts.records.frontier import PageRole
 from evercrawl_core.contracts.records.seeds import Seed
+from evercrawl_core.contracts.records.status import SeedState
 from evercrawl_core.seeds.request_options import link_rules_of
 from evercrawl_core.web.patterns import why_excluded
 from evercrawl_core.web.urls import host_of, url_key
@@ -29,6 +30,16 @@ def is_wanted(row: UrlRow, seed: Seed) -> bool:
 
 
 def keep_as_product(state: PartitionState, seed: SeedRow, url: str) -> UrlRow:
+    """The writer names a shared run's first seed, but it is the page's finder that will request it."""
+    row = _as_product(state, seed, url)
+    if row.finder is not None and (finder := state.seeds.get(row.finder)) and finder.state != SeedState.REMOVED:
+        copy = _as_product(state, finder, url)
+        copy.finder, copy.depth = None, copy.depth or row.depth
+        state.save(copy)
+    return row
+
+
+def _as_product(state: PartitionState, seed: SeedRow, url: str) -> UrlRow:
     key = url_key(url, seed.seed.ignore_params)
     row = state.row_of(seed, url) or UrlRow(
         seed.seed_number, key, url, host_of(url), "", UrlState.DONE, Priority.LINK, 0

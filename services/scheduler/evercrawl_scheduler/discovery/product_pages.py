@@ -31,13 +31,13 @@ class ProductPages:
     def __init__(self, state: PartitionState) -> None:
         self._state = state
         self.to_revisit: list[UrlRow] = []  # repeats that their run should request after all
-        self.left_behind: list[str] = []  # products' pages that a redirect no longer leads to
+        self.left_behind: list[tuple[str, int | None]] = []  # pages that a redirect has left, each with its finder
 
     def note_destination(self, run: RunRow, row: UrlRow, final_url: str | None) -> None:
         """Records where a URL redirects to. If it led to another product's page before, that one is requested too."""
         has_left = row.final_url and (final_url is None or page_key(final_url) != page_key(row.final_url))
         if has_left and row.final_url and row.is_product and not self._state.options_of(run).watch:
-            self.left_behind.append(row.final_url)
+            self.left_behind.append((row.final_url, row.finder))
         row.final_url = final_url
 
     def note_offers(self, row: UrlRow, reading: str) -> None:

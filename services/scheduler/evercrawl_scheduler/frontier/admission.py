@@ -11,6 +11,7 @@ from evercrawl_core.web.action_urls import is_action
 from evercrawl_core.web.patterns import why_excluded
 from evercrawl_core.web.urls import host_of, origin_of
 from evercrawl_scheduler.discovery.page_roles import is_skipped
+from evercrawl_scheduler.discovery.shared_products import finder_of
 from evercrawl_scheduler.discovery.traps import TrapDetector, is_promising
 from evercrawl_scheduler.discovery.url_shapes import PAGE_NUMBER, ParsedUrl, has_grown, shape_of, top_folder_of
 from evercrawl_scheduler.frontier.budgets import affordable_pages, pages_left
@@ -48,14 +49,16 @@ class Admission:
         self._lifecycle = lifecycle
         self._traps = traps
 
-    def admit(self, run: RunRow, url: str, priority: Priority, depth: int = 0, nesting: int = 0) -> None:
+    def admit(
+        self, run: RunRow, url: str, priority: Priority, depth: int = 0, nesting: int = 0, finder: int | None = None
+    ) -> None:
         """Queues a URL that no trap rule applies to. If the run has it already, it can only gain priority."""
         parsed = ParsedUrl.of(url, self._state.options_of(run).ignore_params)
         old = self._state.tables.url(run.seed_numbers[0], parsed.key)
         if old and old.is_product:
             priority = min(priority, Priority.KNOWN_PRODUCT)
         if old is None or old.run_id != run.run_id:
-            row = self._new_row(run, url, parsed, old, priority, depth)
+            row = self._new_row(run, url, parsed, old, priority, depth, finder)
             row.distance = nesting
             self._lifecycle.enqueue(run, row, self._traps.given(run, row.host, priority))
         elif old.state == UrlState.QUEUED and priority < old.priority:
@@ -65,7 +68,7 @@ class Admission:
     def take_findings(self, run: RunRow, row: UrlRow, report: Report, links: list[str]) -> None:
         """Even a repeated report's links count: the Bloom filter may have hidden them from every other."""
         if not report.fingerprint:  # only a page has one
-            self._take_listed(run, links)
+            self._take_listed(run, links, row.finder)
         elif links:
             self._take_links(run, row, report, links)
         self._take_sitemaps(run, row, report)
@@ -79,16 +82,16 @@ class Admission:
         if is_spare and not is_action(url) and not why_excluded(link_rules_of(seed), url):
             old = self._state.row_of(self._state.first_seed(run), url)
             if not self._skips(run, old):
-                self.admit(run, url, Priority.LISTED, row.depth + 1)
+                self.admit(run, url, Priority.LISTED, row.depth + 1, finder=row.finder)
 
-    def _take_listed(self, run: RunRow, urls: list[str]) -> None:
+    def _take_listed(self, run: RunRow, urls: list[str], finder: int | None) -> None:
         longest = self._longest_queue(run)
         for url in urls:
             shape = self._traps.given(run, host_of(url), Priority.LISTED)
             if shape.queued >= longest:
                 self._leave_out(shape)
             elif not self._skips(run, self._state.row_of(self._state.first_seed(run), url)):
-                self.admit(run, url, Priority.LISTED, depth=1)
+                self.admit(run, url, Priority.LISTED, depth=1, finder=finder)
 
     def _longest_queue(self, run: RunRow) -> float:
         return QUEUED_BUDGETS * affordable_pages(self._state.seeds_of(run)) + SPARE_URLS
@@ -115,13 +118,14 @@ class Admission:
         if is_seed_page and (not options.sitemaps or options.max_depth == 0):
             return
         if is_seed_page and not report.sitemaps:
-            self.admit(run, f"{origin_of(report.final_url or row.url)}/sitemap.xml", Priority.GUESSED_SITEMAP)
+            guess = f"{origin_of(report.final_url or row.url)}/sitemap.xml"
+            self.admit(run, guess, Priority.GUESSED_SITEMAP, finder=row.finder)
         for url in sorted(report.sitemaps, key=lambda url: "produ" not in url.lower()):
             if row.distance >= MAX_SITEMAP_NESTING or run.tallies.get("sitemaps", 0) >= MAX_SITEMAPS:
                 add_counts(run.dropped_links, {"over_limit": 1})
             else:
                 add_counts(run.tallies, {"sitemaps": 1})
-                self.admit(run, url, Priority.SITEMAP, nesting=row.distance + 1)
+                self.admit(run, url, Priority.SITEMAP, nesting=row.distance + 1, finder=row.finder)
 
     def _take_links(self, run: RunRow, row: UrlRow, report: Report, urls: list[str]) -> None:
         ignored = self._state.options_of(run).ignore_params
@@ -201,12 +205,19 @@ class Admission:
             if shape.queued >= longest:
                 self._leave_out(shape)
                 return
-        row = self._new_row(run, link.url, link.parsed, link.old, priority, page.depth + 1)
+        row = self._new_row(run, link.url, link.parsed, link.old, priority, page.depth + 1, page.finder)
         row.parent, row.distance, row.fingerprint = page.url_key, distance, fingerprint
         self._lifecycle.enqueue(run, row, shape)
 
     def _new_row(
-        self, run: RunRow, url: str, parsed: ParsedUrl, old: UrlRow | None, priority: Priority, depth: int
+        self,
+        run: RunRow,
+        url: str,
+        parsed: ParsedUrl,
+        old: UrlRow | None,
+        priority: Priority,
+        depth: int,
+        finder: int | None,
     ) -> UrlRow:
         run.admitted += 1
         row = UrlRow(
@@ -214,6 +225,8 @@ class Admission:
         )
         row.is_product = priority == Priority.KNOWN_PRODUCT or bool(old and old.is_product)
         row.base = parsed.base
+        if finder is not None:
+            row.finder = finder_of(run, old, finder)
         if old:
             row.stored, row.final_url, row.misses, row.reading = old.stored, old.final_url, old.misses, old.reading
             add_counts(run.tallies, {"recalled": 1} if old.is_product else {})

@@ -15,6 +15,7 @@ MAX_WINDOW = 2000
 # A refusal or a silence is a strike, and holds the host back for 1 s, doubling with each strike in a row.
 MAX_OWN_HOLD = 60.0  # only the host's Retry-After holds it for longer
 CHALLENGE_HOLD = 1.0  # it does not double, since a challenge may guard only some pages
+LONG_WAIT_SECONDS = 10  # a shorter Retry-After is a hiccup, and says nothing of the shop's health
 MAX_STRIKES = 15  # about ten minutes of holds; then the host's runs end
 THROTTLE_SLOWDOWN, MAX_SLOWDOWN = 2, 64.0  # a 429 or a challenge says that the rate is too high
 # An error may have other causes than load, so it slows the host less.
@@ -47,10 +48,6 @@ class HostPace:
             return 1  # one request finds out whether the host is back
         return int(min(FIRST_WINDOW + self._recent(host, now), max(rate * WINDOW_SECONDS, 2), MAX_WINDOW))
 
-    def held_until(self, host: str, now: float) -> float | None:
-        row = self._state.hosts.get(host)
-        return row.hold_until if row and row.hold_until > now else None
-
     def has_given_up_on(self, host: str) -> bool:
         return host in self._state.hosts and self._state.hosts[host].strikes >= MAX_STRIKES
 
@@ -68,7 +65,7 @@ class HostPace:
             lead = report.fetched_at - self._state.clock.wall
             self._leads[host] = lead if lead > TOLERANCE_SECONDS else 0.0
         old = self._state.hosts.get(host) or HostRow(host)
-        row = replace(old)
+        row, is_held = replace(old), now < old.hold_until
         # A page that fails again and again says nothing new of its host.
         if report.outcome in HOST_ERRORS and is_first_attempt:
             row.errors += 1
@@ -78,15 +75,17 @@ class HostPace:
             if now >= row.hold_until or not row.strikes:  # the requests that were out together count once
                 hold = CHALLENGE_HOLD if report.is_challenge else min(2.0**row.strikes, MAX_OWN_HOLD)
                 row.hold_until = max(row.hold_until, now + hold)
-                row.strikes += 1
+                row.strikes, row.has_asked_to_wait = row.strikes + 1, row.has_asked_to_wait and is_held
                 if report.outcome == Outcome.THROTTLED or report.is_challenge:
                     row.slowdown = min(row.slowdown * THROTTLE_SLOWDOWN, MAX_SLOWDOWN)
         elif report.outcome not in _NO_ANSWER and now >= row.hold_until:
-            row.strikes, row.errors, row.slowdown = 0, 0, max(row.slowdown * RECOVERY, 1.0)
+            row.strikes, row.errors, row.has_asked_to_wait = 0, 0, False
+            row.slowdown = max(row.slowdown * RECOVERY, 1.0)
         if report.outcome != Outcome.NOT_NOW:
             self._completions[host] = (self._recent(host, now) + 1, now)
         if report.retry_after:
             row.hold_until = max(row.hold_until, now + report.retry_after)
+            row.has_asked_to_wait |= report.retry_after >= LONG_WAIT_SECONDS
         if row != old:
             self._state.hosts[host] = row
             self._state.save(row)

@@ -15,14 +15,18 @@ def recall(state: PartitionState, admission: Admission, run: RunRow, limit: int)
     """Admits the next of the products that earlier runs found. Returns how many rows it read."""
     cursor = run.recalls[0]
     rows = state.tables.urls_after(cursor.seed_number, cursor.after, limit)
+    finder = cursor.seed_number
     for row in filter(_is_known, rows):
+        if row.finder is not None or _is_a_repeat_in(state, run, row):
+            continue
         if not is_wanted(row, state.options_of(run)):
             report_absence(state, run, row.final_url or row.url, Outcome.EXCLUDED)
         elif row.is_product and row.run_id != run.run_id and row.final_url and host_of(row.final_url) != row.host:
             state.delete(row)  # the shop has moved, and its old host may not answer for long
-            admission.admit(run, row.final_url, Priority.KNOWN_PRODUCT, row.depth)
+            admission.admit(run, row.final_url, Priority.KNOWN_PRODUCT, row.depth, finder=finder)
         else:
-            admission.admit(run, row.url, Priority.KNOWN_PRODUCT if row.is_product else Priority.LISTED, row.depth)
+            priority = Priority.KNOWN_PRODUCT if row.is_product else Priority.LISTED
+            admission.admit(run, row.url, priority, row.depth, finder=finder)
     if len(rows) < limit:
         run.recalls.pop(0)
     else:
@@ -36,7 +40,8 @@ def report_skipped(state: PartitionState, run: RunRow, limit: int) -> bool:
     rows = state.tables.urls_after(run.seed_numbers[0], run.closing_from or "", limit)
     watched = state.options_of(run).watch
     for row in filter(_is_known, rows):
-        if row.state != UrlState.DONE if row.run_id == run.run_id else not watched:
+        is_the_runs = not watched and row.finder in (None, *run.seed_numbers)
+        if row.state != UrlState.DONE if row.run_id == run.run_id else is_the_runs:
             report_absence(state, run, row.final_url or row.url, Outcome.SKIPPED)
     run.closing_from = rows[-1].url_key if rows else run.closing_from
     state.save(run)
@@ -64,7 +69,15 @@ def _is_known(row: UrlRow) -> bool:
     return (row.is_product or needs_a_recheck(row)) and not is_skipped(row)
 
 
+def _is_a_repeat_in(state: PartitionState, run: RunRow, row: UrlRow) -> bool:
+    """The writer tells only a shared run's first seed which pages repeat a product."""
+    firsts = state.tables.url(run.seed_numbers[0], row.url_key) if row.seed_number != run.seed_numbers[0] else None
+    return firsts is not None and is_skipped(firsts)
+
+
 def _is_of_use(state: PartitionState, seed: SeedRow, row: UrlRow) -> bool:
+    if row.finder is not None and row.finder not in state.seeds:
+        return False
     if is_skipped(row):
         return not is_due_for_a_recheck(row, seed, state.clock.now)
     awaits_its_role = row.verdict == Outcome.SAME_PRODUCT and row.run_id == seed.last_run_id

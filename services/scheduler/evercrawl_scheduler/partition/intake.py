@@ -75,7 +75,8 @@ class Intake:
         if isinstance(command, SeedCommand):
             yield self._outbox.broadcast(Topic.FRONTIER, order)
         else:
-            if command.id:  # it may have stood for another site until now
+            # The id may have stood for another site until now. One that keeps secrets is then rejected instead.
+            if command.id and not order.keeps_secrets:
                 yield self._outbox.broadcast(Topic.FRONTIER, replace(order, sequence=sequence, action=Action.EVICT))
             yield self._outbox.send(Topic.FRONTIER, order)
         if order.action in (Action.PUT, Action.REMOVE):

@@ -84,7 +84,7 @@ class PartitionOwner:
         changelog = Changelog(self._replica.kafka, self._file)
         try:
             changelog.take_over(lambda: not self._ending.is_set())
-            scheduler = Scheduler(PartitionState(self._file.tables), self._replica.live.rate_of)
+            scheduler = Scheduler(PartitionState(self._file.tables), self._replica.live.rate_of, self._keyring)
             seal_stored_seeds(scheduler.state, self._keyring)
             log.info("partition taken over", partition=self._assignment.partition, changelog_offset=self._file.offset)
             while not self._ending.is_set():

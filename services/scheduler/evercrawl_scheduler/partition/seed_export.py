@@ -11,8 +11,7 @@ from evercrawl_core.errors import FatalError, SecretsError, UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.installation import PublishedSchemas, check_installation
 from evercrawl_core.seeds.encryption import Keyring
-from evercrawl_core.seeds.request_options import access_of
-from evercrawl_core.seeds.sealing import unseal
+from evercrawl_core.seeds.sealing import unseal_seed
 from evercrawl_scheduler.partition.changelog import changelog_reader
 from evercrawl_scheduler.state.rows import SeedRow
 
@@ -29,11 +28,10 @@ def seeds_of(kafka: Kafka, keyring: Keyring) -> Iterator[Seed | SeedCommand]:
 
 def _as_given(row: SeedRow, keyring: Keyring) -> Seed:
     try:
-        access = unseal(access_of(row.seed, row.sealed), row.site, keyring)
+        seed = unseal_seed(row.seed, row.sealed, keyring)
     except SecretsError as error:
         raise FatalError(f"Nothing was copied. The secrets of {row.seed_id} cannot be read: {error}.") from None
-    market = row.market if access.cookies else row.seed.market  # its login may have been renewed
-    return replace(row.seed, headers=access.headers, cookies=access.cookies, proxies=access.proxies, market=market)
+    return replace(seed, market=row.market) if seed.cookies else seed  # its login may have been renewed
 
 
 def _seed_rows(kafka: Kafka) -> list[SeedRow]:

@@ -29,7 +29,7 @@ def start_or_join(
         admission.admit(run, url, Priority.KNOWN_PRODUCT)
     if not row.seed.watch:
         run.recalls.append(Recall(row.seed_number))
-        admission.admit(run, row.seed.url, Priority.SEED)
+        admission.admit(run, row.seed.url, Priority.SEED, finder=row.seed_number)
     state.save(run)
     return run
 

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 from evercrawl_core.contracts.records.frontier import SeedOrder
 from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
+from evercrawl_core.seeds.secrets import has_hidden_values
 from evercrawl_core.seeds.validation import seed_id_of
 from evercrawl_core.web.urls import site_of
 
 
 def order_for(command: Seed | SeedCommand, sequence: int) -> SeedOrder:
     if isinstance(command, SeedCommand):
-        return SeedOrder(sequence, command.action, command.id, site="")
+        return SeedOrder(sequence, command.action, command.id, site="", last_run_id=command.last_run_id)
     seed_id = seed_id_of(command)
-    return SeedOrder(sequence, Action.PUT, seed_id, site_of(command.url), replace(command, id=seed_id))
+    seed = replace(command, id=seed_id)
+    return SeedOrder(sequence, Action.PUT, seed_id, site_of(seed.url), seed, keeps_secrets=has_hidden_values(seed))

@@ -58,6 +58,8 @@ class SeedRow:
     applied: int = 0
     start_url: str | None = None
     sealed: SealedSecrets | None = None
+    started_at: float | None = None
+    hold: str | None = None
 
     @property
     def market(self) -> str | None:
@@ -133,10 +135,15 @@ class HostRow:
     slowdown: float = 1.0
     errors: int = 0
     is_rendered: bool = False
+    has_asked_to_wait: bool = False
 
     @property
     def key(self) -> str:
-        return f"host/{self.host}"
+        return self.key_of(self.host)
+
+    @staticmethod
+    def key_of(host: str) -> str:
+        return f"host/{host}"
 
 
 @dataclass(slots=True)
@@ -205,6 +212,7 @@ class UrlRow:
     may_differ: bool = False
     skip_until_run: int = 0
     skip_until: float = 0.0
+    finder: int | None = None
 
     @property
     def key(self) -> str:

@@ -25,6 +25,8 @@ class SeedOrder:
     site: str
     seed: Seed | None = None
     sealed: SealedSecrets | None = None
+    keeps_secrets: bool = False
+    last_run_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

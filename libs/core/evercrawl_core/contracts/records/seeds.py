@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+# Keeps a URL that is crawled by hand from changing the stored seed of the same URL.
+TYPED_SEED_PREFIX = "crawl:"
+
 
 class Action(StrEnum):
     UNKNOWN = auto()
@@ -50,3 +53,4 @@ class Seed:
 class SeedCommand:
     action: Action
     id: str
+    last_run_id: str | None = None
