@@ -58,7 +58,7 @@ class TakenSeeds:
             if not (seed.id and seed.market and seed.market != other.market):
                 return "url", other
         holder = self._by_id.get(seed_id_of(seed))
-        return holder and ("id" if seed.id else "url", holder)
+        return ("id" if seed.id else "url", holder) if holder else None
 
 
 def _address(seed: Seed) -> tuple[str, bool]:

@@ -48,7 +48,8 @@ class SeedDelivery:
     ) -> tuple[list[EntryResult], list[Seed | SeedCommand]]:
         faults = faults_in_secrets([entry.command for entry in entries], self._gateway.store)
         taken = self._taken() if only_new else None
-        results, valid = [], []
+        results: list[EntryResult] = []
+        valid: list[Seed | SeedCommand] = []
         for index, entry in enumerate(entries):
             command = faults.get(index, entry.command)
             result = EntryResult(index, "valid" if dry_run else "accepted", place=entry.place or None)
