@@ -137,6 +137,11 @@ def test_only_its_column_settles_an_ambiguous_price(read, others, price):
     assert first.price == Decimal(price) if price else "write 1299 or 1.2990" in first.message
 
 
+def test_a_price_with_an_exponent_is_read_if_it_shows_its_cents(read):
+    found = read("id;name;price\nA;Pot;1.29950E+03\nB;Mug;8,25E+00\n")
+    assert [str(one.price) for one in found] == ["1299.50", "8.25"]
+
+
 def test_a_barcode_is_kept_without_its_zeros_or_with_a_wrong_check_digit(read):
     codes = ["36000291452", "4006381333932", "'4006380000000", "978-0-306-40615-7"]
     found = read("id,name,gtin\n" + "".join(f"{number},Pot,{code}\n" for number, code in enumerate(codes)))

@@ -15,6 +15,7 @@ MAX_DECIMALS = 6
 _NOT_A_PRICE = "is not a price; write one such as 1299.00, or leave it empty"
 _PRICE = re.compile(r"([^\d.,]*|[^\d.,]+\. ?)([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,][-–—]{1,2})?(\D*)")
 _PLAIN = re.compile(r"[0-9]{1,15}(\.[0-9]{1,2})?")
+_SCIENTIFIC = re.compile(r"[0-9][.,]([0-9]+)[Ee]([+-]?[0-9]{1,2})")
 _NUMBERS = {
     mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}([{other}' ])(?:\d{{2,3}}\2)*\d{{3}})(?:[{mark}](\d+))?")
     for mark, other in (".,", ",.")
@@ -37,6 +38,8 @@ def split_price(value: object) -> tuple[str | Decimal, list[str]]:
     if _PLAIN.fullmatch(value):
         return value, []
     text = " ".join(unicodedata.normalize("NFKC", re.sub("[\u200e\u200f]", "", value)).replace("’", "'").split())
+    if (found := _SCIENTIFIC.fullmatch(text)) and len(found[1]) - int(found[2]) >= 2:  # it shows its cents
+        return Decimal(text.replace(",", ".")), []
     if re.fullmatch(r"[\d.,]+[Ee][+-]?\d+", text):
         raise ValueError("has an exponent, and so may be rounded; format the column as a number, and save it again")
     if not (found := _PRICE.fullmatch(text)):
