@@ -31,6 +31,7 @@ def test_demo_prints_prices_from_each_kind_of_markup_and_leaves_no_file(machine)
     found = prices(json_lines(result.stdout))
     assert (len(found), found["COF-101"], found["BRW-202"], found["BRW-203"]) == (8, "21.90", "48.50", "1299.00")
     assert "URLs: 8 product, 4 no_product, 1 not_found" in result.stderr
+    assert "A competitor is cheaper for 3 of 8 products" in result.stderr
     assert list(machine.folder.iterdir()) == []
 
 

@@ -11,6 +11,7 @@ from standardwebhooks import Webhook
 from evercrawl_core.runtime.kafka.lag import LagMeter
 from evercrawl_store.tables import DELIVERIES, NOTIFY_RULES, RECEIPTS
 from support.command import eventually
+from support.competitors import CATALOG, KETTLE, Competitor
 from support.receivers import HttpReceiver, SmtpReceiver
 from support.shop import product_page, with_index
 
@@ -141,6 +142,42 @@ def test_a_crawl_delivers_before_it_exits_and_the_next_one_what_is_left(machine,
     assert "Edited" in edited.stderr and not edited.stdout
     machine.crawl(shop)
     assert [one["sku"] for one in late.changes()] == ["MUG"] and len(smtp.mails) == 1
+
+
+def test_each_kind_of_news_reaches_its_rule_and_a_first_run_or_a_correction_none(machine, new_shop, opened):
+    hook, chat = opened(HttpReceiver()), opened(HttpReceiver())
+    rival = Competitor(
+        new_shop(),
+        KET=("Kettle", "45.00", {"gtin13": KETTLE, "brand": "Aria"}),
+        POT=("Pot", "10.00", {"stock": "OutOfStock"}),
+        PAN=("Pan", "15.00", {}),
+    )
+    machine("catalog", "apply", "-", input=CATALOG)
+    machine("notify", "add", "ours", "--to", hook.url, f"mmost://{chat.host}/t0ken", "--undercut", "--product", "K1")
+    machine("notify", "add", "shelf", "--to", hook.url, "--kind=new", "--kind=back_in_stock", "--kind=delisted")
+    machine("notify", "add", "prices", "--to", hook.url, "--kind", "price")
+    chat.status = 200
+    machine.crawl(rival.shop)
+    assert not hook.posts and not chat.posts
+
+    rival.sell("KET", price="36.00", name="Kettle @channel")
+    rival.sell("POT", stock="InStock")
+    rival.sell("CUP", name="Cup", price="3.00")
+    rival.drop("PAN")
+    machine.crawl(rival.shop)
+    machine("crawl", rival.shop.url, "--rate", 200)  # a product is delisted when two runs have missed it
+    (cut,) = hook.changes("ours")
+    assert [cut[name] for name in ("gtin", "brand", "percent", "product_id")] == [KETTLE, "Aria", -20, "K1"]
+    shelf = sorted((one["sku"], one["kind"]) for one in hook.changes("shelf"))
+    assert shelf == [("CUP", "new"), ("PAN", "delisted"), ("POT", "stock")]
+    (said,) = (post.json["text"] for post in chat.posts)
+    assert "now below your 40.00 EUR" in said and "@channel" not in said
+
+    machine("runs", "drop", machine.runs()[-1]["run_id"])
+    machine("runs", "drop", cut["run_id"])
+    machine.start_due()
+    assert "run_dropped" in {one["reason"] for one in machine.changes(None, "--kind", "price")}
+    assert hook.changes("prices") == [cut] and len(hook.changes()) == 5
 
 
 def test_what_comes_through_the_api_is_not_trusted(machine, opened):

@@ -56,7 +56,7 @@ def report(found):
     headings = ("FAULT", "TIMES", "BESIDE ANOTHER", "REFETCHED", "LONGEST STALL OF FETCHING, s", "OF STORING, s")
     print_table(headings, rows, right=headings[1:])
     print(f"\n{found.observations} observations: {found.lost} lost, {found.doubled} doubled.")
-    print(f"{found.matches} offers are in the catalogue.")
+    print(f"{found.matches} offers matched the catalogue.")
     print(f"{found.notified} changes reached the webhook, with {found.notified_again} repeats.")
     print(f"The edited shop had {found.days} days.")
     print(*(found.problems or ["Everything held."]), sep="\n")

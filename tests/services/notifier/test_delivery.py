@@ -29,7 +29,7 @@ async def test_a_sale_that_is_found_over_hours_is_no_flood():
     await rig.add(HOOK, MAIL)
     for turn in range(667):
         ids += await rig.put(*(change(new="5.00" if (turn, number) == (500, 3) else "45.00") for number in range(15)))
-        await rig.run(15, step=1 if turn < 3 else 15)
+        await rig.run(15, step=15 if turn else 1)
     await rig.run(HOUR, step=60)
     assert rig.ids(HOOK) == ids and len(rig.sent(HOOK)) < 25
     assert max(len(message.bodies[0]) for _, message in rig.sent(HOOK)) <= messages.MAX_POST_BYTES
