@@ -28,7 +28,7 @@ def _kitchen_shop():
         "/teapot": _product("Glass teapot", "TEA-1", "24.00"),
         "/outlet/teapot": _product("Teapot, glass", "OUT-7", "24.00"),
     }
-    return {"/": page(*products), **products}
+    return {"/": page(*products), "/prices": "A webhook's answer", **products}
 
 
 class StandIns:
