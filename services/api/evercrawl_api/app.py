@@ -30,6 +30,7 @@ from evercrawl_api.routes import (
     seeds,
     session,
     shops,
+    site_names,
     source,
 )
 from evercrawl_core.errors import FatalError, UnavailableError
@@ -51,7 +52,7 @@ def create_app(gateway: Gateway, index: Index) -> FastAPI:
     token = Depends(HTTPBearer(auto_error=False, description="EVERCRAWL_API_TOKEN"))  # for OpenAPI; the guard checks it
     checks = [token, Depends(refuse_unknown_parameters)]
     routers = [module.routes(gateway) for module in (seeds, shops, runs, corrections, changes, notifications)]
-    routers += [module.routes(gateway) for module in (source, rules, reextraction)]
+    routers += [module.routes(gateway) for module in (source, rules, reextraction, site_names)]
     routers += [module.routes(gateway, index) for module in (offers, catalog, comparison, matches)]
     for router in (*routers, session.routes()):
         app.include_router(router, prefix="/api", responses=PROBLEMS, dependencies=checks)

@@ -114,6 +114,11 @@ def routes(gateway: Gateway, index: Index) -> APIRouter:
         keep_only = spared_ids(bad, read.notes.append) if replace and read.products else None
         return await apply(read, keep_only, dry_run)
 
+    @router.delete("/catalog", response_model=CatalogReceipt, responses=RECEIPT_RESPONSES)
+    async def remove_products() -> Answer:
+        """Removes every product."""
+        return await apply(_Read([], [], []), (), dry_run=False)
+
     @router.get("/catalog", response_model=CatalogPage, responses=DOWNLOAD_RESPONSES)
     def list_products(q: Words = "", limit: Limit = PAGE, cursor: Cursor = None, format: Download = None) -> Response:
         """The products by name, with the shop that they follow and the exchange rates."""
