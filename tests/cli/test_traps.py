@@ -50,6 +50,10 @@ def test_stackable_filters(machine, new_shop):
     assert [run["counts"]["product"] for run in runs] == [30] * 3
     assert [run["state"] for run in runs] == ["complete"] * 3, [run["counts"] for run in runs]
     assert all("capped for lack of new products: /c" in run["reason"] for run in runs)
+    assert (
+        len(machine.rows("runs", "urls", runs[0]["run_id"], "--outcome", "capped", "--json"))
+        == runs[0]["counts"]["capped"]
+    )
     assert any(name.startswith("/c?f") for name in runs[0]["capped"])
 
 

@@ -5,6 +5,9 @@ import json
 import pytest
 import redis
 
+from evercrawl_core.contracts.codec import Decoder
+from evercrawl_core.contracts.records.kinds import kinds_on
+from evercrawl_core.contracts.topics import Topic
 from support.command import eventually, prices
 from support.replica_metrics import metric
 from support.shop import page
@@ -84,7 +87,8 @@ def test_a_reader_of_products_has_every_offer_before_the_end_of_the_run(cluster,
     cluster.crawl(shop)
 
     own = [message for message in cluster.read("products") if message.key() == shop.site.encode()]
-    assert [b"Product " in message.value() for message in own] == [True] * 60 + [False]
+    kinds = [type(Decoder().decode(message.value(), *kinds_on(Topic.PRODUCTS))).__name__ for message in own]
+    assert [kind for kind in kinds[:-1] if kind != "RunUrls"] + kinds[-1:] == ["PageOffers"] * 60 + ["RunStatus"]
 
 
 def test_without_a_product_extractor_fetching_goes_on_and_the_run_stays_running(own_cluster, new_shop):

@@ -4,6 +4,7 @@ import base64
 import gzip
 import re
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -89,6 +90,12 @@ def test_the_newest_sample_has_the_formats_of_today():
 
 def test_the_sqlite_file_gives_the_same_answers(sample, machine):
     assert_the_same_answers(machine, sample)
+
+
+def test_its_runs_list_their_urls(sample, machine):
+    for run in (one for one in machine.runs() if one["state"] != "running"):
+        listed = machine.rows("runs", "urls", run["run_id"], "--json")
+        assert Counter(row["outcome"] for row in listed) == run["counts"]
 
 
 @pytest.mark.xdist_group("sample shops")  # all samples name the same port

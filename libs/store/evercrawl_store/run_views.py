@@ -55,9 +55,7 @@ def why_urls_are_missing(store: Store, run: Document, outcome: str | None = None
     if run["state"] == RunState.RUNNING:
         return None
     if not all(store.run_urls.has_the_first(run, one) for one in outcomes if one not in _UNREQUESTED):
-        return (
-            "URLs of this run have expired with its pages, which are kept for EVERCRAWL_PAGE_DAYS. Its counts remain."
-        )
+        return "URLs of this run have expired with its pages, or were fetched before an upgrade. Its counts remain."
     unnamed = {one: run["counts"][one] - store.run_urls.end_of(run, one) for one in outcomes if one in _UNREQUESTED}
     if words := " and ".join(f"{count} {one}" for one, count in unnamed.items() if count > 0):
         return f"{words} URLs are only counted: there were too many to keep, or they have expired."

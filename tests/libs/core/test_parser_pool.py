@@ -5,7 +5,8 @@ from contextlib import aclosing
 
 import pytest
 
-from evercrawl_core.errors import BadRecordError, TooLargeError
+from evercrawl_core.errors import BadRecordError, ParserLostError, TooLargeError
+from evercrawl_core.runtime.parsers.call import call_parser
 from evercrawl_core.runtime.parsers.pool import ParserPool
 
 
@@ -55,3 +56,9 @@ def test_a_call_that_outgrows_its_worker_is_too_large_and_those_around_it_are_an
 
     answers = [TooLargeError if isinstance(one, TooLargeError) else one for one in asyncio.run(scenario())]
     assert answers == [1, TooLargeError, 2, 300, 3, TooLargeError]
+
+
+def test_a_call_may_have_less_time_than_a_page():
+    with pytest.raises(ParserLostError, match=r"more than 0\.2 s"):
+        call_parser(time.sleep, 20, 0.2)
+    assert call_parser(abs, -1) == 1

@@ -94,7 +94,7 @@ def _fetch(url: str, seed: Seed) -> "Response":
         outcome = Outcome.TOO_LARGE if isinstance(error, TooLargeError) else Outcome.DEAD_LETTER
         report = ended(response, outcome, str(error))
     if report.outcome != Outcome.FETCHED:
-        raise FatalError(f"{url}: {reason_and_advice(url, report.outcome, report.detail)}")
+        raise FatalError(f"{url} {report.outcome}: {reason_and_advice(url, report.outcome, report.detail)}")
     return response
 
 
