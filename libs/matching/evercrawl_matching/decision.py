@@ -10,7 +10,6 @@ from evercrawl_matching.scoring.trees import Trees, fitted
 CERTAIN = 0.45
 WORTH_REVIEW = 0.2
 MOST_IN_DOUBT = 0.35
-PLAIN = 0.95  # a pair that scores so much loses nothing to other offers: a shop may have many sellers
 _BATCH = 5000
 
 
@@ -33,6 +32,8 @@ def _chances(features: Iterator[list[float]], model: Trees) -> Iterator[float]:
 
 
 def _score(candidate: Candidate, chance: float) -> float:
-    if candidate.basis != "words" or candidate.score >= PLAIN:
+    if candidate.basis != "words":
         chance = candidate.score
+    elif candidate.is_plain:
+        chance = max(chance, candidate.score)
     return min(chance, MOST_IN_DOUBT) if candidate.is_doubtful else chance

@@ -39,3 +39,4 @@ class Candidate:
     is_doubtful: bool  # something speaks against the pair, so it is never certain
     reasons: tuple[str, ...]
     is_of_few: bool = False  # the catalogue is small, so having no rival says little
+    is_plain: bool = False  # so it loses nothing to better offers: a shop may list a product several times

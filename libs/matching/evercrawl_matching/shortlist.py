@@ -7,7 +7,7 @@ from evercrawl_matching.codes import public_gtin
 from evercrawl_matching.comparing.amounts import name_of
 from evercrawl_matching.comparing.models import SHORT_CODE, ending_doubt
 from evercrawl_matching.comparing.pairs import Pair
-from evercrawl_matching.comparing.swaps import swap_doubt
+from evercrawl_matching.comparing.swaps import has_insertion, swap_doubt
 from evercrawl_matching.comparing.ties import are_variants, fits_as_well
 from evercrawl_matching.comparing.variants import condition_conflict
 from evercrawl_matching.items import Candidate
@@ -15,6 +15,7 @@ from evercrawl_matching.items import Candidate
 LONGEST = 3
 LEAST_SCORE = 0.04
 SAME_WORDS_SCORE = 0.97  # whatever the prices are
+PLAIN, PLAIN_AMONG_FEW = 0.85, 0.7
 MOST_BY_WORDS = 0.98
 CODE_SCORES = {"gtin": 1.0, "mpn": 0.99}
 DOUBTFUL_SHARE = 0.5  # of its score, which a pair keeps if something speaks against it
@@ -58,8 +59,9 @@ def shortlist(pairs: Sequence[Pair], chances: Sequence[float], is_small_catalog:
 
 def _candidate(judged: _Judged, is_of_few: bool) -> Candidate:
     pair, doubts = judged.pair, [TIE] if judged.is_tied else judged.doubts[:MOST_DOUBTS]
-    reasons = (*_agreements(pair), *doubts)
-    return Candidate(pair.product.item.id, judged.score, pair.likeness, pair.basis, bool(doubts), reasons, is_of_few)
+    reasons, score = (*_agreements(pair), *doubts), judged.score
+    is_plain = score >= (PLAIN_AMONG_FEW if is_of_few else PLAIN) and not has_insertion(pair)
+    return Candidate(pair.product.item.id, score, pair.likeness, pair.basis, bool(doubts), reasons, is_of_few, is_plain)
 
 
 def _is_tie(rival: _Judged, best: _Judged, is_wary: bool) -> bool:
