@@ -1,69 +1,73 @@
-// Shows the page that the address names, and keeps it fresh.
+// Shows the page that the address names.
 
-import { Refusal } from "./api.js";
-import { h, show } from "./dom.js";
-import { addPage } from "./pages/add.js";
-import { changesPage } from "./pages/changes.js";
-import { offerPage } from "./pages/offer.js";
-import { runPage } from "./pages/run.js";
-import { shopPage } from "./pages/shop.js";
-import { shopsPage } from "./pages/shops.js";
-import { signInPage } from "./pages/sign-in.js";
+import { useBusy } from "./lib/busy.js";
+import { html, render, useErrorBoundary, useLayoutEffect } from "./lib/html.js";
+import { place } from "./lib/router.js";
+import { openSession, session } from "./lib/session.js";
+import { AddPage } from "./pages/add.js";
+import { CataloguePage } from "./pages/catalogue.js";
+import { ChangesPage } from "./pages/changes.js";
+import { ComparePage } from "./pages/compare.js";
+import { EditPage } from "./pages/edit.js";
+import { FixPage } from "./pages/fix.js";
+import { HomePage } from "./pages/home.js";
+import { NotificationsPage } from "./pages/notifications.js";
+import { OfferPage } from "./pages/offer.js";
+import { ProductPage } from "./pages/product.js";
+import { ReviewPage } from "./pages/review.js";
+import { RunPage } from "./pages/run.js";
+import { SearchPage } from "./pages/search.js";
+import { ShopPage } from "./pages/shop.js";
+import { ShopsPage } from "./pages/shops.js";
+import { SignInPage } from "./pages/sign-in.js";
+import { Header } from "./parts/header.js";
+import { DeadEnd } from "./parts/layout.js";
+import { Messages } from "./parts/messages.js";
+import { Question } from "./parts/question.js";
 
-const PAGES = { "": shopsPage, shops: shopsPage, shop: shopPage, run: runPage, offer: offerPage, changes: changesPage, add: addPage };
-const RETRY_SECONDS = 3;
-const main = document.querySelector("main");
-const trouble = document.querySelector("#trouble");
-let current;
+const PAGES = new Map(Object.entries({
+  "": { Page: HomePage },
+  compare: { Page: ComparePage, section: "compare" },
+  product: { Page: ProductPage, section: "compare" },
+  review: { Page: ReviewPage, section: "review" },
+  changes: { Page: ChangesPage, section: "changes" },
+  shops: { Page: ShopsPage, section: "shops" },
+  shop: { Page: ShopPage, section: "shops" },
+  run: { Page: RunPage, section: "shops" },
+  offer: { Page: OfferPage, section: "shops" },
+  add: { Page: AddPage, section: "shops", writes: true },
+  edit: { Page: EditPage, section: "shops", writes: true },
+  fix: { Page: FixPage, section: "shops", writes: true },
+  catalogue: { Page: CataloguePage, section: "catalogue" },
+  notifications: { Page: NotificationsPage, section: "notifications" },
+  search: { Page: SearchPage },
+}));
 
-// One visit to one page. What it started stops when the user leaves.
-class View {
-  isOpen = true;
-
-  show(...parts) {
-    if (this.isOpen) show(main, parts);
+function Visit({ name, parts, view, access }) {
+  const [error] = useErrorBoundary((thrown) => reportError(thrown));
+  const { Page, writes } = PAGES.get(name) ?? {};
+  useBusy(!access);
+  useLayoutEffect(() => {
+    if (!document.activeElement?.closest("main, search")) document.querySelector("main").focus({ preventScroll: true });
+  }, []);
+  if (!access) return null;
+  if (!access.isOpen) return html`<${SignInPage} />`;
+  if (error) return html`<${DeadEnd} title="This page could not be shown">${error.message}<//>`;
+  if (!Page) return html`<${DeadEnd} title="Not found">The console has no page at this address.<//>`;
+  if (writes && !access.mayWrite) {
+    return html`<${DeadEnd} title="Read only">Your token may look, but not change anything.<//>`;
   }
-
-  // Returns whether the work succeeded.
-  async attempt(work) {
-    try {
-      await work();
-      trouble.hidden = true;
-      return true;
-    } catch (error) {
-      if (!this.isOpen) return false;
-      const status = error instanceof Refusal && error.status;
-      if (status === 401 || status === 404) {
-        this.show(status === 401 ? signInPage(open) : h("p.card.empty", `Not found: ${error.message}`));
-        this.isOpen = false;
-      } else {
-        Object.assign(trouble, { textContent: error.message, hidden: false });
-      }
-      return false;
-    }
-  }
-
-  async every(seconds, work) {
-    while (this.isOpen) {
-      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-      if (this.isOpen && !document.hidden) await this.attempt(work);
-    }
-  }
+  return html`<${Page} parts=${parts} view=${view} />`;
 }
 
-async function open() {
-  if (current) current.isOpen = false;
-  const view = (current = new View());
-  const [, name = "", ...parts] = location.hash.split("/");
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.dataset.section === (name === "changes" ? name : "shops") ? "page" : null;
-  }
-  main.replaceChildren();
-  const page = Object.hasOwn(PAGES, name) ? PAGES[name] : shopsPage;
-  if (!(await view.attempt(() => page(view, ...parts.map(decodeURIComponent))))) {
-    setTimeout(() => view.isOpen && open(), RETRY_SECONDS * 1000);
-  }
+function Console() {
+  const [{ visit, ...here }, access] = [place.use(), session.use()];
+  return html`
+    <${Header} section=${PAGES.get(here.name)?.section} access=${access} />
+    <main tabindex="-1" aria-busy="true"><${Visit} key=${visit} ...${here} access=${access} /></main>
+    <${Messages} />
+    <${Question} />`;
 }
 
-addEventListener("hashchange", open);
-open();
+render(html`<${Console} />`, document.querySelector("#console"));
+openSession();

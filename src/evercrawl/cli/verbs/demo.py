@@ -1,6 +1,7 @@
 import sys
 import tempfile
 from contextlib import redirect_stdout
+from dataclasses import replace
 from io import BytesIO, TextIOWrapper
 from ipaddress import ip_network
 from pathlib import Path
@@ -11,7 +12,7 @@ import typer
 from evercrawl.cli.printing import say
 from evercrawl_core.contracts.records.seeds import Seed
 
-OWN_HISTORY_DAYS, COMPETITORS_HISTORY_DAYS = 45, 2
+OWN_HISTORY_DAYS, COMPETITORS_HISTORY_DAYS = 45, 30
 
 
 def demo(
@@ -69,13 +70,13 @@ def _serve(db: Path, port: int, *, opens: bool) -> None:
         demo_shop(KITCHEN_CORNER, is_blocking=True) as third,
     ):
         shops = [
-            (ROASTERY, Seed(url, ROASTERY.title, "30 2 * * *", rate=5)),
-            (BEAN_BARN, Seed(second, "A competitor on a page budget", "0 */6 * * *", rate=5, max_pages=8)),
-            (KITCHEN_CORNER, Seed(third, "A competitor that blocks robots", "0 8 * * 1", rate=5)),
+            (ROASTERY, Seed(url, scheduler="30 2 * * *", rate=5, tags=["mine"])),
+            (BEAN_BARN, Seed(second, scheduler="0 */6 * * *", rate=5, max_pages=8, tags=["competitor"])),
+            (KITCHEN_CORNER, Seed(third, scheduler="0 8 * * 1", rate=5, tags=["competitor"])),
         ]
         with Database(db) as database:
             for shop, seed in shops:
-                database.scheduler.submit(seed)
+                database.scheduler.submit(replace(seed, name=shop.title))
                 days = OWN_HISTORY_DAYS if shop is ROASTERY else COMPETITORS_HISTORY_DAYS
                 asyncio.run(write_history(database, shop, seed, days))
             asyncio.run(write_catalog(database))

@@ -1,83 +1,107 @@
-import { get, sendSeed } from "../api.js";
-import { h, route, show } from "../dom.js";
-import { ago, badge, clock, count, duration, money, outsideLink, toneOf, variant } from "../format.js";
-import { Listing, card, heading, notice, searchBox, tile } from "../widgets.js";
-import { progressOf, stateOf } from "./run.js";
-import { shopName } from "./shops.js";
+import { sendSeed } from "../lib/api.js";
+import { html } from "../lib/html.js";
+import { useList } from "../lib/lists.js";
+import { useGet } from "../lib/loading.js";
+import { tell } from "../lib/messages.js";
+import { go, href } from "../lib/router.js";
+import { clock, duration } from "../lib/times.js";
+import { count, dotted, sentence, shopName } from "../lib/words.js";
+import { Action, ForWriters } from "../parts/buttons.js";
+import { Cause, Heading, Notice, Pending, Tile, Tiles } from "../parts/layout.js";
+import { OfferList } from "../parts/offer-list.js";
+import { ask } from "../parts/question.js";
+import { ListCard } from "../parts/table.js";
+import { Badge, OutsideLink, Tags, When, toneOf } from "../parts/values.js";
+import { Progress, RunState } from "./run.js";
 
+const UP = ["#/shops", "Shops"];
+const MOST_SEEDS = 12;
+const DONE = {
+  run: "A run is starting.",
+  cancel: "The run is being cancelled.",
+  pause: "The shop is paused.",
+  resume: "The shop is resumed.",
+  remove: "The shop is removed. Its prices stay.",
+};
+
+const state = (run) => html`
+  <div class="inline"><${RunState} run=${run} /></div>
+  ${run.state === "running" && html`<${Progress} run=${run} />`}
+  ${run.reason && html`<small>${sentence(run.reason)}</small>`}`;
+const started = (run) => html`<a href=${href(["run", run.site, run.run_id])}>${clock(run.started_at)}</a>`;
 const RUNS = [
-  ["Started", (run) => h("a", { href: route("run", run.site, run.run_id) }, clock(run.started_at))],
-  ["State", (run) => [stateOf(run), run.state === "running" ? progressOf(run) : run.reason && h("small", run.reason)], ".wide"],
-  ["Products", (run) => count(run.counts.product ?? 0), ".number.labelled"],
-  ["Took", duration, ".number.labelled"],
-];
-const OFFERS = [
-  ["Offer", (offer) => [h("a", { href: route("offer", offer.site, offer.offer_id) }, offer.name ?? offer.url), h("small", [variant(offer), offer.sku, offer.market].filter(Boolean).join(" · "))]],
-  ["Price", (offer) => [offer.regular_price && [h("s", money(offer.regular_price, offer.currency)), " "], h("strong", money(offer.price, offer.currency))], ".number"],
-  ["Stock", (offer) => badge(offer.delisted_at ? "delisted" : offer.availability)],
-  ["Seen", (offer) => ago(offer.fetched_at), ".soft"],
+  { title: "Started", cell: started },
+  { title: "State", kind: "wide", cell: state },
+  { title: "Products", kind: "number", isLabelled: true, cell: (run) => count(run.counts.product ?? 0) },
+  { title: "Took", kind: "number", isLabelled: true, cell: duration },
 ];
 
-function actions(view, shop) {
-  const button = (action, label) => {
-    const click = ({ target }) =>
-      view.attempt(async () => {
-        if (action === "remove" && !confirm(`Stop watching ${shopName(shop)}? Its prices stay.`)) return;
-        await sendSeed({ action, id: shop.id });
-        target.disabled = true; // until the next refresh
-        if (action === "remove") location.hash = "#/";
-      });
-    return h("button", { click }, label);
-  };
-  if (shop.health === "rejected") return button("remove", "Remove");
-  if (shop.health === "paused") return [button("resume", "Resume"), button("remove", "Remove")];
-  return [shop.is_running ? button("cancel", "Cancel the run") : button("run", "Run now"), button("pause", "Pause"), button("remove", "Remove")];
-}
-
-function summary(view, shop, site) {
-  if (!shop) return [heading(site, "No seed is listed for it. One that was just added shows in a moment.")];
-  const about = shop.url && [outsideLink(shop.url), ` · ${shop.schedule ? `${shop.schedule}, ${shop.timezone}` : "Once"}`];
-  const health = h("div", badge(shop.health));
-  return [
-    heading(shopName(shop), about, site && h("a.button", { href: route("changes", "", site) }, "Changes"), actions(view, shop)),
-    notice(toneOf(shop.health), shop.cause),
-    shop.url && h("div.tiles", tile("Health", health), tile("Products", count(shop.products)), tile("Last run", ago(shop.last_ended_at)), tile("Next run", ago(shop.next_run_at))),
-  ];
-}
-
-// With no id, it shows the site's first seed.
-export async function shopPage(view, site, id) {
-  const top = h("div.stack");
-  let progress;
-  let isSearching = false;
-  let hasNews = true; // the run may end between the first two reads
-  const onPage = ({ items: [run] }) => {
-    const now = JSON.stringify([run?.run_id, run?.state, run?.counts]);
-    [hasNews, progress] = [hasNews || (progress && progress !== now), now];
-  };
-  const runs = new Listing(view, ["runs"], { columns: RUNS, size: 3, empty: () => "No run has started yet.", onPage });
-  const offers = new Listing(view, ["offers"], {
-    columns: OFFERS,
-    empty: (query) => (query.q ? "No offer matches." : "No offers yet."),
-    order: (one, other) => (one.name ?? "").localeCompare(other.name ?? ""),
-  });
-
-  async function showTheSeed() {
-    const { items } = await get(["shops"], { site, q: id?.slice(0, 200), limit: 1000 });
-    if (view.isOpen) show(top, summary(view, items.find((shop) => !id || shop.id === id), site));
+function Commands({ shop }) {
+  async function command(action) {
+    const text = "It is no longer crawled, and its settings are lost. Its prices stay.";
+    if (action === "remove" && !(await ask(`Remove ${shopName(shop)}?`, text, "Remove"))) return;
+    await sendSeed({ action, id: shop.id });
+    tell(DONE[action]);
+    if (action === "remove") go(["shops"]);
   }
 
-  await Promise.all([showTheSeed(), site && runs.find({ site }), site && offers.find({ site })]);
-  const search = searchBox("Search by name, brand or code", (q) => {
-    isSearching = Boolean(q.trim());
-    view.attempt(() => offers.find({ site, q }));
-  });
-  view.show(top, site && [card("Runs", null, runs.element), card("Offers", search, offers.element)]);
-  view.every(2, async () => {
-    await Promise.all([showTheSeed(), site && runs.refresh()]);
-    if (hasNews && !isSearching) {
-      hasNews = false;
-      await offers.refresh();
-    }
-  });
+  const button = (action, label, kind) => html`<${Action} class=${kind} onClick=${() => command(action)}>${label}<//>`;
+  const isPaused = shop.health === "paused";
+  if (shop.health === "rejected") return button("remove", "Remove");
+  return html`
+    <a class="button" href=${href(["edit", shop.id])}>Edit</a>
+    ${button("remove", "Remove")}
+    ${isPaused ? button("resume", "Resume", "primary") : button("pause", "Pause")}
+    ${!isPaused && (shop.is_running ? button("cancel", "Cancel the run") : button("run", "Run now", "primary"))}`;
+}
+
+function Summary({ shop, children }) {
+  const schedule = shop.schedule ? `${shop.schedule}, ${shop.timezone}` : "No schedule";
+  const about = shop.url && html`
+    <${OutsideLink} url=${shop.url} /> · ${dotted(shop.is_watch_list && "Watch list", shop.market, schedule)}`;
+  const badges = html`
+    <${Badge} name=${shop.health} />${shop.is_running && html`<${Badge} name="running" />`}
+    <${Tags} tags=${shop.tags} />`;
+  return html`
+    <${Heading} title=${shopName(shop)} about=${about} up=${UP} badges=${badges}>
+      ${children}<${ForWriters}><${Commands} shop=${shop} /><//>
+    <//>
+    <${Cause} tone=${toneOf(shop.health)} cause=${shop.cause} advice=${shop.advice} />
+    ${shop.url && html`
+      <${Tiles}>
+        <${Tile} label="Products" value=${count(shop.products)} />
+        <${Tile} label="Last run" value=${html`<${When} time=${shop.last_ended_at} />`} />
+        <${Tile} label="Next run" value=${html`<${When} time=${shop.next_run_at} isAhead />`} />
+      <//>`}`;
+}
+
+function WholeSite({ site, shops, children }) {
+  const link = (shop) => html`<a class="tag" href=${href(["shop", site, shop.id])}>${shopName(shop)}</a>`;
+  return html`
+    <${Heading} title=${site} up=${UP}>${children}<//>
+    <${Notice}>
+      ${shops.length
+        ? html`This is the whole site. It is watched as: ${shops.map(link)}`
+        : "It is not among your shops. One that was just added shows in a moment."}
+    <//>`;
+}
+
+function Lists({ site, seed, view }) {
+  const runs = useList(["runs"], { site, seed }, { size: 3, every: 2, countedIn: "runs" });
+  return html`
+    <${ListCard} title="Runs" list=${runs} columns=${RUNS} keyOf=${(run) => run.run_id}
+      empty="No run has started yet." />
+    <${OfferList} title="Offers" site=${site} seed=${seed} view=${view} />`;
+}
+
+// With no id it shows the whole site, which is mostly one shop.
+export function ShopPage({ parts: [site, id], view }) {
+  const every = (data) => (data.items.length ? 2 : 1);
+  const { data, error } = useGet(["shops"], { site, id, limit: MOST_SEEDS }, { every });
+  if (!data) return html`<${Pending} error=${error} />`;
+  const shop = data.items.length === 1 && data.items[0];
+  const changes = site && html`<a class="button" href=${href(["changes"], { site })}>Changes</a>`;
+  return html`
+    <${shop ? Summary : WholeSite} shop=${shop} site=${site || id} shops=${data.items}>${changes}<//>
+    ${site && html`<${Lists} site=${site} seed=${shop ? id : null} view=${view} />`}`;
 }
