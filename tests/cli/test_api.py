@@ -87,6 +87,8 @@ def fuzz(api, schema, examples):
         def call(case):
             if case.method == "POST" and case.path.startswith("/api/seeds"):
                 case.query = {"dry_run": "true"}  # or made-up hosts would be crawled
+            if case.path.startswith("/api/notifications") and isinstance(case.body, dict):
+                case.body["to"] = "nowhere"  # or notified
             case.call_and_validate(
                 base_url=api.url, checks=[not_a_server_error], proxies={"http": None}, max_redirects=0, timeout=60
             )
