@@ -65,7 +65,7 @@ def test_inspect_says_that_nothing_listens(machine):
         ("unreachable", "cannot connect through the proxy a:1: it refuses the user name", "with its user name"),
         ("robots_unavailable", "robots.txt: [Errno 104] reset", "robots.txt of shop.example, and nothing"),
         ("network_error", "ReadError", "The connection to shop.example broke. Try again later."),
-        ("blocked", "a challenge page: 'just a moment'", "shop.example asks whether its visitor is a robot"),
+        ("blocked", "a challenge page: 'just a moment'", "and asks whether its visitor is a robot"),
         ("dead_letter", "the parser raised KeyError: 1", "It could not be read, and was set aside."),
     ],
 )

@@ -52,7 +52,7 @@ _REASONS: dict[str, str] = {
     Outcome.DEAD_LETTER: "it could not be read, and was set aside",
     Outcome.UNJUDGED: "it was fetched, but the run stopped before it was read",
     Outcome.SKIPPED: "the run stopped before it got there",
-    Fault.CHALLENGE: "{host} asks whether its visitor is a robot{detail}",
+    Fault.CHALLENGE: "{host} refused the request{detail}, and asks whether its visitor is a robot",
     Fault.UNKNOWN_HOST: "could not find the host {host}",
     Fault.NO_TLS: "could not make a secure connection to {host}",
     Fault.PROXY: "could not connect through the proxy {host}",
