@@ -21,6 +21,16 @@ def ended_runs(api, shop, count):
     return eventually(probe, pause=0.3)
 
 
+def in_two_parts(shop):
+    """The part behind /a lasts long enough for any command to arrive."""
+    paths = {"a": [f"/p/{number}" for number in range(12, 400)], "b": [f"/p/{number}" for number in range(12)]}
+    shop.stock(400).routes |= {f"/{name}": page(*links) for name, links in paths.items()} | {
+        "/": page(),
+        "/c/0": page(),
+    }
+    return shop, paths
+
+
 def test_only_new_leaves_what_is_there_and_files_add_shops_or_watch_lists(mode, new_shop):
     one, two, three = (new_shop().stock(2) for _ in range(3))
     own = {"id": f"one-{one.site}", "name": "Café Łódź", "tags": f"Rival {one.site}", "max_pages": 7, "rate": 200}
@@ -122,10 +132,8 @@ def test_the_topic_rejects_a_secret_that_cannot_be_kept_and_the_old_seed_stays(c
 
 
 def test_one_of_two_seeds_leaves_their_run_and_a_double_click_starts_one_run(mode, new_shop):
-    shop = new_shop().stock(24, per_page=12)
-    paths = {name: [f"/p/{number}" for number in range(start, start + 12)] for name, start in (("a", 0), ("b", 12))}
-    shop.routes |= {f"/{name}": page(*links) for name, links in paths.items()} | {"/": page(), "/c/0": page()}
-    a, b = ({"url": shop.url + name, "id": f"{name}-{shop.site}", "rate": 8} for name in "ab")
+    shop, paths = in_two_parts(new_shop())
+    a, b = ({"url": shop.url + name, "id": f"{name}-{shop.site}", "rate": 15} for name in "ab")
     with mode.serving() as api:
         api.post("seeds", json=[a, b])
         eventually(lambda: set(shop.paths) & set(paths["a"]) and "/b" in shop.paths)
@@ -146,13 +154,23 @@ def test_one_of_two_seeds_leaves_their_run_and_a_double_click_starts_one_run(mod
     assert prices(mode.export(shop)).items() <= shop.prices.items()
 
 
-def test_a_shop_that_asks_for_a_wait_is_degraded_until_it_answers(mode, new_shop):
+def test_a_crawl_goes_on_for_the_seed_that_was_not_cancelled(machine, new_shop):
+    shop, _ = in_two_parts(new_shop())
+    assert "type it again" in machine("crawl", shop.url, "--cookie", "session=***", status=2).stderr
+    with machine.start("crawl", f"{shop.url}a", f"{shop.url}b", "--rate", 15) as crawl:
+        eventually(lambda: "/b" in shop.paths)
+        machine("seeds", "cancel", f"{shop.url}a")
+        crawl.communicate(timeout=60)
+    assert [(run["state"], run["url"][-1]) for run in machine.runs(shop)] == [("cancelled", "a"), ("complete", "b")]
+
+
+def test_a_shop_that_asks_for_a_wait_is_degraded_until_it_answers(machine, new_shop):
     shop, asked_at = new_shop().stock(1), time.gmtime()
     shop.routes["/p/0"] = in_turn(Reply(status=429, headers={"Retry-After": 10}), shop.routes["/p/0"])
-    with mode.serving() as api:
+    with machine.serving() as api:
         seed_id = api.post("seeds", json={"url": shop.url, "rate": 200}).json()["entries"][0]["id"]
         held = shop_row(api, seed_id, lambda row: row["health"] == "degraded")
         assert f"asked evercrawl to wait until {asked_at.tm_year}" in held["cause"]
         assert held["is_running"] and "rate" in held["advice"]
-        assert held["cause"] in mode("seeds", "list").stdout
+        assert held["cause"] in machine("seeds", "list").stdout
         assert shop_row(api, seed_id, lambda row: row["health"] == "healthy")["cause"] is None

@@ -39,13 +39,13 @@ class Runs:
         return [cell.document for key in keys async for _, cell in self._runs.fetch_all(key) if cell.document]
 
     async def is_first(self, site: str, run_id: str) -> bool:
-        """Whether none of its seeds has had an earlier run that found products."""
+        """Whether none of its seeds has had an earlier run that found products, and was not cancelled."""
         if (known := self._is_first.get(run_id)) is not None:
             return known
         runs = await self.fetch_all(site)
         own = next((run for run in runs if run["run_id"] == run_id), None)
         is_first = not any(
-            run["counts"].get(Outcome.PRODUCT) and not run["dropped_at"]
+            run["counts"].get(Outcome.PRODUCT) and not run["dropped_at"] and tells_of_its_shop(run["state"])
             for run in runs
             if run["run_id"] != run_id
             and (own is None or (run["started_at"] <= own["started_at"] and set(run["seeds"]) & set(own["seeds"])))

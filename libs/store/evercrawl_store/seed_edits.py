@@ -22,7 +22,7 @@ def entry_of(listed: Document) -> Document:
 
 
 def faults_in_secrets(
-    commands: Sequence[object], open_store: Callable[[], AbstractContextManager[Store]]
+    commands: Sequence[object], open_store: Callable[[], AbstractContextManager[Store | None]]
 ) -> dict[int, InvalidSeedError]:
     """By position, the seeds whose `***` have nothing to keep. With the store down, the scheduler alone judges."""
     edits = {at: one for at, one in enumerate(commands) if isinstance(one, Seed) and has_hidden_values(one)}
@@ -30,7 +30,7 @@ def faults_in_secrets(
     if edits:
         with suppress(FatalError, UnavailableError), open_store() as store:
             for at, seed in edits.items():
-                listed = store.seeds.get(seed_id_of(seed))
+                listed = store and store.seeds.get(seed_id_of(seed))
                 try:
                     with_kept_secrets(seed, Seed(**entry_of(listed)) if listed else None)
                 except InvalidSeedError as error:

@@ -4,6 +4,7 @@ import logging
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -31,6 +32,7 @@ from evercrawl_files.columns import OFFER_COLUMNS
 from evercrawl_files.formats import print_json_lines
 from evercrawl_files.output import Output
 from evercrawl_store.documents import Document
+from evercrawl_store.seed_edits import faults_in_secrets
 
 TABLE_ROWS = 200
 INTERRUPTED = 130
@@ -55,13 +57,16 @@ def crawl_and_report(typed: list[Seed], db: Path, output: Output | None, *, fres
     log_as_json("crawl", logging.WARNING)
     raise_process_limits()
     seeds = {TYPED_SEED_PREFIX + seed_id_of(seed): seed for seed in typed}
-    warn_of_overridden_seeds([replace(seed, id=seed_id) for seed_id, seed in seeds.items()], db)
+    named = [replace(seed, id=seed_id) for seed_id, seed in seeds.items()]
+    warn_of_overridden_seeds(named, db)
     with Database(db) as database:
+        for fault in faults_in_secrets(named, lambda: nullcontext(database.store)).values():
+            raise typer.BadParameter(str(fault))
         job = Job(database, list(seeds) or _due_seeds(database))
         if fresh:
             job.start_over()
-        for seed_id, seed in seeds.items():
-            job.put(replace(seed, id=seed_id))
+        for seed in named:
+            job.put(seed)
         if job.is_resumed:
             say(f"Resuming the crawl in {db}.")
         started = time.monotonic()

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -155,7 +156,7 @@ def _trouble(seed: dict[str, Any], last_runs: dict[tuple[str, str], dict[str, An
 def _faults_in_secrets(commands: Sequence[object], db: Path | None) -> dict[int, "InvalidSeedError"]:
     from evercrawl_store.seed_edits import faults_in_secrets
 
-    return faults_in_secrets(commands, lambda: open_store(db))
+    return faults_in_secrets(commands, lambda: open_store(db) if _has_store(db) else nullcontext())
 
 
 def _has_store(db: Path | None) -> bool:
