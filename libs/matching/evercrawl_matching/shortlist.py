@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evercrawl_matching.codes import public_gtin
-from evercrawl_matching.comparing.amounts import name_of
-from evercrawl_matching.comparing.models import SHORT_CODE, ending_doubt
+from evercrawl_matching.comparing.amounts import name_of, silence_doubt
+from evercrawl_matching.comparing.models import LONG_CODE, SHORT_CODE, ending_doubt
 from evercrawl_matching.comparing.pairs import Pair
 from evercrawl_matching.comparing.swaps import has_insertion, swap_doubt
 from evercrawl_matching.comparing.ties import are_variants, fits_as_well
@@ -73,8 +73,12 @@ def _is_tie(rival: _Judged, best: _Judged, is_wary: bool) -> bool:
 
 def _doubts(pair: Pair, is_wary: bool) -> list[str]:
     if pair.basis == "words":
-        ending = ending_doubt(pair.ours, pair.theirs) if is_wary else None
-        return [*pair.doubts, *filter(None, (swap_doubt(pair, is_wary=is_wary), ending))]
+        more = [swap_doubt(pair, is_wary=is_wary)]
+        if is_wary:
+            more.append(ending_doubt(pair.ours, pair.theirs))
+            if len(pair.shared_code) < LONG_CODE:
+                more.append(silence_doubt(pair.our_measures, pair.offer))
+        return [*pair.doubts, *filter(None, more)]
     doubts = list(pair.doubts)
     if (condition := condition_conflict(pair.product, pair.offer)) and not _is_known_as_used(pair):
         doubts.insert(0, condition)

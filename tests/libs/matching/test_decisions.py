@@ -53,6 +53,12 @@ def matched(products, offers):
             {"name": "iPhone 15", "gtin": GTIN, "condition": "used"},
             ("matched", "same GTIN", "condition differs: new and used"),
         ),
+        ("Acme Espresso Beans 1 kg", "Acme Espresso Beans", ("review", "similar names", "the offer names no size")),
+        (
+            {"name": "Logitech G502 Hero", "price": 60},
+            {"name": "Logitech G502 Hero Mouse Feet", "price": 6},
+            ("review", "similar names", "the offer costs under a third as much"),
+        ),
         (
             "Jif Creamy Peanut Butter",
             "Jif Crunchy Peanut Butter",
@@ -82,7 +88,7 @@ def test_what_is_plainly_another_product_is_not_even_for_review(ours, theirs):
     assert outcome(ours, theirs) is None
 
 
-@pytest.mark.parametrize("variants", [("128 GB", "256 GB"), ("Black", "Blue")])
+@pytest.mark.parametrize("variants", [("6.1 inch", "6.7 inch"), ("Black", "Blue")])
 def test_an_offer_that_names_no_variant_is_for_review_whatever_its_price(variants):
     products = [{"name": f"Apple iPhone 15 {one}", "price": 700 + 200 * at} for at, one in enumerate(variants)]
     (row,) = evercrawl.match(rows(products), rows([{"name": "Apple iPhone 15", "price": 700}]))

@@ -44,7 +44,7 @@ def accessory_word(one: Description, other: Description, seen: Overlap) -> str |
         return None
     for word, name in ours:
         if word in seen.words and (name in _NEVER_BUILT_IN or word in one.words[:2] or _is_brief(seen)):
-            return None if _has_own_code(one, other, seen, word, name) else word
+            return None if _has_own_code(one, other, seen, word) else word
     return None
 
 
@@ -61,15 +61,15 @@ def is_bundle(one: Description, other: Description, seen: Overlap) -> bool:
     return any(word in addition for addition in additions for word in seen.words if word not in _OFTEN_INCLUDED)
 
 
-def _has_own_code(one: Description, other: Description, seen: Overlap, word: str, name: str) -> bool:
-    """In "Sony Remote Control Tripod VCT60AV", a maker names one thing and ends with its code."""
-    if len(seen.shared_code) < LONG_CODE or one.words[0] != other.words[0] or one.words[0] == word:
+def _has_own_code(one: Description, other: Description, seen: Overlap, word: str) -> bool:
+    """Whether the shared code is that of the thing itself, and not of what it is made for."""
+    if len(seen.shared_code) < LONG_CODE or one.words[:1] != other.words[:1]:
         return False
     if "for" in other.traits.get("link-word", ()):  # so that is an accessory too
         return True
     after = "".join(one.words[one.words.index(word) + 1 :])
-    is_plain = name not in _NEVER_BUILT_IN and "link-word" not in one.traits
-    return is_plain and after.endswith(seen.shared_code) and after != seen.shared_code
+    is_adjective = word == "stand" and one.words[1:2] == (word,) and "link-word" not in one.traits  # "Stand-Mikrowelle"
+    return is_adjective and after.endswith(seen.shared_code) and after != seen.shared_code
 
 
 def _is_brief(seen: Overlap) -> bool:

@@ -39,6 +39,15 @@ def pack_doubt(product: Description, offer: Description) -> str | None:
     return _pack_difference(product, offer, must_be_plain=False) if product.pack or offer.pack else None
 
 
+def silence_doubt(ours: Sequence[Measure], offer: Description) -> str | None:
+    """The product's unshared size, where the offer gives none at all."""
+    if not offer.measures:
+        for measure in ours:
+            if measure.dimension in _CONTENTS or measure.dimension == "capacity":
+                return f"the offer names no {name_of(measure)}"
+    return None
+
+
 def _size_conflicts(ours: Sequence[Measure], theirs: Sequence[Measure]) -> Iterator[str]:
     said = {"speed"}  # shops give a processor's base speed or its highest, as they please
     for one in ours:

@@ -13,7 +13,7 @@ SHORT_CODE = 4
 ALIKE_CODES = 0.6
 
 _NEVER_IDLE = frozenset(["Max", "Zero", "decaf", "alcohol-free", "tester"])
-_GENERATIONS = frozenset("23456789")
+_GENERATIONS = frozenset("023456789")  # and the 0.0 of a beer
 _GENERATION_WORDS = frozenset(["gen", "mark"])
 
 
@@ -71,7 +71,7 @@ def edition_doubt(one: Description, other: Description, seen: Overlap) -> str | 
     if len(seen.numbers) == 1 and seen.numbers[0] in _GENERATIONS and len(seen.shared_code) < LONG_CODE:
         place = one.words.index(number := seen.numbers[0])
         is_called_so = not _GENERATION_WORDS.isdisjoint(one.words[max(place - 1, 0) : place + 2])
-        if is_called_so or (place and not seen.words and one.words[place - 1] in other.known and not other.pack):
+        if is_called_so or (place and not seen.words and one.words[place - 1] in other.known):
             return f"only one has the number {number}"
     return None
 

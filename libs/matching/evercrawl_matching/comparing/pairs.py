@@ -12,6 +12,8 @@ from evercrawl_matching.comparing.overlap import Overlap, overlap
 from evercrawl_matching.reading.description import Description
 from evercrawl_matching.reading.measures import Measure
 
+FARTHEST_PRICES = 3
+
 
 @dataclass(slots=True)
 class Pair:
@@ -73,6 +75,7 @@ def _are_two_models(pair: Pair) -> bool:
 def _doubts(pair: Pair) -> Iterator[str | None]:
     yield amounts.pack_doubt(pair.product, pair.offer)
     yield models.code_doubt(pair.product, pair.offer, pair.ours, pair.theirs)
+    yield _price_doubt(pair)
     for one, other, seen in _sides(pair):
         yield models.other_model(one, other, seen)
         yield models.edition_doubt(one, other, seen)
@@ -80,6 +83,23 @@ def _doubts(pair: Pair) -> Iterator[str | None]:
         yield "only one is a bundle" if accessories.is_bundle(one, other, seen) else None
         if word := accessories.accessory_word(one, other, seen):
             yield f'only one names an accessory: "{word}"'
+
+
+def _price_doubt(pair: Pair) -> str | None:
+    """No list has every accessory. Its price gives one away, if it has words that the dearer item lacks."""
+    prices = comparable_prices(pair.product, pair.offer)
+    if prices and prices[1] * FARTHEST_PRICES < prices[0] and pair.theirs.words:
+        return "the offer costs under a third as much"
+    if prices and prices[0] * FARTHEST_PRICES < prices[1] and pair.ours.words:
+        return "the offer costs over three times as much"
+    return None
+
+
+def comparable_prices(product: Description, offer: Description) -> tuple[float, float] | None:
+    ours, theirs = product.item.currency, offer.item.currency
+    if not (product.price and offer.price) or (ours and theirs and ours.upper() != theirs.upper()):
+        return None
+    return product.price, offer.price
 
 
 def _sides(pair: Pair) -> list[tuple[Description, Description, Overlap]]:

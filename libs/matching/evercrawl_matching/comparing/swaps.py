@@ -8,7 +8,6 @@ from evercrawl_matching.reading.description import Description
 LONGEST_PHRASE = 2
 
 _EDGE = ""
-_NO_RIVALS = frozenset(["detail", "colour"])  # two colours are a conflict, and one is only a detail
 
 
 def swap_doubt(pair: Pair, *, is_wary: bool) -> str | None:
@@ -17,7 +16,7 @@ def swap_doubt(pair: Pair, *, is_wary: bool) -> str | None:
     if not (ours.words and theirs.words):
         return None
     is_all = max(len(ours.words), len(theirs.words)) <= LONGEST_PHRASE and not (ours.numbers or theirs.numbers)
-    if not (is_wary or (is_all and len(pair.shared_code) < SHORT_CODE)):
+    if not (is_wary or (is_all and len(pair.shared_code) <= SHORT_CODE)):
         return None
     our_places, their_places = _places(pair.product, ours), _places(pair.offer, theirs)
     is_one_place = len({*our_places.values(), *their_places.values()}) == 1
@@ -48,7 +47,7 @@ def _places(item: Description, seen: Overlap) -> dict[str, tuple[str, str]]:
     telling = set(seen.words).difference(
         item.brand_words,
         *(code.words for code in item.codes),
-        *(item.words[start:end] for start, end, meaning in item.meanings if meaning.kind in _NO_RIVALS),
+        *(item.words[start:end] for start, end, meaning in item.meanings if meaning.kind == "detail"),
     )
     places: dict[str, tuple[str, str]] = {}
     before, between = _EDGE, list[str]()

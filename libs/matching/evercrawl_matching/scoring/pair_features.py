@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel, JaroWinkler, Prefix
 
 from evercrawl_matching.comparing.brands import share_a_brand
 from evercrawl_matching.comparing.overlap import Overlap
-from evercrawl_matching.comparing.pairs import Pair
+from evercrawl_matching.comparing.pairs import Pair, comparable_prices
 from evercrawl_matching.index import UNSEEN_TEXTS
 from evercrawl_matching.reading.description import Description
 from evercrawl_matching.scoring.rival_features import leads
@@ -165,7 +165,5 @@ def _brand_named(product: Description, offer: Description) -> int:
 
 
 def _price_gap(product: Description, offer: Description) -> float:
-    ours, theirs = product.item.currency, offer.item.currency
-    if not (product.price and offer.price) or (ours and theirs and ours.upper() != theirs.upper()):
-        return UNKNOWN_PRICE_GAP
-    return abs(math.log(product.price / offer.price))
+    prices = comparable_prices(product, offer)
+    return abs(math.log(prices[0] / prices[1])) if prices else UNKNOWN_PRICE_GAP
