@@ -132,7 +132,7 @@ def test_an_https_seeds_secrets_never_travel_without_tls(machine, new_shop):
         *crawl, f"{shop.url}moved", "--no-sitemaps", status=None, SSL_CERT_FILE=str(machine.folder / "ca.pem")
     )
 
-    assert "would get an https seed's secrets without TLS" in moved.stderr
+    assert "secrets would go over a connection that is not encrypted" in moved.stderr
     assert (prices(machine.export()), "/map.xml" in plain.paths, "/" in plain.paths) == ({"A": "2"}, True, False)
     assert "hunter2" not in str([dict(hit.headers) for hit in plain.hits])
 

@@ -18,6 +18,7 @@ class Fault(StrEnum):
     INSECURE = auto()
 
 
+UNREADABLE_SECRETS = "the seed's secrets cannot be read"  # `doctor` looks for it
 # `detail` has its brackets, or is empty.
 _REASONS: dict[str, str] = {
     Outcome.PRODUCT: "it has a product",
@@ -48,7 +49,7 @@ _REASONS: dict[str, str] = {
     Outcome.BAD_ENCODING: "it arrived damaged{detail}",
     Outcome.BAD_SITEMAP: "the sitemap cannot be read{detail}",
     Outcome.BROWSER_ERROR: "the browser could not load it{detail}",
-    Outcome.SECRETS_UNREADABLE: "the seed's secrets cannot be read, so nothing was sent{detail}",
+    Outcome.SECRETS_UNREADABLE: UNREADABLE_SECRETS + ", so nothing was sent{detail}",
     Outcome.DEAD_LETTER: "it could not be read, and was set aside",
     Outcome.UNJUDGED: "it was fetched, but the run stopped before it was read",
     Outcome.SKIPPED: "the run stopped before it got there",

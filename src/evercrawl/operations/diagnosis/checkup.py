@@ -11,8 +11,8 @@ from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient, ConfigResource  # type: ignore[attr-defined]
 from redis import RedisError, ResponseError
 
+from evercrawl_core.causes.reasons import UNREADABLE_SECRETS
 from evercrawl_core.contracts.codec import bundled_schemas
-from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import MAX_PACKED_BYTES
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic, spec_of
@@ -128,7 +128,7 @@ def _unreadable_secrets(store: Store) -> Findings:
     last_runs = store.runs.last_by_seed()
     for seed in store.seeds.valid():
         run = last_runs.get((seed["site"], seed["id"]), {}).get("run")
-        if run and Outcome.SECRETS_UNREADABLE in (run["reason"] or ""):
+        if run and UNREADABLE_SECRETS in (run["reason"] or ""):
             yield "failed", f"the last run of {seed['id']} could not read its secrets: {run['reason']}"
             return
 
