@@ -72,3 +72,10 @@ KITCHEN_CORNER = Shop(
         ]
     },
 )
+# The console has a page for doubtful matches, so its demo needs one.
+LARGER_KITCHEN_CORNER = KITCHEN_CORNER._replace(
+    categories={
+        **KITCHEN_CORNER.categories,
+        "new": [Item("KC-6", "Leva Lever Pro espresso machine", "1490.00", "Leva")],
+    }
+)

@@ -59,7 +59,7 @@ def _serve(db: Path, port: int, *, opens: bool) -> None:
     from evercrawl.cli.console_server import serve_until_stopped
     from evercrawl.demo.catalog import write_catalog
     from evercrawl.demo.history import write_history
-    from evercrawl.demo.products import BEAN_BARN, KITCHEN_CORNER, ROASTERY
+    from evercrawl.demo.products import BEAN_BARN, LARGER_KITCHEN_CORNER, ROASTERY
     from evercrawl.demo.shop import demo_shop
     from evercrawl.embedded.database import Database
     from evercrawl_core.runtime.settings import load_settings
@@ -67,12 +67,12 @@ def _serve(db: Path, port: int, *, opens: bool) -> None:
     with (
         demo_shop(ROASTERY) as url,
         demo_shop(BEAN_BARN) as second,
-        demo_shop(KITCHEN_CORNER, is_blocking=True) as third,
+        demo_shop(LARGER_KITCHEN_CORNER, is_blocking=True) as third,
     ):
         shops = [
             (ROASTERY, Seed(url, scheduler="30 2 * * *", rate=5, tags=["mine"])),
             (BEAN_BARN, Seed(second, scheduler="0 */6 * * *", rate=5, max_pages=8, tags=["competitor"])),
-            (KITCHEN_CORNER, Seed(third, scheduler="0 8 * * 1", rate=5, tags=["competitor"])),
+            (LARGER_KITCHEN_CORNER, Seed(third, scheduler="0 8 * * 1", rate=5, tags=["competitor"])),
         ]
         with Database(db) as database:
             for shop, seed in shops:

@@ -3,6 +3,7 @@
 import { get } from "./api.js";
 import { useBusy } from "./busy.js";
 import { useLayoutEffect } from "./html.js";
+import { place } from "./router.js";
 import { Shared } from "./shared.js";
 
 const MOST_AT_ONCE = 100;
@@ -18,8 +19,7 @@ async function ask() {
   }
 }
 
-// After a shop was added, renamed or removed.
-export const forgetSiteNames = () => asked.clear();
+place.listen(() => asked.clear()); // a shop may have been renamed
 
 export function useSiteNames(sites) {
   const known = names.use();

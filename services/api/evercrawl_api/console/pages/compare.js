@@ -1,4 +1,4 @@
-import { html } from "../lib/html.js";
+import { html, useRef } from "../lib/html.js";
 import { useList } from "../lib/lists.js";
 import { money } from "../lib/money.js";
 import { href, setFilter } from "../lib/router.js";
@@ -45,9 +45,11 @@ const COLUMNS = [
 
 export function ComparePage({ view: { q, site, standing = "", sort = "-gap" } }) {
   const list = useList(["compare"], { q, site, standing, sort });
-  if (!list.data) return html`<${Pending} error=${list.error} />`;
-  if (!list.data.has_catalog) return html`<${SideBySide} list=${list} q=${q} />`;
-  const totals = list.data.totals ?? {};
+  const answer = useRef(); // the last good one, so that a filter that fails can still be changed
+  answer.current = list.data ?? answer.current;
+  if (!answer.current) return html`<${Pending} error=${list.error} />`;
+  if (!answer.current.has_catalog) return html`<${SideBySide} list=${list} q=${q} />`;
+  const totals = answer.current.totals ?? {};
   const tile = (one) => html`
     <${Tile} ...${one} value=${count(totals[one.standing || "products"])} isChosen=${one.standing === standing}
       onClick=${() => setFilter({ standing: one.standing })} />`;

@@ -3,7 +3,6 @@ import { html } from "../lib/html.js";
 import { useGet } from "../lib/loading.js";
 import { tell } from "../lib/messages.js";
 import { go, href } from "../lib/router.js";
-import { forgetSiteNames } from "../lib/site-names.js";
 import { sentence, shopName } from "../lib/words.js";
 import { Form, Submit, useDraft } from "../parts/forms.js";
 import { DeadEnd, Heading, Notice, Pending } from "../parts/layout.js";
@@ -24,7 +23,6 @@ function Edit({ seed, exists }) {
     }
     const latest = await get(["seeds", "one"], { id: seed.id }); // someone else may have changed another setting
     const { site, id, message } = await sendSeed(entryOf(latest, Object.fromEntries(changed)));
-    forgetSiteNames();
     tell(`The changes are saved. ${message ? sentence(message) : ""}`);
     go(["shop", site, id]);
   }

@@ -10,8 +10,10 @@ import { Icon } from "../parts/icons.js";
 import { Heading, Notice } from "../parts/layout.js";
 import { ask } from "../parts/question.js";
 import { ListCard } from "../parts/table.js";
-import { Badge, When } from "../parts/values.js";
+import { Badge, SiteName, When } from "../parts/values.js";
 import { KINDS, NewNotification } from "./notifications/new.js";
+
+const MOST_NAMED = 5;
 
 async function test({ name }) {
   const answer = await send("POST", ["notifications", name, "test"]);
@@ -33,11 +35,12 @@ function conditions(rule) {
     ...rule.below.map((limit) => `A price gets below ${limit}`),
     ...rule.kinds.map((kind) => KINDS[kind] ?? kind),
   ].filter(Boolean);
-  const only = [...rule.sites, ...rule.tags, ...rule.products];
-  const scope = only.length > 5 ? `${only.slice(0, 5).join(", ")} and ${only.length - 5} more` : only.join(", ");
+  const only = [...rule.sites.map((site) => html`<${SiteName} site=${site} />`), ...rule.tags, ...rule.products];
+  const named = only.slice(0, MOST_NAMED).map((one, index) => [index > 0 && ", ", one]);
+  const rest = only.length > MOST_NAMED && ` and ${only.length - MOST_NAMED} more`;
   return html`
     ${(all.length ? all : ["Any change"]).map((text) => html`<div>${text}</div>`)}
-    ${scope && html`<small>Only ${scope}</small>`}
+    ${only.length > 0 && html`<small>Only ${named}${rest}</small>`}
     ${rule.digest && html`<small>As a digest (${rule.digest}, ${rule.timezone})</small>`}`;
 }
 

@@ -3,10 +3,12 @@
 import { get } from "../lib/api.js";
 import { html, useId, useLayoutEffect, useRef, useState } from "../lib/html.js";
 import { complain } from "../lib/messages.js";
+import { useSiteNames } from "../lib/site-names.js";
 import { shopName } from "../lib/words.js";
 import { Icon } from "./icons.js";
 
 const TYPING_MILLISECONDS = 250;
+const ADDRESS = /^(?:https?:\/\/)?([^\s/:]+\.[^\s/:]+)(?:[/:]\S*)?$/;
 
 export const Filters = ({ children }) => html`<div class="filters">${children}</div>`;
 
@@ -52,11 +54,14 @@ async function sitesLike(q) {
   return [...new Map(items.filter((shop) => shop.site).map((shop) => [shop.site, shopName(shop)]))];
 }
 
-// The site that a shop's name or address stands for. A site whose seeds are gone is taken as it was typed.
+// The site that a shop's name or address stands for. An address need not be among the shops, whose seed may be gone.
 export async function siteCalled(text) {
-  const found = text ? await sitesLike(text) : [];
-  const isExact = (names) => names.some((name) => name.toLowerCase() === text.toLowerCase());
-  return (found.find(isExact) ?? found[0])?.[0] ?? text;
+  if (!text) return "";
+  const found = await sitesLike(text);
+  const exact = found.find((names) => names.some((name) => name.toLowerCase() === text.toLowerCase()));
+  const site = exact?.[0] ?? text.match(ADDRESS)?.[1] ?? (found.length === 1 && found[0][0]);
+  if (!site) throw new Error(`${found.length ? "Several shops fit" : "No shop is called"} “${text}”.`);
+  return site;
 }
 
 // There may be thousands of shops, so it suggests a few as the user types.
@@ -68,8 +73,9 @@ export function useShopSuggestions() {
 }
 
 export function ShopFilter({ label, value = "", onChoose }) {
-  const [{ id, suggest, list }, [text, setText]] = [useShopSuggestions(), useState(value)];
-  useLayoutEffect(() => setText(value), [value]);
+  const name = useSiteNames(value ? [value] : [])(value);
+  const [{ id, suggest, list }, [text, setText]] = [useShopSuggestions(), useState(name)];
+  useLayoutEffect(() => setText(name), [name]);
 
   function input({ target }) {
     setText(target.value);

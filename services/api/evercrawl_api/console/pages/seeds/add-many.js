@@ -4,7 +4,6 @@ import { send, withBadRows } from "../../lib/api.js";
 import { html, useState } from "../../lib/html.js";
 import { tell } from "../../lib/messages.js";
 import { go, href } from "../../lib/router.js";
-import { forgetSiteNames } from "../../lib/site-names.js";
 import { commaList, count, counted, dotted, sentence } from "../../lib/words.js";
 import { Check, Field, FilePicker, Form, Group, Submit } from "../../parts/forms.js";
 import { Notice } from "../../parts/layout.js";
@@ -70,7 +69,6 @@ export function AddMany({ kind, draft: { values, set, bind } }) {
   async function submit() {
     if (!ready) return setChecked({ inputs, file, receipt: await upload({ dry_run: true }) });
     const added = having(await upload(), "accepted");
-    forgetSiteNames();
     tell(`${counted(added.length, `${noun} is`, `${noun}s are`)} added.`);
     go(added.length === 1 && added[0].site ? ["shop", added[0].site, added[0].id] : ["shops"]);
   }

@@ -1,7 +1,6 @@
 import { Refusal, sendSeed } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
 import { go } from "../../lib/router.js";
-import { forgetSiteNames } from "../../lib/site-names.js";
 import { Field, Form, Group, Submit } from "../../parts/forms.js";
 import { Notice } from "../../parts/layout.js";
 import { Basics, Schedule, Settings } from "./fields.js";
@@ -22,7 +21,6 @@ export function AddOne({ draft: { values, bind }, onSeveral }) {
     }
     const { result, field, site, id, message } = await sendSeed(entryOf({}, values), { only_new: true });
     if (result === "exists" && field === "id") throw new Refusal(409, { field, message });
-    forgetSiteNames();
     if (result === "exists") go(["edit", id], { exists: 1 });
     else go(["shop", site, id]);
   }

@@ -48,7 +48,8 @@ function Pages({ bind }) {
         <${Field} label="Only request" rows="2" hint="Patterns. With none, all." ...${bind("allow")} />
         <${Field} label="Only follow links on" rows="2" hint="Patterns. With none, all." ...${bind("follow")} />
         <${Field} label="Ignore the parameters" rows="2" hint="Such as sort, or ref_*." ...${bind("ignore_params")} />
-        <${Field} label="Pages to load in a browser" choices=${RENDERING} value=${render.pages}
+        <${Field} label="Pages to load in a browser" name=${render.pages === "some" ? null : "render"}
+          choices=${RENDERING} value=${render.pages}
           onValue=${(pages) => setRender({ ...render, pages })} hint="For a shop that needs its scripts." />
         ${render.pages === "some" && html`
           <${Field} label="Patterns to load in a browser" name="render" rows="2" value=${render.text}
