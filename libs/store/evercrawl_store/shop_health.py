@@ -18,7 +18,7 @@ LATE_SECONDS = 15 * 60
 MIN_USUAL_YIELD = 10
 LOW_YIELD_RATIO = 0.5  # as in the alert ShopYieldDown
 _WHILE_HELD = "The run goes on by itself then. If this happens often, lower the shop's rate."
-_WHEN_OVERDUE = "Check that evercrawl is running: `evercrawl serve` on one machine, or the scheduler on a cluster."
+_WHEN_OVERDUE = "Ask whoever runs evercrawl to check that its scheduler is running."
 _WHEN_FEWER = "Look at the last run's URLs, to see whether the shop has shrunk or changed."
 
 

@@ -49,6 +49,7 @@ def test_a_rule_that_matches_cards_makes_no_product_of_a_listing(prices):
         ({"price": "p::first-line"}, "not a valid CSS selector"),
         ({"name": "//h1["}, 'rules.name: "//h1\\[" is not a valid XPath'),
         ({"name": "//h1[lower-case(.)='a']"}, "lower-case\\(\\) is no function"),
+        ({"name": "//*[" * 40 + "1" + "]" * 40}, "at most 6 conditions"),
         ({"cost": "b"}, "rules.cost: is not one of"),
         ({"price": 7}, "must be text"),
         ({"price": "b " * 1000}, "at most 1000 characters"),

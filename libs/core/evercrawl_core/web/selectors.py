@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -12,6 +13,8 @@ RULE_FIELDS = (
     *("seller", "condition"),
 )
 MAX_SELECTOR_LENGTH = 1000
+MAX_NESTING = 6  # of conditions. Each level multiplies the time that even an empty page takes
+_TEXTS = re.compile(r"\"[^\"]*\"|'[^']*'")
 _XPATH = re.compile(r"\.{0,2}/|\(|[\w-]+\(|(descendant|child|self)[\w-]*::")
 _CALL = re.compile(r"(?<![\w:.-])([a-zA-Z][\w:-]*)\s*\(")
 
@@ -40,12 +43,15 @@ def check_selector(rule: str) -> str:
     if len(rule) > MAX_SELECTOR_LENGTH or not rule.isprintable():
         raise ValueError(f"must be one line of at most {MAX_SELECTOR_LENGTH} characters")
     xpath, page = _as_xpath(rule), parse_page("<p>")
+    code = _TEXTS.sub(" ", xpath)
+    if max(accumulate((mark == "[") - (mark == "]") for mark in code), default=0) > MAX_NESTING:
+        raise ValueError(f"may have at most {MAX_NESTING} conditions inside each other")
     try:
         page.xpath(xpath)
     except ValueError as error:
         raise ValueError(f"is not a valid XPath: {_cause(error)}") from None
     # lxml looks a name up only when a page makes it evaluate that part.
-    for name in _CALL.findall(re.sub(r"\"[^\"]*\"|'[^']*'|::", " ", xpath)):
+    for name in _CALL.findall(code.replace("::", " ")):
         try:
             page.xpath(f"{name}()")
         except ValueError as error:
