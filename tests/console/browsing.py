@@ -5,9 +5,10 @@ import io
 
 from playwright.sync_api import expect
 
+SECONDS = 30
 WIDE, PHONE = {"width": 1240, "height": 800}, {"width": 360, "height": 700}
 # A canvas keeps no text, so this notes each label of a chart and whether all of it is on the canvas.
-PAINTED_TEXTS = """{
+_PAINTED_TEXTS = """{
   const paint = CanvasRenderingContext2D.prototype.fillText;
   window.painted = [];
   CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
@@ -27,6 +28,37 @@ _STRETCHES = """(canvas, name) => {
   }
   return [...columns.join("").matchAll(/x+/g)].map((run) => [run.index / width, (run.index + run[0].length) / width]);
 }"""
+
+
+class Profile:
+    """A browser's storage and tabs. It notes each error of a script, and whatever the security policy stops."""
+
+    def __init__(self, browser):
+        self._troubles = troubles = []
+        self.context = browser.new_context(locale="en-GB", timezone_id="Europe/Madrid", viewport=WIDE)
+        self.context.set_default_timeout(SECONDS * 1000)
+        self.context.add_init_script(_PAINTED_TEXTS)
+        self.context.on("weberror", lambda error: troubles.append(error.error.stack))
+        self.context.on("console", lambda line: "Content Security Policy" in line.text and troubles.append(line.text))
+
+    def tidy(self, keep=()):
+        """Leaves these tabs idle and as new, and fails if there was trouble."""
+        for page in self.context.pages:
+            if page not in keep:
+                page.close()
+                continue
+            page.unroute_all()
+            page.set_viewport_size(WIDE)
+            page.emulate_media(color_scheme="light")
+            page.evaluate("location.hash = '#/nowhere'")
+            page.locator(".message button, dialog button:first-child").evaluate_all(
+                "(all) => all.map((x) => x.click())"
+            )
+        troubles, self._troubles[:] = [*self._troubles], []
+        assert troubles == []
+
+    def close(self):
+        self.context.close()
 
 
 def settled(page):
@@ -52,6 +84,13 @@ def follow(within, name):
 def fill(page, values):
     for label, value in values.items():
         page.get_by_label(label, exact=True).fill(value)
+
+
+def sign_in(page, token):
+    fill(page, {"Token": token})
+    press(page, "Sign in")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+    return page
 
 
 def rows(page, card=None):
@@ -83,7 +122,6 @@ def downloaded_rows(page, within=None):
 
 def stretches(page, chart=0, colour="--accent"):
     """Where a chart's line is drawn, from and to which share of its width."""
-    page.wait_for_function("painted.length")
     return settled(page).locator("canvas").nth(chart).evaluate(_STRETCHES, colour)
 
 

@@ -1,16 +1,15 @@
 """The console, in a real Chromium. One browser and two servers serve most of the tests."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from console.browsing import PAINTED_TEXTS, WIDE
+from console.browsing import SECONDS, Profile, go, sign_in
 from console.filled import READ_TOKEN, TOKEN, Filled
 from support.modes import OneMachine
 
-SECONDS = 60
 expect.set_options(timeout=SECONDS * 1000)
 
 
@@ -31,32 +30,31 @@ def browser(chromium):
         browser.close()
 
 
-@pytest.fixture
-def new_page(browser, new_shop):
-    """Each has a browser's storage of its own. It fails on a script's error, and on a request that leaves loopback."""
-    troubles = []
-
-    def open_page(token=None, origin=None):
-        storage = {
-            "origins": [{"origin": origin, "localStorage": [{"name": "token", "value": token}]}] if token else []
-        }
-        context = browser.new_context(locale="en-GB", timezone_id="Europe/Madrid", viewport=WIDE, storage_state=storage)
-        contexts.callback(context.close)
-        context.set_default_timeout(SECONDS * 1000)
-        context.add_init_script(PAINTED_TEXTS)
-        context.on("weberror", lambda error: troubles.append(error.error.stack))
-        context.on("console", lambda line: "Content Security Policy" in line.text and troubles.append(line.text))
-        context.on("request", lambda request: "http://127." in request.url[:16] or troubles.append(request.url))
-        return context.new_page()
-
-    with ExitStack() as contexts:
-        yield open_page
-    assert troubles == []
+@pytest.fixture(scope="package")
+def tabs(browser):
+    """Two that stay open, since loading the console takes longer than most tests."""
+    with closing(Profile(browser)) as profile:
+        yield profile, profile.context.new_page(), profile.context.new_page()
 
 
 @pytest.fixture
-def page(new_page):
-    return new_page()
+def shared_tabs(tabs, new_shop):
+    profile, *pages = tabs
+    yield pages
+    profile.tidy(keep=pages)
+
+
+@pytest.fixture
+def page(shared_tabs):
+    return shared_tabs[0]
+
+
+@pytest.fixture
+def stranger(browser, new_shop):
+    """A page of another browser, which has no token."""
+    with closing(Profile(browser)) as profile:
+        yield profile.context.new_page()
+        profile.tidy()
 
 
 @pytest.fixture(scope="package")
@@ -68,15 +66,12 @@ def filled(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(filled, new_page):
-    """Opens a route of the filled store in a new, signed-in browser."""
-
-    def open_route(route, token=TOKEN):
-        page = new_page(token, filled.api.url[:-1])
-        page.goto(f"{filled.api.url}#/{route}")
-        return page
-
-    return open_route
+def visit(filled, shared_tabs):
+    """Opens a route of the filled store, signed in."""
+    page = shared_tabs[1]
+    if not page.url.startswith(filled.api.url):
+        sign_in(go(page, filled.api, "nowhere"), TOKEN)
+    return lambda route: go(page, filled.api, route)
 
 
 @pytest.fixture(scope="package")

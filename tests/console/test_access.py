@@ -2,20 +2,19 @@ import re
 
 from playwright.sync_api import expect
 
-from console.browsing import fill, go, press, rows, settled
+from console.browsing import fill, go, press, rows, sign_in
 from console.filled import READ_TOKEN, TOKEN
 from support.shop import page as html_page
 
 WRITING = re.compile("Add|Remove|Run now|Pause|Edit|Fix|Wrong|Same|Different|Reject$|New|Send|Set|Choose a")
 
 
-def test_signing_in_and_out_holds_for_every_tab(filled, visit):
-    page = visit("shops", token=None)
+def test_signing_in_and_out_holds_for_every_tab(filled, stranger):
+    page = go(stranger, filled.api, "shops")
     fill(page, {"Token": "wrong"})
     press(page, "Sign in")
     expect(page.get_by_role("alert")).to_have_text("That token is wrong.")
-    fill(page, {"Token": TOKEN})
-    press(page, "Sign in")
+    sign_in(page, TOKEN)
     expect(page.get_by_role("heading", level=1)).to_have_text("Shops")
 
     other = page.context.new_page()
@@ -27,8 +26,8 @@ def test_signing_in_and_out_holds_for_every_tab(filled, visit):
     assert page.evaluate("localStorage.length") == 0
 
 
-def test_a_read_only_token_is_offered_nothing_that_writes(filled, visit):
-    page = settled(visit("compare", token=READ_TOKEN))
+def test_a_read_only_token_is_offered_nothing_that_writes(filled, stranger):
+    page = sign_in(go(stranger, filled.api, "compare"), READ_TOKEN)
     expect(page.get_by_text("Read only")).to_be_visible()
     routes = ["product/K1", "review", "review?status=matched", "catalogue", "notifications", "shops"]
     for route in (*routes, f"shop/{filled.rival.site}", filled.offer("towel")):

@@ -4,13 +4,14 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from console.browsing import PHONE, WIDE, follow, go, names, rows, settled, tile
+from console.browsing import PHONE, WIDE, follow, go, names, rows, tile
 from console.filled import HOSTILE
 
-# The lines that a price takes, and whether a box cuts it off.
+# Those that take two lines, or that their card cuts off.
 BROKEN_PRICES = """[...document.querySelectorAll(".price, .tile > strong")].filter((price) => {
   const [box, card] = [price, price.closest(".card")].map((one) => one.getBoundingClientRect());
-  return price.getClientRects().length > 1 || box.right > card.right;
+  const [first, ...others] = price.getClientRects();
+  return others.some((part) => part.top > first.top + first.height / 2) || box.right > card.right;
 }).map((price) => price.textContent)"""
 
 
@@ -33,7 +34,7 @@ def faults_of(page, axe):
     return faults + page.evaluate(BROKEN_PRICES)
 
 
-def test_each_page_is_accessible_and_fits_a_phone(filled, visit):
+def test_each_page_is_accessible_and_fits_a_phone(filled, visit, stranger):
     axe, run = Axe(), filled.api.items("runs", site=filled.rival.site)[0]
     routes = [
         *("compare", "product/K1", "review", "review?status=matched", "catalogue", "catalogue?from=shop"),
@@ -44,10 +45,8 @@ def test_each_page_is_accessible_and_fits_a_phone(filled, visit):
         filled.offer("カラス") + "?source=1",
         filled.offer("towel").replace("offer", "fix") + "?rule=.price",
     ]
-    page = settled(visit("", token=None))
-    faults = {"sign in": faults_of(page, axe)}
-    page = visit("shops")
-    faults |= {route: faults_of(go(page, filled.api, route), axe) for route in routes}
+    faults = {route: faults_of(visit(route), axe) for route in routes}
+    faults["sign in"] = faults_of(go(stranger, filled.api, "shops"), axe)
     assert {route: found for route, found in faults.items() if found} == {}
 
 

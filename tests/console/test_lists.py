@@ -8,13 +8,13 @@ from zoneinfo import ZoneInfo
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
-from console.browsing import download, downloaded_rows, fill, go, names, press, rows, settled, tile
-from console.filled import HOSTILE
+from console.browsing import download, downloaded_rows, fill, go, names, press, rows, settled, sign_in, tile
+from console.filled import HOSTILE, TOKEN
 from support.competitors import Competitor
 
 
 def test_one_box_searches_all_shops(visit):
-    page = settled(visit("shops"))
+    page = visit("shops")
     box = page.get_by_label("Search all shops")
     for words, found in {
         "ket001": HOSTILE,
@@ -44,8 +44,8 @@ def test_all_of_a_shop_is_sorted_and_not_only_its_first_rows(filled, visit):
         expect(cells).to_have_text([f"€{price}" for price in prices[::-1][:count]])
 
 
-def test_a_view_and_its_place_survive_back_reload_and_sharing(visit):
-    page = settled(visit("shops"))
+def test_a_view_and_its_place_survive_back_reload_and_sharing(visit, stranger):
+    page = visit("shops")
     fill(page, {"Search all shops": "product"})
     press(page, "Price")
     expect(page.locator("[aria-sort]")).to_have_text("Price")
@@ -65,7 +65,8 @@ def test_a_view_and_its_place_survive_back_reload_and_sharing(visit):
     check(page)
     page.reload()
     check(page)
-    check(visit(page.url.partition("#/")[2]))
+    stranger.goto(page.url)
+    check(sign_in(stranger, TOKEN))
 
 
 def test_open_views_get_new_prices_and_keep_the_focus_and_the_place(api, new_shop, page):

@@ -32,7 +32,7 @@ def test_prices_are_whole_and_in_their_own_currency(filled, visit):
         page.evaluate("painted.length = 0")
         go(page, filled.api, filled.offer(words))
         expect(tile(page, "Price")).to_have_text(re.compile(re.escape(price).replace(r"\ ", r"\s") + r"(\.00)?$"))
-        labels = page.wait_for_function("painted.length && painted").json_value()
+        labels = page.evaluate("painted")
         assert all(label["isWhole"] for label in labels), labels
         assert any(label["text"].replace("\xa0", " ").startswith(price[:2]) for label in labels), labels
     expect(tile(go(page, filled.api, filled.offer("ガラス")), "Price")).to_have_text("JP¥1,200")

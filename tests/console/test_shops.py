@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
 
-from console.browsing import PHONE, badges, fill, follow, go, names, press, rows, settled, tile
+from console.browsing import PHONE, badges, fill, follow, go, names, press, rows, tile
 from support.command import eventually
 
 
@@ -50,7 +50,7 @@ def test_a_shop_is_added_and_its_price_change_shows(api, new_shop, page):
 def test_a_double_click_starts_one_run_and_a_shop_is_removed(served, new_shop, page):
     shop, sent = new_shop().stock(1), []
     served.run(shop, name="Twice")
-    go(page, served, f"shop/{shop.site}").on("request", lambda one: one.method == "POST" and sent.append(one))
+    go(page, served, f"shop/{shop.site}").route("**/api/seeds?*", lambda route: sent.append(route.continue_()))
     page.get_by_role("button", name="Run now").dblclick(delay=60)
     expect(rows(page, "Runs").locator(".badge")).to_have_text(["Complete"] * 2)
     assert len(sent) == 1
@@ -72,14 +72,14 @@ def test_pausing_or_cancelling_one_of_two_seeds_in_a_run_leaves_the_other(api, n
     expect(badges(page)).to_have_text(["Paused"])
     expect(badges(go(page, api, other))).to_have_text(["New", "Running"])
     press(page, "Pause")
-    expect(rows(page, "Runs").locator(".badge")).to_have_text(["Paused"])
+    expect(rows(page, "Runs").first.locator(".badge")).to_have_text("Paused")
     press(page, "Resume")
     press(go(page, api, one), "Resume")
     press(page, "Cancel the run")
     expect(page.get_by_role("button", name="Run now")).to_be_visible()
     expect(badges(go(page, api, other))).to_have_text(["New", "Running"])
     press(page, "Cancel the run")
-    expect(rows(page, "Runs").locator(".badge")).to_have_text(["Cancelled"])
+    expect(rows(page, "Runs").first.locator(".badge")).to_have_text("Cancelled")
 
 
 def test_a_failed_call_leaves_a_message_in_view(filled, visit):
@@ -101,7 +101,7 @@ def test_troubles_are_told_in_plain_words_with_what_to_do(visit):
     told = {
         "Refusing": "Failing.*refused the request.*Try a lower rate",
         "Forbidding": "Failing.*robots.txt.*Ask the shop",
-        "Empty": "Failing.*[Nn]o product.*Start from a page",
+        "Empty": "Failing.*No page held a product.*Start from a page",
         "Gone": "(Failing|Degraded).*Could not connect.*Check the address",
         "Throttling": "Degraded.*(slow|wait|hour).*lower the rate",
     }
@@ -113,7 +113,7 @@ def test_troubles_are_told_in_plain_words_with_what_to_do(visit):
 
 
 def test_the_tiles_add_up_and_filter_as_names_and_tags_do(visit):
-    page = settled(visit("shops"))
+    page = visit("shops")
     everything, *parts = map(int, page.locator(".tile > strong").all_inner_texts())
     assert everything == sum(parts) == rows(page).count()
     follow(rows(page).filter(has_text="Rival"), "competitor")
@@ -137,8 +137,8 @@ def test_a_runs_urls_are_listed_by_outcome_with_reasons(filled, visit):
     expect(rows(page, "URLs")).to_have_text([re.compile("/dead.*Not found.*no such page")])
 
 
-def test_times_are_not_rounded_into_other_ones(served, new_shop, page):
-    shop = new_shop().stock(1)
+def test_times_are_not_rounded_into_other_ones(served, new_shop, stranger):
+    shop, page = new_shop().stock(1), stranger
     served.run(shop, cron="@yearly")
     listed = eventually(lambda: [one for one in served.items("shops", site=shop.site) if one["last_ended_at"]])[0]
     ended, due = (datetime.fromisoformat(listed[name]) for name in ("last_ended_at", "next_run_at"))

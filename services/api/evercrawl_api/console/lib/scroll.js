@@ -1,6 +1,7 @@
 // Keeps the scroll place in the address, and returns to it once the page has its rows.
 
 import { noteInAddress, place } from "./router.js";
+import { session } from "./session.js";
 
 const QUIET_MILLISECONDS = 150; // browsers limit how often an address may change
 let { visit } = place.value;
@@ -13,6 +14,7 @@ function note() {
 }
 
 export function restoreScroll() {
+  if (!session.value?.isOpen) return; // the place is that of the page behind the sign-in
   if (wanted) scrollTo(0, wanted);
   wanted = 0;
 }

@@ -6,7 +6,7 @@ import { useList } from "../../lib/lists.js";
 import { complain } from "../../lib/messages.js";
 import { setView } from "../../lib/router.js";
 import { mayWrite } from "../../lib/session.js";
-import { capital, count, sentence } from "../../lib/words.js";
+import { count, sentence } from "../../lib/words.js";
 import { Download } from "../../parts/buttons.js";
 import { Card, Empty, Notice, Pending } from "../../parts/layout.js";
 import { Pair } from "./pair.js";
@@ -90,7 +90,9 @@ export function Queue({ id, pair }) {
       ${!match ? html`<${Empty}>${list.data.next ? "Looking…" : "No match waits for you."}<//>` : html`
         <div aria-live="polite">
           <${Pair} match=${match} />
-          <p class="footnote">Marked words are on one side only. ${capital(match.reasons.join("; "))}</p>
+          <p class="footnote">
+            ${match.reasons.length > 0 && `${sentence(match.reasons.join("; "))} `}Marked words are on one side only.
+          </p>
         </div>
         <div class="verdicts">
           ${mayWrite() && html`
