@@ -18,3 +18,13 @@ CREATE TABLE IF NOT EXISTS change_log (
     block text, slot text, document text,
     PRIMARY KEY (block, slot)
 ) WITH comment = 'The keys of changes in the order in which they were stored. Slots are numbered with no gaps';
+
+CREATE TABLE IF NOT EXISTS run_urls (
+    run_id text, outcome text, block int, number text, document text,
+    PRIMARY KEY ((run_id, outcome, block), number)
+) WITH comment = 'The URLs of a run by outcome. A row holds a few, under the number of the first';
+
+CREATE TABLE IF NOT EXISTS api_jobs (
+    queue text, name text, document text,
+    PRIMARY KEY (queue, name)
+) WITH comment = 'The reextractions of a site that the API has started, and the lease of the one that runs';
