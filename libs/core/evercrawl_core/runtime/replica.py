@@ -22,13 +22,13 @@ from evercrawl_core.runtime.health import Health
 from evercrawl_core.runtime.kafka.breaker import Breaker
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.consumer_loop import Assignment, ConsumerLoop, Worker
-from evercrawl_core.runtime.kafka.installation import PublishedSchemas, check_installation
+from evercrawl_core.runtime.kafka.installation import PublishedSchemas
 from evercrawl_core.runtime.kafka.outbox import KafkaOutbox
 from evercrawl_core.runtime.kafka.stage_worker import StageWorker
 from evercrawl_core.runtime.live_settings import LiveSettings
 from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.redis_servers import RedisServer
-from evercrawl_core.runtime.renewed_authorities import AuthorityFiles
+from evercrawl_core.runtime.renewed_authorities import AuthorityFiles, partitions_at_the_start, restart
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.runtime.stage import Stage, Stages, stage_for
 
@@ -101,7 +101,7 @@ class Replica:
     def restart_if_due(self) -> None:
         """In the same process, so that it needs no supervisor."""
         if self._will_restart:
-            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+            restart()
 
     def declare_ready(self) -> None:
         self.health.ready = not self.is_stopping
@@ -130,7 +130,7 @@ async def run_replica(
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(16))  # the consumer keeps one for good
     kafka, authorities = Kafka.of(settings), AuthorityFiles(settings)
-    replica = Replica(service, settings, check_installation(kafka), health, listener)
+    replica = Replica(service, settings, partitions_at_the_start(kafka), health, listener)
     health.keep_beating()
     for number in STOP_SIGNALS:
         loop.add_signal_handler(number, replica.stop)
