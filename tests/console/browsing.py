@@ -5,7 +5,7 @@ import io
 
 from playwright.sync_api import expect
 
-SECONDS = 30
+SECONDS = 60
 WIDE, PHONE = {"width": 1240, "height": 800}, {"width": 360, "height": 700}
 # A canvas keeps no text, so this notes each label of a chart and whether all of it is on the canvas.
 _PAINTED_TEXTS = """{

@@ -46,7 +46,7 @@ function conditions(rule) {
 
 const destination = (one) => html`
   <div>
-    <div class="inline">${one.to}<${Badge} name=${one.state}>${one.state === "ok" ? "OK" : "Failing"}<//></div>
+    <div class="inline">${one.to}${one.state === "failing" && html`<${Badge} name="failing" />`}</div>
     ${one.last_error && html`<p class="toned bad">${sentence(one.last_error)}</p>`}
     <small>
       ${one.failing_since && html`It began to fail <${When} time=${one.failing_since} />. `}

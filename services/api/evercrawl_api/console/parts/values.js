@@ -9,8 +9,8 @@ import { words } from "../lib/words.js";
 import { Icon } from "./icons.js";
 
 const TONES = {
-  good: "healthy complete in_stock product matched ok accepted valid",
-  warn: "degraded partial preorder backorder stock review exists throttled skipped",
+  good: "healthy complete in_stock product valid",
+  warn: "degraded partial preorder backorder stock exists throttled skipped",
   bad: `failing rejected blocked failed out_of_stock discontinued delisted undercut invalid login_required
     server_error timeout unreachable network_error tls_error`,
   busy: "running new price",
