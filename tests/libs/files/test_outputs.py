@@ -130,6 +130,7 @@ def test_standard_output_and_pipes_are_written_to_and_not_replaced(stocked):
 @pytest.mark.parametrize("name", ["old.csv", "old.xlsx", "old.parquet"])
 def test_a_full_disk_leaves_the_last_file(stocked, name):
     (stocked.folder / name).write_text("the last good one")
+    stocked.variables |= {"PYTHONDONTWRITEBYTECODE": "1"}  # or it would leave cut-off modules for other tests
     with closing(sqlite3.connect(stocked.folder / "evercrawl.db")) as other:
         other.execute("SELECT * FROM sqlite_master").fetchall()  # SQLite's own files are then there
         before = set(stocked.folder.iterdir())
