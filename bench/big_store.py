@@ -1,13 +1,14 @@
 """Opens a large store in either mode."""
 
 import tempfile
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 
-from cassandra.concurrent import execute_concurrent
+from cassandra.cluster import ResponseFuture
 from cassandra.query import BatchStatement, BatchType
 
 from evercrawl.local_cluster.downloads import fetch_programs
@@ -49,8 +50,13 @@ def _copy_to_cassandra(file: Path, cluster: Cluster, copied: Mapping[Table, str]
             query = f"SELECT {names}, stamp FROM {table.name} WHERE {condition} ORDER BY {', '.join(table.columns)}"
             partitions = groupby(source.db.execute(query), itemgetter(slice(len(table.partition))))
             batches = (batch for _, rows in partitions for batch in _batches(insert, rows))
-            for _ in execute_concurrent(session, batches, concurrency=8, results_generator=True):
-                pass
+            pending: deque[ResponseFuture] = deque()
+            for batch in batches:
+                pending.append(session.execute_async(batch, timeout=60))
+                if len(pending) > 8:
+                    pending.popleft().result()
+            for one in pending:
+                one.result()
     session.cluster.shutdown()
 
 
@@ -58,4 +64,4 @@ def _batches(insert, rows):  # type: ignore[no-untyped-def]
     while some := list(islice(rows, 200)):
         batch = BatchStatement(BatchType.UNLOGGED)
         batch.add_all([insert] * len(some), some)
-        yield batch, ()
+        yield batch

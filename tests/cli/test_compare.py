@@ -142,7 +142,15 @@ def test_a_crawled_shop_as_the_catalogue_and_none_at_all(mode, rivals, new_shop)
     assert eventually(lambda: undercuts(mode)) == [(kettle, "undercut", "38.00")]
 
     mode("catalog", "apply", "mine.csv", "--replace")
-    assert compared(mode, lambda rows: rows["K1"]["offers"] == 3).keys() == {"K1", "T1", "H1", "C1", "G1"}
+    rows = compared(mode, lambda rows: rows["K1"]["offers"] == 3)
+    assert rows.keys() == {"K1", "T1", "H1", "C1", "G1"}
+    assert (rows["K1"]["rank"], rows["K1"]["note"]) == (3, "left out: 1 own shop")
+    mode("seeds", "remove", one.shop.url)
+    rows = compared(mode, lambda rows: rows["K1"]["lowest"]["site"] == other.site)
+    assert rows["K1"]["note"] == "left out: 1 own shop, 1 removed shop"
+    assert "cheaper for 1 of 1 products" in mode("compare", "--product", "K1").stderr
+    mode("seeds", "add", one.shop.url, "--rate", 200)
+    compared(mode, lambda rows: rows["K1"]["lowest"]["site"] == one.site)
 
 
 def test_the_formats_a_bad_row_and_what_is_delisted(machine, rivals):

@@ -13,7 +13,8 @@ from evercrawl_core.web.currencies import CURRENCIES
 from evercrawl_files.product_formats import entries_of
 from evercrawl_files.product_rows import BadRow, Tell, checked_products, keep_quiet
 
-__all__ = ["BadRow", "read_products", "spared_ids"]
+__all__ = ["NO_PRICES", "BadRow", "read_products", "spared_ids"]
+NO_PRICES = "No product has a price, so nobody can be cheaper. Is its column called `price`?"
 
 
 def read_products(

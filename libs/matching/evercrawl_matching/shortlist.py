@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from evercrawl_matching.codes import public_gtin
 from evercrawl_matching.comparing.amounts import name_of, silence_doubt
 from evercrawl_matching.comparing.models import LONG_CODE, SHORT_CODE, ending_doubt
+from evercrawl_matching.comparing.opposites import borrowed_gtin_doubts, opposite_doubts
 from evercrawl_matching.comparing.pairs import Pair
 from evercrawl_matching.comparing.swaps import has_insertion, swap_doubt
 from evercrawl_matching.comparing.ties import are_variants, fits_as_well
@@ -44,6 +45,9 @@ def shortlist(pairs: Sequence[Pair], chances: Sequence[float], is_small_catalog:
         _Judged(pair, max(chance, SAME_WORDS_SCORE * _has_same_words(pair)), _doubts(pair, is_small_catalog))
         for pair, chance in zip(pairs, chances, strict=True)
     ]
+    for one in judged:
+        if one.chance >= LEAST_SCORE and one.pair.basis == "words" and not one.doubts:  # few are left by then
+            one.doubts += opposite_doubts(one.pair)
     judged.sort(
         key=lambda one: (-one.score, len(one.doubts), -one.chance, -one.pair.likeness, one.pair.product.item.id)
     )
@@ -79,7 +83,7 @@ def _doubts(pair: Pair, is_wary: bool) -> list[str]:
             if len(pair.shared_code) < LONG_CODE:
                 more.append(silence_doubt(pair.our_measures, pair.offer))
         return [*pair.doubts, *filter(None, more)]
-    doubts = list(pair.doubts)
+    doubts = list(pair.doubts) or (borrowed_gtin_doubts(pair) if pair.basis == "gtin" else [])
     if (condition := condition_conflict(pair.product, pair.offer)) and not _is_known_as_used(pair):
         doubts.insert(0, condition)
     if pair.basis == "gtin" and pair.likeness < LEAST_IN_STORE_LIKENESS and not public_gtin(pair.offer.gtin):

@@ -9,6 +9,7 @@ from dataclasses import fields
 from datetime import datetime
 from decimal import Decimal
 
+from evercrawl_core.catalog.comparing import LeftOut
 from evercrawl_core.contracts.records.catalog import Product
 from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document, rfc3339
@@ -18,7 +19,7 @@ from evercrawl_store.tables import BATCH, BUCKETS, CATALOG, CATALOG_STATE, OWN_P
 
 PRODUCT_FIELDS = tuple(field.name for field in fields(Product))
 _VERSION, _OWN_SHOP, _RATES = (("catalog", name) for name in ("version", "own shop", "rates"))
-_CURRENCIES = "currencies"
+_CURRENCIES, _LEFT_OUT = "currencies", "left out"
 
 
 class Catalog:
@@ -91,6 +92,24 @@ class Catalog:
 
     async def put_rates(self, rates: dict[str, Decimal]) -> None:
         await self._replace_state(_RATES, {pair: f"{rate:f}" for pair, rate in rates.items()})
+
+    async def fetch_left_out_sites(self) -> dict[str, str]:
+        """Why each is no competitor."""
+        return {site: cell.document["why"] async for site, cell in self._state.fetch_all((_LEFT_OUT,)) if cell.document}
+
+    def left_out_sites(self) -> dict[str, str]:
+        return {site: cell.document["why"] for site, cell in self._state.scan([(_LEFT_OUT,)]) if cell.document}
+
+    async def leave_out(self, site: str, why: str | None) -> None:
+        """With None it counts again."""
+        old = await self._state.fetch((_LEFT_OUT, site)) or Cell(None, 0)
+        await self._state.put((_LEFT_OUT, site), {"why": why} if why else None, old.stamp + 1)
+
+    async def note_removed(self, site: str, is_removed: bool, version: int) -> None:
+        """Whether its last seed is gone, as of that version of a seed's status."""
+        old = await self._state.fetch((_LEFT_OUT, site)) or Cell(None, 0)
+        if is_removed or (old.document or {}).get("why") == LeftOut.REMOVED_SHOP:
+            await self._state.put((_LEFT_OUT, site), {"why": LeftOut.REMOVED_SHOP} if is_removed else None, version)
 
     async def note_currency(self, currency: str) -> None:
         await self._partitions.add(_CURRENCIES, currency)

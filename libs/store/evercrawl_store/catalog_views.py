@@ -16,7 +16,7 @@ READ_AT_ONCE = 100
 def exchange_of(store: Store, more_rates: Mapping[str, Decimal]) -> Exchange:
     replaced = {"/".join(reversed(pair.split("/"))) for pair in more_rates}
     stored = {pair: rate for pair, rate in store.catalog.rates().items() if pair not in replaced}
-    return Exchange(stored | dict(more_rates), store.catalog.currencies())
+    return Exchange(stored | dict(more_rates), store.catalog.currencies(), store.catalog.left_out_sites())
 
 
 def with_offers(store: Store, products: Iterable[Document]) -> Iterator[tuple[Document, list[Document], int]]:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from dataclasses import dataclass
+from datetime import datetime
 
 from evercrawl_core.errors import UnavailableError
 from evercrawl_core.runtime.concurrency import KeyedLocks, together
@@ -12,7 +13,7 @@ from evercrawl_store.documents import Document
 from evercrawl_store.store import Store
 
 KEPT_PAGES, KEPT_RUNS = 32, 1000
-AWAIT_A_RUN_SECONDS = 60
+AWAIT_A_RUN_SECONDS = AWAIT_A_MATCH_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,14 @@ class ChangeReader:
         await asyncio.sleep(0)  # SQLite never waits, and a crawl shares the loop
         return page
 
+    async def product_of(self, change: Document, now: float, *, may_wait: bool) -> str | None:
+        """For a new offer, whose change is stored before the matcher has seen it."""
+        answers, _ = await self._store.matches.fetch(change["site"], change["offer_id"])
+        is_young = 0 <= now - datetime.fromisoformat(change["at"]).timestamp() < AWAIT_A_MATCH_SECONDS
+        if may_wait and is_young and not answers.proposed and await self._store.catalog.fetch_version():
+            raise NotStoredYetError
+        return answers.product_id
+
     async def origin_of(self, change: Document) -> Origin:
         site, run_id = change["site"], change["run_id"]
         if origin := self._origins.get(run_id):
@@ -61,7 +70,7 @@ class ChangeReader:
             missed_at = self._missed_at.setdefault(run_id, time.monotonic())
             _trim(self._missed_at, KEPT_RUNS)
             if time.monotonic() - missed_at < AWAIT_A_RUN_SECONDS:
-                raise RunNotStoredError
+                raise NotStoredYetError
         seeds = await together(self._store.seeds.fetch(seed_id, site) for seed_id in (run["seeds"] if run else ()))
         tags = frozenset(tag for seed in seeds if seed and seed.document for tag in seed.document.get("tags") or ())
         self._origins[run_id] = origin = Origin(await self._store.runs.is_first(site, run_id), tags)
@@ -69,7 +78,7 @@ class ChangeReader:
         return origin
 
 
-class RunNotStoredError(Exception):
+class NotStoredYetError(Exception):
     """Ask again in a moment."""
 
 

@@ -23,7 +23,7 @@ class SeedListing:
 
     async def put(self, status: SeedStatus) -> None:
         """In order, since a later status would hide that the seed had forgotten its runs."""
-        async with self._locks.of([status.seed_id]):
+        async with self._locks.of([status.seed_id, status.site]):
             await persevere(Topic.STATUS, partial(self._put, status))
 
     async def _put(self, status: SeedStatus) -> None:
@@ -31,6 +31,8 @@ class SeedListing:
             runs = await self._store.runs.fetch_all(status.site)
             own = {run["run_id"] for run in runs if status.seed_id in run["seeds"]}
             await for_each(self._store.offers.fetch_all_latest(status.site), partial(self._remind, status, own))
+        if status.is_last_of_site or status.state != SeedState.REMOVED:
+            await self._store.catalog.note_removed(status.site, status.is_last_of_site, status.version)
         await self._store.seeds.put(status)
 
     async def _has_forgotten_its_runs(self, status: SeedStatus) -> bool:

@@ -60,7 +60,9 @@ def report_comparison(
 
 def _counting(rows: Iterable[Row], counts: Counter[str]) -> Iterator[Row]:
     for row in rows:
-        counts.update(products=1, undercut=is_undercut(row), unmatched=not row["offers"], review=row["in_review"])
+        counts.update(
+            products=1, undercut=int(is_undercut(row)), unmatched=int(not row["offers"]), review=row["in_review"]
+        )
         counts.update(one["left_out"] for one in row["competitors"] if one["left_out"])
         yield row
 

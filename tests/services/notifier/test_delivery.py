@@ -13,6 +13,7 @@ from evercrawl_core.contracts.records.notify_rules import NotifyRemoval
 from evercrawl_core.seeds.encryption import Keyring, new_key
 from evercrawl_notifier.delivery import messages
 from evercrawl_notifier.sending.message import SendError
+from evercrawl_store.matches import Answers
 from evercrawl_store.tables import RUNS, SEEDS
 from support.notifier_rig import HOOK, MAIL, OTHER_HOOK, RUN, Rig, change
 
@@ -183,3 +184,34 @@ async def test_whatever_happens_each_change_arrives_in_order_and_an_id_keeps_its
     posts = {(message.id, message.bodies[0]) for _, url, message, _ in rig.tries if url == HOOK}
     assert len(posts) == len(rig.sent(HOOK)) and [one["waiting"] for one in rig.listed()] == [0, 0]
     await rig.notifier.close()
+
+
+@in_a_loop
+async def test_a_rule_for_a_product_waits_for_a_new_offers_match():
+    rig = Rig()
+    await rig.store.catalog.put_version(1)
+    await rig.add(HOOK, products=["K1"], below=["46"])
+    kettle, other = change("new"), change("new")
+    await rig.put(kettle, other)
+    await rig.run(5)
+    await rig.store.matches.replace(kettle.site, kettle.offer_id, Answers(), 0, Answers("K1", is_certain=True))
+    await rig.run(70, step=5)
+    assert rig.ids(HOOK) == [kettle.id]
+
+
+@in_a_loop
+async def test_a_closed_mailbox_does_not_hold_up_the_other_recipients():
+    rig, got = Rig(), []
+
+    async def send(_target, message, _is_retry):
+        got.append(message.count)
+        message.reached.append("ann")
+        raise SendError("the mail server answered 550")
+
+    rig.send = send
+    await rig.add(MAIL)
+    for _ in range(3):
+        await rig.put(change())
+        await rig.run(HOUR, step=300)
+    assert got == [1, 1, 1]
+    assert [(one["state"], one["waiting"]) for one in rig.listed()] == [("failing", 0)]

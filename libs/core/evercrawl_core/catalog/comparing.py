@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum, auto
 from typing import Any
@@ -19,6 +19,8 @@ class LeftOut(StrEnum):
     """Why an offer's price does not count."""
 
     DOUBTFUL = auto()
+    OWN_SHOP = auto()
+    REMOVED_SHOP = auto()
     DELISTED = auto()
     SOLD_OUT = auto()
     USED = auto()
@@ -33,6 +35,7 @@ class LeftOut(StrEnum):
 class Exchange:
     rates: Mapping[str, Decimal]  # by such as USD/EUR
     crawled: Collection[str]  # all currencies that shops have priced in
+    left_out: Mapping[str, str] = field(default_factory=dict)  # why, by site
 
     def currency_of(self, product: Row) -> str | None:
         """A catalogue need not name it where no shop has another."""
@@ -40,8 +43,8 @@ class Exchange:
 
     def price_of(self, offer: Row, product: Row) -> Decimal | LeftOut:
         """In the product's currency."""
-        if reason := _why_left_out(offer, product):
-            return reason
+        if reason := self.left_out.get(offer["site"]) or _why_left_out(offer, product):
+            return LeftOut(reason)
         price, theirs, ours = Decimal(offer["price"]), offer["currency"], self.currency_of(product)
         if theirs is None or ours is None:
             return LeftOut.UNKNOWN_CURRENCY

@@ -18,6 +18,8 @@ def price_of(row: ProductRow, currency: str | None, decimal_mark: str | None) ->
         return amount_of(number, code, decimal_mark), code
 
     if (sale := row.get("sale_price", clean)) and sale[0] and _is_sale_on(row):
+        if (regular := row.get("price", clean)) and regular[0] and regular[1] == sale[1] and regular[0] < sale[0]:
+            raise ValueError(f"sale price: {sale[0]} is above the price {regular[0]}; check the row's columns")
         return sale
     return row.get("price", clean) or (None, _currency(stated[:1], None))
 

@@ -29,7 +29,7 @@ from evercrawl_core.contracts.records.catalog import ExchangeRates, Product
 from evercrawl_core.contracts.records.matches import OwnShop
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
-from evercrawl_files.product_files import BadRow, read_products, spared_ids
+from evercrawl_files.product_files import NO_PRICES, BadRow, read_products, spared_ids
 from evercrawl_store.catalog import PRODUCT_FIELDS
 from evercrawl_store.catalog_plan import CatalogPlan, plan_for
 from evercrawl_store.documents import Document
@@ -176,6 +176,7 @@ def _read_file(file: Path, currency: str | None) -> tuple[_Read, list[BadRow]]:
     except FatalError as error:
         raise RefusedError(400, None, str(error)) from None
     products, bad = [row for row in rows if isinstance(row, Product)], [row for row in rows if isinstance(row, BadRow)]
+    notes += [NO_PRICES] * (bool(products) and not any(one.price for one in products))
     return _Read(products, [], list(map(str, bad)), notes), bad
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.runtime.logs import log, warn_rarely
-from evercrawl_notifier.change_reader import RunNotStoredError
+from evercrawl_notifier.change_reader import NotStoredYetError
 from evercrawl_notifier.delivery.attempt import try_to_send
 from evercrawl_notifier.delivery.messages import summary_message, webhook_message
 from evercrawl_notifier.delivery.pacing import PERSON_PACE, WEBHOOK_PACE, is_digest_due
@@ -71,11 +71,11 @@ class Delivery:
     async def _step(self, *, is_last: bool) -> None:
         try:
             progress = await self._stored.load()
-            with suppress(RunNotStoredError):
+            with suppress(NotStoredYetError):
                 await self._scan(progress, is_last)
             self._release_if_due(progress, is_last)
             await self._stored.save()
-            with suppress(RunNotStoredError):
+            with suppress(NotStoredYetError):
                 await self._send_the_due(progress, is_last)
         except UnavailableError as error:
             warn_rarely("waiting for a dependency", cause=str(error))
@@ -94,7 +94,10 @@ class Delivery:
         count = 0
         while progress.scanned < self._reader.head and (is_last or count < SCANNED_IN_A_STEP):
             page = await self._reader.page_after(progress.scanned)
-            wanted, now = sum([await self._wants(one) for one in page.changes]), self._dependencies.clock()
+            wanted, now = (
+                sum([await self._wants(one, may_wait=not is_last) for one in page.changes]),
+                self._dependencies.clock(),
+            )
             if not progress.gathered and self._pace.is_quiet(progress, now):
                 progress.streak = 0
             progress.note_scanned(page.end, wanted, now)
@@ -137,6 +140,9 @@ class Delivery:
         if failure is None:
             progress.note_sent(self._dependencies.clock())
             progress.note_done(message.until, message.count)
+        elif message.reached and failure.is_final:  # or one closed mailbox would hold up the other recipients
+            progress.note_passed_over(f"{failure} for a recipient, who is passed over", self._dependencies.clock())
+            progress.note_done(message.until, message.count)
         elif failure.is_too_large and message.count > 1:
             progress.batch_size = message.count // 2
         else:
@@ -157,7 +163,10 @@ class Delivery:
                     yield change
             cursor = page.end
 
-    async def _wants(self, change: Document) -> bool:
+    async def _wants(self, change: Document, *, may_wait: bool = False) -> bool:
         conditions = self.rule.conditions_at(change["cursor"])
+        if conditions.needs_product(change):
+            product_id = await self._reader.product_of(change, self._dependencies.clock(), may_wait=may_wait)
+            change = change | {"product_id": product_id}
         needs_origin = conditions.covers(change) and conditions.needs_origin(change)
         return conditions.wants(change, await self._reader.origin_of(change) if needs_origin else Origin())

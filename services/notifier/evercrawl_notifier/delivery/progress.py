@@ -47,6 +47,12 @@ class Progress:
         self.sent_at = now
         self.error, self.failing_since, self.failures, self.retry_at = None, None, 0, None
 
+    def note_passed_over(self, cause: str, now: float) -> None:
+        """The message has gone to some. The next need not wait, but the destination shows as failing."""
+        since = self.failing_since or now
+        self.note_sent(now)
+        self.error, self.failing_since = cause, since
+
     def note_failure(self, cause: str, retry_after: float | None, now: float) -> None:
         pause = min(FIRST_RETRY_SECONDS * 2 ** min(self.failures, 20), MAX_RETRY_SECONDS)
         self.retry_at = now + max(pause, min(retry_after or 0, MAX_RETRY_AFTER_SECONDS))

@@ -40,6 +40,12 @@ class Conditions:
             and (not self.products or not self._products.isdisjoint((change["offer_id"], change["product_id"])))
         )
 
+    def needs_product(self, change: Document) -> bool:
+        """Whether only the offer's match can say if the rule tells of it."""
+        if not self.products or change["kind"] != ChangeKind.NEW or change["product_id"] or self.covers(change):
+            return False
+        return self.wants(change | {"product_id": self.products[0]}, Origin(tags=frozenset(self.tags)))
+
     def needs_origin(self, change: Document) -> bool:
         return bool(self.tags) or (change["kind"] == ChangeKind.NEW and self._wants_kind_of(change))
 

@@ -30,6 +30,7 @@ class SendError(Exception):
         super().__init__(cause)
         self.retry_after = retry_after
         self.is_too_large = is_too_large
+        self.is_final = cause.startswith("the mail server answered 55")  # no such mailbox, or it is closed or full
 
 
 def network_cause(error: BaseException) -> str:

@@ -208,6 +208,7 @@ class SeedRegistry:
             applied=row.applied,
             start_url=row.start_url,
             hold=row.hold,
+            is_last_of_site=row.state == SeedState.REMOVED and not self._state.sites.has_seeds(row.site),
         )
         self._state.emit(Topic.STATUS, status)
 

@@ -27,6 +27,9 @@ class SiteSeeds:
         if row.state == SeedState.REMOVED:
             del self._by_site[row.site][row.seed_number]
 
+    def has_seeds(self, site: str) -> bool:
+        return bool(self._by_site[site])
+
     def sections(self, site: str, market: str | None) -> Sections:
         known = self._sections.setdefault(site, {})
         if market not in known:

@@ -3,6 +3,7 @@
 import math
 import time
 
+from evercrawl_core.catalog.comparing import LeftOut
 from evercrawl_core.catalog.entries import PRODUCTS_PER_EDIT
 from evercrawl_core.catalog.products import product_of_offer
 from evercrawl_core.contracts.records.catalog import CatalogEdit, Product
@@ -29,6 +30,7 @@ class OwnShopCopy:
         if await self._store.receipts.fetch(order.id) is not None:
             return
         if order.is_own or await self._store.catalog.fetch_own_shop() == order.site:
+            await self._keep_from_competing(order)
             await self._store.catalog.put_own_shop(order.site if order.is_own else None)
         self._read_at, self._orders = -math.inf, self._orders + 1
         products: list[Product] = []
@@ -47,6 +49,15 @@ class OwnShopCopy:
             if changed := {offer_id: new for offer_id, (old, new) in pairs.items() if old != new}:
                 removed = [offer_id for offer_id, new in changed.items() if new is None]
                 await self._outbox.send(Topic.CATALOG, CatalogEdit(None, list(filter(None, changed.values())), removed))
+
+    async def _keep_from_competing(self, order: OwnShop) -> None:
+        """The shop is still the user's own once a file takes its place, until they name another."""
+        left_out = await self._store.catalog.fetch_left_out_sites()
+        if order.is_own:
+            for site in (site for site, why in left_out.items() if why == LeftOut.OWN_SHOP):
+                await self._store.catalog.leave_out(site, None)
+        elif order.site not in left_out:
+            await self._store.catalog.leave_out(order.site, LeftOut.OWN_SHOP)
 
     async def _own_site(self) -> str | None:
         while time.monotonic() - self._read_at > CACHE_SECONDS:

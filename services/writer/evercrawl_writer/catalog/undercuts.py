@@ -50,7 +50,10 @@ class Undercuts:
         return cell.document if cell and cell.document and cell.document["site"] != offer.row["site"] else None
 
     async def _exchange(self) -> Exchange:
-        return Exchange(await self._store.catalog.fetch_rates(), await self._store.catalog.fetch_currencies())
+        catalog = self._store.catalog
+        return Exchange(
+            await catalog.fetch_rates(), await catalog.fetch_currencies(), await catalog.fetch_left_out_sites()
+        )
 
 
 def _with_product(change: Change, product: Document, exchange: Exchange) -> Change:

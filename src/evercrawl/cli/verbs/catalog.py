@@ -30,12 +30,16 @@ def apply(
     from evercrawl.cli.catalog_delivery import CatalogDelivery, refuse_if_crawled
     from evercrawl.cli.correction_delivery import correct
     from evercrawl.cli.product_input import read_and_tell
-    from evercrawl_files.product_files import spared_ids
+    from evercrawl_files.product_files import NO_PRICES, spared_ids
     from evercrawl_store.catalog_plan import plan_for
 
     products, bad = read_and_tell(file, currency=currency)
     if not products:
-        raise FatalError(f"{file} has no valid product, so the catalogue stays as it is.")
+        raise FatalError(
+            f"{'Standard input' if str(file) == '-' else file} has no valid product, so the catalogue stays as it is."
+        )
+    if not any(one.price for one in products):
+        say(NO_PRICES)
     keep_only = spared_ids(bad, say) if replace else None
 
     async def work(store: "Store", delivery: "Delivery") -> dict[str, int]:
@@ -92,7 +96,10 @@ def list_products(as_json: AsJson = False, file: OutputFile = None, format: Outp
             output.write(products, PRODUCT_FIELDS)
             return
         names = ("brand", "gtin", "mpn", "price", "currency")
-        rows = ((row["id"], shortened(row["name"]), *(row[name] for name in names)) for row in products)
+        rows = (
+            (row["id"], shortened(" ".join([row["name"], *row["options"].values()])), *(row[name] for name in names))
+            for row in products
+        )
         print_table(("ID", "NAME", *map(str.upper, names)), rows, right=["PRICE"])
         if own := store.catalog.own_shop():
             say(f"The catalogue follows {own}.")

@@ -82,7 +82,7 @@ def _review(product_id: str, offer_id: str, verdict: Literal["is", "is not"], db
 
     offer_id = offer_id.strip().lower()
     correct(db, work)
-    say(f"The offer {offer_id} {verdict} {product_id}.")
+    say(f"Noted: the offer {offer_id} {verdict} {product_id}.")
 
 
 def _listed(row: dict[str, Any]) -> tuple[object, ...]:

@@ -46,6 +46,7 @@ class SeedStatus:
     applied: int = 0
     start_url: str | None = None
     hold: str | None = None
+    is_last_of_site: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,8 @@
 // Why an offer does not count in a comparison.
 
 export const LEFT_OUT = {
+  own_shop: "It is your own shop",
+  removed_shop: "You have removed the shop",
   sold_out: "It is sold out",
   used: "It is used or refurbished",
   no_price: "It shows no price",
