@@ -70,7 +70,7 @@ def review(page, api):
     eventually(lambda: statuses() == {first: "review", second: "matched"})
     page.keyboard.press("u")
     expect(offered).to_have_text(second)
-    eventually(lambda: statuses() == {first: "review"})
+    eventually(lambda: statuses() == {first: "review", second: "review"})
     page.keyboard.press("n")
     expect(offered).to_have_text(first)
     page.keyboard.press("y")

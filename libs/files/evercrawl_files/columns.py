@@ -19,6 +19,7 @@ CHANGE_COLUMNS = [
     *("at", "kind", "reason", "site", "market", "offer_id", "run_id", "url", "name", "sku", "options"),
     *(f"{side}_{field.name}" for side in ("old", "new") for field in fields(OfferState)),
     *("id", "cursor", "gtin", "brand", "percent", "product_id", "own_price", "own_currency", "undercuts"),
+    "currency_symbol",
 ]
 RUN_COLUMNS = [
     *("site", "run_id", "seeds", "url", "state", "started_at", "ended_at", "dropped_at", "products", "urls"),

@@ -65,6 +65,7 @@ def _competitor(offer: Row, price: Decimal | LeftOut) -> dict[str, Any]:
         "name": _named(offer),
         "shop_price": offer["price"],
         "shop_currency": offer["currency"],
+        "currency_symbol": offer.get("currency_symbol"),
         "without_tax": "without_tax" in offer["flags"],
         "left_out": None if isinstance(price, Decimal) else str(price),
     }

@@ -24,7 +24,7 @@ MAX_IN_A_SLOT = 200
 READ_AT_ONCE = 32
 _MINUTE = len("2027-01-31T23:59")
 _SINCE_FORMAT_2: Document = {
-    **dict.fromkeys(("gtin", "brand", "percent", "product_id", "own_price", "own_currency")),
+    **dict.fromkeys(("gtin", "brand", "percent", "product_id", "own_price", "own_currency", "currency_symbol")),
     "undercuts": False,
 }
 

@@ -67,6 +67,7 @@ class Competitor:
     name: str
     shop_price: str | None
     shop_currency: str | None
+    currency_symbol: str | None
     without_tax: bool
     left_out: LeftOut | None = None
 

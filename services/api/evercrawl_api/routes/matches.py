@@ -56,10 +56,12 @@ def routes(gateway: Gateway, index: Index) -> APIRouter:
                 raise RefusedError(404, "offer_id", f"{site} has no offer {offer_id}")
 
     @router.post("/matches/{site}/{offer_id}/{verdict}", response_model=Done, responses=RECEIPT_RESPONSES)
-    async def review_match(site: Site, offer_id: Id, verdict: Literal["confirm", "reject"], id: ProductId) -> Answer:
-        """Says that the offer is this product, or is not. It lasts."""
+    async def review_match(
+        site: Site, offer_id: Id, verdict: Literal["confirm", "reject", "undo"], id: ProductId
+    ) -> Answer:
+        """Says that the offer is this product, or is not. It lasts, until `undo` leaves it to the matcher again."""
         await asyncio.to_thread(check, site, offer_id, id)
-        review = MatchReview(site, uuid4().hex, offer_id, id, verdict == "confirm")
+        review = MatchReview(site, uuid4().hex, offer_id, id, None if verdict == "undo" else verdict == "confirm")
         return await applied(gateway, Topic.MATCHES, [review])
 
     return router

@@ -47,7 +47,7 @@ class MatchWriter:
             if review.is_same:
                 return replace(old, confirmed=review.product_id, rejected=others)
             confirmed = None if old.confirmed == review.product_id else old.confirmed
-            return replace(old, confirmed=confirmed, rejected=[*others, review.product_id])
+            return replace(old, confirmed=confirmed, rejected=others + [review.product_id] * (review.is_same is False))
 
         if await self._store.receipts.fetch(review.id) is None:
             await self._change(review.site, review.offer_id, reviewed)

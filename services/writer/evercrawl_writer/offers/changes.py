@@ -10,7 +10,7 @@ from evercrawl_core.web.urls import digest
 from evercrawl_store.documents import Document
 from evercrawl_writer.offers.comparison import differ
 
-_NAMING = ("site", "market", "offer_id", "url", "name", "sku", "options", "gtin", "brand")
+_NAMING = ("site", "market", "offer_id", "url", "name", "sku", "options", "gtin", "brand", "currency_symbol")
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class MatchReview:
     id: str
     offer_id: str
     product_id: str
-    is_same: bool
+    is_same: bool | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,3 +48,4 @@ class Change:
     own_price: Decimal | None = None
     own_currency: str | None = None
     undercuts: bool = False
+    currency_symbol: str | None = None

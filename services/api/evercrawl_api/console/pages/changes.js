@@ -25,8 +25,9 @@ const REASONS = {
   run_dropped: "A run was dropped",
 };
 
-function values({ kind, old, new: now }) {
-  const text = (state) => (kind === "stock" ? words(state.availability ?? "unknown") : priceOf(state));
+function values({ kind, old, new: now, currency_symbol }) {
+  const text = (state) =>
+    kind === "stock" ? words(state.availability ?? "unknown") : priceOf({ ...state, currency_symbol });
   const before = old && kind !== "undercut" && html`<s class="price">${text(old)}</s>`;
   return html`${before}${before && now && " → "}${now && html`<strong class="price">${text(now)}</strong>`}`;
 }

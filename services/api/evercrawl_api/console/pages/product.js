@@ -26,7 +26,7 @@ function columnsFor(product) {
     <${OfferLink} offer=${one}><${SiteName} site=${one.site} /><//>
     <small><${OutsideLink} url=${one.url}>${dotted(one.name, one.market, one.seller)}<//></small>`;
   const price = (one) => {
-    const asked = money(one.shop_price, one.shop_currency);
+    const asked = money(one.shop_price, one.shop_currency, one.currency_symbol);
     const isConverted = one.price && one.shop_currency !== product.currency;
     return html`
       <strong class="price">${one.price ? priceOf(product, one.price) : asked}</strong>

@@ -13,7 +13,7 @@ import { LEFT_OUT } from "./left-out.js";
 const offer = (one) => html`
   <li>
     <${OfferLink} offer=${one}><${SiteName} site=${one.site} /><//>
-    <strong class="price">${money(one.shop_price, one.shop_currency)}</strong>
+    <strong class="price">${money(one.shop_price, one.shop_currency, one.currency_symbol)}</strong>
     ${one.left_out && html`<small>${LEFT_OUT[one.left_out]}</small>`}
   </li>`;
 

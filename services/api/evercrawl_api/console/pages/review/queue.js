@@ -59,15 +59,14 @@ function useQueue(id, pair) {
     });
   }
 
-  // A verdict cannot be withdrawn, only replaced. A rejected match is out of the comparison, as a doubtful one is.
   function undo() {
     bringBack(decided[0]);
-    if (decided[0].verdict === "confirm") sendVerdict(decided[0].match, "reject").catch(complain);
+    sendVerdict(decided[0].match, "undo").catch(complain);
   }
 
   const place = `${index + 1} of ${count(waiting.length)}${hasMore ? " or more" : ""}`;
   const step = (by) => show(waiting.at((index + by) % waiting.length));
-  return { list, match, place, last: decided[0], isUndone: undone.includes(match), decide, undo, step };
+  return { list, match, place, last: decided[0], decide, undo, step };
 }
 
 const Key = ({ name, shown = name, onPress, children, ...more }) => html`
@@ -76,7 +75,7 @@ const Key = ({ name, shown = name, onPress, children, ...more }) => html`
   </button>`;
 
 export function Queue({ id, pair }) {
-  const { list, match, place, last, isUndone, decide, undo, step } = useQueue(id, pair);
+  const { list, match, place, last, decide, undo, step } = useQueue(id, pair);
   const [confirm, reject] = ["confirm", "reject"].map((verdict) => () => match && mayWrite() && decide(verdict));
   useKeys({ y: confirm, n: reject, u: () => last && undo(), arrowright: () => step(1), arrowleft: () => step(-1) });
   if (!list.data) return html`<${Pending} error=${list.error} />`;
@@ -86,7 +85,6 @@ export function Queue({ id, pair }) {
   return html`
     <${Card} title="Is it the same product?" tools=${tools}>
       ${list.data.message && html`<p class="remark">${sentence(list.data.message)}</p>`}
-      ${isUndone && html`<p class="remark">Decide again. Until then it counts as rejected.</p>`}
       ${!match ? html`<${Empty}>${list.data.next ? "Looking…" : "No match waits for you."}<//>` : html`
         <div aria-live="polite">
           <${Pair} match=${match} />
