@@ -130,6 +130,8 @@ def test_a_crawled_shop_as_the_catalogue_and_none_at_all(mode, rivals, new_shop)
     assert {key: row["offers"] for key, row in rows.items()} == {KETTLE: 3, TOASTER: 2, "sonix wh900xr": 2}
     assert (rows[KETTLE]["lowest"]["price"], rows[KETTLE]["price"], rows[KETTLE]["rank"]) == ("36.00", None, None)
 
+    mode.run_seed(empty := new_shop({"/": "Nothing here"}))
+    assert "has no products" in mode("catalog", "use", empty.url, status=1).stderr
     mode("catalog", "use", mine.shop.url)
     kettle = offer_id(mode, mine, "k")
     assert compared(mode, lambda rows: rows[kettle]["offers"] == 2)[kettle]["rank"] == 2
@@ -147,10 +149,12 @@ def test_a_crawled_shop_as_the_catalogue_and_none_at_all(mode, rivals, new_shop)
     assert (rows["K1"]["rank"], rows["K1"]["note"]) == (3, "left out: 1 own shop")
     mode("seeds", "remove", one.shop.url)
     rows = compared(mode, lambda rows: rows["K1"]["lowest"]["site"] == other.site)
-    assert rows["K1"]["note"] == "left out: 1 own shop, 1 removed shop"
+    assert rows["K1"]["note"] == "left out: 1 not watched, 1 own shop"
     assert "cheaper for 1 of 1 products" in mode("compare", "--product", "K1").stderr
     mode("seeds", "add", one.shop.url, "--rate", 200)
     compared(mode, lambda rows: rows["K1"]["lowest"]["site"] == one.site)
+    mode("seeds", "add", one.shop.url, "--rate", 200, "--language", "de")
+    compared(mode, lambda rows: "1 not watched" in rows["K1"]["note"])
 
 
 def test_the_formats_a_bad_row_and_what_is_delisted(machine, rivals):

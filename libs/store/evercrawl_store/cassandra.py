@@ -23,6 +23,7 @@ from evercrawl_store.write_batches import WriteBatches
 CONNECT_SECONDS = 8
 MAX_CALLS = 128
 READ_AHEAD = (1, 2, 4, 8, 16)  # partitions at once: few at first, for a reader that wants only a page
+ROWS_AHEAD = 64
 MAX_KEY_BYTES = 2000
 _EXPIRES_TOO_LATE = re.compile(r"ttl of (\d+) seconds exceeds maximum supported expiration date")
 
@@ -104,7 +105,10 @@ class CassandraBackend:
 
         remaining, counts = iter([()] if keys is None else keys), iter(READ_AHEAD)
         try:
-            while pending := [start(key) for key in islice(remaining, next(counts, READ_AHEAD[-1]))]:
+            while some := list(islice(remaining, next(counts, READ_AHEAD[-1]))):
+                if len(some[0]) == len(table.columns):  # single rows are small
+                    some += islice(remaining, ROWS_AHEAD - len(some))
+                pending = list(map(start, some))
                 for result in pending:
                     yield from map(Row._make, result.result())
         except DRIVER_ERRORS as error:

@@ -9,7 +9,7 @@ from dataclasses import fields
 from datetime import datetime
 from decimal import Decimal
 
-from evercrawl_core.catalog.comparing import LeftOut
+from evercrawl_core.catalog.comparing import LeftOut, market_key
 from evercrawl_core.contracts.records.catalog import Product
 from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document, rfc3339
@@ -103,13 +103,14 @@ class Catalog:
     async def leave_out(self, site: str, why: str | None) -> None:
         """With None it counts again."""
         old = await self._state.fetch((_LEFT_OUT, site)) or Cell(None, 0)
-        await self._state.put((_LEFT_OUT, site), {"why": why} if why else None, old.stamp + 1)
+        if why or old.document:
+            await self._state.put((_LEFT_OUT, site), {"why": why} if why else None, old.stamp + 1)
 
-    async def note_removed(self, site: str, is_removed: bool, version: int) -> None:
-        """Whether its last seed is gone, as of that version of a seed's status."""
-        old = await self._state.fetch((_LEFT_OUT, site)) or Cell(None, 0)
-        if is_removed or (old.document or {}).get("why") == LeftOut.REMOVED_SHOP:
-            await self._state.put((_LEFT_OUT, site), {"why": LeftOut.REMOVED_SHOP} if is_removed else None, version)
+    async def note_watched(self, site: str, market: str | None, is_watched: bool, version: int) -> None:
+        """As of that version of a seed's status. Only markets that have lost their seeds get a row."""
+        key = _LEFT_OUT, market_key(site, market)
+        if not is_watched or ((old := await self._state.fetch(key)) and old.document):
+            await self._state.put(key, None if is_watched else {"why": LeftOut.NOT_WATCHED}, version)
 
     async def note_currency(self, currency: str) -> None:
         await self._partitions.add(_CURRENCIES, currency)

@@ -1,8 +1,13 @@
-"""Tells a site that has nothing to show from a name that is no site's here."""
+"""Tells a site, a tag or a product that has nothing to show from a name that means nothing here."""
 
 import difflib
+import re
+from collections.abc import Iterator
 
+from evercrawl_core.contracts.records.notify_rules import NotifyRule
 from evercrawl_store.store import Store
+
+MAX_CHECKED = 20
 
 
 def why_unknown(store: Store, site: str) -> str | None:
@@ -14,3 +19,23 @@ def why_unknown(store: Store, site: str) -> str | None:
         return None
     close = sorted(one for one in sites if one.partition(".")[0] == site) or difflib.get_close_matches(site, sites, 1)
     return f"{site} has no seed and no run" + (f"; did you mean {close[0]}?" if close else ".")
+
+
+def unknown_in_rule(store: Store, rule: NotifyRule) -> Iterator[str]:
+    """No refusal, since they may yet come."""
+    for words in filter(None, (why_unknown(store, site) for site in rule.sites[:MAX_CHECKED])):
+        yield f"The site {words} The rule applies once it is crawled."
+    known_tags = {tag for seed in store.seeds.valid() for tag in seed["tags"]} if rule.tags else set()
+    for tag in sorted(set(rule.tags) - known_tags)[:MAX_CHECKED]:
+        yield f"No shop has the tag {tag!r}, so the rule tells nothing for it yet."
+    ids = set(rule.products[:MAX_CHECKED])
+    for one in sorted(ids - {product["id"] for product in store.catalog.named(ids)}):
+        if not (re.fullmatch("[0-9a-f]{24}", one) and store.offers.site_of(one, store.sites())):
+            yield f"No product or offer has the id {one!r}, so the rule tells nothing for it yet."
+
+
+def why_no_catalog(store: Store, site: str) -> str | None:
+    """Following a shop with no products would only empty the catalogue."""
+    if any(offer["name"] and not offer["delisted_at"] for offer in store.offers.latest(site)):
+        return None
+    return f"{site} has no products yet, so the catalogue stays as it is. See how its last run went."

@@ -32,5 +32,5 @@ def note_on_matcher(store: Store) -> dict[str, str]:
 
 def known_product(store: Store, product_id: str) -> Document:
     if (product := next(store.catalog.named([product_id]), None)) is None:
-        raise RefusedError(404, "id", "is no product of the catalogue")
+        raise RefusedError(404, "id", "the catalogue has no such product")
     return product

@@ -145,6 +145,7 @@ class EntryResult:
     message: str | None = None
     place: str | None = None
     url: str | None = None
+    pages: int = 0  # of a watch list
 
 
 @dataclass

@@ -53,6 +53,7 @@ class SeedDelivery:
         for index, entry in enumerate(entries):
             command = faults.get(index, entry.command)
             result = EntryResult(index, "valid" if dry_run else "accepted", place=entry.place or None)
+            result.pages = len(command.watch) if isinstance(command, Seed) else 0
             results.append(result)
             if isinstance(command, InvalidSeedError):
                 result.result, result.field, result.message = "invalid", str(command).partition(": ")[0], str(command)

@@ -31,9 +31,18 @@ class SeedListing:
             runs = await self._store.runs.fetch_all(status.site)
             own = {run["run_id"] for run in runs if status.seed_id in run["seeds"]}
             await for_each(self._store.offers.fetch_all_latest(status.site), partial(self._remind, status, own))
-        if status.is_last_of_site or status.state != SeedState.REMOVED:
-            await self._store.catalog.note_removed(status.site, status.is_last_of_site, status.version)
+        await self._note_markets(status)
         await self._store.seeds.put(status)
+
+    async def _note_markets(self, status: SeedStatus) -> None:
+        """Prices that nothing fetches any more must not count in comparisons."""
+        catalog = self._store.catalog
+        for market in status.abandoned_markets:
+            await catalog.note_watched(status.site, market or None, False, status.version)
+        if status.state != SeedState.REMOVED:
+            await catalog.note_watched(status.site, status.market, True, status.version)
+        elif status.abandoned_markets:
+            await catalog.leave_out(status.site, None)  # it is no longer known as the user's own
 
     async def _has_forgotten_its_runs(self, status: SeedStatus) -> bool:
         if status.last_run_id or status.state == SeedState.REMOVED or status.seed.watch:

@@ -20,7 +20,7 @@ class LeftOut(StrEnum):
 
     DOUBTFUL = auto()
     OWN_SHOP = auto()
-    REMOVED_SHOP = auto()
+    NOT_WATCHED = auto()
     DELISTED = auto()
     SOLD_OUT = auto()
     USED = auto()
@@ -35,7 +35,7 @@ class LeftOut(StrEnum):
 class Exchange:
     rates: Mapping[str, Decimal]  # by such as USD/EUR
     crawled: Collection[str]  # all currencies that shops have priced in
-    left_out: Mapping[str, str] = field(default_factory=dict)  # why, by site
+    left_out: Mapping[str, str] = field(default_factory=dict)  # why, by site or by `market_key`
 
     def currency_of(self, product: Row) -> str | None:
         """A catalogue need not name it where no shop has another."""
@@ -43,7 +43,8 @@ class Exchange:
 
     def price_of(self, offer: Row, product: Row) -> Decimal | LeftOut:
         """In the product's currency."""
-        if reason := self.left_out.get(offer["site"]) or _why_left_out(offer, product):
+        by_shop = self.left_out.get(offer["site"]) or self.left_out.get(market_key(offer["site"], offer["market"]))
+        if reason := by_shop or _why_left_out(offer, product):
             return LeftOut(reason)
         price, theirs, ours = Decimal(offer["price"]), offer["currency"], self.currency_of(product)
         if theirs is None or ours is None:
@@ -59,6 +60,10 @@ class Exchange:
     def undercuts(self, offer: Row, product: Row) -> bool:
         price = self.price_of(offer, product)
         return isinstance(price, Decimal) and bool(product["price"]) and price < Decimal(product["price"])
+
+
+def market_key(site: str, market: str | None) -> str:
+    return f"{site} {market or ''}"
 
 
 def percent_between(old: Decimal, new: Decimal) -> float:

@@ -14,8 +14,8 @@ from evercrawl_store.matches import MatchStatus
 from evercrawl_store.offers import indexed_part
 
 COMPARED_AT_ONCE = 100
-_TERMS = ("price", "currency", "availability", "condition", "flags", "seller")  # what a comparison counts with
-_UNCOUNTED: Document = dict.fromkeys(("name", "url", "fetched_at", "market", "delisted_at")) | {"options": {}}
+_TERMS = ("price", "currency", "availability", "condition", "flags", "seller", "market")  # all that counts
+_UNCOUNTED: Document = dict.fromkeys(("name", "url", "fetched_at", "delisted_at")) | {"options": {}}
 
 
 def put_offers(tables: Tables, stored: Mapping[str, Document | None], *, are_new: bool = False) -> None:

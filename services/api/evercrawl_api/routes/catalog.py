@@ -33,7 +33,7 @@ from evercrawl_files.product_files import NO_PRICES, BadRow, read_products, spar
 from evercrawl_store.catalog import PRODUCT_FIELDS
 from evercrawl_store.catalog_plan import CatalogPlan, plan_for
 from evercrawl_store.documents import Document
-from evercrawl_store.known_sites import why_unknown
+from evercrawl_store.known_sites import why_no_catalog, why_unknown
 from evercrawl_store.price_history import MAX_POINTS, price_points
 from evercrawl_store.store import Store
 
@@ -143,6 +143,8 @@ def routes(gateway: Gateway, index: Index) -> APIRouter:
         with gateway.store() as store:
             if words := why_unknown(store, site):
                 raise RefusedError(404, "site", words)
+            if words := why_no_catalog(store, site):
+                raise RefusedError(422, "site", words)
             if (own := store.catalog.own_shop()) != site and (own or not store.catalog.is_empty()):
                 raise RefusedError(409, None, "There is a catalogue already. Remove its products first.")
 

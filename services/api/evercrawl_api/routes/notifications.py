@@ -19,6 +19,7 @@ from evercrawl_api.receipts import RECEIPT_RESPONSES, applied
 from evercrawl_core.contracts.records.notify_rules import NotifyRemoval, NotifyRule, NotifyTest
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.notify.validation import InvalidRuleError, clean_name, parse_rule, secret_to_make
+from evercrawl_store.known_sites import unknown_in_rule
 
 MAX_BODY_BYTES = 2**20
 _TEXT = {"type": "string"}
@@ -77,6 +78,7 @@ class RuleReceipt:
     is_new: bool | None = None
     secret: str | None = None
     sent_to: list[str] | None = None
+    notes: list[str] | None = None
 
 
 def _name(text: str) -> str:
@@ -96,6 +98,10 @@ def routes(gateway: Gateway) -> APIRouter:
         with gateway.store() as store:
             made = secret_to_make(rule, has_one=any(one["has_secret"] for one in store.notify_rules.listed(rule.name)))
             return replace(rule, secret=rule.secret or made, head=store.changes.head()), made
+
+    def notes(rule: NotifyRule) -> list[str]:
+        with gateway.store() as store:
+            return list(unknown_in_rule(store, rule))
 
     def check(name: str) -> None:
         with gateway.store() as store:
@@ -125,7 +131,9 @@ def routes(gateway: Gateway) -> APIRouter:
         except InvalidRuleError as error:
             raise RefusedError(422, error.field, error.cause) from None
         record, made = await asyncio.to_thread(completed, rule)
-        return await applied(gateway, Topic.NOTIFY_RULES, [record], secret=made)
+        return await applied(
+            gateway, Topic.NOTIFY_RULES, [record], secret=made, notes=await asyncio.to_thread(notes, rule)
+        )
 
     @router.post("/notifications/{name}/test", response_model=RuleReceipt, responses=RECEIPT_RESPONSES)
     async def test_notification(name: Name) -> Answer:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.frontier import SealedSecrets, SeedOrder
-from evercrawl_core.contracts.records.seeds import Action, Seed
+from evercrawl_core.contracts.records.seeds import TYPED_SEED_PREFIX, Action, Seed
 from evercrawl_core.contracts.records.status import SeedReceipt, SeedState, SeedStatus
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.logs import log
@@ -109,9 +109,11 @@ class SeedRegistry:
             row.state = SeedState.PAUSED if is_paused_here else SeedState.ACTIVE
         elif _crawl_of(row.seed, row.sealed) != _crawl_of(seed, order.sealed):
             self._replan(row, seed, now)
+        # A URL that is crawled by hand may take its markets in turn.
+        left = [row.market] if row is earlier and not row.seed_id.startswith(TYPED_SEED_PREFIX) else []
         row.seed, row.sealed, row.markets, row.applied = seed, order.sealed, markets, order.sequence
         self._state.sites.note(row)
-        self._publish(row)
+        self._publish(row, *left)
 
     def _reject(self, order: SeedOrder, error: InvalidSeedError) -> None:
         log.warning("seed rejected", seed=order.seed_id, reason=str(error))
@@ -190,9 +192,10 @@ class SeedRegistry:
         if run and all(seed.state == SeedState.REMOVED for seed in self._state.seeds_of(run)):
             cancel(run, "its seed was removed", self._state.clock.now)
             self._state.save(run)
-        self._publish(row)
+        self._publish(row, row.market)
 
-    def _publish(self, row: SeedRow) -> None:
+    def _publish(self, row: SeedRow, *left: str | None) -> None:
+        """`left` is the market that it was in until now."""
         due = due_since(row)
         self._state.save(row)
         status = SeedStatus(
@@ -208,7 +211,7 @@ class SeedRegistry:
             applied=row.applied,
             start_url=row.start_url,
             hold=row.hold,
-            is_last_of_site=row.state == SeedState.REMOVED and not self._state.sites.has_seeds(row.site),
+            abandoned_markets=[one or "" for one in left if not self._state.sites.has_seeds(row.site, one)],
         )
         self._state.emit(Topic.STATUS, status)
 

@@ -27,8 +27,8 @@ class SiteSeeds:
         if row.state == SeedState.REMOVED:
             del self._by_site[row.site][row.seed_number]
 
-    def has_seeds(self, site: str) -> bool:
-        return bool(self._by_site[site])
+    def has_seeds(self, site: str, market: str | None) -> bool:
+        return any(row.market == market for row in self._by_site[site].values())
 
     def sections(self, site: str, market: str | None) -> Sections:
         known = self._sections.setdefault(site, {})

@@ -56,7 +56,7 @@ class OwnShopCopy:
         if order.is_own:
             for site in (site for site, why in left_out.items() if why == LeftOut.OWN_SHOP):
                 await self._store.catalog.leave_out(site, None)
-        elif order.site not in left_out:
+        else:
             await self._store.catalog.leave_out(order.site, LeftOut.OWN_SHOP)
 
     async def _own_site(self) -> str | None:

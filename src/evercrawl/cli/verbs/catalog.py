@@ -70,11 +70,14 @@ def use(
     """Make a crawled shop's offers the catalogue, and keep it so. `catalog apply FILE --replace` ends that."""
     from evercrawl.cli.catalog_delivery import CatalogDelivery
     from evercrawl.cli.correction_delivery import correct
+    from evercrawl_store.known_sites import why_no_catalog
 
     own = str(site_argument(site, "SITE"))
 
     async def work(store: "Store", delivery: "Delivery") -> int:
         check_site(store, own, db)
+        if words := why_no_catalog(store, own):
+            raise FatalError(words)
         if not (replace or store.catalog.is_empty() or store.catalog.own_shop() == own):
             raise FatalError("There is a catalogue already. Add --replace to put this shop in its place.")
         await CatalogDelivery(store, delivery).follow(own)

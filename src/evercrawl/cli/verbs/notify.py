@@ -53,7 +53,7 @@ def add(
     from evercrawl.cli.correction_delivery import correct, new_id
     from evercrawl.cli.notifier_requests import ask_the_notifier
     from evercrawl_core.notify.validation import InvalidRuleError, parse_rule, secret_to_make
-    from evercrawl_store.known_sites import why_unknown
+    from evercrawl_store.known_sites import unknown_in_rule
 
     conditions = dict(drop=drop, rise=rise, below=below, kinds=kinds, undercut=undercut)
     sending = dict(to=[*to, *(more_urls or ())], secret=secret, digest=digest, timezone=timezone)
@@ -77,8 +77,8 @@ def add(
         say(f"{'Added' if receipt['is_new'] else 'Edited'} the rule {rule.name}. `evercrawl notify test` tries it.")
         if any(" " not in limit for limit in rule.below):
             say('A limit with no currency is in each offer\'s own. "49.90 EUR" would apply only to prices in euros.')
-        for words in filter(None, (why_unknown(store, site) for site in rule.sites[:20])):
-            say(f"The site {words} The rule applies once it is crawled.")
+        for words in unknown_in_rule(store, rule):
+            say(words)
         show_the_key()
 
     correct(db, work, create=True)

@@ -1,6 +1,6 @@
 """The topic `status`: what the scheduler tells of seeds, runs and URLs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum, auto
 
@@ -46,7 +46,7 @@ class SeedStatus:
     applied: int = 0
     start_url: str | None = None
     hold: str | None = None
-    is_last_of_site: bool = False
+    abandoned_markets: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

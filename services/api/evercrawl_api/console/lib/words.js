@@ -1,5 +1,7 @@
 // Names and numbers as people read them.
 
+import { clock } from "./times.js";
+
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const words = (name) => capital(name.replaceAll("_", " "));
 export const count = (number) => number?.toLocaleString() ?? "–";
@@ -11,8 +13,9 @@ export const lines = (text) => text.split("\n").map((line) => line.trim()).filte
 export const commaList = (text) => lines(text.replace(/[,;|]/g, "\n"));
 export const bareUrl = (url) => url.replace(/^https?:\/\/(www\.)?|\/$/g, "");
 
-// An address or a file's name at the start keeps its case.
-export function sentence(text) {
+// An address or a file's name at the start keeps its case. The server's times become the reader's.
+export function sentence(given) {
+  const text = given.replace(/(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d) UTC/g, (_, day, time) => clock(`${day}T${time}Z`));
   const start = /^\S*[./]\S/.test(text) ? text : capital(text);
   return /[.!?…]$/.test(start) ? start : `${start}.`;
 }

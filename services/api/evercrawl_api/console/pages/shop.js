@@ -38,7 +38,7 @@ const RUNS = [
 
 function Commands({ shop }) {
   async function command(action) {
-    const text = "It is no longer crawled, and its settings are lost. Its prices stay.";
+    const text = "It is no longer crawled, and its settings are lost. Its prices stay, but leave the comparison.";
     if (action === "remove" && !(await ask(`Remove ${shopName(shop)}?`, text, "Remove"))) return;
     await sendSeed({ action, id: shop.id });
     tell(DONE[action]);

@@ -11,6 +11,11 @@ export const ask = (title, text, yes) => new Promise((resolve) => question.set({
 export function Question() {
   const [asked, dialog] = [question.use(), useRef()];
   useLayoutEffect(() => void dialog.current?.showModal(), [asked]);
+  useLayoutEffect(() => {
+    const leave = () => dialog.current?.close(); // the question is about the page that was open
+    addEventListener("hashchange", leave);
+    return () => removeEventListener("hashchange", leave);
+  }, []);
   if (!asked) return null;
 
   function close() {

@@ -2,7 +2,7 @@
 
 export const LEFT_OUT = {
   own_shop: "It is your own shop",
-  removed_shop: "You have removed the shop",
+  not_watched: "You no longer watch this shop, or this market of it",
   sold_out: "It is sold out",
   used: "It is used or refurbished",
   no_price: "It shows no price",

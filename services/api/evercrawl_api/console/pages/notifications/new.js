@@ -1,6 +1,6 @@
 import { send } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
-import { tell } from "../../lib/messages.js";
+import { complain, tell } from "../../lib/messages.js";
 import { ownZone } from "../../lib/times.js";
 import { commaList, lines } from "../../lib/words.js";
 import { siteCalled } from "../../parts/filters.js";
@@ -47,15 +47,17 @@ export function NewNotification({ taken, onClose }) {
   async function submit() {
     const [name, text] = [values.name.trim(), "A notification has this name already."];
     if (taken.includes(name) && !(await ask(`Replace “${name}”?`, text, "Replace it"))) return;
-    const { secret } = await send("PUT", ["notifications", name], {}, await ruleOf(values));
-    tell(`“${name}” tells of changes from now on.`);
+    const { secret, notes } = await send("PUT", ["notifications", name], {}, await ruleOf(values));
+    if (notes.length) complain(new Error(`“${name}” is saved. ${notes.join(" ")}`));
+    else tell(`“${name}” tells of changes from now on.`);
     onClose(secret);
   }
 
   return html`
     <${Form} class="card" onSubmit=${submit}>
       <${Group} title="New notification">
-        <${Field} label="Name" required maxlength="64" pattern="[^\\/]*" placeholder="Price cuts" ...${bind("name")} />
+        <${Field} label="Name" required maxlength="64" pattern="[^\\/]*" title="Letters, digits and spaces"
+          placeholder="Price cuts" ...${bind("name")} />
         <${Field} label="Send to" required rows="2" hint=${destinations} ...${bind("to")} />
       <//>
       <${Group} title="When" about="Any one of these is enough. With none, it tells of every change.">

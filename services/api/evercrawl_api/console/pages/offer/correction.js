@@ -3,7 +3,7 @@
 import { send } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
 import { useGet } from "../../lib/loading.js";
-import { setView } from "../../lib/router.js";
+import { href, setView } from "../../lib/router.js";
 import { count, counted, sentence } from "../../lib/words.js";
 import { Action } from "../../parts/buttons.js";
 import { Notice } from "../../parts/layout.js";
@@ -17,8 +17,9 @@ function Job({ site, job }) {
   return html`
     <${Notice} tone="good">
       <strong>The history is corrected.</strong>
-      <p>From ${counted(pages, "page")}: ${count(corrected)} corrected, ${count(added)} added,
-        and ${count(withdrawn)} withdrawn.</p>
+      <p>From ${counted(pages, "page")}: ${counted(corrected, "stored row")} rewritten, ${count(added)} added,
+        and ${count(withdrawn)} withdrawn. A row also counts if only its source or its flags differ.
+        <a href=${href(["changes"], { site, kind: "price" })}> See which prices changed</a>.</p>
     <//>`;
 }
 

@@ -5,13 +5,14 @@ import { html, useState } from "../../lib/html.js";
 import { tell } from "../../lib/messages.js";
 import { go, href } from "../../lib/router.js";
 import { commaList, count, counted, dotted, sentence } from "../../lib/words.js";
-import { Check, Field, FilePicker, Form, Group, Submit } from "../../parts/forms.js";
+import { Field, FilePicker, Form, Group, Submit } from "../../parts/forms.js";
 import { Notice } from "../../parts/layout.js";
 import { Table } from "../../parts/table.js";
 import { Badge } from "../../parts/values.js";
 import { Schedule, TagsField } from "./fields.js";
 
 const MOST_SHOWN = 50;
+const TO_ADD = " to add pages. None of these is added.";
 const RESULTS = { invalid: "Invalid", exists: "Already there", valid: "Ready" };
 const KINDS = {
   shops: {
@@ -29,10 +30,12 @@ const KINDS = {
 const result = (entry) => html`
   <${Badge} name=${entry.result}>${RESULTS[entry.result]}<//>
   ${entry.result === "exists"
-    ? html`<small><a href=${href(["edit", entry.id])} target="_blank">Edit it</a></small>`
+    ? html`<small><a href=${href(["edit", entry.id])} target="_blank">Edit it</a>${entry.pages > 0 && TO_ADD}</small>`
     : entry.message && html`<small>${entry.message}</small>`}`;
+const address = ({ url, id, place, pages }) =>
+  html`${url ?? id}<small>${dotted(place, pages > 1 && `and ${counted(pages - 1, "more page")}`)}</small>`;
 const COLUMNS = [
-  { title: "Address", cell: (entry) => html`${entry.url ?? entry.id}<small>${entry.place}</small>` },
+  { title: "Address", cell: address },
   { title: "Result", kind: "wide", cell: result },
 ];
 
@@ -53,10 +56,10 @@ function Preview({ receipt }) {
 
 export function AddMany({ kind, draft: { values, set, bind } }) {
   const { noun, about, example } = KINDS[kind];
-  const { file, pasted, scheduler, timezone, replaces } = values;
+  const { file, pasted, scheduler, timezone } = values;
   const tags = commaList(values.tags);
   const query = {
-    as: kind, name: file?.name, only_new: !replaces, scheduler: scheduler.trim(), timezone,
+    as: kind, name: file?.name, only_new: true, scheduler: scheduler.trim(), timezone,
     tags: tags.length ? JSON.stringify(tags) : null,
   };
   const [checked, setChecked] = useState(null);
@@ -83,7 +86,6 @@ export function AddMany({ kind, draft: { values, set, bind } }) {
           hint="CSV or xlsx with a column url, and any others such as name and tags." />
         ${file && html`<div><button type="button" onClick=${() => set("file", null)}>Paste instead</button></div>`}
         <${TagsField} bind=${bind} />
-        <${Check} label="Replace all settings of those that are already there" ...${bind("replaces")} />
       <//>
       <${Schedule} bind=${bind} />
       <div aria-live="polite">${receipt && html`<${Preview} receipt=${receipt} />`}</div>

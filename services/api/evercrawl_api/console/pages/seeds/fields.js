@@ -63,7 +63,8 @@ const Visitor = ({ bind }) => html`
   <${Group} title="Market and access" about="A shop may show other prices to another country or account.">
     <div class="columns three">
       <${Field} label="Currency" placeholder="Such as EUR" hint="It settles a bare $." ...${bind("currency")} />
-      <${Field} label="Language" placeholder="Such as de-DE" ...${bind("language")} />
+      <${Field} label="Language" placeholder="Such as de-DE" hint="Another one starts a new price history."
+        ...${bind("language")} />
       <${Field} label="Market" placeholder="Derived" hint="Each has its own prices." ...${bind("market")} />
     </div>
     <${Secrets} noun="cookie" ...${bind("cookies")} />
