@@ -8,7 +8,8 @@ from evercrawl_matching.items import Candidate, Item
 from evercrawl_matching.neighbours import MOST_SCREENED, Neighbours
 from evercrawl_matching.reading.description import Description, describe
 from evercrawl_matching.reading.wording import Wording, read_wording
-from evercrawl_matching.scoring.pair_features import LARGE_CATALOG, Rarity, pair_features
+from evercrawl_matching.scoring.pair_features import LARGE_CATALOG, pair_features
+from evercrawl_matching.scoring.rarity import Rarity
 from evercrawl_matching.scoring.trees import fitted
 from evercrawl_matching.shortlist import shortlist
 
@@ -58,8 +59,12 @@ class Catalog:
                 offer = describe(wording)
                 judged = [compare(self._products[place], offer, likeness) for place, likeness in neighbours]
                 pairs = [pair for pair in judged if pair]
-                ruled_out = [hit[1] for hit, pair in zip(neighbours, judged, strict=True) if not pair]
-                features += pair_features(pairs, max(ruled_out, default=0), self._rarity)
+                ruled_out = [
+                    (self._products[place], likeness)
+                    for (place, likeness), pair in zip(neighbours, judged, strict=True)
+                    if not pair
+                ]
+                features += pair_features(pairs, ruled_out, self._rarity)
             compared.append(pairs)
         return compared, features
 

@@ -7,7 +7,7 @@ from evercrawl_matching.items import Candidate, Match
 from evercrawl_matching.scoring.rival_features import rival_features
 from evercrawl_matching.scoring.trees import Trees, fitted
 
-CERTAIN = 0.45
+CERTAIN = 0.4
 WORTH_REVIEW = 0.2
 MOST_IN_DOUBT = 0.35
 _BATCH = 5000

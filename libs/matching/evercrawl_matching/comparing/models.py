@@ -1,5 +1,6 @@
 """Conflicts between neighbours in a range: other numbers, codes and editions."""
 
+import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
@@ -13,6 +14,7 @@ SHORT_CODE = 4
 ALIKE_CODES = 0.6
 
 _NEVER_IDLE = frozenset(["Max", "Zero", "decaf", "alcohol-free", "tester"])
+_PART_NUMBER = re.compile(r"[a-z]{2}\d{4}")  # "XT1926" is no XT edition
 _GENERATIONS = frozenset("023456789")  # and the 0.0 of a beer
 _GENERATION_WORDS = frozenset(["gen", "mark"])
 
@@ -82,6 +84,8 @@ def _editions(one: Description, other: Description, seen: Overlap) -> Iterator[t
         if kind == "edition" and one.words[start] in seen.words and name not in other.traits.get(kind, NOTHING):
             before = one.words[start - 1] if start else ""
             if name == "XL" and "letters" in other.sizes:
+                continue
+            if any(code.words[0] == one.words[start] and _PART_NUMBER.match(code.text) for code in one.codes):
                 continue
             if len(seen.shared_code) < LONG_CODE or (before.isdecimal() and seen.shared_code.endswith(before)):
                 yield before, name

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Prefix
 from rapidfuzz.process import extractOne
 
 from evercrawl_matching.reading.description import NOTHING, Description
@@ -80,8 +80,16 @@ def _resembles_any(word: str, others: list[str], owner: Description, their_owner
                 return True
             if f"{word}." in owner.item.name.lower() or f"{other}." in their_owner.item.name.lower():
                 return True
+        if word[:2] == other[:2] and not word.isascii() and _are_inflections(word, other):
+            return True
         if len(other) > len(word) > 1 and word in other and other in owner.joined:  # "zone alarm" and "zonealarm"
             return True
     if len(word) < (SHORTEST_MISSPELLING if word.isascii() else SHORTEST_PART):
         return False
     return extractOne(word, others, scorer=Indel.normalized_similarity, score_cutoff=ALIKE) is not None
+
+
+def _are_inflections(one: str, other: str) -> bool:
+    """Whether only their short endings differ."""
+    stem = Prefix.similarity(one, other)
+    return stem >= max(SHORTEST_PART, min(len(one), len(other)) - 1, max(len(one), len(other)) - 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from evercrawl_matching.comparing.models import LONG_CODE
 from evercrawl_matching.comparing.overlap import Overlap
 from evercrawl_matching.reading.description import NOTHING, Description
 from evercrawl_matching.reading.lexicon import SIMILAR_COLOURS
@@ -36,7 +37,7 @@ def variant_conflicts(product: Description, offer: Description) -> Iterator[str]
 
 def lone_flavour(one: Description, seen: Overlap) -> str | None:
     """A flavour that is all that one name adds, as in "Coca-Cola Cherry". Apple is more often a brand."""
-    if "flavour" in one.traits and len(seen.words) == 1:
+    if "flavour" in one.traits and len(seen.words) == 1 and len(seen.shared_code) < LONG_CODE:
         for start, _, (kind, name) in one.meanings:
             if kind == "flavour" and one.words[start] in seen.words and one.words[start] != "apple":
                 return f"only one is {name}"

@@ -24,7 +24,7 @@ _SPELLINGS = {
     Unit("volume", 100, "dl"): "dl",
     Unit(
         "volume", 1000, "l"
-    ): "l lt ltr litre litres liter liters litro litros litri litr л литр литра ליטר ל リットル 升",
+    ): "l lt ltr litre litres liter liters litro litros litri litr л литр литра ליטר לי ל リットル 升",
     Unit("volume", 29.5735, "fl oz"): "floz",
     Unit("volume", 3785.41, "gal"): "gal gallon gallons",
     Unit("capacity", 0.001, "MB"): "mb мб",

@@ -1,160 +1,147 @@
 """The numbers by which a pair is scored. None depends on a language or a kind of product."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from rapidfuzz.distance import Indel, JaroWinkler, Prefix
+from rapidfuzz.distance import JaroWinkler, Prefix
+from rapidfuzz.fuzz import partial_ratio
 
 from evercrawl_matching.comparing.brands import share_a_brand
-from evercrawl_matching.comparing.overlap import Overlap
+from evercrawl_matching.comparing.models import SHORT_CODE
 from evercrawl_matching.comparing.pairs import Pair, comparable_prices
-from evercrawl_matching.index import UNSEEN_TEXTS
+from evercrawl_matching.neighbours import MOST_BY_WORDS
 from evercrawl_matching.reading.description import Description
+from evercrawl_matching.scoring import side_features
+from evercrawl_matching.scoring.rarity import Rarity
 from evercrawl_matching.scoring.rival_features import leads
+from evercrawl_matching.scoring.side_features import Side, side_of
 
 LARGE_CATALOG = 300  # all larger ones look the same, so that the model cannot tell a training set by its size
 UNKNOWN_PRICE_GAP = 0.25
 
-_SIDE = {
-    "share lacking": -1,
-    "rarest word lacking": -1,
-    "words lacking": -1,
-    "numbers lacking": -1,
-    "longest code lacking": -1,
-    "measures lacking": -1,
-    "variants lacking": -1,
-    "first word lacking": -1,
-    "first gap": 1,
-    "guesses": 0,
-    "words": 0,
-    "rarest word shared": 1,
-}
 # With the way in which each may move the score: up, down or either.
-FEATURES = {
+_COMPARED = {  # each also has a lead over the offer's other pairs
     "likeness": 1,
-    "lead in likeness": 1,
-    "likeness in order": 1,
     "shared weight": 1,
-    "lead in shared weight": 1,
+    "product's share": 1,
+    "both shares": 1,
+    "longest shared code": 1,
+    "nearness in price": 1,
+    "all in all": 1,
+}
+_OF_THE_PAIR = {
     "rarest shared word": 1,
     "shared numbers": 1,
-    "shared measures": 1,
-    "longest shared code": 1,
+    "rarest shared code": 1,
     "likest other codes": 0,
+    "product's code nearly named": 1,
     "same colour": 1,
+    "same start": 1,
     "brand named": 1,
     "doubts": -1,
-    "lead over a product that conflicts": 1,
-    "lead in the product's share": 1,
-    "lead in shared code": 1,
-    "rarest shared code": 1,
-    "likeness of what is left": 1,
-    "same start": 1,
     "lesser share lacking": -1,
-    "words lacking in both": -1,
     "numbers lacking in both": -1,
-    "catalogue's words lacking": -1,
-    "price gap": -1,
-    "lead in price": 1,
-    "catalogue size": 0,
-    **{f"product's {name}": way for name, way in _SIDE.items()},
-    **{f"offer's {name}": way for name, way in _SIDE.items()},
+    "offer's words that no product has": 0,
 }
-_VARIANT_KINDS = frozenset(["flavour", "edition", "accessory", "bundle"])
+_AMONG_NEIGHBOURS = {
+    "lead over a product that conflicts": 1,
+    "lead over the mean neighbour": 1,
+    "shared weight that no neighbour has": 1,
+    "lacking weight that neighbours have": 0,
+    "neighbours that fit": 0,
+    "neighbours that conflict": 0,
+    "catalogue size": 0,
+}
+FEATURES = {
+    **_COMPARED,
+    **{f"lead in {name}": way for name, way in _COMPARED.items()},
+    **_OF_THE_PAIR,
+    **_AMONG_NEIGHBOURS,
+    **{f"product: {name}": way for name, way in side_features.FEATURES.items()},
+    **{f"offer: {name}": way for name, way in side_features.FEATURES.items()},
+}
+
+Neighbour = tuple[Description, float]  # with its likeness
 
 
-class Rarity(dict[str, float]):
-    """From 1 for a word that at most one product has, towards 0 for one that all have."""
-
-    def __init__(self, products: Iterable[Description]) -> None:
-        counts, self.products = Counter[str](), 0
-        for product in products:
-            counts.update(product.known.union([code.text for code in product.codes]))
-            self.products += 1
-        scale = math.log(self.products + UNSEEN_TEXTS)
-        super().__init__((word, 1 - math.log(count) / scale) for word, count in counts.items())
-
-    def __missing__(self, word: str) -> float:
-        return 1.0
-
-
-def pair_features(pairs: Sequence[Pair], ruled_out: float, rarity: Rarity) -> list[list[float]]:
-    """For all the pairs of one offer. `ruled_out` is the likeness of the likest product that conflicts with it."""
+def pair_features(pairs: Sequence[Pair], ruled_out: Sequence[Neighbour], rarity: Rarity) -> list[list[float]]:
+    """For all the pairs of one offer. `ruled_out` are the products that conflict with it, the likest first."""
     if not pairs:
         return []
-    offer, weigh = pairs[0].offer, rarity.__getitem__
-    whole = sum(map(weigh, offer.telling))
-    shared = [whole - sum(map(weigh, pair.theirs.words + pair.theirs.numbers)) for pair in pairs]
-    likeness_leads, weight_leads = leads([pair.likeness for pair in pairs]), leads(shared)
-    our_sides = [
-        _side(pair.product, pair.ours, len(pair.our_measures), sum(map(weigh, pair.product.telling)), rarity)
-        for pair in pairs
-    ]
-    share_leads = leads([1 - side[0] for side in our_sides])
-    code_leads = leads([len(pair.shared_code) for pair in pairs])
-    price_gaps = [_price_gap(pair.product, offer) for pair in pairs]
-    price_leads = leads([1 / (1 + gap) for gap in price_gaps])
-    rows = []
-    for place, pair in enumerate(pairs):
-        product, ours, theirs = pair.product, pair.ours, pair.theirs
-        our_side, their_side = our_sides[place], _side(offer, theirs, len(pair.their_measures), whole, rarity)
-        common = offer.known.intersection(product.telling)
-        rows.append(
-            [
-                pair.likeness,
-                likeness_leads[place],
-                Indel.normalized_similarity(product.words, offer.words),
-                shared[place],
-                weight_leads[place],
-                max(map(weigh, common), default=0),
-                sum(len(word) for word in common if word[0].isdecimal()),
-                len(product.measures) - len(pair.our_measures),
-                len(pair.shared_code),
-                max([JaroWinkler.similarity(a, b) for a in ours.codes for b in theirs.codes], default=0),
-                product.traits.get("colour", 0) == offer.traits.get("colour"),
-                _brand_named(product, offer),
-                len(pair.doubts),
-                pair.likeness - ruled_out,
-                share_leads[place],
-                code_leads[place],
-                max([rarity[code.text] for code in product.codes if code.text not in ours.codes], default=0),
-                Indel.normalized_similarity("".join(ours.words), "".join(theirs.words)),
-                Prefix.similarity(product.joined, offer.joined),
-                min(our_side[0], their_side[0]),
-                min(len(ours.words), len(theirs.words)),
-                min(len(ours.numbers) + len(pair.our_measures), len(theirs.numbers) + len(pair.their_measures)),
-                sum([rarity.get(word, 0) for word in theirs.words]),
-                price_gaps[place],
-                price_leads[place] if len(pairs) > 1 else 0,
-                min(rarity.products, LARGE_CATALOG),
-                *our_side,
-                *their_side,
-            ]
-        )
-    return rows
+    whole = sum(map(rarity.__getitem__, pairs[0].offer.telling))
+    neighbours = [*((pair.product, pair.likeness) for pair in pairs), *ruled_out]
+    compared, rests = [], []
+    for pair in pairs:
+        ours = side_of(pair.product, pair.ours, pair.theirs.words, len(pair.our_measures), rarity)
+        theirs = side_of(pair.offer, pair.theirs, pair.ours.words, len(pair.their_measures), rarity)
+        compared.append(_compared(pair, ours, theirs, whole))
+        among = _among_neighbours(pair, neighbours, ruled_out, rarity)
+        rests.append([*_of_the_pair(pair, ours, theirs, rarity), *among, *ours.features, *theirs.features])
+    if len(pairs) == 1:
+        return [compared[0] * 2 + rests[0]]
+    all_leads = zip(*map(leads, zip(*compared, strict=True)), strict=True)
+    return [[*own, *own_leads, *rest] for own, own_leads, rest in zip(compared, all_leads, rests, strict=True)]
 
 
-def _side(item: Description, seen: Overlap, measures: int, whole: float, rarity: Rarity) -> list[float]:
-    lacking = seen.words + seen.numbers
-    guessed = sum([rarity[word] for word in seen.guesses])
-    rarest_is_shared = max(item.telling, key=rarity.__getitem__, default="") not in lacking
-    rest = [guessed, len(item.telling), rarest_is_shared]
-    if not lacking:
-        return [0, 0, 0, 0, max(map(len, seen.codes), default=0), measures, 0, 0, 1, *rest]
-    weights = [rarity[word] for word in lacking]
-    first_gap = min(map(item.telling.index, lacking))
+def _compared(pair: Pair, ours: Side, theirs: Side, whole: float) -> list[float]:
+    prices = comparable_prices(pair.product, pair.offer)
+    price_gap = abs(math.log(prices[0] / prices[1])) if prices else UNKNOWN_PRICE_GAP
+    shares = 1 - (ours.share_lacking_in_short + theirs.share_lacking_in_short) / 2
     return [
-        sum(weights) / whole,
-        max(weights),
-        sum(weights[: len(seen.words)]),
-        len(seen.numbers),
-        max(map(len, seen.codes), default=0),
-        measures,
-        sum([kind in _VARIANT_KINDS and item.words[start] in lacking for start, _, (kind, _) in item.meanings]),
-        first_gap == 0,
-        first_gap / len(item.telling),
-        *rest,
+        pair.likeness,
+        whole * (1 - theirs.share_lacking),
+        1 - ours.share_lacking,
+        shares,
+        len(pair.shared_code),
+        1 / (1 + price_gap),
+        pair.likeness + shares - min(price_gap, 1) / 2,  # trees are poor at sums
+    ]
+
+
+def _of_the_pair(pair: Pair, our_side: Side, their_side: Side, rarity: Rarity) -> list[float]:
+    product, offer, ours, theirs = pair.product, pair.offer, pair.ours, pair.theirs
+    common = offer.known.intersection(product.telling)
+    return [
+        max(map(rarity.__getitem__, common), default=0),
+        sum([len(word) for word in common if word[0].isdecimal()]),
+        *_codes(pair, rarity),
+        product.traits.get("colour", 0) == offer.traits.get("colour"),
+        Prefix.similarity(product.joined, offer.joined),
+        _brand_named(product, offer),
+        len(pair.doubts),
+        min(our_side.share_lacking, their_side.share_lacking),
+        min(len(ours.numbers) + len(pair.our_measures), len(theirs.numbers) + len(pair.their_measures)),
+        sum([word not in rarity for word in theirs.words]),
+    ]
+
+
+def _codes(pair: Pair, rarity: Rarity) -> tuple[float, float, float]:
+    if not (codes := [code.text for code in pair.product.codes]):
+        return 0, 0, 0
+    lacking, longest = pair.ours.codes, max(codes, key=len)
+    return (
+        max([rarity[code] for code in codes if code not in lacking], default=0),
+        max([JaroWinkler.similarity(one, other) for one in lacking for other in pair.theirs.codes], default=0),
+        partial_ratio(longest, pair.offer.joined) if len(longest) >= SHORT_CODE else 0,
+    )
+
+
+def _among_neighbours(
+    pair: Pair, neighbours: Sequence[Neighbour], ruled_out: Sequence[Neighbour], rarity: Rarity
+) -> list[float]:
+    """The words of a whole range say little, and those that pick one product from it say much."""
+    others = [product.known for product, _ in neighbours if product is not pair.product]
+    lacking = pair.ours.words + pair.ours.numbers
+    only_shared = set(pair.offer.telling).difference(pair.theirs.words, pair.theirs.numbers, *others)
+    only_lacking = set(lacking).difference(*others)
+    return [
+        pair.likeness - (ruled_out[0][1] if ruled_out else 0),
+        pair.likeness - (sum([likeness for _, likeness in neighbours]) - pair.likeness) / (MOST_BY_WORDS - 1),
+        math.fsum(map(rarity.__getitem__, only_shared)),  # the same in any order
+        sum([rarity[word] for word in lacking if word not in only_lacking]),
+        len(neighbours) - len(ruled_out),
+        len(ruled_out),
+        min(rarity.products, LARGE_CATALOG),
     ]
 
 
@@ -162,8 +149,3 @@ def _brand_named(product: Description, offer: Description) -> int:
     if not (product.brand or offer.brand):
         return 0
     return 1 if share_a_brand(product, offer) else -1
-
-
-def _price_gap(product: Description, offer: Description) -> float:
-    prices = comparable_prices(product, offer)
-    return abs(math.log(prices[0] / prices[1])) if prices else UNKNOWN_PRICE_GAP

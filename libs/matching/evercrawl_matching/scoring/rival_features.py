@@ -1,5 +1,6 @@
 """The numbers by which a candidate is weighed against the offer's other products, and the shop's other offers."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
@@ -16,7 +17,11 @@ FEATURES = {
     "strongest other claim": -1,
     "lead over the next free product": 1,
     "small catalogue": 0,
+    "in doubt": 0,
+    "odds left by other offers": 1,
+    "chance left by other offers and products": 1,
 }
+_LEAST_RISK = 0.02  # no score is so sure that its odds have no end
 
 
 class _Leaders:
@@ -40,6 +45,26 @@ class _Leaders:
         return (self.second if likeness == self.first[1] else self.first)[0]
 
 
+class _Demand:
+    """How much the offers want each product, if each can have only one: a round of belief propagation."""
+
+    def __init__(self, shortlists: Collection[Sequence[Candidate]]) -> None:
+        self._wishes = defaultdict[str, dict[float, float]](dict)  # by likeness, so that the same words count once
+        for shortlist in shortlists:
+            all_odds = [_odds(one) for one in shortlist]
+            for one, odds in zip(shortlist, all_odds, strict=True):
+                wishes = self._wishes[one.product_id]
+                wishes[one.likeness] = max(wishes.get(one.likeness, 0), odds / (1 + sum(all_odds) - odds))
+        self._totals = {product_id: math.fsum(wishes.values()) for product_id, wishes in self._wishes.items()}
+
+    def of_others(self, candidate: Candidate) -> float:
+        return self._totals[candidate.product_id] - self._wishes[candidate.product_id][candidate.likeness]
+
+
+def _odds(candidate: Candidate) -> float:
+    return candidate.score / (1 + _LEAST_RISK - candidate.score)
+
+
 def rival_features(shortlists: Collection[Sequence[Candidate]]) -> Iterator[list[float]]:
     """For each candidate of one shop's shortlists, in their order."""
     scores, likenesses, claims = (defaultdict[str, _Leaders](_Leaders) for _ in range(3))
@@ -49,11 +74,13 @@ def rival_features(shortlists: Collection[Sequence[Candidate]]) -> Iterator[list
             claims[one.product_id].add(lead, one.likeness)
             if lead >= 0 and not one.is_doubtful:
                 likenesses[one.product_id].add(one.likeness, one.likeness)
+    demand = _Demand(shortlists)
     for shortlist in shortlists:
+        left = [_odds(one) / (1 + demand.of_others(one)) for one in shortlist]
         claimed = [claims[one.product_id].best_but(one.likeness) for one in shortlist]
         own_leads = leads([one.score for one in shortlist])
         free_leads = leads([max(one.score - claim, 0) for one, claim in zip(shortlist, claimed, strict=True)])
-        for one, claim, lead, free_lead in zip(shortlist, claimed, own_leads, free_leads, strict=True):
+        for one, claim, lead, free_lead, odds in zip(shortlist, claimed, own_leads, free_leads, left, strict=True):
             rival = scores[one.product_id].best_but(one.likeness)
             yield [
                 one.score,
@@ -65,6 +92,9 @@ def rival_features(shortlists: Collection[Sequence[Candidate]]) -> Iterator[list
                 claim,
                 free_lead,
                 one.is_of_few,
+                one.is_doubtful,
+                odds / (1 + odds),
+                odds / (1 + sum(left)),
             ]
 
 
