@@ -130,9 +130,9 @@ class Rig(ExitStack):
 
     def settle(self, seconds=120):
         """Until every steady shop has been fetched and has had its progress stored again."""
-        since = time.time()
         while self._chores:
             self._chores.pop().result()
+        since = time.time()  # only now, since a chore may be a fault, whose stall the next must not be blamed for
         with suppress(AssertionError):  # the checker reports the stall
             eventually(lambda: all(self._has_moved(shop, since) for shop in self.steady), seconds)
 
