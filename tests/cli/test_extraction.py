@@ -79,7 +79,7 @@ def test_a_seeds_rules_win_and_one_that_stops_matching_is_counted(machine, new_s
         "c": (None, "1200", "rule", ["rule_missed"]),
     }
     assert run["rules"] == {"price": {"matched": 2, "missed": 1}, "sku": {"matched": 2, "missed": 1}}
-    assert "the rule for price found nothing on 1 of 3 product pages" in machine("runs", "--site", shop.site).stdout
+    assert "The rule for price found nothing on 1 of 3 product pages" in machine("runs", "--site", shop.site).stdout
 
 
 def test_a_bad_selector_rejects_the_seed_and_is_named(mode, tmp_path):

@@ -103,7 +103,7 @@ def test_troubles_are_told_in_plain_words_with_what_to_do(visit):
         "Forbidding": "Failing.*robots.txt.*Ask the shop",
         "Empty": "Failing.*No page held a product.*Start from a page",
         "Gone": "(Failing|Degraded).*Could not connect.*Check the address",
-        "Throttling": r"Degraded.*to wait until \w+ \d+, .*lower the shop's rate",
+        "Throttling": r"Degraded.*to wait until \d+ \w+ \d{4}, .*lower the shop's rate",
     }
     for name, words in told.items():
         expect(rows(page).filter(has_text=name)).to_contain_text(re.compile(words))

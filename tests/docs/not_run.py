@@ -74,6 +74,7 @@ STATEMENTS = {
 ILLUSTRATIONS = {
     "in, from `frontier`": ["discovery", "scheduler-changelog", "requests"],
     "seeds\n": ["raw-extractor", "product-extractor", "url-filter", "price-changes"],
+    "offers   ": ["matcher", "notifier", "notify-rules", "price-changes"],
     "the secret 'trade-login'": ["does not list the site"],
     "lake/history/": ["history/", "date=", ".warc.gz"],
     "The product-extractor is 750 s": ["s behind on", "More replicas would help"],

@@ -150,7 +150,7 @@ def test_pages_that_only_repeat_offers_are_soon_left_out(machine, new_shop):
         "complete",
     )
     assert sorted(row["url"] for row in machine.export(shop)) == [shop.url + path[1:] for path in own]
-    assert f"it only repeats {shop.url}p/kettle-0" in machine("explain", f"{shop.url}p/kettle-0/review").stdout
+    assert f"It only repeats {shop.url}p/kettle-0" in machine("explain", f"{shop.url}p/kettle-0/review").stdout
 
 
 def test_a_repeat_that_was_left_out_is_looked_at_again():
