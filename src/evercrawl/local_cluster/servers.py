@@ -33,6 +33,8 @@ CASSANDRA_LOGBACK = """<configuration>
 class Servers:
     """A context manager. The data stays in `folder`, and is there again at the next start."""
 
+    cassandra_heap = "1g"
+
     def __init__(self, programs: Programs, folder: Path, nodes: int, *, short_lived: bool = False) -> None:
         self._programs = programs
         self._folder = folder.resolve()
@@ -161,7 +163,7 @@ class Servers:
         jars = self._programs.cassandra_jars
         command = [
             *self._java,
-            *("-Xmx1g", "-Xms512m", "-XX:MetaspaceSize=128m"),
+            *(f"-Xmx{self.cassandra_heap}", "-Xms512m", "-XX:MetaspaceSize=128m"),
             f"-javaagent:{next(jars.glob('jamm-*.jar'))}",
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in CASSANDRA_OPENS),
             *DURABLE_WRITES,
