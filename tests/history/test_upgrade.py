@@ -2,7 +2,9 @@
 
 import csv
 import io
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
@@ -126,6 +128,18 @@ def test_shops_that_change_across_the_upgrade_or_have_changed_before_it(releases
     if isinstance(mode, Cluster):
         published = {Decoder().decode(one.value(), OfferUpdate).offer_id for one in mode.read("offers")}
         assert published == {row["offer_id"] for row in stored}
+
+
+@pytest.mark.parametrize("releases", ["machine"], indirect=True)
+def test_a_page_that_format_1_took_for_a_repeat_is_not_new(releases, new_shop):
+    shop, machine = new_shop(first_day(CASES["one code and price, other brands"])), releases.mode
+    releases.crawl_with_1(shop)
+    (stored,) = (row for row in releases.rows_with_1("export") if row["sku"] == "K-1")
+    with closing(sqlite3.connect(machine.folder / "evercrawl.db")) as db, db:  # as when its verdict came second
+        db.execute("UPDATE scheduler_urls SET is_product = (url = ?) WHERE url LIKE '%/p/o%'", [stored["url"]])
+    told = machine.changes()
+    releases.crawl(shop)
+    assert (machine.changes(), sum(row["sku"] == "K-1" for row in machine.export())) == (told, 2)
 
 
 @pytest.mark.slow

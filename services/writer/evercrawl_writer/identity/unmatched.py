@@ -30,10 +30,13 @@ def place_unmatched(decision: Decision, unmatched: list[Place]) -> None:
         others = [offer for offer in others if offer not in taken]
     used_ids = set(decision.known)
     elsewhere = (one for one in others if not any(decision.is_on(at, decision.page.url) for at in one.memory.places))
-    hidden = {_format_1_identity(one.home.clues) for one in elsewhere if one.memory.first_run is None} - {None}
+    # Format 1 may have known only one of an id's pages as a product, so in the first run after it any page may be old.
+    was_product, run_id = decision.page.visit.was_product, decision.page.run_id
+    old = (one for one in elsewhere if one.memory.first_run is None and (was_product or one.was_in_format_1(run_id)))
+    hidden = {_format_1_identity(one.home.clues) for one in old} - {None}
     for seen in unmatched:
         row = offer_document(unused_id(seen.clues, used_ids), decision.found[seen], decision.page)
-        emits_changes = not (decision.page.visit.was_product and _format_1_identity(seen.clues) in hidden)
+        emits_changes = _format_1_identity(seen.clues) not in hidden
         decision.observe(new_offer(row, place := replace(seen)), place, seen, emits_changes=emits_changes)
 
 

@@ -159,6 +159,11 @@ class KnownOffer:
             place.is_lead = place is lead
         lead.is_left = lead.is_disputed = lead.has_odd_stock = False
 
+    def was_in_format_1(self, run_id: str) -> bool:
+        """Whether format 1 was the last to see it before that run."""
+        previous = self.memory.previous if self.row["run_id"] == run_id else None
+        return self.memory.is_from_format_1 or (previous is not None and not previous.get(SOURCE))
+
     def use_home_description(self) -> None:
         if (home := self.home).clues.url != self.row["url"]:
             self.row = self.row | description_of(home) | {SOURCE: {"url": self.row["url"]} | self.row.get(SOURCE, {})}
