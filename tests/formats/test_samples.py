@@ -123,6 +123,8 @@ def test_its_rows_in_its_cassandra_tables_give_the_same_answers_after_init(sampl
             session.execute(statement, timeout=60)
         for table in re.findall(r"CREATE TABLE IF NOT EXISTS (\w+)", "".join(statements(sample / "cql"))):
             columns = [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
+            if not columns:
+                continue  # only an earlier format wrote to it
             names = ", ".join(name for name in columns if name not in ("stamp", "expires"))
             marks = ", ".join("?" * (len(columns) - 2))
             insert = session.prepare(f"INSERT INTO {table} ({names}) VALUES ({marks}) USING TIMESTAMP ?")

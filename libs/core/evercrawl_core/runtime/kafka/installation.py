@@ -25,6 +25,7 @@ from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.topic_reader import TopicReader
 
 CONNECT_SECONDS = 10
+LEADER_SECONDS = 35  # Kafka takes over ten seconds to replace a leader that has died
 
 
 def reach(kafka: Kafka, seconds: float, is_enough: Callable[[ClusterMetadata], bool] = bool) -> ClusterMetadata:
@@ -142,12 +143,12 @@ class _SchemasTopic:
 
 
 def _recorded_partitions(kafka: Kafka) -> int | None:
-    topic, deadline = _SchemasTopic(kafka), time.monotonic() + CONNECT_SECONDS
+    topic, deadline = _SchemasTopic(kafka), time.monotonic() + LEADER_SECONDS
     try:
         while True:
             try:
                 return next((r.partitions for r in topic.read_on() if isinstance(r, Installation)), None)
-            except UnavailableError as error:  # a new topic takes a moment to get its leader
+            except UnavailableError as error:  # the topic is new, or has lost its leader
                 if time.monotonic() > deadline:
                     raise FatalError(f"Kafka at {kafka.servers}: {error}. Check EVERCRAWL_KAFKA.") from None
                 time.sleep(0.2)
