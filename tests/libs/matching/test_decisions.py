@@ -56,7 +56,7 @@ def matched(products, offers):
         ("Acme Espresso Beans 1 kg", "Acme Espresso Beans", ("review", "similar names", "the offer names no size")),
         (
             {"name": "Logitech G502 Hero", "price": 60},
-            {"name": "Logitech G502 Hero Mouse Feet", "price": 6},
+            {"name": "Logitech G502 Hero Mouse Weights", "price": 6},
             ("review", "similar names", "the offer costs under a third as much"),
         ),
         (
