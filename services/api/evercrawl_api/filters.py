@@ -34,3 +34,8 @@ def known_product(store: Store, product_id: str) -> Document:
     if (product := next(store.catalog.named([product_id]), None)) is None:
         raise RefusedError(404, "id", "the catalogue has no such product")
     return product
+
+
+def check_offers(store: Store, site: str, *offer_ids: str) -> None:
+    if missing := [offer_id for offer_id in offer_ids if store.offers.whole(site, offer_id) is None]:
+        raise RefusedError(404, "offer_id", f"{site} has no offer {missing[0]}")

@@ -6,11 +6,10 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from evercrawl_api.answers import RefusedError
 from evercrawl_api.index.index import Index
 from evercrawl_api.index.selection import Position, Selection
 from evercrawl_api.index.tables import Tables
-from evercrawl_api.paging import SEARCH_SECONDS, Entries, Place, place_in
+from evercrawl_api.paging import SEARCH_SECONDS, Entries, Place, bad_cursor, place_in
 from evercrawl_core.errors import UnavailableError
 from evercrawl_store.documents import Document
 
@@ -61,4 +60,4 @@ def _position_in(place: Place) -> Position | None:
                 return value, name
     except (ValueError, RecursionError):
         pass
-    raise RefusedError(422, "cursor", "is not the `next` of an earlier answer")
+    raise bad_cursor()

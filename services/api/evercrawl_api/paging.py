@@ -13,6 +13,10 @@ Place = tuple[str, str]
 Entries = Iterable[tuple[Place, Document | None]]  # None where a filter passed over it
 
 
+def bad_cursor() -> RefusedError:
+    return RefusedError(422, "cursor", "is not the `next` of an earlier answer")
+
+
 def place_in(cursor: str | None) -> Place | None:
     if not cursor:
         return None
@@ -21,7 +25,7 @@ def place_in(cursor: str | None) -> Place | None:
     except ValueError:
         first = second = ""
     if not (first and second):
-        raise RefusedError(422, "cursor", "is not the `next` of an earlier answer")
+        raise bad_cursor()
     return first, second
 
 

@@ -51,22 +51,29 @@ class Selection:
         key, marks = f"({', '.join(keys)})", f"({', '.join('?' * len(keys))})"
         order = ", ".join(name + " DESC" * is_descending for name in keys)
         source = self.table + " NOT INDEXED" * self.is_few
+        beyond, up_to = ("<", ">=") if is_descending else (">", "<=")
+
+        def span(start: Position | None, end: Position | None) -> Conditions:
+            bounds = Conditions()
+            # A bound leaves out nulls by itself, and with both conditions SQLite would start from the null's.
+            if not (has_value and (start or end)):
+                bounds.add(f"{column} IS {'NOT ' * has_value}NULL")
+            for position, sign in ((start, beyond), (end, up_to)):
+                if position:
+                    bounds.add(f"{key} {sign} {marks}", *position[first:])
+            return self.scope + bounds
+
         while True:
-            span = self.scope + Conditions([f"{column} IS {'NOT ' * has_value}NULL"])
-            if after is not None:
-                span.texts[-1:] = [] if has_value else span.texts[-1:]  # or SQLite would start from the null's bound
-                span.add(f"{key} {'<' if is_descending else '>'} {marks}", *after[first:])
             end = None
             if self.filters.texts and not self.is_few:
+                rest = span(after, None)
                 query = (
-                    f"SELECT {column}, {self.id} FROM {source} WHERE {span} ORDER BY {order} LIMIT 1 OFFSET {WINDOW}"
+                    f"SELECT {column}, {self.id} FROM {source} WHERE {rest} ORDER BY {order} LIMIT 1 OFFSET {WINDOW}"
                 )
-                if end := next(iter(tables.read(query, *span.values)), None):
-                    span.texts[:] = [text for text in span.texts if text != f"{column} IS NOT NULL"]
-                    span.add(f"{key} {'>=' if is_descending else '<='} {marks}", *end[first:])
-            span += self.filters
-            query = f"SELECT {column}, {self.id}, {self.columns} FROM {source} WHERE {span} ORDER BY {order} LIMIT ?"
-            rows = [(row[:2], row[2:]) for row in tables.read(query, *span.values, count)]
+                end = next(iter(tables.read(query, *rest.values)), None)
+            chosen = span(after, end) + self.filters
+            query = f"SELECT {column}, {self.id}, {self.columns} FROM {source} WHERE {chosen} ORDER BY {order} LIMIT ?"
+            rows = [(row[:2], row[2:]) for row in tables.read(query, *chosen.values, count)]
             after = rows[-1][0] if len(rows) == count else end
             yield rows, after
             if after is None:

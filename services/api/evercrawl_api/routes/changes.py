@@ -8,7 +8,7 @@ from evercrawl_api.downloads import DOWNLOAD_RESPONSES, Download, download
 from evercrawl_api.filters import note_on_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, StoredChange
-from evercrawl_api.paging import page_of, place_in
+from evercrawl_api.paging import bad_cursor, page_of, place_in
 from evercrawl_api.parameters import PAGE, After, AnySite, Cursor, Limit, Since, Until
 from evercrawl_files.columns import CHANGE_COLUMNS, flat_change
 from evercrawl_store.changes import Places, has_moved, is_selected
@@ -68,4 +68,4 @@ def _as_cursor(place: str) -> str:
     try:
         return clean_cursor(place)
     except ValueError:
-        raise RefusedError(422, "cursor", "is not the `next` of an earlier answer") from None
+        raise bad_cursor() from None

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from evercrawl_api.answers import Answer, RefusedError
+from evercrawl_api.filters import check_offers
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Corrected
 from evercrawl_api.parameters import ID_PATTERN, Id, Site, Url
@@ -19,8 +20,7 @@ def routes(gateway: Gateway) -> APIRouter:
 
     def check(site: str, *offer_ids: str) -> None:
         with gateway.store() as store:
-            if missing := [offer_id for offer_id in offer_ids if store.offers.whole(site, offer_id) is None]:
-                raise RefusedError(404, "offer_id", f"{site} has no offer {missing[0]}")
+            check_offers(store, site, *offer_ids)
 
     async def apply(correction: Merge | Split) -> Answer:
         return await applied(gateway, Topic.PRODUCTS, [correction])

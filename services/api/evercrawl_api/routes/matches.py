@@ -6,10 +6,10 @@ from uuid import uuid4
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from evercrawl_api.answers import Answer, RefusedError
+from evercrawl_api.answers import Answer
 from evercrawl_api.catalog_models import Done, StoredMatch
 from evercrawl_api.downloads import DOWNLOAD_RESPONSES, Download, download
-from evercrawl_api.filters import known_product, note_on_matcher, note_on_site
+from evercrawl_api.filters import check_offers, known_product, note_on_matcher, note_on_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.index import queries
 from evercrawl_api.index.index import Index
@@ -52,8 +52,7 @@ def routes(gateway: Gateway, index: Index) -> APIRouter:
     def check(site: str, offer_id: str, product_id: str) -> None:
         with gateway.store() as store:
             known_product(store, product_id)
-            if store.offers.whole(site, offer_id) is None:
-                raise RefusedError(404, "offer_id", f"{site} has no offer {offer_id}")
+            check_offers(store, site, offer_id)
 
     @router.post("/matches/{site}/{offer_id}/{verdict}", response_model=Done, responses=RECEIPT_RESPONSES)
     async def review_match(

@@ -8,7 +8,7 @@ from evercrawl_api.downloads import DOWNLOAD_RESPONSES, Download, download
 from evercrawl_api.filters import note_on_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, Run
-from evercrawl_api.paging import Entries, Place, page_of, place_in
+from evercrawl_api.paging import Entries, Place, bad_cursor, page_of, place_in
 from evercrawl_api.parameters import PAGE, SITE_END, AnySite, Cursor, Id, Limit, Site, sites_from
 from evercrawl_api.run_models import RunUrl
 from evercrawl_core.contracts.outcomes import Outcome
@@ -55,7 +55,7 @@ def routes(gateway: Gateway) -> APIRouter:
             try:
                 entries = urls_of_run(store, run, wanted, place_in(cursor))
             except ValueError:
-                raise RefusedError(422, "cursor", "is not the `next` of an earlier answer") from None
+                raise bad_cursor() from None
             words = why_urls_are_missing(store, run, wanted)
             return page_of(entries, limit, **({"message": words} if words else {}))
 
