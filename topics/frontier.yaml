@@ -7,7 +7,7 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: site
-    evercrawl/schemas: SeedOrder, Report, Verdict, PageRole, SiteUpgrade
+    evercrawl/schemas: SeedOrder, Report, Verdict, PageRole, ReadAgain, SiteUpgrade
     evercrawl/producers: scheduler, url-filter, product-extractor, writer
     evercrawl/consumers: scheduler
 spec:

@@ -7,7 +7,7 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: site
-    evercrawl/schemas: PageOffers, Absence, RunUrls, RunStatus, Reextraction, Confirmation, RunDrop, Merge, Split, OwnShop, UndercutCheck, SiteUpgrade, Observation
+    evercrawl/schemas: PageOffers, SameOffers, Absence, RunUrls, RunStatus, Reextraction, Confirmation, RunDrop, Merge, Split, OwnShop, UndercutCheck, SiteUpgrade, Observation
     evercrawl/producers: product-extractor, scheduler, writer, api, users
     evercrawl/consumers: writer, monitor
 spec:

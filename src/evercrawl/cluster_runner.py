@@ -11,7 +11,6 @@ from evercrawl_core.runtime.health import Health, listen_on, serve_health
 from evercrawl_core.runtime.replica import Replica, run_replica
 from evercrawl_core.runtime.service import DeclaredOutbox, OwnLoopService, Resources, StageService
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_store.cassandra_bodies import CassandraBodies
 from evercrawl_store.store import Store
 
 GATHER_SECONDS = 0.2  # records that start together share their calls to Cassandra
@@ -36,8 +35,8 @@ async def _consume(service: StageService, replica: Replica) -> None:
 
             return cleanup.enter_context(closing(cassandra_store(replica.settings)))
 
-        outbox, bodies = DeclaredOutbox(service, replica.outbox), CassandraBodies(replica.settings)
-        resources = Resources(replica.settings, outbox, cleanup, open_store, bodies, replica.live_concurrency)
+        outbox = DeclaredOutbox(service, replica.outbox)
+        resources = Resources(replica.settings, outbox, cleanup, open_store, replica.live_concurrency)
         workers = replica.running(await service.start(resources))
         gathers = service.writes_the_store or service.is_off_the_ring
         await replica.consume(dict.fromkeys(service.reads, workers), GATHER_SECONDS if gathers else 0)

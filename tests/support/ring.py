@@ -129,7 +129,7 @@ class Ring:
         body = pack(reply.encode())
         response = Response(report, url, request.scope, now, "text/html", body, b"", request.hints, request.link_rules)
         report, canonical, html = read_with_html(response)
-        found, verdict = observe(page_in(response, canonical), html)
+        found, verdict = observe(page_in(response, report, canonical), html)
         self.writer.write(*[found] * bool(found.offers))
         for record in self.dice.sample([report, verdict], 2):
             self.partition.receive(record)

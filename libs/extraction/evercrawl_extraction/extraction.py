@@ -70,6 +70,7 @@ def _read(html: HtmlPage, url: str, hints: Hints, today: date | None, rankers: R
     if challenge := challenge_in(html):
         return Reading(no_offer_reason=f"it is a challenge page: {challenge!r}")
     sources, places = read_sources(document, reading.rejections), Places(document, PARSED.get())
+    reading.is_dated = html.mentions("validFrom") or html.mentions("validThrough")
     layout = Layout(document)
     box = BuyBox(layout, find_heading(layout, sources.names), sources.currency or hints.currency)
     own = own_products(sources.products, document, box.name, reading.rejections)
@@ -86,6 +87,7 @@ def _read(html: HtmlPage, url: str, hints: Hints, today: date | None, rankers: R
     if not _rule_finds_its_price(matches, box):
         reading.no_offer_reason = why_not_its_own(box, shown, price, declared, sources.types, rankers["kind"])
     if reading.no_offer_reason:
+        reading.lists_products = bool(box.cards or len(box.candidates) > 1)
         return replace(reading, browser_reason=browser_reason(box), interstitial=why_an_interstitial(box))
 
     describe(shown, variants, box, labelled)

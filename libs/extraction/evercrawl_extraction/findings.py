@@ -155,4 +155,6 @@ class Reading:
     interstitial: str | None = None  # why it seems to be sent in place of the real page
     rule_matches: list[str] = field(default_factory=list)
     rule_misses: list[str] = field(default_factory=list)
+    lists_products: bool = False  # it is no product's own page, and shows prices
+    is_dated: bool = False  # on another day, the same page may say something else
     cuts: list[Cut] = field(default_factory=list)

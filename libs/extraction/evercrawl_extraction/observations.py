@@ -1,9 +1,12 @@
 """A page's offers as a record, and the verdict on it. It runs in a parser's process."""
 
+from dataclasses import replace
+
 from evercrawl_core.contracts.packing import unpack
 from evercrawl_core.contracts.records.frontier import Verdict
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
+from evercrawl_core.feeds.agreement import shown_of
 from evercrawl_core.web.html_page import HtmlPage
 from evercrawl_core.web.page_addresses import address_of, page_key
 from evercrawl_core.web.product_names import likeness
@@ -22,6 +25,7 @@ def observe(page: Page, html: HtmlPage | None = None) -> Observed:
     html = html or HtmlPage(unpack(page.body), page.content_type)
     reading = read_page(html, page.url, page.hints, page.fetched_at.date())
     found, needs_browser = page_offers(page, html, reading), reading.browser_reason is not None
+    found = replace(found, reading=_reading_digest(found, reading))
     names_another = found.offers and page.canonical and page_key(page.canonical) != page_key(page.url)
     return found, Verdict(
         page.ticket,
@@ -33,6 +37,9 @@ def observe(page: Page, html: HtmlPage | None = None) -> Observed:
         canonical=page.canonical if names_another else None,
         interstitial=reading.interstitial,
         cuts=[cut.value for cut in reading.cuts],
+        shown=[shown_of(one) for one in found.offers],
+        reading=found.reading,
+        lists_products=reading.lists_products,
     )
 
 
@@ -60,6 +67,13 @@ def page_offers(page: Page, html: HtmlPage, reading: Reading) -> PageOffers:
         choices=list(form.choices),
         asks_for_text=bool(offers and html.tags["textarea"]) and not form.has_button,
     )
+
+
+def _reading_digest(found: PageOffers, reading: Reading) -> str:
+    """Empty where the scheduler must hear a verdict in each run, or the reading depends on the day."""
+    if reading.cuts or reading.rule_misses or reading.browser_reason or reading.interstitial or reading.is_dated:
+        return ""
+    return digest(repr((found.offers, found.canonical, found.language, found.translations, found.choices)))
 
 
 def _in_words(evidence: dict[str, Evidence]) -> str | None:

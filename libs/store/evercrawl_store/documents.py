@@ -46,6 +46,7 @@ def run_document(run: RunStatus) -> Document:
         "started_at": rfc3339(run.started_at),
         "ended_at": rfc3339(run.ended_at),
         "counts": run.counts,
+        "from_feed": run.from_feed,
         "dropped_links": run.dropped_links,
         "capped": run.capped,
         "rules": {

@@ -15,6 +15,7 @@ from evercrawl_store.notify_rules import NotifyRules
 from evercrawl_store.offers import Offers
 from evercrawl_store.pages import Pages
 from evercrawl_store.partition_index import PartitionIndex
+from evercrawl_store.readings import Readings
 from evercrawl_store.receipts import Receipts
 from evercrawl_store.run_urls import RunUrlRows
 from evercrawl_store.runs import Runs
@@ -36,6 +37,7 @@ class Store:
         self.offers = Offers(backend, partitions, self.journal, _seconds(settings.history_days or 0))
         self.clues = ClueIndex(backend, partitions)
         self.undecided = UndecidedPages(backend)
+        self.readings = Readings(backend)
         self.receipts = Receipts(backend)
         self.jobs = Jobs(backend)
         self.absences = Absences(backend)

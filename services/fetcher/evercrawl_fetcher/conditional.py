@@ -17,11 +17,11 @@ def conditions(stored: StoredCopy | None, url: str) -> dict[str, str]:
     return {name: value for name, value in headers.items() if value}
 
 
-def copy_of(url: str, answer: HttpResponse, content_type: str, packed: bytes) -> StoredCopy | None:
+def copy_of(url: str, answer: HttpResponse, content_type: str, packed: bytes) -> StoredCopy:
     etag, modified = (_validator(answer, name) for name in ("etag", "last-modified"))
     if modified and not _is_settled(modified):
         modified = None
-    return StoredCopy(url, etag, modified, content_type, body_digest(packed), time.time()) if etag or modified else None
+    return StoredCopy(url, etag, modified, content_type, body_digest(packed), time.time())
 
 
 def _validator(answer: HttpResponse, name: str) -> str | None:

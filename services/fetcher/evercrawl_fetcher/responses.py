@@ -48,7 +48,7 @@ async def response_to(request: Request, url: str, answer: HttpResponse, robots: 
     if is_unchanged and request.stored:
         stored, content_type = request.stored, request.stored.content_type
     elif failure := failure_of(answer.status, answer.headers.get("retry-after")):
-        if failure.outcome not in _MAY_CHALLENGE or request.kind == UrlKind.GUESSED_SITEMAP:
+        if failure.outcome not in _MAY_CHALLENGE or request.kind in (UrlKind.GUESSED_SITEMAP, UrlKind.FEED):
             raise failure
         report = Report(request.ticket, failure.outcome, failure.detail)
         return Response(report, url, request.scope, fetched_at, content_type, _error_page(answer))
@@ -82,11 +82,20 @@ async def response_to(request: Request, url: str, answer: HttpResponse, robots: 
         with_settings(request.hints, url, request.sections) if report.final_url and request.sections else request.hints,
         request.link_rules,
         request.kind,
+        request.stored.essence if request.stored and request.stored.url == url else "",
+        request.is_checked,
+        _feed_total(answer.headers) if request.kind == UrlKind.FEED else None,
     )
 
 
+def _feed_total(headers: httpx.Headers) -> int | None:
+    """WooCommerce states it as `1234`, and VTEX as `0-49/1234`."""
+    stated = headers.get("x-wp-total") or headers.get("resources", "").rpartition("/")[2]
+    return int(stated) if stated.isdecimal() and len(stated) < 10 else None
+
+
 def _limit(request: Request) -> int:
-    return MAX_BODY_BYTES if request.kind in (UrlKind.PAGE, UrlKind.SEED) else MAX_SITEMAP_BYTES
+    return MAX_BODY_BYTES if request.kind == UrlKind.PAGE else MAX_SITEMAP_BYTES  # a seed may be a feed
 
 
 def _is_never_html(headers: httpx.Headers) -> bool:

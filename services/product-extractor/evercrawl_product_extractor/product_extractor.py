@@ -24,6 +24,8 @@ class ProductExtractor:
         return Stage(self._handle, (Page,), concurrency=32, on_bad=self._on_bad)
 
     async def _handle(self, page: Page) -> None:
+        if not page.needs_reading:
+            return
         try:
             found, verdict = await self._observe(page)
         except TooLargeError as error:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import Report
@@ -17,27 +16,24 @@ from evercrawl_core.web.urls import host_of, origin_of
 from evercrawl_extraction.responses.reading import ended, page_in
 
 Read = Callable[[Response], Awaitable[tuple[Report, str | None]]]  # `read_response`, in a parser's process
-StoredBodies = Callable[[str], Awaitable[bytes | None]]  # by digest
 
 
 class RawExtractor:
-    def __init__(self, outbox: Outbox, read: Read, stored_bodies: StoredBodies) -> None:
+    def __init__(self, outbox: Outbox, read: Read) -> None:
         self._outbox = outbox
         self._read = read
-        self._stored_bodies = stored_bodies
 
     def stage(self) -> Stage:
         return Stage(self._handle, (Response,), concurrency=32, on_bad=self._on_bad)
 
     async def _handle(self, response: Response) -> None:
-        response = await self._with_its_body(response)
         report, canonical = response.report, None
-        if report.outcome == Outcome.FETCHED or response.body:
+        if not report.is_unchanged and (report.outcome == Outcome.FETCHED or response.body):
             try:
                 report, canonical = await self._read(response)
             except TooLargeError as error:
                 report = ended(response, Outcome.TOO_LARGE, str(error))
-        if report.outcome not in (Outcome.FETCHED, Outcome.SITEMAP):
+        if report.outcome not in (Outcome.FETCHED, Outcome.SITEMAP, Outcome.FEED):
             await self._outbox.send(Topic.LINKS, Discovery(report, "", []))
             return
         # A seed may have only just redirected to its host. A sitemap's host is not the shop's.
@@ -49,18 +45,9 @@ class RawExtractor:
                 Discovery(report, origin_of(response.url), scope, response.robots, rules, hints.ignore_params),
             )
         ]
-        if report.outcome == Outcome.FETCHED:
-            sent.append(self._outbox.send(Topic.PAGES, page_in(response, canonical)))
+        if report.outcome != Outcome.SITEMAP:
+            sent.append(self._outbox.send(Topic.PAGES, page_in(response, report, canonical)))
         await asyncio.gather(*sent)
-
-    async def _with_its_body(self, response: Response) -> Response:
-        """After a 304 the stored page goes the way of a fetched one. Without it, the page is requested whole."""
-        stored = response.report.stored
-        if not response.report.is_unchanged or stored is None:
-            return response
-        if (body := await self._stored_bodies(stored.digest)) is not None:
-            return replace(response, body=body)
-        return replace(response, report=Report(response.ticket, Outcome.NOT_NOW, "no stored copy", is_unchanged=True))
 
     async def _on_bad(self, ticket: Ticket, reason: str) -> None:
         await self._outbox.send(Topic.LINKS, Discovery(Report(ticket, Outcome.DEAD_LETTER, reason), "", []))

@@ -10,7 +10,7 @@ async def _start(resources: Resources[Any]) -> Stage:
     from evercrawl_extraction.responses.reading import read_response
     from evercrawl_raw_extractor.raw_extractor import RawExtractor
 
-    return RawExtractor(resources.outbox, await resources.parser(read_response), resources.stored_body).stage()
+    return RawExtractor(resources.outbox, await resources.parser(read_response)).stage()
 
 
 RAW_EXTRACTOR = StageService(

@@ -7,10 +7,11 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import unpack_links
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.corrections import SiteUpgrade
-from evercrawl_core.contracts.records.frontier import PageRole, Report, SeedOrder, Verdict
+from evercrawl_core.contracts.records.frontier import PageRole, ReadAgain, Report, SeedOrder, Verdict
 from evercrawl_core.contracts.records.status import RunStatus
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError
+from evercrawl_core.feeds.items import unpack_items
 from evercrawl_core.seeds.encryption import Keyring
 from evercrawl_core.seeds.sealing import as_listed
 from evercrawl_core.seeds.validation import InvalidSeedError, parse_entry
@@ -18,6 +19,9 @@ from evercrawl_core.web.urls import host_of, is_web_url
 from evercrawl_scheduler.discovery import page_roles
 from evercrawl_scheduler.discovery.product_pages import ProductPages
 from evercrawl_scheduler.discovery.traps import TrapDetector
+from evercrawl_scheduler.feeds.feed_check import NO_OFFERS, FeedCheck
+from evercrawl_scheduler.feeds.feed_reader import FeedReader
+from evercrawl_scheduler.feeds.publisher import FeedPublisher
 from evercrawl_scheduler.frontier import known_products
 from evercrawl_scheduler.frontier.admission import Admission
 from evercrawl_scheduler.frontier.budgets import deadline, is_paused
@@ -25,6 +29,7 @@ from evercrawl_scheduler.frontier.dispatcher import Dispatcher
 from evercrawl_scheduler.frontier.holds import hold_of, lasting_hold_of
 from evercrawl_scheduler.frontier.host_pace import HostPace
 from evercrawl_scheduler.frontier.requests import priority_of
+from evercrawl_scheduler.frontier.unchanged_pages import UnchangedPages
 from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
 from evercrawl_scheduler.runs import end as run_end
 from evercrawl_scheduler.runs.result import RunResult, result_of_run, result_so_far
@@ -32,16 +37,17 @@ from evercrawl_scheduler.runs.start import start_or_join
 from evercrawl_scheduler.runs.unfinished_urls import name_unfinished
 from evercrawl_scheduler.seeds.registry import SeedRegistry, due_since
 from evercrawl_scheduler.state.partition_state import PartitionState
-from evercrawl_scheduler.state.rows import HostRow, Priority, RunRow, ShapeRow, UrlRow, UrlState
+from evercrawl_scheduler.state.rows import FeedStage, HostRow, Priority, RunRow, ShapeRow, UrlRow, UrlState
 
-InboxRecord = SeedOrder | Report | Verdict | PageRole | SiteUpgrade
-INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict, PageRole, SiteUpgrade)
+InboxRecord = SeedOrder | Report | Verdict | PageRole | ReadAgain | SiteUpgrade
+INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict, PageRole, ReadAgain, SiteUpgrade)
 # Transactions stay small: each of these bounds one kind of work in one of them.
 MAX_CHANGES = 5000
 MAX_STARTS = 500
 CURSOR_ROWS = 1000
 STATUS_SECONDS = 2.0
 FORMAT_VERSION = 2
+UNCONFIRMED = "?"  # as a row's `prices`, which no feed then equals
 UPGRADE_SECONDS = 600  # the longest that a site's runs wait for the writer to name its products' pages
 MAX_SKEW_SECONDS = 120  # a smaller step back delays a tick, which is better than serving it twice
 
@@ -61,6 +67,10 @@ class Scheduler:
         self._product_pages = ProductPages(state)
         self._lifecycle = UrlLifecycle(state, self._traps, self._product_pages)
         self._admission = Admission(state, self._lifecycle, self._traps)
+        self._unchanged = UnchangedPages(state, self._lifecycle)
+        self._feed_reader = FeedReader(state, self._admission, self._lifecycle, self._traps)
+        self._feed_check = FeedCheck(state, self._lifecycle, self._traps)
+        self._publisher = FeedPublisher(state, self._lifecycle, self._feed_check)
         self._pace = HostPace(state)
         self._dispatcher = Dispatcher(state, self._lifecycle, self._pace, live_rate)
         self._unpublished = set(state.runs)
@@ -75,7 +85,7 @@ class Scheduler:
     @property
     def slack(self) -> float:
         """For how many seconds no host will run out of requests."""
-        is_recalling = any(run.recalls for run in self.state.runs.values())
+        is_recalling = any(run.recalls or self._publisher.held_shapes(run) for run in self.state.runs.values())
         return self._dispatcher.slack if self.state.runs and not is_recalling else 0.0
 
     def set_clock(self, wall: float, monotonic: float | None = None) -> None:
@@ -93,13 +103,14 @@ class Scheduler:
         elif isinstance(record, PageRole):
             _check_urls(record.url, record.repeats)
             self._apply_page_role(record)
+        elif isinstance(record, ReadAgain):
+            _check_urls(record.url)
+            self._read_again(record)
         elif isinstance(record, SiteUpgrade):
             self._upgrading.pop(record.site, None)
         elif (run := self.state.runs.get(record.ticket.run_id)) and (row := self._lifecycle.find(run, record.ticket)):
             if isinstance(record, Verdict):
-                _check_urls(record.canonical)
-                self._lifecycle.judge(run, row, record)
-                self._admission.take_canonical(run, row, record.canonical)
+                self._take_verdict(run, row, record)
             else:
                 self._take_report(run, row, record)
             self._revisit(run)
@@ -114,11 +125,14 @@ class Scheduler:
                 self.seeds.part_ways(run, self.state.clock.wall)
         self._start_due_seeds(now)
         self._move_cursors()
+        self._move_feeds()
         for run in self._runs():
+            if self._publisher.held_shapes(run):
+                continue  # publishing costs no request, so no budget stops it
             is_quiet = run.stop_by is not None or not run.total(UrlState.RELEASED, UrlState.UNJUDGED)
             parked = self._traps.parked(run) if is_quiet else []
             self._stop_if_spent(run, parked, now)
-            if run_end.is_over(run, parked, now, caught_up=caught_up) and self._has_reported_skipped(run):
+            if run_end.is_over(run, parked, now, caught_up=caught_up) and self._has_closed(run):
                 self._end(run)
         self._dispatcher.fill_windows(self._runs(), now)
         self._publish_progress(now)
@@ -151,10 +165,45 @@ class Scheduler:
         return now - since < UPGRADE_SECONDS
 
     def _take_report(self, run: RunRow, row: UrlRow, report: Report) -> None:
-        self._admission.take_findings(run, row, report, _checked_links(report))
+        if report.is_unchanged and report.outcome == Outcome.FETCHED:
+            report = self._unchanged.completed(run, row, report)
+        links, items = _checked_links(report), unpack_items(report.feed.items) if report.feed else []
+        _check_urls(*(item.url for item in items))
+        if not report.is_unchanged:
+            self._unchanged.check_report(run, row, report)
+        if row.priority == Priority.SEED and (report.outcome == Outcome.FETCHED or report.feed):
+            self._feed_reader.take_seed(run, row, report)
+        self._admission.take_findings(run, row, report, links)
+        if report.feed:
+            self._feed_reader.take_part(run, row, report, report.feed, items)
         is_first_attempt, now = row.attempts == 0, self.state.clock.now
-        if report.outcome != Outcome.MORE_LINKS and self._lifecycle.settle(run, row, report, now):
-            self._pace.learn(row.host, report, now, is_first_attempt=is_first_attempt)
+        if report.outcome == Outcome.MORE_LINKS or not self._lifecycle.settle(run, row, report, now):
+            return
+        self._pace.learn(row.host, report, now, is_first_attempt=is_first_attempt)
+        if report.is_unchanged and row.state == UrlState.UNJUDGED:
+            self._unchanged.repeat_the_verdict(run, row, report)
+        elif row.priority == Priority.FEED and row.state == UrlState.DONE and not report.feed:
+            self._feed_reader.take_failure(run, row, report)
+        elif row.feed_items and report.outcome in NO_OFFERS:
+            self._feed_check.compare(run, row, [])
+
+    def _take_verdict(self, run: RunRow, row: UrlRow, verdict: Verdict) -> None:
+        _check_urls(verdict.canonical)
+        if not row.verdict and row.state != UrlState.DONE:
+            self._unchanged.check_verdict(run, row, verdict)
+            self._feed_check.take_verdict(run, row, verdict)
+            self._lifecycle.judge(run, row, verdict)
+        self._admission.take_canonical(run, row, verdict.canonical)
+
+    def _read_again(self, wish: ReadAgain) -> None:
+        seed = self.seeds.find(wish.seed_id)
+        if seed is None or seed.site != wish.site or not (row := self.state.row_of(seed, wish.url)):
+            return
+        row.stored, row.prices = None, UNCONFIRMED
+        run = self.state.runs.get(row.run_id)
+        if run and run.run_id == wish.run_id and row.state == UrlState.DONE and run.stop_reason is None:
+            self._lifecycle.reopen(run, row)
+        self.state.save(row)
 
     def _revisit(self, run: RunRow) -> None:
         pages = self._product_pages
@@ -177,8 +226,14 @@ class Scheduler:
         if run and run.stop_reason is None and finder in run.seed_numbers and page_roles.is_wanted(row, seed.seed):
             self._admission.admit(run, row.url, Priority.KNOWN_PRODUCT, row.depth, finder=finder)
 
-    def _has_reported_skipped(self, run: RunRow) -> bool:
-        return run.stop_reason is None or run.cancelled or known_products.report_skipped(self.state, run, CURSOR_ROWS)
+    def _has_closed(self, run: RunRow) -> bool:
+        """Does what is left when a run has nothing more to request."""
+        if run.stop_reason is not None:
+            return run.cancelled or known_products.report_skipped(self.state, run, CURSOR_ROWS)
+        admitted, is_by_feed = run.admitted, run.feed and run.feed.stage == FeedStage.TRUSTED
+        if ("unchanged" in run.tallies or "barren" in run.dropped_links) and not is_by_feed:
+            self._admission.admit_unreached_listings(run)
+        return run.admitted == admitted
 
     def _runs(self) -> list[RunRow]:
         return [run for run in self.state.runs.values() if any(map(self.is_wanted, run.seed_ids))]
@@ -208,10 +263,21 @@ class Scheduler:
         for run in sorted((run for run in self._runs() if run.recalls), key=lambda run: run.admitted):
             while run.recalls and run.stop_reason is None and allowance > 0:
                 allowance -= known_products.recall(self.state, self._admission, run, allowance)
+        for run in self._runs():
+            if run.rereading_from is not None and allowance > 0:
+                allowance -= self._unchanged.read_again(run, allowance)
         allowance = CURSOR_ROWS
         for seed in [seed for seed in self.state.seeds.values() if seed.sweep_from is not None]:
             if allowance > 0:
                 allowance -= known_products.sweep(self.state, seed, allowance)
+
+    def _move_feeds(self) -> None:
+        allowance = CURSOR_ROWS
+        for run in sorted(self._runs(), key=lambda run: run.admitted):
+            if run.feed and run.stop_reason is None:
+                self._feed_check.advance(run, run.feed)
+            if run.feed and allowance > 0:
+                allowance -= self._publisher.publish(run, run.feed, allowance)
 
     def _stop_if_spent(self, run: RunRow, parked: list[ShapeRow], now: float) -> None:
         if run.stop_reason is None:
@@ -283,6 +349,7 @@ def _status(run: RunRow, result: RunResult, ended_at: float | None) -> RunStatus
         in_flight=run.total(UrlState.RELEASED, UrlState.UNJUDGED),
         version=run.version,
         advice=result.advice,
+        from_feed=run.feed.published if run.feed else 0,
     )
 
 
@@ -301,7 +368,9 @@ def _check_urls(*urls: str | None) -> None:
 
 def _checked_links(report: Report) -> list[str]:
     links = unpack_links(report.links)
-    _check_urls(*links, *report.sitemaps, report.final_url)
+    _check_urls(
+        *links, *report.sitemaps, report.final_url, report.feed_url, *(report.feed.next_urls if report.feed else ())
+    )
     if not 0 <= (report.retry_after or 0) < 10**6:
         raise BadRecordError("a report holds an impossible retry_after")
     return links

@@ -1,6 +1,7 @@
 """Passes each report on to the scheduler, with only the links that are worth its while."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Protocol
 
@@ -10,13 +11,14 @@ from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.links import Discovery
 from evercrawl_core.contracts.records.ticket import Ticket
 from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.feeds.items import FeedItem, pack_items, unpack_items
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.stage import Outbox, Stage
 from evercrawl_core.web.link_rules import reason_to_drop
-from evercrawl_core.web.urls import url_key
+from evercrawl_core.web.urls import host_of, site_of, url_key
 from evercrawl_url_filter.recent_links import RecentLinks
 
-PART = 2000
+PART, FEED_PART = 2000, 500
 
 
 class SharedMemory(Protocol):
@@ -39,7 +41,11 @@ class UrlFilter:
     async def _handle(self, discovery: Discovery) -> None:
         links = unpack_links(discovery.report.links)
         dropped: Counter[str] = Counter()
-        take = self._take_listed if discovery.report.outcome == Outcome.SITEMAP else self._take_linked
+        if discovery.report.outcome == Outcome.FEED:  # a feed may be served from another host of its site
+            hosts = {host_of(link) for link in links if site_of(link) == discovery.site}
+            discovery = replace(discovery, scope=[*discovery.scope, *hosts])
+        is_listing = discovery.report.outcome in (Outcome.SITEMAP, Outcome.FEED)
+        take = self._take_listed if is_listing else self._take_linked
         new = await take(discovery, links, dropped)
         for fate, count in {"new": new, "seen": len(links) - new - dropped.total(), **dropped}.items():
             metrics.LINKS.labels(fate).inc(count)
@@ -76,11 +82,21 @@ class UrlFilter:
     async def _pass_on(self, report: Report, links: list[str], dropped: Counter[str]) -> None:
         """In parts, to keep the scheduler's transactions small. The outcome goes last, so no run ends early."""
         report = replace(report, dropped_links=dict(dropped + Counter(report.dropped_links)))
-        *parts, last = [links[start : start + PART] for start in range(0, len(links), PART)] or [[]]
+        *parts, last = _parts_of(report, links)
         for part in parts:
-            ahead = replace(report, outcome=Outcome.MORE_LINKS, links=pack_links(part), sitemaps=[])
-            await self._outbox.send(Topic.FRONTIER, ahead)
-        await self._outbox.send(Topic.FRONTIER, replace(report, links=pack_links(last)))
+            await self._outbox.send(Topic.FRONTIER, replace(part, outcome=Outcome.MORE_LINKS, sitemaps=[]))
+        await self._outbox.send(Topic.FRONTIER, last)
 
     async def _on_bad(self, ticket: Ticket, reason: str) -> None:
         await self._outbox.send(Topic.FRONTIER, Report(ticket, Outcome.DEAD_LETTER, reason))
+
+
+def _parts_of(report: Report, links: list[str]) -> Iterator[Report]:
+    """A feed's items go with their links."""
+    items, size = defaultdict[str, list[FeedItem]](list), FEED_PART if report.feed else PART
+    for item in unpack_items(report.feed.items) if report.feed else ():
+        items[item.url].append(item)
+    for start in range(0, len(links) or 1, size):
+        part = links[start : start + size]
+        feed = report.feed and replace(report.feed, items=pack_items([one for link in part for one in items[link]]))
+        yield replace(report, links=pack_links(part), feed=feed)

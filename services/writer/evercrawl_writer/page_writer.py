@@ -7,7 +7,8 @@ from dataclasses import replace
 from evercrawl_core.contracts.cuts import may_lack_offers
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import PageRole
-from evercrawl_core.contracts.records.products import Absence, PageOffers
+from evercrawl_core.contracts.records.price_changes import ChangeKind
+from evercrawl_core.contracts.records.products import Absence, PageOffers, SameOffers
 from evercrawl_core.contracts.records.status import RunState
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.concurrency import KeyedLocks, for_each, together
@@ -17,6 +18,7 @@ from evercrawl_store.clue_keys import page_keys
 from evercrawl_writer.delisting import is_gone
 from evercrawl_writer.identity.decision import Decision, NeedsRelativesError
 from evercrawl_writer.identity.placement import decide
+from evercrawl_writer.kept_readings import ask_to_read_again
 from evercrawl_writer.offer_repository import OfferRepository
 from evercrawl_writer.offers.clues import any_market_key, clues_of, relatives_keys
 from evercrawl_writer.offers.comparison import may_get_its_own_price
@@ -29,7 +31,11 @@ KNOWN_PAGES, NEW_PAGES = 0, 1  # undecided ones are taken in this order
 def keys_of(page: PageOffers) -> set[str]:
     """Lock keys. Pages that share one are stored in the order in which they came."""
     related = (key for found in page.offers for key in relatives_keys(clues_of(found, page)))
-    return {*related, *(key for url in _urls_of(page) for key in page_keys(url, page.market, page.ignore_params))}
+    return {*related, *page_keys_of(page)}
+
+
+def page_keys_of(page: PageOffers | SameOffers) -> set[str]:
+    return {key for url in _urls_of(page) for key in page_keys(url, page.market, page.ignore_params)}
 
 
 class PageWriter:
@@ -85,6 +91,9 @@ class PageWriter:
             decide(decision)
             if not has_ended and (decision.is_undecided or decision.rests_on_other_pages) and await self._waits(page):
                 return None  # a replay, which must not be decided sooner than it was
+            if page.feed_url and _changes_a_price(decision):  # another seed saw the old one, or the product has moved
+                await ask_to_read_again(self._store, self._outbox, page)
+                return None
             sends = [self._outbox.send(Topic.FRONTIER, role) for role in _roles(decision)]
             await together([*sends, *map(self._store.absences.put, _absences(decision))])
             # What takes a page over is saved before what gives it up, so that a replay finds it somewhere.
@@ -115,13 +124,17 @@ class PageWriter:
             }
 
 
+def _changes_a_price(decision: Decision) -> bool:
+    return any(change.kind == ChangeKind.PRICE for offer in decision.edited.values() for change in offer.changes)
+
+
 def _sort_key(page: PageOffers) -> str:
     """Products' own pages come first."""
     clues = clues_of(page.offers[0], page)
     return " ".join([*(f"{part:04}" for part in clues.rank), clues.address.key, *map(str, order_of(page))])
 
 
-def _urls_of(page: PageOffers) -> set[str]:
+def _urls_of(page: PageOffers | SameOffers) -> set[str]:
     return {page.url, page.visit.url or page.url}
 
 

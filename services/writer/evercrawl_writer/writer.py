@@ -10,18 +10,19 @@ from evercrawl_core.contracts.records.catalog import CatalogEdit, ExchangeRates
 from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Reextraction, SiteUpgrade
 from evercrawl_core.contracts.records.matches import MatchReview, OfferMatch, OwnShop, SiteMatched, UndercutCheck
 from evercrawl_core.contracts.records.pages import Page
-from evercrawl_core.contracts.records.products import Absence, Observation, PageOffers, RunUrls
+from evercrawl_core.contracts.records.products import Absence, Observation, PageOffers, RunUrls, SameOffers
 from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedReceipt, SeedStatus, UrlOutcome
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.runtime.concurrency import KeyedLocks
+from evercrawl_core.runtime.concurrency import KeyedLocks, together
 from evercrawl_core.runtime.stage import Outbox, Stage, persevere
 from evercrawl_store.store import Store
 from evercrawl_writer.catalog.edits import CatalogWriter
 from evercrawl_writer.catalog.matches import MatchWriter
 from evercrawl_writer.corrections.corrector import Corrector
 from evercrawl_writer.delisting import Delisting
+from evercrawl_writer.kept_readings import filled_in, repeated
 from evercrawl_writer.offer_repository import OfferRepository
-from evercrawl_writer.page_writer import PageWriter, keys_of
+from evercrawl_writer.page_writer import PageWriter, keys_of, page_keys_of
 from evercrawl_writer.seed_listing import SeedListing
 from evercrawl_writer.upgrade import Upgrade
 
@@ -47,13 +48,24 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
     def even_if_late(write: Callable[[Any], Awaitable[None]]) -> Callable[[Any], Awaitable[None]]:
         """The archive may be done with the run of a replayed dead letter."""
 
-        async def write_and_reopen(page: Page | PageOffers) -> None:
+        async def write_and_reopen(page: Page | PageOffers | SameOffers) -> None:
             await write(page)
             if datetime.now(UTC) - page.fetched_at > LATE:
                 run_id = page.ticket.run_id if isinstance(page, Page) else page.run_id
                 await store.archive_marks.put(page.site, run_id, None)
 
         return write_and_reopen
+
+    async def take_read(page: PageOffers) -> None:
+        await together([store.readings.put(page), page_writer.take(page)])
+
+    async def take_unread(record: PageOffers | SameOffers) -> None:
+        """Its page's last reading may still be on its way to the store."""
+        complete = partial(repeated, store, outbox) if isinstance(record, SameOffers) else partial(filled_in, store)
+        async with locks.of((record.site, key) for key in page_keys_of(record)):
+            page = await persevere(Topic.PRODUCTS, partial(complete, record))
+        if page:
+            await of_offers(page_writer.take)(page)
 
     async def end_run(run: RunStatus) -> None:
         stored = await store.runs.fetch(run.site, run.run_id)
@@ -63,7 +75,8 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
         await store.runs.put(run)
 
     writes: dict[type, Callable[[Any], Awaitable[None]]] = {
-        PageOffers: even_if_late(of_offers(page_writer.take)),
+        PageOffers: even_if_late(lambda page: take_unread(page) if page.feed_url else of_offers(take_read)(page)),
+        SameOffers: even_if_late(take_unread),
         Observation: of_offers(upgrade.take_observation),
         SiteUpgrade: upgrade.answer,
         Absence: store.absences.put,

@@ -52,7 +52,7 @@ class Database:
     def resources(self, settings: Settings, outbox: Outbox, cleanup: AsyncExitStack) -> Resources[Store]:
         """One machine uses no servers, even in a shell that has a cluster's variables."""
         own = settings.model_copy(update=dict.fromkeys(("kafka", "cassandra", "redis", "config_redis")))
-        return Resources(own, outbox, cleanup, lambda: self.store, self._stored_body)
+        return Resources(own, outbox, cleanup, lambda: self.store)
 
     async def deliver(self, topic: Topic, record: Any) -> None:
         """To the scheduler, the writer and the backlog, by the topic. No commit takes half of what they do."""
@@ -108,9 +108,6 @@ class Database:
             resources = self.resources(self._settings, DeclaredOutbox(_WRITER, self), AsyncExitStack())
             self._writer = stage_for(await _WRITER.start(resources), Ownership(-math.inf))
         await self._writer.handle(record)
-
-    async def _stored_body(self, digest: str) -> bytes | None:
-        return self.store.pages.packed_body(digest)
 
     def _take_the_spooled(self) -> None:
         if self._spooled:

@@ -40,9 +40,7 @@ async def fetch_one(url: str, seed: Seed, settings: Settings) -> Response:
     request = Request(ticket, url, [host_of(url)], UrlKind.SEED, RATE, time.time() + WAIT_SECONDS)
     access = access_of(seed) if site_of(seed.url) == site_of(url) else Access()  # its secrets are for its own site
     async with AsyncExitStack() as cleanup:
-        stage = stage_for(
-            await fetcher.start(Resources(settings, outbox, cleanup, _no_store, _no_store)), Ownership(-math.inf)
-        )
+        stage = stage_for(await fetcher.start(Resources(settings, outbox, cleanup, _no_store)), Ownership(-math.inf))
         if stage.close:
             cleanup.push_async_callback(stage.close)
         await stage.handle(replace(request, access=access, render=matches(seed.render, url)))

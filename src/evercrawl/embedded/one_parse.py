@@ -36,4 +36,4 @@ class OneParse:
 
 def read_and_observe(response: Response) -> tuple[Report, str | None, Observed | None]:
     report, canonical, html = read_with_html(response)
-    return report, canonical, observe(page_in(response, canonical), html) if html else None
+    return report, canonical, observe(page_in(response, report, canonical), html) if html else None

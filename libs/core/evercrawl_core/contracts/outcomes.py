@@ -40,6 +40,7 @@ class Outcome(StrEnum):
     DEAD_LETTER = auto()
     UNJUDGED = auto()
     SKIPPED = auto()
+    FEED = auto()
 
 
 PAGES = frozenset({Outcome.PRODUCT, Outcome.NO_PRODUCT, Outcome.SAME_PRODUCT})
@@ -53,6 +54,7 @@ FREE = frozenset({Outcome.DUPLICATE, Outcome.ROBOTS_DENIED, Outcome.ADDRESS_REFU
 # Any other outcome may hide a product, and keeps its run from being complete.
 HARMLESS = PAGES | {
     Outcome.SITEMAP,
+    Outcome.FEED,
     Outcome.CAPPED,
     Outcome.EXCLUDED,
     Outcome.NOT_HTML,

@@ -30,7 +30,6 @@ class Resources(Generic[StoreT]):
     outbox: Outbox
     cleanup: AsyncExitStack  # runs once the service has stopped
     open_store: Callable[[], StoreT]
-    stored_body: Callable[[str], Awaitable[bytes | None]]  # by digest; None where it is gone or out of reach
     live_concurrency: Callable[[], float | None] = lambda: None
     shared_parsers: Mapping[Callable[[Any], Any], Callable[[Any], Awaitable[Any]]] = field(default_factory=dict)
 

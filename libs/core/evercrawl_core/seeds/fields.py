@@ -289,6 +289,7 @@ FIELDS: dict[str, Callable[[object], object]] = {
     "follow": _patterns,
     "ignore_params": lambda value: _items(value, _parameter, MAX_PATTERNS, rf"\s,;{WIDE_SEPARATORS}"),
     "sitemaps": _yes_or_no,
+    "feeds": _yes_or_no,
     "watch": lambda value: _items(_listed(value, split_urls), _watched_url, MAX_WATCHED),
     "render": _render,
     "headers": _headers,

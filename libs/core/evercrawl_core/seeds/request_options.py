@@ -30,6 +30,9 @@ def fingerprint_of(seed: Seed, sealed: SealedSecrets | None = None) -> str:
         return sealed.fingerprint
     fields = to_plain(seed) | {"id": None}
     del fields["name"], fields["tags"]
+    # Fingerprints are stored, and those of format 1 must still match.
     if seed.secret is None:
-        del fields["secret"]  # fingerprints are stored, and those of format 1 must still match
+        del fields["secret"]
+    if seed.feeds:
+        del fields["feeds"]
     return digest(repr(fields))[:8]

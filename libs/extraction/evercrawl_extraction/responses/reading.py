@@ -13,7 +13,9 @@ from evercrawl_core.web.action_urls import is_sign_in
 from evercrawl_core.web.bot_challenges import challenge_in
 from evercrawl_core.web.html_page import HtmlPage, TooDeepError
 from evercrawl_core.web.urls import authority_of, site_of
+from evercrawl_extraction.feeds.platforms import feed_of
 from evercrawl_extraction.responses.content_kind import is_html
+from evercrawl_extraction.responses.feed_report import feed_report
 from evercrawl_extraction.responses.links import (
     MAX_LISTED_BYTES,
     canonical_of,
@@ -25,8 +27,6 @@ from evercrawl_extraction.responses.links import (
 from evercrawl_extraction.responses.sign_in import is_sign_in_form
 from evercrawl_extraction.responses.sitemaps import HEAD, SitemapError, listed_urls, sitemap_text
 
-_PAGE_KINDS = (UrlKind.PAGE, UrlKind.SEED)
-
 
 def read_response(response: Response) -> tuple[Report, str | None]:
     """The report, and a page's canonical link."""
@@ -36,14 +36,18 @@ def read_response(response: Response) -> tuple[Report, str | None]:
 def read_with_html(response: Response) -> tuple[Report, str | None, HtmlPage | None]:
     """Also gives what it has parsed of a page that goes on to the extractors."""
     try:
-        body = unpack(response.body, MAX_BODY_BYTES if response.kind in _PAGE_KINDS else MAX_SITEMAP_BYTES)
+        body = unpack(response.body, MAX_BODY_BYTES if response.kind == UrlKind.PAGE else MAX_SITEMAP_BYTES)
     except GzipError as error:
         return Report(response.ticket, error.outcome, str(error)), None, None
     is_fetched = response.report.outcome == Outcome.FETCHED
+    if is_fetched and (feed := feed_report(response, body)):
+        return feed, None, None
     may_be_a_sitemap = is_fetched and response.kind != UrlKind.PAGE and b"<html" not in body[:HEAD].lower()
     try:
         if may_be_a_sitemap and (listing := _read_sitemap(response, body)):
             return listing, None, None
+        if len(body) > MAX_BODY_BYTES:
+            return ended(response, Outcome.TOO_LARGE, f"the body is over {MAX_BODY_BYTES // 2**20} MiB"), None, None
         html = HtmlPage(body, response.content_type)
         if ending := _why_no_page(response, html):
             return ending, None, None
@@ -52,6 +56,8 @@ def read_with_html(response: Response) -> tuple[Report, str | None, HtmlPage | N
     except TooDeepError as error:
         return ended(response, Outcome.TOO_LARGE, str(error)), None, None
     report = response.report
+    if response.kind == UrlKind.SEED:
+        report = replace(report, feed_url=feed_of(html, response.url))
     if response.link_rules.follows:
         links = find_links(html, response.url)
         fingerprint = fingerprint_of(links.urls, response.url)
@@ -66,7 +72,8 @@ def read_with_html(response: Response) -> tuple[Report, str | None, HtmlPage | N
     return report, canonical_of(html, response.url), html
 
 
-def page_in(response: Response, canonical: str | None) -> Page:
+def page_in(response: Response, report: Report, canonical: str | None) -> Page:
+    stored = report.stored
     return Page(
         response.ticket,
         response.url,
@@ -75,6 +82,9 @@ def page_in(response: Response, canonical: str | None) -> Page:
         response.body,
         response.hints,
         canonical,
+        needs_reading=report.outcome == Outcome.FETCHED and not report.is_unchanged,
+        digest=stored.digest if stored and response.report.is_unchanged else None,
+        has_validators=bool(stored and (stored.etag or stored.last_modified)),
     )
 
 

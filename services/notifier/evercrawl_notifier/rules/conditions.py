@@ -9,7 +9,7 @@ from evercrawl_core.contracts.records.price_changes import ChangeKind
 from evercrawl_core.notify.conditions import IN_STOCK, OUT_OF_STOCK, split_limit
 from evercrawl_store.documents import Document
 
-CORRECTIONS = frozenset({"reextracted", "run_dropped", "merged", "split", "rule_changed"})
+CORRECTIONS = frozenset({"reextracted", "run_dropped", "merged", "split", "rule_changed", "feed_corrected"})
 _SOLD_OUT = (Availability.OUT_OF_STOCK, Availability.DISCONTINUED)
 
 

@@ -11,7 +11,7 @@ MAX_MISSES = 5  # the writer needs two of them, and renews a page whose misses i
 FRESH_MISSES = 3  # for so many runs, a page that has lost its product counts towards `products_gone`
 # After these a URL is no longer a known product. After an error it stays one.
 _NO_PRODUCT_HERE = {Outcome.NO_PRODUCT, Outcome.NOT_FOUND, Outcome.NOT_HTML, Outcome.OFF_SITE, Outcome.EXCLUDED}
-_SITEMAPS = (Priority.SITEMAP, Priority.GUESSED_SITEMAP)
+_LISTS = (Priority.SITEMAP, Priority.GUESSED_SITEMAP, Priority.FEED)
 
 
 def needs_a_recheck(row: UrlRow) -> bool:
@@ -51,7 +51,7 @@ class ProductPages:
             row.is_product, row.misses = not is_an_alias and (row.is_product or outcome == Outcome.PRODUCT), 0
             return
         is_known = row.is_product or row.misses > 0
-        if is_known or (outcome == Outcome.NOT_FOUND and row.priority not in _SITEMAPS):
+        if is_known or (outcome == Outcome.NOT_FOUND and row.priority not in _LISTS):
             if outcome == Outcome.NOT_FOUND and not self._state.options_of(run).watch:
                 self.note_destination(run, row, None)
             for url in filter(None, (row.url, row.final_url)):

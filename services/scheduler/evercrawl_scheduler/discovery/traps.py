@@ -7,6 +7,7 @@ parked until one comes, and its URLs count as `capped` if the run ends first.
 
 import math
 
+from evercrawl_scheduler.discovery.barren_pages import note_lead
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, ShapeRow, UrlRow, shape_id
 
@@ -78,8 +79,8 @@ class TrapDetector:
             name = "/**?*" if "?" in name else "/**"
         return shapes.setdefault(shape_id(host, kind, name), ShapeRow(run.run_id, host, kind, name))
 
-    def given(self, run: RunRow, host: str, priority: Priority) -> ShapeRow:
-        return self.shape(run, host, ShapeKind.GIVEN, str(priority.value))
+    def given(self, run: RunRow, host: str, priority: Priority, group: str = "") -> ShapeRow:
+        return self.shape(run, host, ShapeKind.GIVEN, f"{priority.value}{group}")
 
     def parked(self, run: RunRow) -> list[ShapeRow]:
         return [shape for shape in self._state.shapes[run.run_id].values() if shape.queued and is_parked(shape)]
@@ -111,6 +112,7 @@ class TrapDetector:
         """Marks a page, and the pages that led to it, as having yield."""
         while row and row.run_id == run.run_id and not row.has_yield:
             row.has_yield = True
+            note_lead(self._state, run, row)
             self._state.save(row)
             if (shape := self._state.shapes[run.run_id].get(row.shape)) and shape.spent:
                 shape.spent = 0

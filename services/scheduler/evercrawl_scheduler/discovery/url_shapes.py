@@ -76,6 +76,12 @@ def has_grown(link: ParsedUrl, page_parts: Counter[str]) -> bool:
     return parts.keys() == page_parts.keys() and parts > page_parts
 
 
+def pattern_of(url: str) -> str:
+    """Unlike a shape's name, it does not depend on the page that links the URL."""
+    link = ParsedUrl.of(url, ())
+    return "?".join([_path_pattern(link), *sorted(set(map(_named, link.parameters)))[:MAX_NAMES]])
+
+
 def top_folder_of(name: str) -> str:
     return "/".join([*name.partition("?")[0].split("/")[:2], "**"])
 

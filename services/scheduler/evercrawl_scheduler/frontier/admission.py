@@ -10,7 +10,9 @@ from evercrawl_core.seeds.request_options import link_rules_of
 from evercrawl_core.web.action_urls import is_action
 from evercrawl_core.web.patterns import why_excluded
 from evercrawl_core.web.urls import host_of, origin_of
-from evercrawl_scheduler.discovery.page_roles import is_skipped
+from evercrawl_scheduler.discovery.barren_pages import is_left_out
+from evercrawl_scheduler.discovery.kept_pages import COPY_SECONDS, carry_over
+from evercrawl_scheduler.discovery.page_roles import is_skipped, is_wanted
 from evercrawl_scheduler.discovery.shared_products import finder_of
 from evercrawl_scheduler.discovery.traps import TrapDetector, is_promising
 from evercrawl_scheduler.discovery.url_shapes import PAGE_NUMBER, ParsedUrl, has_grown, shape_of, top_folder_of
@@ -84,13 +86,27 @@ class Admission:
             if not self._skips(run, old):
                 self.admit(run, url, Priority.LISTED, row.depth + 1, finder=row.finder)
 
+    def admit_unreached_listings(self, run: RunRow) -> None:
+        """An unchanged page repeats only the links that it brought first. Another page may have lost one since."""
+        tables, seed = self._state.tables, self._state.options_of(run)
+        for old in tables.listings_outside(run.seed_numbers[0], run.run_id, self._state.clock.now - COPY_SECONDS):
+            is_respelt = bool(old.base) and tables.with_base(run.run_id, old.base) is not None
+            if old.finder in (None, *run.seed_numbers) and is_wanted(old, seed) and not is_respelt:
+                row = self._new_row(
+                    run, old.url, ParsedUrl.of(old.url, seed.ignore_params), old, Priority.LINK, old.depth, old.finder
+                )
+                row.linked_at, row.distance, row.fingerprint = old.linked_at, old.distance, old.fingerprint
+                self._lifecycle.enqueue(run, row, self._traps.given(run, row.host, Priority.LINK))
+
     def _take_listed(self, run: RunRow, urls: list[str], finder: int | None) -> None:
         longest = self._longest_queue(run)
         for url in urls:
             shape = self._traps.given(run, host_of(url), Priority.LISTED)
             if shape.queued >= longest:
                 self._leave_out(shape)
-            elif not self._skips(run, self._state.row_of(self._state.first_seed(run), url)):
+                continue
+            old = self._state.row_of(self._state.first_seed(run), url)
+            if not self._skips(run, old) and not self._is_barren(run, old):
                 self.admit(run, url, Priority.LISTED, depth=1, finder=finder)
 
     def _longest_queue(self, run: RunRow) -> float:
@@ -111,6 +127,14 @@ class Admission:
         detail = f"it only repeats {own.url}, and was not requested"
         self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, old.url, Outcome.DUPLICATE, detail))
         return own
+
+    def _is_barren(self, run: RunRow, old: UrlRow | None) -> bool:
+        if not old or old.run_id == run.run_id or not is_left_out(self._state, run, old):
+            return False
+        add_counts(run.dropped_links, {"barren": 1})
+        detail = "it has never led to a product, and was not requested in this run"
+        self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, old.url, Outcome.SKIPPED, detail))
+        return True
 
     def _take_sitemaps(self, run: RunRow, row: UrlRow, report: Report) -> None:
         is_seed_page = row.priority == Priority.SEED and report.outcome == Outcome.FETCHED
@@ -140,6 +164,8 @@ class Admission:
                 continue
             if repeated := self._skips(run, old):
                 promises |= repeated.run_id == run.run_id and self._claim_as_parent(run, row, repeated)
+                continue
+            if self._is_barren(run, old):
                 continue
             lookalike = self._state.tables.with_base(run.run_id, base) if (base := parsed.base) else None
             promises |= lookalike is not None and self._claim_as_parent(run, row, lookalike)
@@ -228,8 +254,9 @@ class Admission:
         if finder is not None:
             row.finder = finder_of(run, old, finder)
         if old:
-            row.stored, row.final_url, row.misses, row.reading = old.stored, old.final_url, old.misses, old.reading
+            carry_over(old, row)
             add_counts(run.tallies, {"recalled": 1} if old.is_product else {})
+        row.linked_at = self._state.clock.now
         row.depth = depth if self._state.options_of(run).max_depth is not None else 0
         return row
 

@@ -14,6 +14,7 @@ def page_budget(seeds: list[SeedRow]) -> float:
 
 def pages_left(run: RunRow, seeds: list[SeedRow]) -> float:
     finished = sum(count for outcome, count in run.counts.items() if outcome not in FREE)
+    finished -= run.feed.published if run.feed else 0
     return page_budget(seeds) - finished - run.total(UrlState.RETRYING, UrlState.RELEASED, UrlState.UNJUDGED)
 
 

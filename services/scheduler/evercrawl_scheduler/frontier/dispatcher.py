@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from evercrawl_core.contracts.records.requests import Withdrawal
 from evercrawl_core.contracts.topics import Topic
+from evercrawl_scheduler.discovery.kept_pages import basis_of
 from evercrawl_scheduler.frontier.budgets import deadline, is_paused, pages_left
 from evercrawl_scheduler.frontier.host_pace import HostPace
 from evercrawl_scheduler.frontier.leases import FETCHABLE_SHARE, lease_seconds
@@ -92,6 +93,8 @@ class Dispatcher:
         return rows
 
     def _release(self, topic: Topic, run: RunRow, row: UrlRow, rate: float, lease: float, now: float) -> None:
+        if row.basis != (basis := basis_of(self._state, run, row.url)):
+            row.basis, row.stored, row.kept_reading = basis, None, ""
         ticket = self._lifecycle.release(run, row, now + lease)
         drop_after = min(now + lease * FETCHABLE_SHARE, deadline(run, self._state.seeds_of(run)))
         by_its_clock = self._state.clock.to_wall(drop_after) + self._pace.fetchers_lead(row.host)

@@ -3,10 +3,10 @@
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.status import SeedState
 from evercrawl_core.web.urls import host_of
+from evercrawl_scheduler.discovery.kept_pages import COPY_SECONDS, fresh_copy
 from evercrawl_scheduler.discovery.page_roles import is_due_for_a_recheck, is_skipped, is_wanted
 from evercrawl_scheduler.discovery.product_pages import needs_a_recheck, report_absence
 from evercrawl_scheduler.frontier.admission import Admission
-from evercrawl_scheduler.frontier.requests import has_fresh_copy
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, SeedRow, UrlRow, UrlState
 
@@ -78,7 +78,8 @@ def _is_a_repeat_in(state: PartitionState, run: RunRow, row: UrlRow) -> bool:
 def _is_of_use(state: PartitionState, seed: SeedRow, row: UrlRow) -> bool:
     if row.finder is not None and row.finder not in state.seeds:
         return False
-    if is_skipped(row):
+    if is_skipped(row) or (row.is_barren and not row.is_by_page):
         return not is_due_for_a_recheck(row, seed, state.clock.now)
     awaits_its_role = row.verdict == Outcome.SAME_PRODUCT and row.run_id == seed.last_run_id
-    return _is_known(row) or awaits_its_role or has_fresh_copy(row, state.clock.wall)
+    was_named_lately = (row.is_listing or row.is_by_page) and state.clock.now - row.linked_at < COPY_SECONDS
+    return _is_known(row) or awaits_its_role or was_named_lately or fresh_copy(row, state.clock.wall) is not None

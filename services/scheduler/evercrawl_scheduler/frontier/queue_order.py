@@ -3,15 +3,18 @@
 import math
 
 from evercrawl_scheduler.discovery.budget_priority import rooms_by_priority
+from evercrawl_scheduler.discovery.fed_products import open_shapes, sitemaps_left
 from evercrawl_scheduler.discovery.traps import is_likely_trap, room_of
 from evercrawl_scheduler.frontier.budgets import affordable_pages
 from evercrawl_scheduler.state.partition_state import PartitionState
-from evercrawl_scheduler.state.rows import RunRow, ShapeKind, ShapeRow, UrlRow
+from evercrawl_scheduler.state.rows import FeedRun, FeedStage, RunRow, ShapeKind, ShapeRow, UrlRow
 
 
 def next_urls(state: PartitionState, run: RunRow, host: str, count: int) -> list[UrlRow]:
     of_the_host = [shape for shape in state.shapes[run.run_id].values() if shape.host == host]
     shapes = [shape for shape in of_the_host if shape.queued and room_of(shape)]
+    if run.feed and run.feed.stage != FeedStage.REFUSED:
+        return _next_beside_the_feed(state, run, run.feed, shapes, count)
     level = _level(state, run, shapes) if state.options_of(run).max_depth is not None else 0
     rooms = {shape.id: room_of(shape) for shape in shapes}
     if (budget := affordable_pages(state.seeds_of(run))) < math.inf:
@@ -32,6 +35,15 @@ def next_urls(state: PartitionState, run: RunRow, host: str, count: int) -> list
             share = min(-(-(count - len(rows)) // (len(taking) - position)), rooms[shape.id])
             rows += [row for row in state.tables.queued(run.run_id, shape.id, share) if row.depth <= level]
     return rows
+
+
+def _next_beside_the_feed(
+    state: PartitionState, run: RunRow, feed: FeedRun, shapes: list[ShapeRow], count: int
+) -> list[UrlRow]:
+    rows: list[UrlRow] = []
+    for shape in open_shapes(run, feed, shapes):
+        rows += state.tables.queued(run.run_id, shape.id, count - len(rows))
+    return rows[: sitemaps_left(run, feed)] if feed.stage == FeedStage.LISTING else rows
 
 
 def _level(state: PartitionState, run: RunRow, shapes: list[ShapeRow]) -> int:

@@ -1,23 +1,27 @@
 """What a request carries from its seed."""
 
+from dataclasses import replace
+
 from evercrawl_core.contracts.records.requests import Hints, Request, StoredCopy, UrlKind, Visit
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.ticket import Ticket
 from evercrawl_core.seeds.request_options import access_of, link_rules_of
 from evercrawl_core.seeds.sections import with_settings
 from evercrawl_core.web.patterns import matches
-from evercrawl_core.web.urls import host_of
+from evercrawl_core.web.urls import digest, host_of
+from evercrawl_scheduler.discovery.fed_products import KNOWN_SHAPES, held_product
+from evercrawl_scheduler.discovery.kept_pages import fresh_copy
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, UrlRow, shape_id
 
 WATCH_PRIORITY = 1000
-# A shop that answers 304 wrongly can hide a new price for no longer than this.
-STORED_COPY_SECONDS = 7 * 86400
-MAX_LOST_COPIES = 20  # then the store is taken to be down, and a 304 would only cost a second request
+CHECKED_SHARE = 32  # one page in so many is read even if its essence is the same
+FIRST_CHECKED = 2  # and so are a run's first products, or a small shop would seldom have any
 _KINDS = {
     Priority.SEED: UrlKind.SEED,
     Priority.SITEMAP: UrlKind.SITEMAP,
     Priority.GUESSED_SITEMAP: UrlKind.GUESSED_SITEMAP,
+    Priority.FEED: UrlKind.FEED,
 }
 
 
@@ -29,9 +33,7 @@ def request_for(
     state: PartitionState, ticket: Ticket, run: RunRow, row: UrlRow, rate: float, drop_after: float
 ) -> Request:
     first = state.first_seed(run)
-    seed, market = first.seed, first.market
-    sections = state.sites.sections(run.site, market).around(row.url)
-    hints = Hints(market=market, ignore_params=seed.ignore_params, visit=_visit(state, run, row))
+    seed = first.seed
     kind = _KINDS.get(Priority(row.priority), UrlKind.PAGE)
     is_page = kind in (UrlKind.PAGE, UrlKind.SEED)
     render = is_page and matches(seed.render, row.url)
@@ -42,14 +44,23 @@ def request_for(
         kind=kind,
         rate=rate,
         drop_after=drop_after,
-        hints=with_settings(hints, row.url, sections) if sections else hints,
+        hints=hints_for(state, run, row, row.url),
         access=access_of(seed, first.sealed),
         link_rules=link_rules_of(seed, follows=not is_page or follows(row, seed)),
         priority=priority_of(seed),
         render=render,
-        stored=None if render else _usable_copy(run, row, state.clock.wall),
-        sections=sections,
+        stored=None if render else _usable_copy(state, run, row),
+        sections=state.sites.sections(run.site, first.market).around(row.url),
+        is_checked=_is_checked(run, row),
     )
+
+
+def hints_for(state: PartitionState, run: RunRow, row: UrlRow, url: str) -> Hints:
+    """`url` is the row's, or where that redirects to."""
+    first = state.first_seed(run)
+    hints = Hints(market=first.market, ignore_params=first.seed.ignore_params, visit=_visit(state, run, row))
+    sections = state.sites.sections(run.site, first.market).around(row.url)
+    return with_settings(hints, url, sections) if sections else hints
 
 
 def _visit(state: PartitionState, run: RunRow, row: UrlRow) -> Visit:
@@ -63,6 +74,7 @@ def _visit(state: PartitionState, run: RunRow, row: UrlRow) -> Visit:
         former_host=own_host if own_host != host_of(start_url) else None,
         is_early=_awaits_known_products(state, run),
         was_product=row.is_product and first.runs > 1,
+        feed_is_unchanged=bool(run.feed and (product := held_product(run.feed, row)) and product.is_as_in(row)),
     )
 
 
@@ -71,7 +83,7 @@ def _awaits_known_products(state: PartitionState, run: RunRow) -> bool:
     if run.recalls or "rerouted" in run.tallies:
         return True
     shapes = state.shapes[run.run_id]
-    known = (shapes.get(shape_id(host, ShapeKind.GIVEN, str(Priority.KNOWN_PRODUCT.value))) for host in run.lanes)
+    known = (shapes.get(shape_id(host, ShapeKind.GIVEN, name)) for host in run.lanes for name in KNOWN_SHAPES)
     return "recalled" in run.tallies and any(one and one.queued + one.released + one.unjudged for one in known)
 
 
@@ -81,9 +93,12 @@ def follows(row: UrlRow, seed: Seed) -> bool:
     return not seed.follow or row.priority == Priority.SEED or matches(seed.follow, row.url)
 
 
-def has_fresh_copy(row: UrlRow, now: float) -> bool:
-    return row.stored is not None and abs(now - row.stored.fetched_at) < STORED_COPY_SECONDS
+def _usable_copy(state: PartitionState, run: RunRow, row: UrlRow) -> StoredCopy | None:
+    """A page that is compared with the feed must be read."""
+    copy, seed = None if row.feed_items else fresh_copy(row, state.clock.wall), state.first_seed(run)
+    return replace(copy, essence="") if copy and seed.runs < seed.reads_all_until_run else copy
 
 
-def _usable_copy(run: RunRow, row: UrlRow, now: float) -> StoredCopy | None:
-    return row.stored if has_fresh_copy(row, now) and run.tallies.get("lost_copies", 0) < MAX_LOST_COPIES else None
+def _is_checked(run: RunRow, row: UrlRow) -> bool:
+    is_among_the_first = row.is_product and row.position <= 1 + FIRST_CHECKED
+    return is_among_the_first or int(digest(run.run_id, row.url_key), 16) % CHECKED_SHARE == 0

@@ -8,6 +8,8 @@ from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime import metrics
 from evercrawl_core.web.action_urls import is_account_page
 from evercrawl_core.web.urls import host_of, url_key
+from evercrawl_scheduler.discovery import barren_pages
+from evercrawl_scheduler.discovery.kept_pages import is_half_read
 from evercrawl_scheduler.discovery.product_pages import ProductPages, had_a_product_lately
 from evercrawl_scheduler.discovery.shared_products import copy_to_other_seeds
 from evercrawl_scheduler.discovery.traps import TrapDetector
@@ -20,6 +22,7 @@ _FEWER_RETRIES = {Outcome.TOO_SLOW: 1}  # each attempt holds a connection for lo
 # Any other answer from /sitemap.xml means that there is none, which is not reported.
 _SITEMAP_EXISTS = {Outcome.SITEMAP, Outcome.BAD_SITEMAP, Outcome.TOO_LARGE, Outcome.DEAD_LETTER, *RETRIED}
 SEED_EXAMPLE = "seed"
+FROM_THE_FEED = "from the shop's feed"
 LAST_FAILURE = "last_failure"  # among the examples: the outcome, a space, and the rest
 _HAS_ITS_PRODUCT = (Outcome.PRODUCT, Outcome.SAME_PRODUCT, Outcome.DUPLICATE)
 _OPEN = (UrlState.QUEUED, UrlState.RETRYING, UrlState.RELEASED)
@@ -49,8 +52,21 @@ class UrlLifecycle:
 
     def take_back(self, run: RunRow, row: UrlRow) -> None:
         """The URL keeps its place, and this counts as no attempt."""
-        row.due_at = 0.0
+        row.due_at, row.stored = 0.0, None if is_half_read(row) else row.stored
         self._move(run, row, UrlState.RETRYING if row.attempts else UrlState.QUEUED)
+
+    def reopen(self, run: RunRow, row: UrlRow) -> None:
+        """Queues a URL that is done, to be read in full. Its first outcome stays the one that is counted."""
+        row.stored, row.verdict, row.product, row.is_repeated, row.attempts = None, None, "", False, 0
+        self.enqueue(run, row, self._traps.given(run, row.host, Priority.KNOWN_PRODUCT))
+
+    def take_from_feed(self, run: RunRow, row: UrlRow) -> None:
+        row.verdict, row.product = Outcome.PRODUCT, row.url_key
+        self._finish(run, row, Outcome.PRODUCT, FROM_THE_FEED)
+
+    def discard(self, run: RunRow, row: UrlRow) -> None:
+        """For a queued URL that the run has no use for. It gets no outcome."""
+        self._move(run, row, UrlState.DONE)
 
     def settle(self, run: RunRow, row: UrlRow, report: Report, now: float) -> bool:
         """False where the report changes nothing: the URL has its outcome, or was released again since."""
@@ -60,9 +76,7 @@ class UrlLifecycle:
             if row.state != UrlState.RELEASED or row.release != report.ticket.release:
                 return False
             if outcome == Outcome.NOT_NOW:
-                if report.is_unchanged:
-                    row.stored = None
-                    add_counts(run.tallies, {"lost_copies": 1})
+                row.stored = None if report.is_unchanged else row.stored
                 self.take_back(run, row)
                 return True
             if row.attempts < _FEWER_RETRIES.get(outcome, len(RETRY_DELAYS)):
@@ -80,6 +94,8 @@ class UrlLifecycle:
         add_counts(run.tallies, {"unchanged": 1} if report.is_unchanged else {})
         self._traps.note_answer(run, row)
         row.stored, row.fetched_at = report.stored, report.fetched_at
+        row.links = report.links if report.fingerprint else b""
+        row.links_fingerprint, row.next_page = report.fingerprint, report.next_page
         if row.priority == Priority.SEED:
             self._note_the_start(run, row, report)
         if outcome == Outcome.FETCHED:
@@ -102,6 +118,7 @@ class UrlLifecycle:
         failure = verdict.failure
         if verdict.cuts and not verdict.offers and (row.is_product or row.misses):
             failure = failure or "its product may be in the part that was not read"
+        row.kept_reading = "" if failure else verdict.reading
         if failure:
             row.verdict = Outcome.TOO_LARGE if verdict.cuts else Outcome.DEAD_LETTER
             run.examples.setdefault(row.verdict.value, _example(row, failure))
@@ -111,6 +128,7 @@ class UrlLifecycle:
         else:
             row.verdict = Outcome.PRODUCT if verdict.offers else Outcome.NO_PRODUCT
             self._product_pages.note_offers(row, verdict.product)
+            barren_pages.note_list(self._state, run, row, lists_products=verdict.lists_products)
             _note_cuts(run, row, verdict.cuts)
             if verdict.product and self._state.tables.has_product(run.run_id, verdict.product):
                 row.verdict = Outcome.SAME_PRODUCT
@@ -156,9 +174,11 @@ class UrlLifecycle:
     def _finish(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
         if outcome in PAGES:
             self._traps.note_verdict(run, row, is_repeat=outcome == Outcome.SAME_PRODUCT)
-        if row.priority != Priority.GUESSED_SITEMAP or outcome in _SITEMAP_EXISTS:
+        if not row.is_counted and _is_worth_counting(row, outcome):
+            row.is_counted = True
             self._record_outcome(run, row, outcome, detail)
         self._product_pages.note_outcome(run, row, outcome)
+        barren_pages.note_outcome(self._state, run, row, outcome)
         self._move(run, row, UrlState.DONE)
         if len(run.seed_numbers) > 1:
             copy_to_other_seeds(self._state, run, row)
@@ -169,7 +189,7 @@ class UrlLifecycle:
         add_counts(run.counts, {outcome.value: 1})
         if outcome not in PAGES:
             self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, row.url, outcome, detail))
-        if row.priority == Priority.SEED and outcome not in (*PAGES, Outcome.SITEMAP):
+        if row.priority == Priority.SEED and outcome not in (*PAGES, Outcome.SITEMAP, Outcome.FEED):
             run.examples.setdefault(SEED_EXAMPLE, _example(row, f"{outcome}: {detail}" if detail else outcome))
             add_counts(run.tallies, {f"seed_{outcome}": 1})
         elif row.is_product and outcome not in _HAS_ITS_PRODUCT:
@@ -196,6 +216,13 @@ class UrlLifecycle:
             shape = self._state.shapes[run.run_id][row.shape]
             setattr(shape, row.state, getattr(shape, row.state) + change)
             self._state.save(shape)
+
+
+def _is_worth_counting(row: UrlRow, outcome: Outcome) -> bool:
+    """A feed that fails hides no product, since the run then reads pages."""
+    if row.priority == Priority.FEED:
+        return outcome == Outcome.FEED
+    return row.priority != Priority.GUESSED_SITEMAP or outcome in _SITEMAP_EXISTS
 
 
 def _note_cuts(run: RunRow, row: UrlRow, cuts: list[str]) -> None:

@@ -33,7 +33,9 @@ def spent_budget(run: RunRow, seeds: list[SeedRow], parked: list[ShapeRow], now:
 def is_over(run: RunRow, parked: list[ShapeRow], now: float, *, caught_up: bool) -> bool:
     """Parked shapes do not keep it open: with nothing in flight, no product can come that would resume them."""
     if run.stop_by is None:
-        return not run.recalls and not run.total(*_IN_FLIGHT) and not _waiting(run, parked)
+        return (
+            not run.recalls and run.rereading_from is None and not run.total(*_IN_FLIGHT) and not _waiting(run, parked)
+        )
     return not run.total(*_IN_FLIGHT) or (caught_up and now >= run.stop_by)
 
 

@@ -8,9 +8,10 @@ from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.status import SeedState
 from evercrawl_core.seeds.request_options import access_of, without_labels
 from evercrawl_core.web.urls import digest, host_of
+from evercrawl_scheduler.feeds.feed_reader import expected_feed
 from evercrawl_scheduler.frontier.admission import Admission
 from evercrawl_scheduler.state.partition_state import PartitionState
-from evercrawl_scheduler.state.rows import Priority, Recall, RunRow, SeedRow
+from evercrawl_scheduler.state.rows import FeedStage, Priority, Recall, RunRow, SeedRow
 
 
 def start_or_join(
@@ -20,6 +21,7 @@ def start_or_join(
     run = next((run for run in peers if _may_join(state, run, row)), None)
     if run is None:
         run = RunRow(_run_id(row, tick), row.site, row.seed.url, [], [], state.clock.wall, now, [host_of(row.seed.url)])
+        run.feed = expected_feed(row)
         state.runs[run.run_id] = run
         peers.append(run)
     run.seed_numbers.append(row.seed_number)
@@ -41,6 +43,8 @@ def _run_id(row: SeedRow, tick: float) -> str:
 
 
 def _may_join(state: PartitionState, run: RunRow, row: SeedRow) -> bool:
+    if run.feed and run.feed.stage not in (FeedStage.READING, FeedStage.REFUSED):
+        return False  # it follows no more links
     first = state.first_seed(run)
     return run.stop_reason is None and first.state == SeedState.ACTIVE and _options(first) == _options(row)
 

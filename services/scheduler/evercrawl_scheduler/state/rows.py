@@ -29,6 +29,7 @@ class Priority(IntEnum):
     SITEMAP = 3
     GUESSED_SITEMAP = 4
     LINK = 5
+    FEED = 6
 
 
 class ShapeKind(StrEnum):
@@ -60,6 +61,10 @@ class SeedRow:
     sealed: SealedSecrets | None = None
     started_at: float | None = None
     hold: str | None = None
+    feed_url: str | None = None
+    feed_currency: str | None = None
+    reads_all_until_run: int = 0
+    leading_patterns: list[str] = field(default_factory=list)
 
     @property
     def market(self) -> str | None:
@@ -93,6 +98,35 @@ class Recall:
     after: str = ""
 
 
+class FeedStage(StrEnum):
+    READING = auto()
+    LISTING = auto()  # a few sitemaps, which show what the feed lacks
+    CHECKING = auto()
+    TRUSTED = auto()
+    REFUSED = auto()
+
+
+@dataclass(slots=True)
+class FeedRun:
+    """How far a run is with its shop's catalogue feed."""
+
+    url: str
+    stage: FeedStage = FeedStage.READING
+    products: int = 0
+    patterns: list[str] = field(default_factory=list)
+    candidates: dict[str, list[str]] = field(default_factory=dict)
+    probes: list[str] = field(default_factory=list)
+    lacks_many: bool = False
+    reads_strays: bool = False
+    unknown_reads: int = 0
+    sampled: int = 0
+    agreed: int = 0
+    currency: str | None = None
+    currency_symbol: str | None = None
+    published: int = 0
+    fault: str | None = None
+
+
 @dataclass(slots=True)
 class RunRow:
     run_id: str
@@ -118,6 +152,8 @@ class RunRow:
     cancelled: bool = False
     version: int = 0
     closing_from: str | None = None
+    rereading_from: str | None = None
+    feed: FeedRun | None = None
 
     @property
     def key(self) -> str:
@@ -213,6 +249,21 @@ class UrlRow:
     skip_until_run: int = 0
     skip_until: float = 0.0
     finder: int | None = None
+    basis: str = ""
+    kept_reading: str = ""
+    links: bytes = b""
+    links_fingerprint: str = ""
+    next_page: str | None = None
+    doubts: int = 0
+    is_repeated: bool = False
+    is_counted: bool = False
+    is_listing: bool = False
+    is_barren: bool = False
+    linked_at: float = 0.0
+    prices: str = ""
+    feed_words: str = ""
+    feed_items: bytes = b""
+    is_by_page: bool = False
 
     @property
     def key(self) -> str:

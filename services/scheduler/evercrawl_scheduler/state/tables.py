@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import astuple, fields
+from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
@@ -20,6 +20,8 @@ _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
 _UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _STORED = _COLUMNS.index("stored")
 _values_of = attrgetter(*_FIELDS)
+_parts_of = attrgetter(*(field.name for field in fields(StoredCopy)))
+_FLAGS = [place for place, field in enumerate(fields(UrlRow)) if field.type is bool]
 _UNFINISHED = {
     "leased": "state IN ('released', 'unjudged')",
     "retrying": "state = 'retrying'",
@@ -52,6 +54,22 @@ ALTER TABLE scheduler_urls ADD may_differ INTEGER DEFAULT 0;
 ALTER TABLE scheduler_urls ADD skip_until_run INTEGER DEFAULT 0;
 ALTER TABLE scheduler_urls ADD skip_until REAL DEFAULT 0;
 ALTER TABLE scheduler_urls ADD finder INTEGER;
+ALTER TABLE scheduler_urls ADD basis TEXT DEFAULT '';
+ALTER TABLE scheduler_urls ADD kept_reading TEXT DEFAULT '';
+ALTER TABLE scheduler_urls ADD links BLOB DEFAULT x'';
+ALTER TABLE scheduler_urls ADD links_fingerprint TEXT DEFAULT '';
+ALTER TABLE scheduler_urls ADD next_page TEXT;
+ALTER TABLE scheduler_urls ADD doubts INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD is_repeated INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD is_counted INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD is_listing INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD is_barren INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD linked_at REAL DEFAULT 0;
+ALTER TABLE scheduler_urls ADD prices TEXT DEFAULT '';
+ALTER TABLE scheduler_urls ADD feed_words TEXT DEFAULT '';
+ALTER TABLE scheduler_urls ADD feed_items BLOB DEFAULT x'';
+ALTER TABLE scheduler_urls ADD is_by_page INTEGER DEFAULT 0;
+CREATE INDEX listings ON scheduler_urls (backlog) WHERE is_listing;
 CREATE INDEX repeats ON scheduler_urls (backlog, repeats) WHERE repeats != '';
 """
 
@@ -74,7 +92,7 @@ class Tables:
     def write(self, key: str, row: Row | None) -> None:
         if isinstance(row, UrlRow):
             values = list(_values_of(row))
-            values[_STORED] = row.stored and json.dumps(astuple(row.stored))
+            values[_STORED] = row.stored and json.dumps(_parts_of(row.stored))
             self._db.execute(_UPSERT, values)
         elif row is not None:
             self._db.execute("REPLACE INTO scheduler_rows VALUES (?, ?)", (key, encode(row)))
@@ -109,6 +127,10 @@ class Tables:
             "INDEXED BY repeats WHERE repeats != '' AND backlog = ? AND repeats = ?", row.seed_number, row.url_key
         )
 
+    def listings_outside(self, seed_number: int, run_id: str, linked_since: float) -> list[UrlRow]:
+        where = "INDEXED BY listings WHERE is_listing AND backlog = ? AND run_id != ? AND linked_at > ?"
+        return self._urls(where, seed_number, run_id, linked_since)
+
     def least_depth_out(self, run_id: str) -> int | None:
         where = "depth > 0 AND state IN ('released', 'retrying') AND run_id = ?"
         return self._db.execute(f"SELECT min(depth) FROM scheduler_urls WHERE {where}", (run_id,)).fetchone()[0]  # type: ignore[no-any-return]
@@ -130,14 +152,11 @@ class Tables:
         return [_url_row(values) for values in self._db.execute(f"{_SELECT} {where}", parameters)]
 
 
-def _url_row(values: tuple[Any, ...]) -> UrlRow:
-    row, stored = UrlRow(*values), values[_STORED]
-    row.stored, row.may_differ = stored and StoredCopy(*json.loads(stored)), bool(row.may_differ)
-    row.state = UrlState(row.state)
-    row.is_product, row.has_new_links, row.has_yield = (
-        bool(row.is_product),
-        bool(row.has_new_links),
-        bool(row.has_yield),
-    )
-    row.verdict = Outcome(row.verdict) if row.verdict else None
+def _url_row(columns: tuple[Any, ...]) -> UrlRow:
+    values = list(columns)
+    for place in _FLAGS:
+        values[place] = bool(values[place])
+    values[_STORED] = values[_STORED] and StoredCopy(*json.loads(values[_STORED]))
+    row = UrlRow(*values)
+    row.state, row.verdict = UrlState(row.state), Outcome(row.verdict) if row.verdict else None
     return row

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 
 from evercrawl_core.contracts.records.products import PageOffers
+from evercrawl_core.feeds.agreement import FEED_SOURCE
 from evercrawl_store.documents import rfc3339
 from evercrawl_writer.offers.changes import ChangeContext
 from evercrawl_writer.offers.known_offer import KnownOffer
@@ -74,12 +75,19 @@ class Decision:
         self.placed.append((offer, place))
 
     def observe(self, offer: KnownOffer, place: Place, seen: Place, *, emits_changes: bool = True) -> None:
+        follows_feed = self.page.visit.feed_is_unchanged and offer.row["price_source"] == FEED_SOURCE
+        context = ChangeContext(
+            self.page.run_id,
+            self.page.fetched_at,
+            corrects_feed=follows_feed and place.clues.is_from_feed,
+            refines_feed=follows_feed,
+        )
         self.touch(offer, place, seen)
         order = Order(self.order.sequence or offer.order.sequence, self.order.stamp)
         row = offer.row_for(self.found[seen], self.page, place, order)
         if not place.is_lead and (place.has_odd_stock or place.clues.address.is_form):
             row["availability"] = offer.row["availability"]
-        offer.observe(row, ChangeContext(self.page.run_id, self.page.fetched_at) if emits_changes else None)
+        offer.observe(row, context if emits_changes else None)
 
     def take_over(self, offer: KnownOffer, place: Place, seen: Place, *, emits_changes: bool = True) -> None:
         """Makes `place` the lead, since the offer has left its earlier page."""

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from evercrawl_core.catalog.comparing import percent_between
 from evercrawl_core.contracts.records.price_changes import Change, ChangeKind, OfferState
+from evercrawl_core.feeds.agreement import is_equally_buyable
 from evercrawl_core.web.urls import digest
 from evercrawl_store.documents import Document
 from evercrawl_writer.offers.comparison import differ
@@ -22,12 +23,14 @@ class ChangeContext:
     reason: str | None = None
     salt: str = ""  # where one run may change an offer twice
     is_read_otherwise: bool = False  # a rule read one of the two prices, and not the other
+    corrects_feed: bool = False  # only a feed gave the old price, and it still does
+    refines_feed: bool = False  # a feed gave the old stock, and it still does
 
 
 def changes_between(
     old: OfferState | None, new: OfferState | None, row: Document, context: ChangeContext
 ) -> Iterator[Change]:
-    return (change_of(kind, old, new, row, context) for kind in _kinds(old, new))
+    return (change_of(kind, old, new, row, context) for kind in _kinds(old, new, context))
 
 
 def change_of(
@@ -40,10 +43,14 @@ def change_of(
         run_id=context.run_id,
         old=old,
         new=new,
-        reason=context.reason or ("rule_changed" if context.is_read_otherwise and kind == ChangeKind.PRICE else None),
+        reason=context.reason or (_why_the_price_differs(context) if kind == ChangeKind.PRICE else None),
         percent=_percent(old, new) if old and new and kind == ChangeKind.PRICE else None,
         **{name: row[name] for name in _NAMING},
     )
+
+
+def _why_the_price_differs(context: ChangeContext) -> str | None:
+    return "rule_changed" if context.is_read_otherwise else "feed_corrected" if context.corrects_feed else None
 
 
 def _percent(old: OfferState, new: OfferState) -> float | None:
@@ -52,11 +59,12 @@ def _percent(old: OfferState, new: OfferState) -> float | None:
     return percent_between(old.price, new.price)
 
 
-def _kinds(old: OfferState | None, new: OfferState | None) -> Iterator[ChangeKind]:
+def _kinds(old: OfferState | None, new: OfferState | None, context: ChangeContext) -> Iterator[ChangeKind]:
     if old and new:
         if old.price != new.price or (new.price and differ(old.currency, new.currency)):
             yield ChangeKind.PRICE
-        if differ(old.availability, new.availability):
+        is_refined = context.refines_feed and is_equally_buyable(old.availability, new.availability)
+        if differ(old.availability, new.availability) and not is_refined:
             yield ChangeKind.STOCK
     elif old or new:
         yield ChangeKind.NEW if new else ChangeKind.DELISTED

@@ -42,6 +42,7 @@ class Clues:
     has_siblings: bool = False  # on its page
     ignore_params: list[str] = field(default_factory=list)
     known_as: str | None = None  # its code for recognition, where the SKU that a buyer sees is another
+    is_from_feed: bool = False  # alone: its page has not been read
 
     @property
     def address(self) -> Address:
@@ -109,6 +110,7 @@ def clues_of(found: FoundOffer, page: PageOffers) -> Clues:
         is_foreign=own.locale != (address_of(start_url).locale if start_url else ""),
         has_siblings=len(page.offers) > 1,
         ignore_params=page.ignore_params,
+        is_from_feed=bool(page.feed_url) and not page.is_filled_in,
     )
 
 

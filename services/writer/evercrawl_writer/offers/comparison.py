@@ -20,6 +20,8 @@ _FIGURE = re.compile(rf"{_NUMBER}(?: ?[ml]\b)?|{_SIZE}")
 
 def stays(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
     """For one place on one page: true unless it is plainly another product now, or another variant."""
+    if old.is_from_feed != new.is_from_feed and _is_worded_otherwise(old, new, is_same_price=is_same_price):
+        return True
     if _contradict(old, new, is_same_price=is_same_price):
         return False
     if share(old.variant_id, new.variant_id):
@@ -47,6 +49,16 @@ def stays(old: Clues, new: Clues, *, is_same_price: bool) -> bool:
         ) and _look_like_siblings(old.code, new.code)
         return _contains(old.words, new.words) and not is_a_sibling
     return is_same_price or not (old.words and new.words) or _share_a_word(old, new)
+
+
+def _is_worded_otherwise(one: Clues, other: Clues, *, is_same_price: bool) -> bool:
+    """A feed and a page may give one offer other brands, sellers and options, and even other codes."""
+    if share(one.variant_id, other.variant_id):
+        return True
+    if not (one.has_siblings or other.has_siblings):
+        return is_same_price or share(one.code, other.code) or _are_named_alike(one, other)
+    has_same_words = share(one.code, other.code) or share(one.variant, other.variant)
+    return has_same_words and not differ(one.variant_id, other.variant_id) and not is_other_variant(one, other)
 
 
 def follows_redirect(old: Clues, new: Clues, *, is_same_price: bool) -> bool:

@@ -170,7 +170,7 @@ class KnownOffer:
 
     def row_for(self, found: FoundOffer, page: PageOffers, place: Place, order: Order) -> Document:
         """From a copy it takes only the price and the stock. The description stays that of the product's own page."""
-        source = {"order": list(order), "variant_id": found.variant_id, "origin": place.origin}
+        source = {"order": list(order), "variant_id": found.variant_id, "origin": place.origin, "feed": page.feed_url}
         row = offer_document(self.id, found, page)
         if (home := self.home) is not place:
             source["url"] = page.url

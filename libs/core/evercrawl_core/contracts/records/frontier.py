@@ -1,8 +1,10 @@
 """The topic `frontier`: all that the scheduler hears."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.offers import Availability
 from evercrawl_core.contracts.records.requests import StoredCopy
 from evercrawl_core.contracts.records.seeds import Action, Seed
 from evercrawl_core.contracts.records.ticket import Ticket, Ticketed
@@ -30,6 +32,13 @@ class SeedOrder:
 
 
 @dataclass(frozen=True, slots=True)
+class FeedPart:
+    items: bytes = b""
+    next_urls: list[str] = field(default_factory=list)
+    fault: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Report(Ticketed):
     ticket: Ticket
     outcome: Outcome
@@ -47,6 +56,8 @@ class Report(Ticketed):
     lateness: float = 0.0
     cuts: list[str] = field(default_factory=list)
     next_page: str | None = None
+    feed_url: str | None = None
+    feed: FeedPart | None = None
 
 
 class CarriesReport(Ticketed):
@@ -56,6 +67,16 @@ class CarriesReport(Ticketed):
     @property
     def ticket(self) -> Ticket:  # type: ignore[override]
         return self.report.ticket
+
+
+@dataclass(frozen=True, slots=True)
+class ShownOffer:
+    price: Decimal | None
+    currency: str | None = None
+    currency_symbol: str | None = None
+    availability: Availability | None = None
+    variant_id: str | None = None
+    sku: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +91,9 @@ class Verdict(Ticketed):
     canonical: str | None = None
     interstitial: str | None = None
     cuts: list[str] = field(default_factory=list)
+    shown: list[ShownOffer] = field(default_factory=list)
+    reading: str = ""
+    lists_products: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,3 +104,11 @@ class PageRole:
     url: str
     repeats: str | None = None
     may_differ: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ReadAgain:
+    site: str
+    seed_id: str
+    run_id: str
+    url: str

@@ -16,3 +16,6 @@ class Page(Ticketed):
     body: bytes = b""
     hints: Hints = field(default_factory=Hints)
     canonical: str | None = None
+    needs_reading: bool = True
+    digest: str | None = None
+    has_validators: bool = False

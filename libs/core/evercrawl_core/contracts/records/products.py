@@ -33,6 +33,21 @@ class PageOffers:
     translations: str = ""
     choices: list[str] = field(default_factory=list)
     asks_for_text: bool = False
+    reading: str = ""
+    feed_url: str | None = None
+    is_filled_in: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class SameOffers:
+    site: str
+    run_id: str
+    url: str
+    fetched_at: datetime
+    market: str | None
+    visit: Visit
+    ignore_params: list[str]
+    reading: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ class UrlKind(StrEnum):
     SEED = auto()
     SITEMAP = auto()
     GUESSED_SITEMAP = auto()
+    FEED = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,7 @@ class Visit:
     former_host: str | None = None
     is_early: bool = False
     was_product: bool = False
+    feed_is_unchanged: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,7 @@ class StoredCopy:
     content_type: str
     digest: str
     fetched_at: float
+    essence: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +89,7 @@ class Request(Ticketed):
     render: bool = False
     stored: StoredCopy | None = None
     sections: list[Section] = field(default_factory=list)
+    is_checked: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,3 +19,6 @@ class Response(CarriesReport):
     hints: Hints = field(default_factory=Hints)
     link_rules: LinkRules = field(default_factory=LinkRules)
     kind: UrlKind = UrlKind.PAGE
+    known_essence: str = ""
+    is_checked: bool = False
+    feed_total: int | None = None

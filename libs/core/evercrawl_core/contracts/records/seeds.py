@@ -47,6 +47,7 @@ class Seed:
     secret: str | None = None
     name: str | None = None
     tags: list[str] = field(default_factory=list)
+    feeds: bool = True
 
 
 @dataclass(frozen=True, slots=True)

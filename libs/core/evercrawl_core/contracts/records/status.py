@@ -69,6 +69,7 @@ class RunStatus:
     in_flight: int
     version: int
     advice: str | None = None
+    from_feed: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ const SIZES = [["", "Any size"], ...["1", "5", "10", "20", "50"].map((one) => [o
 const REASONS = {
   relisted: "It is back",
   rule_changed: "A rule changed",
+  feed_corrected: "The shop's feed was wrong",
   not_found: "Its page is gone",
   no_product: "Its page has no product",
   not_on_page: "No longer on its page",

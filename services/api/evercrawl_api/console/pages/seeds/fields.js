@@ -56,6 +56,7 @@ function Pages({ bind }) {
             onValue=${(text) => setRender({ ...render, text })} />`}
       </div>
       <${Check} label="Read the shop's sitemaps" ...${bind("sitemaps")} />
+      <${Check} label="Use the shop's catalogue feed, if it has one" ...${bind("feeds")} />
     <//>`;
 }
 

@@ -23,7 +23,7 @@ const KINDS = {
   ...all("allow deny follow ignore_params watch proxies", LINES),
   ...all("headers cookies", SECRETS),
   tags: { show: (tags) => (tags ?? []).join(", "), read: commaList },
-  sitemaps: { show: (value) => value ?? true, read: Boolean },
+  ...all("sitemaps feeds", { show: (value) => value ?? true, read: Boolean }),
   rules: { show: (rules) => rules ?? {}, read: (rules) => rules },
   render: {
     show: (list = []) => ({

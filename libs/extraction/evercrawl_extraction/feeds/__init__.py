@@ -1,0 +1,1 @@
+"""Shops' catalogue feeds: where they are, and what their pages say."""

@@ -1,0 +1,40 @@
+"""What a URL's row keeps of its page, so that a later run need not read the page if it has not changed."""
+
+from evercrawl_core.contracts.records.requests import StoredCopy
+from evercrawl_core.web.urls import digest
+from evercrawl_scheduler.state.partition_state import PartitionState
+from evercrawl_scheduler.state.rows import RunRow, UrlRow, UrlState
+
+# After this long a page is read in full, so a shop that answers 304 wrongly can hide a new price for no longer.
+COPY_SECONDS = 7 * 86400
+_LASTING = (
+    *("stored", "final_url", "misses", "reading", "basis", "kept_reading", "links", "links_fingerprint", "next_page"),
+    *("is_listing", "linked_at", "prices", "feed_words", "is_by_page"),
+)
+
+
+def carry_over(old: UrlRow, row: UrlRow) -> None:
+    """From an earlier run's row."""
+    for name in _LASTING:
+        setattr(row, name, getattr(old, name))
+    if is_half_read(old):
+        row.stored = None
+
+
+def is_half_read(row: UrlRow) -> bool:
+    """Of its report and its verdict only one has come, so its copy and its reading may be of two fetches."""
+    return row.state == UrlState.UNJUDGED or (row.verdict is not None and row.state != UrlState.DONE)
+
+
+def fresh_copy(row: UrlRow, now: float) -> StoredCopy | None:
+    is_fresh = row.stored and row.kept_reading and abs(now - row.stored.fetched_at) < COPY_SECONDS
+    return row.stored if is_fresh else None
+
+
+def basis_of(state: PartitionState, run: RunRow, url: str) -> str:
+    """Changes with any setting by which the same page would give other offers or links."""
+    first = state.first_seed(run)
+    seed, market = first.seed, first.market
+    sections = [(one.url, one.currency, one.rules) for one in state.sites.sections(run.site, market).around(url)]
+    of_links = (seed.allow, seed.deny, seed.follow, seed.max_depth, bool(seed.watch), seed.ignore_params, seed.render)
+    return digest(repr((market, seed.currency, seed.rules, sections, of_links)))[:10]
