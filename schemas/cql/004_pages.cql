@@ -1,6 +1,6 @@
 -- Format 2: what pages share, and what each said when it was last read.
 
-CREATE TABLE IF NOT EXISTS bases (
+CREATE TABLE IF NOT EXISTS page_bases (
     digest text PRIMARY KEY, body blob
 ) WITH compression = {'enabled': false}
   AND comment = 'The pages that other pages are compressed against';
