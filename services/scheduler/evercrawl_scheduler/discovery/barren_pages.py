@@ -5,6 +5,7 @@ such a page, or of a product, is always requested too: it may be a category that
 """
 
 from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.web.action_urls import is_account_page
 from evercrawl_scheduler.discovery.kept_pages import basis_of
 from evercrawl_scheduler.discovery.page_roles import SKIPPED_RUNS
 from evercrawl_scheduler.discovery.url_shapes import pattern_of
@@ -37,6 +38,8 @@ def note_list(state: PartitionState, run: RunRow, row: UrlRow, *, lists_products
 def note_outcome(state: PartitionState, run: RunRow, row: UrlRow, outcome: Outcome) -> None:
     if row.priority not in _LINKED or row.is_product or row.misses:
         return
+    if outcome == Outcome.LOGIN_REQUIRED and is_account_page(row.url):
+        outcome = Outcome.NOT_FOUND
     if outcome not in _FINAL:
         row.is_listing |= outcome != Outcome.ROBOTS_DENIED  # nobody knows what it leads to
     elif outcome != Outcome.NO_PRODUCT:

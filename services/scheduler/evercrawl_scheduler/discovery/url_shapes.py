@@ -22,6 +22,8 @@ _PAGING = re.compile(
     re.IGNORECASE,
 )
 _PAGE_IN_PATH = re.compile(rf"(?:[/_,-](?:{_PAGE_WORDS})[/_=,-]?\d+|/\d{{1,3}})$", re.IGNORECASE)
+# Some shops have one path, and say in a parameter which kind of page is meant.
+_ROUTE = re.compile(r"(route|controller|main_page|action|dispatch|view|option|module|cl)=(?:[a-z_./|]|%2F|%7C){1,60}")
 _ENDING = re.compile(r"/$|\.html?$")
 _ESCAPED_AGAIN = re.compile(r"%(?:25)+")
 _BETWEEN_PARTS = re.compile(r"[/?&;,]")
@@ -79,7 +81,8 @@ def has_grown(link: ParsedUrl, page_parts: Counter[str]) -> bool:
 def pattern_of(url: str) -> str:
     """Unlike a shape's name, it does not depend on the page that links the URL."""
     link = ParsedUrl.of(url, ())
-    return "?".join([_path_pattern(link), *sorted(set(map(_named, link.parameters)))[:MAX_NAMES]])
+    names = {one if _ROUTE.fullmatch(one) else _named(one) for one in link.parameters}
+    return "?".join([_path_pattern(link), *sorted(names)[:MAX_NAMES]])
 
 
 def top_folder_of(name: str) -> str:
