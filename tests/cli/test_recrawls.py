@@ -31,12 +31,13 @@ def test_a_304_is_an_observation_and_keeps_its_links(machine, new_shop, validato
     assert len(machine.export(shop, "--history")) == 5
 
 
-def test_a_page_whose_stored_copy_is_gone_is_fetched_whole(machine, new_shop):
+def test_a_page_whose_last_reading_is_gone_is_fetched_whole(machine, new_shop):
     shop = new_shop().stock(3)
     _, statuses = conditional(shop, "ETag", "if-none-match")
     machine.crawl(shop)
     with closing(sqlite3.connect(machine.folder / "evercrawl.db")) as db, db:
-        db.execute("DELETE FROM bodies")
+        db.execute("DELETE FROM readings")
     (run,) = machine.crawl(shop)
 
-    assert (run["counts"]["product"], set(statuses.values()), len(shop.paths)) == (3, {200}, 15)
+    assert (run["counts"]["product"], [statuses[f"/p/{number}"] for number in range(3)]) == (3, [200] * 3)
+    assert [row["run_id"] for row in machine.export(shop)] == [run["run_id"]] * 3

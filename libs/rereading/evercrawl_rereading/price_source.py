@@ -8,7 +8,9 @@ from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.web.html_page import HtmlPage
 from evercrawl_extraction.extraction import read_page
+from evercrawl_rereading.feed_rereading import feed_text, feed_url_of
 from evercrawl_rereading.source.excerpt import Span
+from evercrawl_rereading.source.feed_span import span_in_feed
 from evercrawl_rereading.source.price_span import span_of_place, span_of_rule
 from evercrawl_store.documents import Document
 
@@ -16,6 +18,8 @@ from evercrawl_store.documents import Document
 def locate_price(call: tuple[Page, Document, list[Hints]]) -> Span | None:
     """Tries each of the hints, since a reextraction may have read the row with other rules than its run had."""
     page, row, all_hints = call
+    if feed_url_of(row):
+        return span_in_feed(feed_text(page), row["price_evidence"] or "")
     source, price = html_text(unpack(page.body), page.content_type), Decimal(row["price"])
     for hints in all_hints:
         reading = read_page(HtmlPage(source), page.url, hints, page.fetched_at.date())

@@ -9,6 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain, islice
+from typing import Any
 
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.outcomes import Outcome
@@ -16,7 +17,8 @@ from evercrawl_core.contracts.records.corrections import Confirmation, Correctio
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.errors import BadRecordError
-from evercrawl_extraction.observations import Observed, observe
+from evercrawl_extraction.observations import observe
+from evercrawl_rereading.feed_rereading import StoredFeed, feed_items, is_a_feed
 from evercrawl_rereading.seed_rules import todays_hints
 from evercrawl_store.documents import Document, page_of
 from evercrawl_store.listed_seeds import ListedSeeds
@@ -25,7 +27,7 @@ from evercrawl_store.store import Store
 BATCH = 32
 LATER_RUNS = 10
 COUNTED = ("pages", "corrected", "added", "withdrawn", "unreadable")
-Parse = Callable[[Callable[[Page], Observed], Page], Awaitable[Observed]]  # in a parser's process
+Parse = Callable[[Callable[[Page], Any], Page], Awaitable[Any]]  # in a parser's process
 
 
 class Rereading:
@@ -65,9 +67,19 @@ class Rereading:
             scratch.execute("CREATE TABLE corrections (turn INTEGER, record BLOB)")
             for number, run in enumerate(chosen, 1):
                 later, pages = ended[ended.index(run) + 1 :], self._store.pages.of_run(run["run_id"])
+                feed = StoredFeed(self._store, run)
                 while batch := list(islice(pages, BATCH)):
-                    found = await asyncio.gather(*(self._read(correction_id, number, run, later, one) for one in batch))
+                    html = [one for one in batch if not is_a_feed(run, one)]
+                    found = await asyncio.gather(*(self._read(correction_id, number, run, later, one) for one in html))
                     scratch.executemany("INSERT INTO corrections VALUES (?, ?)", filter(None, found))
+                    for one in batch:
+                        if is_a_feed(run, one):
+                            await self._read_feed(feed, one)
+                for product in feed.products():
+                    correction = Reextraction(site, correction_id, self._at, product)
+                    if counts := await self._count_corrections(correction):
+                        self._counts.update(counts)
+                        scratch.execute("INSERT INTO corrections VALUES (?, ?)", (-number, encode(correction)))
             if not self._is_dry and next(_corrections(scratch), None):
                 await self._apply(chain(_corrections(scratch), [Confirmation(site, correction_id)]))
 
@@ -111,6 +123,15 @@ class Rereading:
             correction = replace(correction, later=self._fate(page.url, run, later))
         turn = number if counts["withdrawn"] and not counts["added"] else -number
         return (turn, encode(correction)) if counts else None
+
+    async def _read_feed(self, feed: StoredFeed, stored: Document) -> None:
+        if (body := self._store.pages.packed_body(stored["digest"])) is not None:
+            page = page_of(stored, body)
+            try:
+                feed.add(page, await self._parse(feed_items, page))
+                self._counts["pages"] += 1
+            except BadRecordError:
+                self._counts["unreadable"] += 1
 
     def _fate(self, url: str, run: Document, later: list[Document]) -> Outcome | None:
         for one in reversed(later[-LATER_RUNS:]):

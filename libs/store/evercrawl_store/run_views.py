@@ -24,6 +24,7 @@ def shown_run(store: Store, run: Document) -> Document:
     seeds = (store.seeds.get(seed_id) for seed_id in run["seeds"] if run["state"] == RunState.RUNNING)
     return run | {
         "advice": advice_of(run),
+        "from_feed": run.get("from_feed", 0),
         "is_paused": {seed["state"] for seed in seeds if seed} == {SeedState.PAUSED},
     }
 

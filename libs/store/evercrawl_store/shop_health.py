@@ -77,8 +77,8 @@ def health_of(seed: Document, last: Document | None, now: datetime) -> Diagnosis
         shortfall = f"{yields[-1]} products, against a usual {_usual(yields):.0f}"
         cause = "; ".join(filter(None, (shortfall, run["reason"])))
         return Diagnosis(ShopHealth.DEGRADED, cause, advice_of(run) or _WHEN_FEWER)
-    # Nearly every shop has filters that get capped.
-    if run["state"] == RunState.PARTIAL or set(run["causes"]) - {"capped"}:
+    # Nearly every shop has filters that get capped, and pages give all that a feed would.
+    if run["state"] == RunState.PARTIAL or set(run["causes"]) - {"capped", "feed_unused"}:
         return Diagnosis(ShopHealth.DEGRADED, run["reason"], advice_of(run))
     return Diagnosis(ShopHealth.HEALTHY)
 

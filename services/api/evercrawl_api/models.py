@@ -94,6 +94,7 @@ class Run:
     ended_at: datetime | None
     dropped_at: datetime | None
     counts: dict[str, int]
+    from_feed: int
     dropped_links: dict[str, int]
     capped: dict[str, int]
     rules: dict[str, dict[str, int]]

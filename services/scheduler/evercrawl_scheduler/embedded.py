@@ -18,6 +18,8 @@ from evercrawl_scheduler.state.tables import Tables, small_rows
 class EmbeddedScheduler(Scheduler):
     """Its process holds the file's lock. It starts no run until it is told which seeds are wanted."""
 
+    writer_seconds = 0.0  # it answers within the commit
+
     def __init__(self, db: sqlite3.Connection) -> None:
         super().__init__(PartitionState(Tables(db)))
         self.is_wanted = lambda _seed_id: False

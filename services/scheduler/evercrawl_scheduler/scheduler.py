@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from evercrawl_core.causes.reasons import BARREN
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import unpack_links
 from evercrawl_core.contracts.plain import to_plain
@@ -53,6 +54,8 @@ MAX_SKEW_SECONDS = 120  # a smaller step back delays a tick, which is better tha
 
 
 class Scheduler:
+    writer_seconds = 2.0  # in which the writer may refuse a feed's price, and ask for the page
+
     def __init__(
         self,
         state: PartitionState,
@@ -230,8 +233,10 @@ class Scheduler:
         """Does what is left when a run has nothing more to request."""
         if run.stop_reason is not None:
             return run.cancelled or known_products.report_skipped(self.state, run, CURSOR_ROWS)
+        if self.state.awaits_the_writer(run, self.writer_seconds if run.feed else 0):
+            return False
         admitted, is_by_feed = run.admitted, run.feed and run.feed.stage == FeedStage.TRUSTED
-        if ("unchanged" in run.tallies or "barren" in run.dropped_links) and not is_by_feed:
+        if ("unchanged" in run.tallies or BARREN in run.dropped_links) and not is_by_feed:
             self._admission.admit_unreached_listings(run)
         return run.admitted == admitted
 
@@ -294,6 +299,7 @@ class Scheduler:
         name_unfinished(self.state, run)
         run_end.count_unfinished(run, self.state.shapes[run.run_id].values())
         self._traps.forget(run)
+        self.state.unread_at.pop(run.run_id, None)
         run.version = self.state.next_version(run.version)
         self.state.emit(
             Topic.PRODUCTS, _status(run, result_of_run(run, self.state.options_of(run)), self.state.clock.wall)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import ReadAgain
-from evercrawl_core.contracts.records.products import Absence, FoundOffer, PageOffers, SameOffers
+from evercrawl_core.contracts.records.products import Absence, PageOffers, SameOffers
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.feeds.agreement import is_equally_buyable, pair_up, shown_of
+from evercrawl_core.feeds.agreement import pair_up, shown_of, with_price_of
 from evercrawl_core.runtime.stage import Outbox
 from evercrawl_store.store import Store
 
@@ -37,26 +37,10 @@ async def filled_in(store: Store, fed: PageOffers) -> PageOffers:
         return fed
     return replace(
         last,
-        offers=[_with_price_of(fed.offers[pairs[position]], found) for position, found in enumerate(last.offers)],
+        offers=[with_price_of(fed.offers[pairs[position]], found) for position, found in enumerate(last.offers)],
         run_id=fed.run_id,
         fetched_at=fed.fetched_at,
         visit=fed.visit,
         feed_url=fed.feed_url,
         is_filled_in=True,
     )
-
-
-def _with_price_of(fed: FoundOffer, read: FoundOffer) -> FoundOffer:
-    old, new = read.offer, fed.offer
-    keeps_its_stock = not new.availability or is_equally_buyable(old.availability, new.availability)
-    offer = replace(
-        old,
-        price=new.price,
-        currency=new.currency or old.currency,
-        price_source=new.price_source,
-        no_price_reason=new.no_price_reason,
-        availability=old.availability if keeps_its_stock else new.availability,
-    )
-    if new.price != old.price:
-        offer = replace(offer, regular_price=new.regular_price, unit_price=None, conditional_prices=[])
-    return replace(read, offer=offer, price_evidence=fed.price_evidence)

@@ -151,6 +151,8 @@ def _summarise(runs: list[Document], offers: int, seconds: float, where: str) ->
             + (f": {with_advice(run['reason'], advice_of(run))}" if run["reason"] else "")
         )
         say(f"  URLs: {counts_in_words(run['counts'])}")
+        if run.get("from_feed"):
+            say(f"  The shop's feed gave {run['from_feed']} of the products, with no request for their pages.")
         if run["dropped_links"]:
             say(f"  Links not followed: {counts_in_words(run['dropped_links'])}")
     say(f"{offers} offer{'s' * (offers != 1)} in {seconds:.1f} s{where}." if runs else "No seed is due.")

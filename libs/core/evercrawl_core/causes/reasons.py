@@ -16,15 +16,19 @@ class Fault(StrEnum):
     PROXY = auto()
     PROXY_LOGIN = auto()
     INSECURE = auto()
+    BARREN = auto()
+    FED = auto()
 
 
 UNREADABLE_SECRETS = "the seed's secrets cannot be read"  # `doctor` looks for it
+BARREN, FED = "barren", "feed"  # as details
 # `detail` has its brackets, or is empty.
 _REASONS: dict[str, str] = {
     Outcome.PRODUCT: "it has a product",
     Outcome.NO_PRODUCT: "no product was found on it",
     Outcome.SAME_PRODUCT: "another page of the run has the same product at the same price",
     Outcome.SITEMAP: "it is a sitemap, and was read",
+    Outcome.FEED: "it is a page of the shop's feed, and was read",
     Outcome.CAPPED: "it was not requested, since pages like it had stopped bringing new products",
     Outcome.EXCLUDED: "it leads to a page that is left out{detail}",
     Outcome.NOT_HTML: "it is not a web page{detail}",
@@ -58,6 +62,8 @@ _REASONS: dict[str, str] = {
     Fault.NO_TLS: "could not make a secure connection to {host}",
     Fault.PROXY: "could not connect through the proxy {host}",
     Fault.PROXY_LOGIN: "the proxy {host} refuses the user name or password",
+    Fault.BARREN: "it was not requested in this run, since it has never led to a product",
+    Fault.FED: "the shop's feed gave its product, so it was not requested",
     Fault.INSECURE: "it was not requested, since the seed's secrets would go over a connection that is not encrypted",
 }
 _FAULTS = [  # the first that fits
@@ -68,6 +74,8 @@ _FAULTS = [  # the first that fits
     (Outcome.UNREACHABLE, re.compile(r"connect to (\S+): .*SSL"), Fault.NO_TLS),
     (Outcome.UNREACHABLE, re.compile(r"connect to (\S+): "), Outcome.UNREACHABLE),
     (Outcome.TLS_ERROR, re.compile("without TLS"), Fault.INSECURE),
+    (Outcome.SKIPPED, re.compile(BARREN), Fault.BARREN),
+    (Outcome.PRODUCT, re.compile(FED), Fault.FED),
 ]
 _PLAIN_PART = {
     Outcome.TLS_ERROR: re.compile(r"certificate verify failed: (.+?)\.?(?: \(_ssl\.c:\d+\))?$"),

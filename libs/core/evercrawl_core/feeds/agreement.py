@@ -1,6 +1,7 @@
 """Whether a feed says of a product what its page says."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 
 from evercrawl_core.contracts.records.frontier import ShownOffer
 from evercrawl_core.contracts.records.offers import Availability
@@ -58,6 +59,23 @@ def disagreement(feed: Sequence[ShownOffer], page: Sequence[ShownOffer]) -> str 
 def is_equally_buyable(one: Availability | None, other: Availability | None) -> bool:
     """Most feeds say only yes or no, where a page may say `preorder`."""
     return bool(one and other) and (one in _SOLD_OUT) == (other in _SOLD_OUT)
+
+
+def with_price_of(fed: FoundOffer, read: FoundOffer) -> FoundOffer:
+    """The feed's price and stock, and all else as it was read before."""
+    old, new = read.offer, fed.offer
+    keeps_its_stock = not new.availability or is_equally_buyable(old.availability, new.availability)
+    offer = replace(
+        old,
+        price=new.price,
+        currency=new.currency or old.currency,
+        price_source=new.price_source,
+        no_price_reason=new.no_price_reason,
+        availability=old.availability if keeps_its_stock else new.availability,
+    )
+    if new.price != old.price:
+        offer = replace(offer, regular_price=new.regular_price, unit_price=None, conditional_prices=[])
+    return replace(read, offer=offer, price_evidence=fed.price_evidence)
 
 
 def prices_digest(offers: Sequence[ShownOffer]) -> str:

@@ -1,7 +1,7 @@
 """A feed's products on their way to the scheduler, which holds them until it has checked the feed."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evercrawl_core.contracts.packing import MAX_SITEMAP_BYTES, pack, unpack
 from evercrawl_core.contracts.plain import from_plain, to_plain
@@ -23,6 +23,18 @@ class FeedItem:
     needs_its_product: bool = False  # a variant that means nothing unless the feed lists its product too
     feed_url: str = ""
     fetched_at: float = 0.0
+
+
+def offers_of(items: list[FeedItem]) -> list[FoundOffer]:
+    """Of one product, or none unless its items price every variant. A feed that shifts may give an item twice."""
+    found = {(one.variant_id, one.offer.sku, *one.offer.options.values()): one for item in items for one in item.offers}
+    whole = next((item for item in items if not item.needs_its_product), None)
+    if whole is None or any(item.variants not in (None, len(found)) for item in items):
+        return []
+    return [
+        replace(one, offer=replace(one.offer, name=whole.name or one.offer.name, brand=one.offer.brand or whole.brand))
+        for one in found.values()
+    ]
 
 
 def pack_items(items: list[FeedItem]) -> bytes:

@@ -8,7 +8,7 @@ from evercrawl_core.contracts.records.frontier import ShownOffer
 from evercrawl_core.contracts.records.offers import Availability
 from evercrawl_core.contracts.records.products import FoundOffer
 from evercrawl_core.feeds.agreement import prices_digest, shown_of
-from evercrawl_core.feeds.items import FeedItem, unpack_items
+from evercrawl_core.feeds.items import FeedItem, offers_of, unpack_items
 from evercrawl_core.web.urls import digest
 from evercrawl_scheduler.state.rows import FeedRun, FeedStage, Priority, RunRow, ShapeKind, ShapeRow, UrlRow, UrlState
 
@@ -57,20 +57,15 @@ def held_product(feed: FeedRun, row: UrlRow) -> FedProduct | None:
 
 
 def product_of(feed: FeedRun, items: list[FeedItem]) -> FedProduct | None:
-    """None unless the items give every variant's price. An item may come twice, if the feed shifts between pages."""
-    found = {(one.variant_id, one.offer.sku, *one.offer.options.values()): one for item in items for one in item.offers}
-    whole = next((item for item in items if not item.needs_its_product), None)
-    if not found or whole is None or any(item.variants not in (None, len(found)) for item in items):
+    def with_a_currency(found: FoundOffer) -> FoundOffer:
+        if found.offer.currency or not found.offer.price:
+            return found
+        return replace(found, offer=replace(found.offer, currency=feed.currency, currency_symbol=feed.currency_symbol))
+
+    if not (offers := offers_of(items)):
         return None
-
-    def completed(one: FoundOffer) -> FoundOffer:
-        offer = replace(one.offer, name=whole.name or one.offer.name, brand=one.offer.brand or whole.brand)
-        if not offer.currency and offer.price:
-            offer = replace(offer, currency=feed.currency, currency_symbol=feed.currency_symbol)
-        return replace(one, offer=offer)
-
     priced = next(item for item in items if item.offers)
-    return FedProduct([completed(one) for one in found.values()], priced.feed_url, priced.fetched_at)
+    return FedProduct([with_a_currency(found) for found in offers], priced.feed_url, priced.fetched_at)
 
 
 def open_shapes(run: RunRow, feed: FeedRun, shapes: Iterable[ShapeRow]) -> list[ShapeRow]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from evercrawl_core.contracts.records.products import PageOffers
-from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_scheduler.discovery.fed_products import FED, FedProduct, held_product, open_shapes
 from evercrawl_scheduler.feeds.feed_check import FeedCheck, is_a_stray
 from evercrawl_scheduler.frontier.requests import hints_for
@@ -42,20 +42,20 @@ class FeedPublisher:
         return count
 
     def _take(self, run: RunRow, feed: FeedRun, row: UrlRow) -> None:
-        product = None if row.is_by_page else held_product(feed, row)
+        hints = hints_for(self._state, run, replace(row, feed_items=b""), row.final_url or row.url)
+        product = None if row.is_by_page or hints.rules else held_product(feed, row)  # another seed's rules may apply
         is_new = not (row.is_product or row.prices or row.misses)
         if product and (not feed.unknown_reads if is_new else product.is_as_in(row) and not row.misses):
-            self._publish(run, feed, row, product)
+            self._publish(run, feed, row, product, hints)
         else:
             feed.unknown_reads -= bool(product and is_new)
             self._check.pick(run, row)
 
-    def _publish(self, run: RunRow, feed: FeedRun, row: UrlRow, product: FedProduct) -> None:
+    def _publish(self, run: RunRow, feed: FeedRun, row: UrlRow, product: FedProduct, hints: Hints) -> None:
         row.prices, row.feed_words, row.feed_items = product.prices, product.words, b""
-        url = row.final_url or row.url
-        hints, at = hints_for(self._state, run, row, url), datetime.fromtimestamp(product.fetched_at, UTC)
+        url, at = row.final_url or row.url, datetime.fromtimestamp(product.fetched_at, UTC)
         offers = [replace(found, offer=replace(found.offer, url=url)) for found in product.offers]
         page = PageOffers(run.site, run.run_id, url, at, offers, hints.market, hints.visit, hints.ignore_params)
-        self._state.emit(Topic.PRODUCTS, replace(page, feed_url=product.feed_url))
+        self._state.emit_unread(replace(page, feed_url=product.feed_url))
         feed.published += 1
         self._lifecycle.take_from_feed(run, row)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from evercrawl_core.causes.reasons import BARREN
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.status import UrlOutcome
@@ -131,9 +132,8 @@ class Admission:
     def _is_barren(self, run: RunRow, old: UrlRow | None) -> bool:
         if not old or old.run_id == run.run_id or not is_left_out(self._state, run, old):
             return False
-        add_counts(run.dropped_links, {"barren": 1})
-        detail = "it has never led to a product, and was not requested in this run"
-        self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, old.url, Outcome.SKIPPED, detail))
+        add_counts(run.dropped_links, {BARREN: 1})
+        self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, old.url, Outcome.SKIPPED, BARREN))
         return True
 
     def _take_sitemaps(self, run: RunRow, row: UrlRow, report: Report) -> None:

@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import Report, Verdict
 from evercrawl_core.contracts.records.products import SameOffers
-from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.logs import log
 from evercrawl_scheduler.frontier.requests import hints_for
 from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
@@ -45,7 +44,7 @@ class UnchangedPages:
             same = SameOffers(
                 run.site, run.run_id, url, at, hints.market, hints.visit, hints.ignore_params, row.kept_reading
             )
-            self._state.emit(Topic.PRODUCTS, same)
+            self._state.emit_unread(same)
         matched = list(hints.rules) if row.reading else []
         verdict = Verdict(
             report.ticket, bool(row.reading), None, matched, product=row.reading, reading=row.kept_reading

@@ -1,5 +1,6 @@
 """A URL's way through a run: admitted, released, reported, judged. Each gets exactly one final outcome."""
 
+from evercrawl_core.causes.reasons import FED
 from evercrawl_core.contracts.outcomes import HARMLESS, PAGES, RETRIED, Outcome
 from evercrawl_core.contracts.records.frontier import Report, Verdict
 from evercrawl_core.contracts.records.status import UrlOutcome
@@ -22,7 +23,6 @@ _FEWER_RETRIES = {Outcome.TOO_SLOW: 1}  # each attempt holds a connection for lo
 # Any other answer from /sitemap.xml means that there is none, which is not reported.
 _SITEMAP_EXISTS = {Outcome.SITEMAP, Outcome.BAD_SITEMAP, Outcome.TOO_LARGE, Outcome.DEAD_LETTER, *RETRIED}
 SEED_EXAMPLE = "seed"
-FROM_THE_FEED = "from the shop's feed"
 LAST_FAILURE = "last_failure"  # among the examples: the outcome, a space, and the rest
 _HAS_ITS_PRODUCT = (Outcome.PRODUCT, Outcome.SAME_PRODUCT, Outcome.DUPLICATE)
 _OPEN = (UrlState.QUEUED, UrlState.RETRYING, UrlState.RELEASED)
@@ -62,7 +62,7 @@ class UrlLifecycle:
 
     def take_from_feed(self, run: RunRow, row: UrlRow) -> None:
         row.verdict, row.product = Outcome.PRODUCT, row.url_key
-        self._finish(run, row, Outcome.PRODUCT, FROM_THE_FEED)
+        self._finish(run, row, Outcome.PRODUCT, FED)
 
     def discard(self, run: RunRow, row: UrlRow) -> None:
         """For a queued URL that the run has no use for. It gets no outcome."""

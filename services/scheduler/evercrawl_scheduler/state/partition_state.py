@@ -1,10 +1,11 @@
 """One partition's rows, with the changes and the outgoing records that the next commit must carry."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 
 from evercrawl_core.contracts.outcomes import Outcome
-from evercrawl_core.contracts.records.products import RunUrls
+from evercrawl_core.contracts.records.products import PageOffers, RunUrls, SameOffers
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.web.urls import url_key
@@ -38,6 +39,7 @@ class PartitionState:
         self.inbox = next((row for row in rows if isinstance(row, InboxRow)), InboxRow())
         self.transaction = Transaction({}, [])
         self._listed: dict[tuple[str, Outcome], RunUrls] = {}  # records of the transaction that can take more
+        self.unread_at: dict[str, float] = {}  # by run: when it last committed offers of a page that it had not read
         self.clock = SteadyClock(self.inbox)
         self.sites = SiteSeeds(self.seeds.values())
 
@@ -53,6 +55,14 @@ class PartitionState:
 
     def emit(self, topic: Topic, record: object) -> None:
         self.transaction.records.append((topic, record))
+
+    def emit_unread(self, offers: PageOffers | SameOffers) -> None:
+        """The writer may answer that the page must be read after all."""
+        self.emit(Topic.PRODUCTS, offers)
+        self.unread_at[offers.run_id] = math.inf
+
+    def awaits_the_writer(self, run: RunRow, seconds: float) -> bool:
+        return self.clock.now < self.unread_at.get(run.run_id, -math.inf) + seconds
 
     def list_url(
         self, run: RunRow, outcome: Outcome, number: int, url: str, detail: str | None = None, final: str | None = None
@@ -72,6 +82,7 @@ class PartitionState:
         """Starts a new one. The rows of the returned one are written to SQLite, but not committed."""
         transaction, self.transaction = self.transaction, Transaction({}, [])
         self._listed.clear()
+        self.unread_at = {run_id: min(at, self.clock.now) for run_id, at in self.unread_at.items()}
         for key, row in transaction.changes.items():
             if not key.startswith("url/"):
                 self.tables.write(key, row)

@@ -9,6 +9,7 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import unpack
 from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.links import Discovery
+from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.ticket import Ticket
 from evercrawl_core.seeds.request_options import link_rules_of
@@ -16,6 +17,7 @@ from evercrawl_core.web.html_page import HtmlPage
 from evercrawl_core.web.link_rules import reason_to_drop
 from evercrawl_core.web.urls import host_of, site_of
 from evercrawl_extraction.findings import Reading
+from evercrawl_rereading.feed_rereading import fed_rows, feed_url_of, is_a_feed
 from evercrawl_store.documents import Document, page_of
 from evercrawl_store.offers import source_url
 from evercrawl_store.run_views import offers_of_page
@@ -55,14 +57,35 @@ def explain_url(store: Store, url: str) -> Explanation:
             why = reason_and_advice(url, outcome["outcome"], outcome["detail"])
             found.steps.append(f"In run {run['run_id']} its outcome was {outcome['outcome']}. {why}")
             page = None if outcome["outcome"] == Outcome.DEAD_LETTER else page  # it may kill this parser too
+        elif not page and (rows := _from_its_feed(store, run, url, seeds.get(run["seed"]))):
+            found.steps += _told_by_a_feed(rows) if run["seed"] not in explained else ()
         elif not page and run["seed"] not in explained:
             found.steps.append(f"Run {run['run_id']} has no trace of it: {_why_not(url, run, seeds.get(run['seed']))}.")
             found.steps += filter(None, [advice_of(run)] if run["state"] != "complete" else [])
         explained.add(run["seed"])
+        if page and is_a_feed(run, page):
+            found.steps.append(f"Run {run['run_id']} read it as a page of the shop's feed, at {page['fetched_at']}.")
+            break
         if page and (body := store.pages.packed_body(page["digest"])) is not None:
             _read(found, store, page, body)
             break
     return found
+
+
+def _from_its_feed(store: Store, run: Document, url: str, seed: Document | None) -> list[Document]:
+    hints = Hints(market=seed.get("in_market"), ignore_params=seed["ignore_params"]) if seed else Hints()
+    return fed_rows(store, run["site"], run["run_id"], url, hints) if run.get("from_feed") else []
+
+
+def _told_by_a_feed(rows: list[Document]) -> Iterator[str]:
+    yield f"Run {rows[0]['run_id']} did not request it, since the shop's feed gave its offers: {feed_url_of(rows[0])}"
+    for row in rows:
+        yield f"It stored the offer {row['offer_id']} with {_price_in(row, row['price_evidence'])}."
+
+
+def _price_in(row: Document, source: str | None) -> str:
+    price = f"{row['price']} {row['currency'] or ''}".strip()
+    return f"{price}, from {source}" if row["price"] else f"no price: {row['no_price_reason']}"
 
 
 def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> None:
@@ -72,10 +95,8 @@ def _read(found: Explanation, store: Store, stored: Document, body: bytes) -> No
     found.steps.append(f"Run {run_id} fetched it at {stored['fetched_at']}.")
     rows = offers_of_page(store, stored)
     for row in rows:
-        price = f"{row['price']} {row['currency'] or ''}".strip()
-        what = f"{price}, from {row['price_source']}" if row["price"] else f"no price: {row['no_price_reason']}"
         if source_url(row) == page.url:
-            found.steps.append(f"It stored the offer {row['offer_id']} with {what}.")
+            found.steps.append(f"It stored the offer {row['offer_id']} with {_price_in(row, row['price_source'])}.")
         else:
             found.steps.append(f"It repeats the offer {row['offer_id']}, which was read from {source_url(row)}")
     if len(rows) < len(found.reading.offers):
@@ -95,6 +116,8 @@ def _why_not(url: str, run: Document, seed: Document | None) -> str:
         return _DROPPED[reason]
     if run["state"] == "running":
         return f"it is still running, with {run['waiting']} URLs waiting" + f" ({run['reason']})" * bool(run["reason"])
+    if run.get("from_feed"):
+        return "the shop's feed does not list it, and a run that uses a feed follows no links"
     suspects = list(_suspects(run, seed or {}))
     return "no page or sitemap that it read links it" + "".join(f"; or {one}" for one in suspects)
 

@@ -10,6 +10,7 @@ import { ListCard, Table } from "../parts/table.js";
 import { Badge, OutsideLink, SiteName, toneOf } from "../parts/values.js";
 
 const NOT_FOLLOWED = {
+  barren: "It has never led to a product",
   off_site: "They lead to another site",
   action: "They change a cart or a wish list, or log out",
   file: "They are images, scripts or downloads",
@@ -80,6 +81,7 @@ export function RunPage({ parts: [site, id], view: { outcome = "" } }) {
       </div>`}
     <${Tiles}>
       <${Tile} label="Products" value=${count(run.counts.product ?? 0)} />
+      ${run.from_feed > 0 && html`<${Tile} label="From the shop's feed" value=${count(run.from_feed)} />`}
       <${Tile} label="URLs done" value=${count(doneOf(run))} />
       <${Tile} label="URLs left" value=${count(leftOf(run))} />
       <${Tile} label="Time" value=${duration(run)} />
