@@ -30,7 +30,8 @@ def measure(command: Sequence[object], folder: Path, is_enough: Callable[[], boo
     started, peak = time.monotonic(), 0
     with (folder / "stderr").open("w") as log:
         words, quiet = list(map(str, command)), subprocess.DEVNULL
-        child = subprocess.Popen(words, cwd=folder, env=os.environ | variables, stdout=quiet, stderr=log)
+        variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | variables  # an installed program is compiled once
+        child = subprocess.Popen(words, cwd=folder, env=variables, stdout=quiet, stderr=log)
     while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
         peak = max(peak, peak_megabytes(child.pid))
         if is_enough():

@@ -21,9 +21,24 @@ FULL_SPEED = 10_000
 def crawl(count: int, catalogue: Catalogue, rate: float = FULL_SPEED) -> tuple[Cost, int]:
     """With the number of pages."""
     with Shops(count, catalogue) as shops, TemporaryDirectory() as folder:
-        cost = measure([EVERCRAWL, "crawl", *shops.urls, "--rate", rate, "-o", "offers.jsonl"], Path(folder))
-        shops.check(json_lines(Path(folder, "offers.jsonl").read_text()))
-        return cost, shops.served
+        return _crawl_in(Path(folder), shops, rate)
+
+
+def crawl_twice(products: int = PRODUCTS) -> list[tuple[Cost, int]]:
+    """The second time, every page has new tokens, none answers 304, and one price in twenty has changed."""
+    with Shops(SHOPS, Catalogue(products)) as shops, TemporaryDirectory() as folder:
+        first = _crawl_in(Path(folder), shops, FULL_SPEED)
+        shops.begin_the_next_day()
+        second = _crawl_in(Path(folder), shops, FULL_SPEED)
+        measure([EVERCRAWL, "changes", "--db", "evercrawl.db", "-o", "changes.jsonl"], Path(folder))
+        shops.check_changes(json_lines(Path(folder, "changes.jsonl").read_text()))
+        return [first, second]
+
+
+def _crawl_in(folder: Path, shops: Shops, rate: float) -> tuple[Cost, int]:
+    cost = measure([EVERCRAWL, "crawl", *shops.urls, "--rate", rate, "-o", "offers.jsonl"], folder)
+    shops.check(json_lines((folder / "offers.jsonl").read_text()))
+    return cost, shops.served
 
 
 def scrapy(**variables: str) -> tuple[Cost, int]:
@@ -35,18 +50,22 @@ def scrapy(**variables: str) -> tuple[Cost, int]:
 
 
 def against_scrapy() -> Iterator[str]:
-    """A shared machine's speed drifts. So our short crawl runs twice before Scrapy's long one, and twice after."""
-    crawls = [crawl(SHOPS, Catalogue(PRODUCTS)) for _ in range(2)]
+    """A shared machine's speed drifts. So our short crawls run twice before Scrapy's long one, and twice after.
+
+    Scrapy keeps nothing between crawls, so its recrawl costs what its first crawl does.
+    """
+    pairs = [crawl_twice() for _ in range(2)]
     theirs, their_pages = scrapy()
-    crawls += [crawl(SHOPS, Catalogue(PRODUCTS)) for _ in range(2)]
-    costs, our_pages = [cost for cost, _ in crawls], round(mean(pages for _, pages in crawls))
-    ours = Cost(mean(one.cpu for one in costs), mean(one.wall for one in costs), max(one.peak for one in costs))
-    our_rate, their_rate = our_pages / ours.cpu, their_pages / theirs.cpu
-    yield f"crawl: {our_rate:.0f} pages a CPU-second, and Scrapy {their_rate:.1f}: {our_rate / their_rate:.2f} times"
-    yield (
-        f"crawl: {our_pages} pages in {ours.wall:.1f} s, and Scrapy {their_pages} in {theirs.wall:.1f} s: "
-        f"{theirs.wall / ours.wall:.2f} times. Peaks of {ours.peak} and {theirs.peak} MB"
-    )
+    pairs += [crawl_twice() for _ in range(2)]
+    for name, crawls in zip(("crawl", "recrawl"), zip(*pairs, strict=True), strict=True):
+        costs, our_pages = [cost for cost, _ in crawls], round(mean(pages for _, pages in crawls))
+        ours = Cost(mean(one.cpu for one in costs), mean(one.wall for one in costs), max(one.peak for one in costs))
+        rate, their_rate = our_pages / ours.cpu, their_pages / theirs.cpu
+        yield f"{name}: {rate:.0f} pages a CPU-second, and Scrapy {their_rate:.1f}: {rate / their_rate:.2f} times"
+        yield (
+            f"{name}: {our_pages} pages in {ours.wall:.1f} s, and Scrapy {their_pages} in {theirs.wall:.1f} s: "
+            f"{theirs.wall / ours.wall:.2f} times. Peaks of {ours.peak} and {theirs.peak} MB"
+        )
 
 
 def growth() -> Iterator[str]:

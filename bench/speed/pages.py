@@ -2,7 +2,9 @@
 
 import json
 import random
+import secrets
 import struct
+import time
 import zlib
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -44,16 +46,18 @@ def sku_of(site: str, number: int) -> str:
     return f"{site}-{number}"
 
 
-def price_of(number: int) -> str:
-    return f"{5 + number * 37 % 400}.{number * 7 % 100:02}"
+def price_of(number: int, day: int) -> str:
+    """Each day, one product in twenty has another price, on its own page and on every card that shows it."""
+    rise = day * (random.Random(number // 20).randrange(20) == number % 20) if day else 0
+    return f"{5 + number * 37 % 400 + rise}.{number * 7 % 100:02}"
 
 
 def path_of(number: int) -> str:
     return f"/product/{_name_of(number).lower().replace(' ', '-')}-{number}"
 
 
-def product_page(site: str, number: int, count: int, *, is_light: bool) -> bytes:
-    name, price, sku = _name_of(number), price_of(number), sku_of(site, number)
+def product_page(site: str, number: int, count: int, day: int, *, is_light: bool) -> bytes:
+    name, price, sku = _name_of(number), price_of(number, day), sku_of(site, number)
     offer = {"@type": "Offer", "price": price, "priceCurrency": "EUR", "availability": "https://schema.org/InStock"}
     item = {"@context": "https://schema.org", "@type": "Product", "name": name, "sku": sku, "offers": offer}
     head = (
@@ -69,21 +73,34 @@ def product_page(site: str, number: int, count: int, *, is_light: bool) -> bytes
     )
     if is_light:
         return gzipped(Part(f"{_start(name)}{head}</head><body>{buy_box}</body></html>"))
-    cards = _cards((number + step * 13) % count for step in range(1, CARDS + 1))
+    cards = _cards(((number + step * 13) % count for step in range(1, CARDS + 1)), day)
     return _in_the_theme(name, head, f"{buy_box}<table>{rows}</table><h2>You may also like</h2>{cards}")
 
 
-def listing_page(numbers: range, further: list[str], *, is_light: bool) -> bytes:
+def listing_page(numbers: range, further: list[str], day: int, *, is_light: bool) -> bytes:
     links = "".join(f'<a class="pager" href="{path}">More</a>' for path in further)
     if is_light:
         links += "".join(f'<a href="{path_of(number)}">{number}</a>' for number in numbers)
         return gzipped(Part(f"{_start('Catalogue')}</head><body><h1>Catalogue</h1>{links}</body></html>"))
-    return _in_the_theme("Catalogue", "", f"<h1>Catalogue</h1>{_cards(numbers)}{links}")
+    return _in_the_theme("Catalogue", "", f"<h1>Catalogue</h1>{_cards(numbers, day)}{links}")
 
 
 def _in_the_theme(title: str, head: str, main: str) -> bytes:
-    top, bottom = _theme()
-    return gzipped(Part(_start(title) + head), top, Part(main), bottom)
+    """With tokens that are new at each request, where shops put theirs."""
+    top, bottom, state = _theme()
+    token, nonce, now = secrets.token_urlsafe(32), secrets.token_hex(5), time.time()
+    head += (
+        f'<meta name="csrf-token" content="{token}"><link rel="stylesheet" href="/theme.css?v={now:.0f}">'
+        f'<script nonce="{nonce}">window.monitor = {{queued: {now % 1:.4f}, id: "{secrets.token_hex(8)}"}};</script>'
+        f'<script nonce="{nonce}">var shop = {{"currency":"EUR","nonce":"{nonce}","serverTime":{now:.0f}}};</script>'
+    )
+    main += (
+        f'<form action="/newsletter" method="post" data-request-id="{secrets.token_hex(16)}">'
+        f'<input type="hidden" name="_token" value="{token}"></form>'
+    )
+    opening = f'<script nonce="{nonce}">window.page = {{"requestId": "{secrets.token_hex(16)}"}}; '
+    end = f"</body></html><!-- Generated in {now % 1:.3f} seconds, {time.ctime(now)} -->"
+    return gzipped(Part(_start(title) + head), top, Part(main), bottom, Part(opening), state, Part(end))
 
 
 def _start(title: str) -> str:
@@ -94,16 +111,17 @@ def _name_of(number: int) -> str:
     return " ".join(_WORDS[100 + number * step % 1399] for step in (1, 31, 577)).title()
 
 
-def _cards(numbers) -> str:
+def _cards(numbers, day: int) -> str:
     return "".join(
         f'<div class="card"><a href="{path_of(number)}"><img src="/media/{number}.jpg" alt=""></a><h3>'
-        f'<a href="{path_of(number)}">{_name_of(number)}</a></h3><span class="price">{price_of(number)} €</span></div>'
+        f'<a href="{path_of(number)}">{_name_of(number)}</a></h3>'
+        f'<span class="price">{price_of(number, day)} €</span></div>'
         for number in numbers
     )
 
 
 @cache
-def _theme() -> tuple[Part, Part]:
+def _theme() -> tuple[Part, Part, Part]:
     chance = random.Random(2)
 
     def words(count: int, joint: str = " ") -> str:
@@ -141,6 +159,6 @@ def _theme() -> tuple[Part, Part]:
     )
     bottom = (
         f'<section class="reviews">{"".join(review() for _ in range(150))}</section></main>'
-        f"<footer><ul>{''.join(menu[200:])}</ul>© The Shop</footer>{script(150_000)}</body></html>"
+        f"<footer><ul>{''.join(menu[200:])}</ul>© The Shop</footer>"
     )
-    return Part(top), Part(bottom)
+    return Part(top), Part(bottom), Part(script(150_000).removeprefix("<script>"))
