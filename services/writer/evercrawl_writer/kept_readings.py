@@ -1,8 +1,10 @@
 """Makes a page's offers for a run that did not read the page, from the last one that did."""
 
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.corrections import Correction, Reextraction, RunDrop
 from evercrawl_core.contracts.records.frontier import ReadAgain
 from evercrawl_core.contracts.records.products import Absence, PageOffers, SameOffers
 from evercrawl_core.contracts.topics import Topic
@@ -10,14 +12,40 @@ from evercrawl_core.feeds.agreement import pair_up, shown_of, with_price_of
 from evercrawl_core.runtime.stage import Outbox
 from evercrawl_store.store import Store
 
+_STORED_TIME_STEP = timedelta(seconds=1)  # a stored page has its time rounded
 
-async def repeated(store: Store, outbox: Outbox, same: SameOffers) -> PageOffers | None:
-    """None where that reading is not kept."""
-    last = await store.readings.fetch(same)
-    if last and last.reading == same.reading:
-        return replace(last, run_id=same.run_id, url=same.url, fetched_at=same.fetched_at, visit=same.visit)
-    await ask_to_read_again(store, outbox, same)
-    return None
+
+class Repeater:
+    """A reading is not repeated once the user has corrected its page, or dropped a run that may have had it."""
+
+    def __init__(self, store: Store, outbox: Outbox) -> None:
+        self._store = store
+        self._outbox = outbox
+        self._dropped: dict[str, dict[str, datetime]] = {}  # by site, each run with its end
+
+    async def repeated(self, same: SameOffers) -> PageOffers | None:
+        """None where the page must be read again."""
+        last = await self._store.readings.fetch(same)
+        if last and last.reading == same.reading and not await self._may_be_dropped(last):
+            return replace(last, run_id=same.run_id, url=same.url, fetched_at=same.fetched_at, visit=same.visit)
+        await ask_to_read_again(self._store, self._outbox, same)
+        return None
+
+    async def follow(self, correction: Correction) -> None:
+        if isinstance(correction, RunDrop):
+            self._dropped.pop(correction.site, None)
+        elif isinstance(correction, Reextraction) and (last := await self._store.readings.fetch(correction.page)):
+            page = correction.page if correction.page.fetched_at >= last.fetched_at - _STORED_TIME_STEP else last
+            later = replace(last.visit, sequence=last.visit.sequence + 1)
+            await self._store.readings.put(replace(page, reading="", visit=later))  # a feed still fills in from it
+
+    async def _may_be_dropped(self, last: PageOffers) -> bool:
+        if (dropped := self._dropped.get(last.site)) is None:
+            runs = (run for run in await self._store.runs.fetch_all(last.site) if run["dropped_at"])
+            dropped = self._dropped[last.site] = {
+                run["run_id"]: datetime.fromisoformat(run["ended_at"]) for run in runs
+            }
+        return last.run_id in dropped or any(end > last.fetched_at for end in dropped.values())
 
 
 async def ask_to_read_again(store: Store, outbox: Outbox, page: PageOffers | SameOffers) -> None:

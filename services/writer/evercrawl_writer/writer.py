@@ -7,7 +7,7 @@ from typing import Any
 
 from evercrawl_core.catalog.entries import EditFromText, edit_from_text
 from evercrawl_core.contracts.records.catalog import CatalogEdit, ExchangeRates
-from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Reextraction, SiteUpgrade
+from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Correction, Reextraction, SiteUpgrade
 from evercrawl_core.contracts.records.matches import MatchReview, OfferMatch, OwnShop, SiteMatched, UndercutCheck
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.products import Absence, Observation, PageOffers, RunUrls, SameOffers
@@ -20,7 +20,7 @@ from evercrawl_writer.catalog.edits import CatalogWriter
 from evercrawl_writer.catalog.matches import MatchWriter
 from evercrawl_writer.corrections.corrector import Corrector
 from evercrawl_writer.delisting import Delisting
-from evercrawl_writer.kept_readings import filled_in, repeated
+from evercrawl_writer.kept_readings import Repeater, filled_in
 from evercrawl_writer.offer_repository import OfferRepository
 from evercrawl_writer.page_writer import PageWriter, keys_of, page_keys_of
 from evercrawl_writer.seed_listing import SeedListing
@@ -33,6 +33,7 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
     repository, locks = OfferRepository(store, outbox), KeyedLocks()
     page_writer, upgrade, corrector = PageWriter(repository, outbox), Upgrade(repository, outbox), Corrector(repository)
     catalog, matches = CatalogWriter(store, outbox), MatchWriter(store, outbox)
+    repeater = Repeater(store, outbox)
     assert repository.own_shop
 
     def of_offers(handle: Callable[[Any], Awaitable[object]]) -> Callable[[Any], Awaitable[None]]:
@@ -61,11 +62,16 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
 
     async def take_unread(record: PageOffers | SameOffers) -> None:
         """Its page's last reading may still be on its way to the store."""
-        complete = partial(repeated, store, outbox) if isinstance(record, SameOffers) else partial(filled_in, store)
+        is_same = isinstance(record, SameOffers)
+        complete: Callable[[Any], Awaitable[Any]] = repeater.repeated if is_same else partial(filled_in, store)
         async with locks.of((record.site, key) for key in page_keys_of(record)):
             page = await persevere(Topic.PRODUCTS, partial(complete, record))
         if page:
             await of_offers(page_writer.take)(page)
+
+    async def correct(correction: Correction) -> None:
+        await corrector.apply(correction)
+        await repeater.follow(correction)
 
     async def end_run(run: RunStatus) -> None:
         stored = await store.runs.fetch(run.site, run.run_id)
@@ -86,7 +92,7 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
         RunUrls: store.run_urls.put,
         UrlOutcome: store.pages.put_outcome,
         Page: even_if_late(store.pages.put),
-        **dict.fromkeys(CORRECTION_KINDS, of_offers(corrector.apply)),
+        **dict.fromkeys(CORRECTION_KINDS, of_offers(correct)),
         CatalogEdit: catalog.edit,
         ExchangeRates: catalog.set_rates,
         OwnShop: of_offers(repository.own_shop.obey),

@@ -12,6 +12,7 @@ from evercrawl.embedded.file_lock import lock_file
 from evercrawl.embedded.spool import Spool
 from evercrawl.topology import SERVICES
 from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.concurrency import NOTHING_WAITS
 from evercrawl_core.runtime.service import DeclaredOutbox, Resources, StageService
 from evercrawl_core.runtime.settings import Settings, load_settings
 from evercrawl_core.runtime.stage import Outbox, Ownership, Stage, stage_for
@@ -107,7 +108,11 @@ class Database:
         if self._writer is None:
             resources = self.resources(self._settings, DeclaredOutbox(_WRITER, self), AsyncExitStack())
             self._writer = stage_for(await _WRITER.start(resources), Ownership(-math.inf))
-        await self._writer.handle(record)
+        before = NOTHING_WAITS.set(True)
+        try:
+            await self._writer.handle(record)
+        finally:
+            NOTHING_WAITS.reset(before)
 
     def _take_the_spooled(self) -> None:
         if self._spooled:

@@ -1,12 +1,15 @@
 """Doing things at once, and in turn."""
 
 import asyncio
+import inspect
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Hashable, Iterable
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
 AT_ONCE = 32
+NOTHING_WAITS = ContextVar("nothing_waits", default=False)  # as with SQLite, where tasks would only cost time
 
 
 async def together(work: Iterable[Awaitable[T]]) -> list[T]:
@@ -14,11 +17,21 @@ async def together(work: Iterable[Awaitable[T]]) -> list[T]:
     waiting = list(work)
     if len(waiting) < 2:
         return [await one for one in waiting]
+    if NOTHING_WAITS.get():
+        return await _in_turn(waiting)
     results = await asyncio.gather(*waiting, return_exceptions=True)
     for result in results:
         if isinstance(result, BaseException):
             raise result
     return results  # type: ignore[return-value]
+
+
+async def _in_turn(waiting: list[Awaitable[T]]) -> list[T]:
+    try:
+        return [await one for one in waiting]
+    finally:
+        for one in filter(inspect.iscoroutine, waiting):
+            one.close()  # those behind a failure
 
 
 async def for_each(items: AsyncIterable[T], handle: Callable[[T], Awaitable[object]]) -> int:
