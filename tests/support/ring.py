@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
+from evercrawl.embedded.one_parse import read_and_observe
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import pack
 from evercrawl_core.contracts.records.frontier import Report
@@ -17,8 +18,6 @@ from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.web.urls import absolute_url
-from evercrawl_extraction.observations import observe
-from evercrawl_extraction.responses.reading import page_in, read_with_html
 from evercrawl_store.sqlite import SqliteBackend
 from evercrawl_store.store import Store
 from evercrawl_writer.writer import writer_stage
@@ -128,8 +127,7 @@ class Ring:
         report = Report(request.ticket, Outcome.FETCHED, final_url=url if url != request.url else None)
         body = pack(reply.encode())
         response = Response(report, url, request.scope, now, "text/html", body, b"", request.hints, request.link_rules)
-        report, canonical, html = read_with_html(response)
-        found, verdict = observe(page_in(response, report, canonical), html)
+        report, _, (found, verdict) = read_and_observe(response)
         self.writer.write(*[found] * bool(found.offers))
         for record in self.dice.sample([report, verdict], 2):
             self.partition.receive(record)

@@ -6,7 +6,10 @@ from functools import cached_property
 from urllib.parse import parse_qsl, unquote
 
 from evercrawl_core.web.html_page import HtmlPage
+from evercrawl_core.web.page_outline import EMPTIED
+from evercrawl_core.web.page_tokens import READ_META
 from evercrawl_core.web.urls import absolute_url, is_web_url
+from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.values import clean_text
 
 SHORT_SCRIPT = 10_000  # characters. One that is cheap to search for a platform that the address does not suggest
@@ -25,8 +28,9 @@ class Document:
         found: dict[str, str] = {}
         for node in self.tags["meta"]:
             attributes = node.attributes
-            if content := attributes.get("content"):
-                found.setdefault((attributes.get("property") or attributes.get("name") or "").lower(), content)
+            name = (attributes.get("property") or attributes.get("name") or "").lower()
+            if (content := attributes.get("content")) and READ_META.search(name):
+                found.setdefault(name, content)
         return found
 
     @cached_property
@@ -56,7 +60,11 @@ class Document:
     def scripts(self) -> list[tuple[str, str]]:
         """The type and the text of each inline script."""
         pairs = zip(self.tags["script"], self.script_texts, strict=True)
-        return [((node.attrs.get("type") or "").lower(), text) for node, text in pairs if text]
+        return [((node.attrs.get("type") or "").lower(), text) for node, text in pairs if text and text != EMPTIED]
+
+    def scripts_if(self, mark: Mark) -> list[tuple[str, str]]:
+        """None of them where the page lacks the mark, which spares searching each."""
+        return self.scripts if mark.is_in(self.html) else []
 
     def is_own_address(self, link: str | None) -> bool | None:
         """None for what is no link. Hosts are not compared: shops have mirrors, and their markup names any."""

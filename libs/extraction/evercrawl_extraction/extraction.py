@@ -32,6 +32,7 @@ from evercrawl_extraction.sources.platforms.app_products import app_products
 from evercrawl_extraction.sources.platforms.magento import price_box_products
 from evercrawl_extraction.values import MAX_TEXT
 from evercrawl_extraction.visible.buy_box import BuyBox
+from evercrawl_extraction.visible.card_prices import card_prices
 from evercrawl_extraction.visible.codes import labelled_values
 from evercrawl_extraction.visible.dropdowns import listed_products
 from evercrawl_extraction.visible.heading import find_heading
@@ -70,7 +71,7 @@ def _read(html: HtmlPage, url: str, hints: Hints, today: date | None, rankers: R
     if challenge := challenge_in(html):
         return Reading(no_offer_reason=f"it is a challenge page: {challenge!r}")
     sources, places = read_sources(document, reading.rejections), Places(document, PARSED.get())
-    reading.is_dated = html.mentions("validFrom") or html.mentions("validThrough")
+    reading.is_dated = sources.is_dated
     layout = Layout(document)
     box = BuyBox(layout, find_heading(layout, sources.names), sources.currency or hints.currency)
     own = own_products(sources.products, document, box.name, reading.rejections)
@@ -94,6 +95,8 @@ def _read(html: HtmlPage, url: str, hints: Hints, today: date | None, rankers: R
     settle_stock(shown, box, price.shown, rankers["stock"], has_siblings=len(variants) > 1)
     apply_rules(hints.rules, matches, shown, variants, reading)
     settle_currency(variants, shown, document, layout.text, hints.currency)
+    used = [*variants, *(variant for product in own for variant in product.variants)]
+    reading.card_prices = card_prices(box, declared["price"] if declared else None, used)
     reading.buy_form = buy_form(box, is_alone=len(variants) == 1)
     reading.shop_names = [document.meta.get("og:site_name", ""), *title_parts(document.title)[1:]]
     reading.rejections = [one for one in reading.rejections if "price" not in matches or one.source != "page"]

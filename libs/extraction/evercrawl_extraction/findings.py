@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from evercrawl_core.contracts.cuts import Cut
 from evercrawl_core.contracts.records.offers import Offer
+from evercrawl_extraction.card_numbers import CardPrices
 
 
 class Flag(StrEnum):
@@ -156,5 +157,6 @@ class Reading:
     rule_matches: list[str] = field(default_factory=list)
     rule_misses: list[str] = field(default_factory=list)
     lists_products: bool = False  # it is no product's own page, and shows prices
-    is_dated: bool = False  # on another day, the same page may say something else
+    is_dated: bool = False  # on a later day, the same page may say something else
+    card_prices: CardPrices = field(default_factory=CardPrices)
     cuts: list[Cut] = field(default_factory=list)

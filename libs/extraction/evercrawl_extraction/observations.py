@@ -20,12 +20,14 @@ MAX_TRANSLATIONS = 300
 Observed = tuple[PageOffers, Verdict]
 
 
-def observe(page: Page, html: HtmlPage | None = None) -> Observed:
-    """`html` spares it the parsing, and is left changed."""
-    html = html or HtmlPage(unpack(page.body), page.content_type)
-    reading = read_page(html, page.url, page.hints, page.fetched_at.date())
+def observe(page: Page) -> Observed:
+    html = HtmlPage(unpack(page.body), page.content_type)
+    return observed(page, html, read_page(html, page.url, page.hints, page.fetched_at.date()))
+
+
+def observed(page: Page, html: HtmlPage, reading: Reading) -> Observed:
     found, needs_browser = page_offers(page, html, reading), reading.browser_reason is not None
-    found = replace(found, reading=_reading_digest(found, reading))
+    found = replace(found, reading=_reading_digest(found, reading, html))
     names_another = found.offers and page.canonical and page_key(page.canonical) != page_key(page.url)
     return found, Verdict(
         page.ticket,
@@ -69,11 +71,12 @@ def page_offers(page: Page, html: HtmlPage, reading: Reading) -> PageOffers:
     )
 
 
-def _reading_digest(found: PageOffers, reading: Reading) -> str:
-    """Empty where the scheduler must hear a verdict in each run, or the reading depends on the day."""
+def _reading_digest(found: PageOffers, reading: Reading, html: HtmlPage) -> str:
+    """Empty where the scheduler must hear a verdict in each run, or the reading depends on the day or on a token."""
     if reading.cuts or reading.rule_misses or reading.browser_reason or reading.interstitial or reading.is_dated:
         return ""
-    return digest(repr((found.offers, found.canonical, found.language, found.translations, found.choices)))
+    text = repr((found.offers, found.canonical, found.language, found.translations, found.choices))
+    return "" if found.offers and html.outline.has_a_token_in(text) else digest(text)
 
 
 def _in_words(evidence: dict[str, Evidence]) -> str | None:

@@ -9,8 +9,9 @@ from evercrawl_core.contracts.records.responses import Response
 from evercrawl_core.contracts.records.ticket import Ticket
 from evercrawl_core.errors import BadRecordError
 from evercrawl_core.runtime.parsers.pool import ParserPool
-from evercrawl_extraction.observations import Observed, observe
-from evercrawl_extraction.responses.reading import page_in, read_response, read_with_html
+from evercrawl_extraction.extraction import read_page
+from evercrawl_extraction.observations import Observed, observe, observed
+from evercrawl_extraction.responses.reading import page_in, read_response, read_with_html, with_essence
 
 
 class OneParse:
@@ -23,11 +24,11 @@ class OneParse:
 
     async def read(self, response: Response) -> tuple[Report, str | None]:
         try:
-            report, canonical, observed = await self._parsers.run(read_and_observe, response)
+            report, canonical, found = await self._parsers.run(read_and_observe, response)
         except BadRecordError:  # a page whose offers cannot be read may still have links
             return await self._parsers.run(read_response, response)
-        if observed:
-            self._observed[response.ticket] = observed
+        if found:
+            self._observed[response.ticket] = found
         return report, canonical
 
     async def observe(self, page: Page) -> Observed:
@@ -35,5 +36,11 @@ class OneParse:
 
 
 def read_and_observe(response: Response) -> tuple[Report, str | None, Observed | None]:
-    report, canonical, html = read_with_html(response)
-    return report, canonical, observe(page_in(response, report, canonical), html) if html else None
+    report, canonical, parsed = read_with_html(response)
+    if not parsed:
+        return report, canonical, None
+    page = page_in(response, report, canonical)
+    reading = read_page(parsed.html, page.url, page.hints, page.fetched_at.date())
+    if parsed.essence:
+        report = with_essence(report, parsed.essence.without(reading.card_prices))
+    return report, canonical, observed(page, parsed.html, reading)

@@ -9,6 +9,8 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from w3lib.encoding import html_encoding
 
 from evercrawl_core.contracts.packing import html_text
+from evercrawl_core.web.needles import Needles
+from evercrawl_core.web.page_outline import EMPTIED, Outline
 
 # One walk finds them all: each further query would cost as much again.
 _INDEXED = {
@@ -39,9 +41,10 @@ class HtmlPage:
     def __init__(self, html: bytes | str, content_type: str = "") -> None:
         self._html = html
         self._content_type = content_type
+        self._found: dict[Needles, set[bytes]] = {}
 
     def mentions(self, word: str) -> bool:
-        """Far cheaper than a query. The word is ASCII."""
+        """Anywhere in its source. The word is ASCII."""
         return word in self._html if isinstance(self._html, str) else word.encode() in self._html
 
     @cached_property
@@ -54,30 +57,79 @@ class HtmlPage:
         return "utf-8" if isinstance(self._html, str) else html_encoding(self._content_type, self._html)
 
     @cached_property
-    def tree(self) -> LexborHTMLParser:
-        """Raises TooDeepError."""
-        if isinstance(self._html, bytes) and self.encoding == "utf-8":
-            encoded = self._html.removeprefix(BOM_UTF8)  # its nodes give broken bytes as a browser shows them
-        else:
-            encoded = self.text.encode(errors="replace")
-        if len(encoded) - len(encoded.replace(b"<", b"")) > UNCHECKED_TAGS:  # `count` takes three times as long
-            _check_depth(encoded)
-        # With its events, each option of a select would revisit all the others.
-        return LexborHTMLParser(encoded, options=LexborDocumentOptions.WO_EVENTS)
+    def outline(self) -> Outline:
+        return Outline(self._in_utf_8)
 
-    @cached_property
+    @property
+    def is_as_outlined(self) -> bool:
+        """Whether the parser has found the scripts just where the outline has them. Raises TooDeepError."""
+        return self._parse.is_as_outlined
+
+    @property
+    def tree(self) -> LexborHTMLParser:
+        """Its mute scripts are empty. Raises TooDeepError."""
+        return self._parse.tree
+
+    @property
     def tags(self) -> dict[str, list[LexborNode]]:
         """The elements of the kinds that readers ask for, in the page's order."""
-        found: dict[int, list[LexborNode]] = {tag_id: [] for tag_id in _INDEXED}
-        for node in self.tree.root.traverse() if self.tree.root else ():
-            if node.tag_id in found:
-                found[node.tag_id].append(node)
-        return {_INDEXED[tag_id]: nodes for tag_id, nodes in found.items()}
+        return self._parse.tags
+
+    def found(self, needles: Needles) -> set[bytes]:
+        """The patterns that are in the source of its tree."""
+        if needles not in self._found:
+            self._found[needles] = {pattern for pattern, ends in needles.ends_in(self._parse.source).items() if ends}
+        return self._found[needles]
+
+    @cached_property
+    def _in_utf_8(self) -> bytes:
+        if isinstance(self._html, bytes) and self.encoding == "utf-8":
+            return self._html.removeprefix(BOM_UTF8)  # its nodes give broken bytes as a browser shows them
+        return self.text.encode(errors="replace")
+
+    @cached_property
+    def _parse(self) -> "_Parse":
+        short = _Parse(self.outline.without_mute_scripts())
+        scripts = short.tags["script"]
+        emptied = [node for node in scripts if node.text() == EMPTIED]
+        agrees = (len(scripts), len(emptied)) == (self.outline.scripts, len(self.outline.mute_scripts))
+        short.is_as_outlined = agrees and not _is_any_foreign(emptied)
+        if short.is_as_outlined or not self.outline.mute_scripts:
+            return short
+        del short, scripts, emptied  # a large page has no room for two trees
+        return _Parse(self._in_utf_8)
 
     @cached_property
     def headlines(self) -> list[str]:
         """Its title and its first headings, in lower case."""
         return [" ".join(node.text().lower().split())[:200] for node in self.tags["title"][:1] + self.tags["h1"][:2]]
+
+
+class _Parse:
+    def __init__(self, source: bytes) -> None:
+        if len(source) - len(source.replace(b"<", b"")) > UNCHECKED_TAGS:  # `count` takes three times as long
+            _check_depth(source)
+        self.source, self.is_as_outlined = source, False
+        # With its events, each option of a select would revisit all the others.
+        self.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+        found: dict[int, list[LexborNode]] = {tag_id: [] for tag_id in _INDEXED}
+        for node in self.tree.root.traverse() if self.tree.root else ():
+            if node.tag_id in found:
+                found[node.tag_id].append(node)
+        self.tags = {_INDEXED[tag_id]: nodes for tag_id, nodes in found.items()}
+
+
+def _is_any_foreign(scripts: list[LexborNode]) -> bool:
+    """In SVG and MathML, a script holds markup and not plain text."""
+    seen = set()
+    for script in scripts:
+        node = script.parent
+        while node is not None and node.mem_id not in seen:
+            if node.tag in ("svg", "math"):
+                return True
+            seen.add(node.mem_id)
+            node = node.parent
+    return False
 
 
 def _check_depth(html: bytes) -> None:

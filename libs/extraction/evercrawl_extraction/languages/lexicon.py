@@ -70,15 +70,15 @@ def said(text: str) -> Said:
 
 
 def opens_with(*terms: Term) -> Callable[[str], bool]:
-    """A quick test of whether a text's first word can begin one of these."""
+    """A quick test of whether a short text's first word can begin one of these. Menus repeat, and words do more."""
     firsts = {key for term in terms for key in _FIRST_KEYS[term]}
 
     @lru_cache(MAX_REMEMBERED)
-    def test(text: str) -> bool:
-        token = _TOKEN.search(text)
+    def test_word(word: str) -> bool:
+        token = _TOKEN.search(word)
         return bool(token and token[1]) and not firsts.isdisjoint(_keys(token[1]))  # type: ignore[index]
 
-    return test
+    return lru_cache(MAX_REMEMBERED)(lambda text: test_word(text.lstrip("+-•·*( ").partition(" ")[0]))
 
 
 def _longest_phrase(keys: list[tuple[str, ...]], first: int) -> tuple[list[Term], int]:

@@ -19,6 +19,7 @@ from evercrawl_core.web.urls import (
     is_web_url,
     origin_of,
 )
+from evercrawl_extraction.marks import Mark
 
 # So that a report stays one record. A sitemap's URLs always compress, since the sitemap itself did.
 MAX_LINK_BYTES, MAX_LISTED_BYTES = 8 * 2**20, 15 * 2**20
@@ -43,9 +44,10 @@ def find_links(page: HtmlPage, url: str) -> Links:
     for link, node in _written_links(page):
         if link is not None:
             written[link] = None if link in written else node
-    actions = {
-        link for link, node in written.items() if node and ("?" in link or len(link) < 30) and _is_an_action(node)
-    }
+    unsure = [(link, node) for link, node in written.items() if node and ("?" in link or len(link) < 30)]
+    actions = {link for link, node in unsure if _says_a_deed(node)}
+    if Mark.LINK_METHOD.is_in(page):
+        actions |= {link for link, node in unsure if (node.attrs.get("data-method") or "get").lower() != "get"}
     followed = (link if link.isascii() else _with_its_query_in(page, link) for link in written if link not in actions)
     links = resolve(followed, _base_of(page, url), url, MAX_LINK_BYTES)
     return Links(links.urls, links.dropped | ({"action": len(actions)} if actions else {}))
@@ -83,7 +85,7 @@ def canonical_of(page: HtmlPage, url: str) -> str | None:
 
 
 def next_page_of(page: HtmlPage, url: str) -> str | None:
-    anchors = page.tags["a"] if page.mentions('rel="next') or page.mentions("rel='next") else []
+    anchors = page.tags["a"] if Mark.NEXT_LINK.is_in(page) else []
     node = next(filter(_is_next, (*page.tags["link"], *anchors)), None)
     return fetchable_url(node.attrs.get("href") or "", _base_of(page, url)) if node else None
 
@@ -129,10 +131,8 @@ def _target(link: str, base: str) -> str | None:
 _remembered_target = lru_cache(MAX_REMEMBERED)(_target)
 
 
-def _is_an_action(node: LexborNode) -> bool:
-    """Its URL may say nothing, and its words or its method do."""
-    if (node.attrs.get("data-method") or "get").lower() != "get":
-        return True
+def _says_a_deed(node: LexborNode) -> bool:
+    """Its URL may say nothing, and its words do."""
     first = node.first_child
     words = first.text_content if first is not None and first.next is None else None
     return bool(words and len(words) < 80 and _DEED.fullmatch(words.lower()))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, GzipError, pack_links, unpack
@@ -15,6 +16,7 @@ from evercrawl_core.web.html_page import HtmlPage, TooDeepError
 from evercrawl_core.web.urls import authority_of, site_of
 from evercrawl_extraction.feeds.platforms import feed_of
 from evercrawl_extraction.responses.content_kind import is_html
+from evercrawl_extraction.responses.essence import Essence
 from evercrawl_extraction.responses.feed_report import feed_report
 from evercrawl_extraction.responses.links import (
     MAX_LISTED_BYTES,
@@ -28,12 +30,17 @@ from evercrawl_extraction.responses.sign_in import is_sign_in_form
 from evercrawl_extraction.responses.sitemaps import HEAD, SitemapError, listed_urls, sitemap_text
 
 
+class ParsedPage(NamedTuple):
+    html: HtmlPage
+    essence: Essence | None  # where the report has a new one
+
+
 def read_response(response: Response) -> tuple[Report, str | None]:
     """The report, and a page's canonical link."""
     return read_with_html(response)[:2]
 
 
-def read_with_html(response: Response) -> tuple[Report, str | None, HtmlPage | None]:
+def read_with_html(response: Response) -> tuple[Report, str | None, ParsedPage | None]:
     """Also gives what it has parsed of a page that goes on to the extractors."""
     try:
         body = unpack(response.body, MAX_BODY_BYTES if response.kind == UrlKind.PAGE else MAX_SITEMAP_BYTES)
@@ -49,27 +56,41 @@ def read_with_html(response: Response) -> tuple[Report, str | None, HtmlPage | N
         if len(body) > MAX_BODY_BYTES:
             return ended(response, Outcome.TOO_LARGE, f"the body is over {MAX_BODY_BYTES // 2**20} MiB"), None, None
         html = HtmlPage(body, response.content_type)
+        essence = Essence(response, html, body) if is_fetched and response.report.stored else None
+        is_same = bool(essence and response.known_essence and essence.matches(response.known_essence))
+        if is_same and not response.is_checked:
+            return replace(with_essence(response.report, response.known_essence), is_unchanged=True), None, None
         if ending := _why_no_page(response, html):
             return ending, None, None
     except SitemapError as error:
         return Report(response.ticket, error.outcome, str(error)), None, None
     except TooDeepError as error:
         return ended(response, Outcome.TOO_LARGE, str(error)), None, None
+    report, links = _with_links(response, html)
+    canonical = canonical_of(html, response.url)
+    if is_same or not (essence and essence.is_sound([*links, canonical or ""])):
+        return with_essence(report, response.known_essence if is_same else ""), canonical, ParsedPage(html, None)
+    return with_essence(report, essence.plain), canonical, ParsedPage(html, essence)
+
+
+def with_essence(report: Report, essence: str) -> Report:
+    return replace(report, stored=report.stored and replace(report.stored, essence=essence))
+
+
+def _with_links(response: Response, html: HtmlPage) -> tuple[Report, list[str]]:
     report = response.report
     if response.kind == UrlKind.SEED:
         report = replace(report, feed_url=feed_of(html, response.url))
-    if response.link_rules.follows:
-        links = find_links(html, response.url)
-        fingerprint = fingerprint_of(links.urls, response.url)
-        dropped = dict(Counter(links.dropped) + Counter(report.dropped_links))
-        report = replace(
-            report,
-            links=pack_links(links.urls),
-            dropped_links=dropped,
-            fingerprint=fingerprint,
-            next_page=next_page_of(html, response.url),
-        )
-    return report, canonical_of(html, response.url), html
+    if not response.link_rules.follows:
+        return report, []
+    links = find_links(html, response.url)
+    return replace(
+        report,
+        links=pack_links(links.urls),
+        dropped_links=dict(Counter(links.dropped) + Counter(report.dropped_links)),
+        fingerprint=fingerprint_of(links.urls, response.url),
+        next_page=next_page_of(html, response.url),
+    ), links.urls
 
 
 def page_in(response: Response, report: Report, canonical: str | None) -> Page:

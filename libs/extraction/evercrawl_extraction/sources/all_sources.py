@@ -29,6 +29,7 @@ _OTHERS = (
 class Sources:
     products: list[list[Product]]  # by source, the most trusted first
     types: set[str]  # of the page's top schema.org items
+    is_dated: bool  # on a later day, other prices will be in force
 
     @property
     def names(self) -> list[str]:
@@ -43,10 +44,12 @@ class Sources:
 def read_sources(document: Document, rejections: list[Rejection]) -> Sources:
     syntaxes = {"json-ld": json_ld_items(document, rejections)}
     syntaxes |= {syntax.name: items for syntax, items in attribute_items(document).items()}
-    products, types = [], set()
+    products, types, is_dated = [], set(), False
     for name, documents in syntaxes.items():
-        items = list(Graph(documents, document.today).top_items())
+        graph = Graph(documents, document.today)
+        items = list(graph.top_items())
         types |= {kind for item in items for kind in item.types}
         products.append(schema_products(items, name))
+        is_dated |= graph.is_dated
     products += [source(document) for source in _OTHERS]
-    return Sources([found for found in products if found], types)
+    return Sources([found for found in products if found], types, is_dated)

@@ -33,7 +33,7 @@ class BuyBox:
         self.window = self.around(self.anchor, ABOVE, BELOW)
         self.buttons = find_buttons(layout, self.surroundings, self.window)
         self.foreign: list[tuple[Amount, str]] = []  # each with the reason why it is not the product's
-        amounts = find_amounts(layout, self.window, currency)
+        amounts = self.amounts = find_amounts(layout, self.window, currency)
         self.candidates = self._own(amounts)
         close = (one for one in self.candidates if self._distance(one.amount) < CLOSE and not one.is_hidden)
         if not any(one.role in PAYABLE and not one.around & traits.CHROME for one in close):

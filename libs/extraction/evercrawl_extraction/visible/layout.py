@@ -130,9 +130,8 @@ class Layout:
         return bisect_right(self.starts, offset) - 1
 
     def short_pieces(self, pieces: range, longest: int, test: Callable[[str], bool]) -> list[int]:
-        """Those whose first word passes. That word recurs far more than a whole piece, and a test remembers it."""
         texts = enumerate(self.pieces[pieces.start : pieces.stop], pieces.start)
-        return [n for n, text in texts if len(text) <= longest and test(text.lstrip("+-•·*( ").partition(" ")[0])]
+        return [n for n, text in texts if len(text) <= longest and test(text)]
 
     def first_piece_in(self, element: LexborNode) -> int | None:
         inside = zip(element.traverse(include_text=True, skip_empty=True), range(200), strict=False)

@@ -10,6 +10,7 @@ from evercrawl_core.contracts.cuts import Cut
 from evercrawl_extraction.document import Document
 from evercrawl_extraction.findings import Spot
 from evercrawl_extraction.limits import at_most
+from evercrawl_extraction.marks import Mark
 
 MAX_PROPERTIES = 50_000
 MAX_TEXT_NODES = 30  # a value is short, and values that nest must not each read the whole page
@@ -35,6 +36,8 @@ RDFA = Syntax("rdfa", "typeof", "typeof", "property")
 
 
 def attribute_items(document: Document) -> dict[Syntax, list[object]]:
+    if not Mark.ITEM_TYPE.is_in(document.html):
+        return {}
     scopes = [node.attrs for node in document.tree.css(":is([itemtype], [typeof])")]
     used = [syntax for syntax in (MICRODATA, RDFA) if any(syntax.type in attributes for attributes in scopes)]
     return {syntax: _items(document, syntax) for syntax in used}

@@ -14,6 +14,7 @@ from evercrawl_extraction.values import clean_text, last_part
 MAX_READS = 500_000  # references let a small graph stand for a huge tree
 # Products under other keys, such as a list's items, a review's subject or related products, are not the page's own.
 _CONTAINERS = ("@graph", "mainentity", "maincontentofpage", "object")
+_NEVER = "never"  # sorts after every date
 
 
 class Graph:
@@ -22,6 +23,7 @@ class Graph:
         self._named: dict[str, dict[str, Any]] | None = None
         self._items: dict[int, Item] = {}
         self.reads_left = MAX_READS
+        self.is_dated = False  # something was read that a later day reads otherwise
 
     def top_items(self) -> Iterator["Item"]:
         pending, seen = self._documents[::-1], set()
@@ -83,11 +85,22 @@ class Item:
         in_an_element: Spot | None = self._written.get(f"@{key}")
         return in_an_element if isinstance(in_an_element, Spot) else Spot(self._written, key, self.text(*keys) or "")
 
-    @property
-    def is_in_date(self) -> bool:
-        """ISO dates compare as text."""
+    def in_date(self, parts: list["Item"]) -> list["Item"]:
+        """Those of its parts that hold today. ISO dates compare as text."""
+        today, spans = self._graph.today.isoformat(), [part._span() for part in parts]
+
+        def on(day: str) -> list[Item]:
+            # Shops forget to renew a date that all share.
+            return [part for part, (first, end) in zip(parts, spans, strict=True) if first <= day < end] or parts
+
+        current = on(today)
+        self._graph.is_dated |= any(on(day) != current for span in spans for day in span if today < day < _NEVER)
+        return current
+
+    def _span(self) -> tuple[str, str]:
+        """Its first day, and what sorts just after its last."""
         first, last = (re.match(r"\d{4}-\d\d-\d\d", self.text(key) or "") for key in ("validfrom", "validthrough"))
-        return (first[0] if first else "") <= self._graph.today.isoformat() <= (last[0] if last else "9")
+        return first[0] if first else "", f"{last[0]}+" if last else _NEVER
 
 
 def _plain(key: str) -> str:

@@ -140,7 +140,7 @@ def _specifications(offer: Item) -> list[Item]:
 def _put_prices(variant: Variant, offer: Item, source: str) -> None:
     evidence, conditional, priced = Evidence(source), [], [offer]
     parts = [part for part in _specifications(offer) if not _is_a_charge(part)]
-    current = [part for part in parts if part.is_in_date] or parts  # shops forget to renew a date that all share
+    current = offer.in_date(parts)
     for part in sorted(current, key=lambda part: "sale" not in last_part(part.first("pricetype"))):
         amount = clean_amount(part.first(*_PRICE_KEYS), variant["currency"])
         if amount and _LISTED.search(part.text("pricetype") or ""):

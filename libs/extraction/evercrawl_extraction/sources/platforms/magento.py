@@ -8,6 +8,7 @@ from evercrawl_extraction.document import Document
 from evercrawl_extraction.findings import Product, Variant
 from evercrawl_extraction.limits import first_variants
 from evercrawl_extraction.loose_json import as_list, as_object, json_at
+from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.money import clean_amount, currency_in
 from evercrawl_extraction.values import clean_availability, clean_code, clean_text
 
@@ -18,7 +19,7 @@ _OF_A_LISTED_PRODUCT = re.compile(r"swatch-option-\d|swatch-opt-\d")
 
 
 def magento_products(document: Document) -> list[Product]:
-    for kind, text in document.scripts:
+    for kind, text in document.scripts_if(Mark.MAGENTO):
         is_likely = "magento" in kind or len(text) < 500_000
         if is_likely and "optionPrices" in text and (found := _CONFIG.search(text)):
             if _OF_A_LISTED_PRODUCT.search(text, 0, found.start()):

@@ -3,6 +3,7 @@
 from evercrawl_extraction.document import Document
 from evercrawl_extraction.findings import Product, Variant
 from evercrawl_extraction.loose_json import as_object, json_at
+from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.money import clean_amount, currency_in
 from evercrawl_extraction.values import clean_code, clean_gtin, clean_text
 
@@ -10,7 +11,9 @@ SOURCE = "prestashop"
 
 
 def prestashop_products(document: Document) -> list[Product]:
-    is_prestashop = any("var prestashop" in text for kind, text in document.scripts if "json" not in kind)
+    is_prestashop = any(
+        "var prestashop" in text for kind, text in document.scripts_if(Mark.PRESTASHOP) if "json" not in kind
+    )
     node = document.tree.css_first("#product-details[data-product]") if is_prestashop else None
     data = as_object(json_at(node.attrs.get("data-product") or "", 0)) if node else {}
     if not data:

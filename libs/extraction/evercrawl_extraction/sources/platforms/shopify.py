@@ -8,6 +8,7 @@ from evercrawl_extraction.document import SHORT_SCRIPT, Document, path_of
 from evercrawl_extraction.findings import Product, Variant
 from evercrawl_extraction.limits import first_variants
 from evercrawl_extraction.loose_json import as_list, as_object, json_at, json_values, objects_in
+from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.money import clean_amount, clean_currency, from_cents
 from evercrawl_extraction.values import clean_availability, clean_code, clean_gtin, clean_text
 
@@ -22,7 +23,11 @@ _CURRENCY = re.compile(
 
 def shopify_products(document: Document) -> list[Product]:
     address = re.search(r"(?:^|/)products/([^/]+)$", path_of(document.url))
-    likely = ((kind, text) for kind, text in document.scripts if address or "json" in kind or len(text) < SHORT_SCRIPT)
+    likely = (
+        (kind, text)
+        for kind, text in document.scripts_if(Mark.SHOPIFY)
+        if address or "json" in kind or len(text) < SHORT_SCRIPT
+    )
     scripts = [(kind, text) for kind, text in likely if '"variants"' in text]
     if not scripts:
         return []

@@ -10,6 +10,7 @@ from evercrawl_extraction.document import SHORT_SCRIPT, Document
 from evercrawl_extraction.findings import Product, Variant
 from evercrawl_extraction.limits import at_most, first_variants
 from evercrawl_extraction.loose_json import as_list, as_object, json_at, json_values
+from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.money import clean_amount, currency_in, from_cents
 from evercrawl_extraction.values import clean_availability, clean_code, clean_gtin, clean_text
 
@@ -25,7 +26,7 @@ def vtex_products(document: Document) -> list[Product]:
         if node.attrs.get("data-varname") == "__STATE__":
             return _cached_products(as_object(next(json_values(node.html or ""), None)))
     is_own = bool(re.search(r"/p/?(\?|$)", document.url))  # VTEX ends each product's address so
-    for text in (text for _, text in document.scripts if is_own or len(text) < SHORT_SCRIPT):
+    for text in (text for _, text in document.scripts_if(Mark.VTEX) if is_own or len(text) < SHORT_SCRIPT):
         if "skuJson" in text and (found := _PORTAL.search(text)):
             return _portal_products(as_object(json_at(text, found.end())), is_own=is_own)
         if "__STATE__" in text and (found := _STATE.search(text)):
