@@ -1,18 +1,19 @@
 """The real scheduler, extractors and writer, with a shop that is a dict and with no network.
 
-Dice decide the order in which pages reach the writer, and where the writer crashes.
+Dice decide the order in which pages reach the writer, where the writer crashes, and when a new scheduler takes over.
 """
 
 import asyncio
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
 from evercrawl.embedded.one_parse import read_and_observe
 from evercrawl_core.contracts.outcomes import Outcome
-from evercrawl_core.contracts.packing import pack
+from evercrawl_core.contracts.packing import body_digest, pack
 from evercrawl_core.contracts.records.frontier import Report
-from evercrawl_core.contracts.records.requests import Request, Withdrawal
+from evercrawl_core.contracts.records.requests import Request, StoredCopy, Withdrawal
 from evercrawl_core.contracts.records.responses import Response
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
@@ -87,8 +88,8 @@ class Writer:
 
 
 class Ring:
-    def __init__(self, dice, crashes=(), rewind=0):
-        self.dice = dice
+    def __init__(self, dice, crashes=(), rewind=0, takeovers=0.0):
+        self.dice, self.takeovers = dice, takeovers
         self.partition = Partition()
         self.writer = Writer(crashes, rewind)
         self.paths = []
@@ -101,6 +102,8 @@ class Ring:
         while len(self.partition.ended) == ended:
             waiting += self.partition.turn(0.05)
             self.writer.write(*(one for one in self.partition.records if not isinstance(one, Request | Withdrawal)))
+            if self.takeovers and self.dice.random() < self.takeovers:
+                self.partition.take_over()
             self.dice.shuffle(waiting)
             for _ in range(min(self.dice.randint(1, 4), len(waiting))):
                 self._fetch(waiting.pop(), routes)
@@ -120,14 +123,22 @@ class Ring:
             if not isinstance(reply, Reply) or "Location" not in reply.headers:
                 break
             url = absolute_url(reply.headers["Location"], url)
-        if isinstance(reply, Reply):
+        if isinstance(reply, Reply) and reply.status >= 300:
             outcome = Outcome.NOT_FOUND if reply.status in (404, 410) else Outcome.BLOCKED
             self.partition.receive(Report(request.ticket, outcome))
             return
-        report = Report(request.ticket, Outcome.FETCHED, final_url=url if url != request.url else None)
-        body = pack(reply.encode())
+        body = pack((reply.body if isinstance(reply, Reply) else reply).encode())
+        stored, known = StoredCopy(url, None, None, "text/html", body_digest(body), now.timestamp()), request.stored
+        final_url = url if url != request.url else None
+        report = Report(request.ticket, Outcome.FETCHED, None, final_url, stored=stored, fetched_at=now.timestamp())
         response = Response(report, url, request.scope, now, "text/html", body, b"", request.hints, request.link_rules)
-        report, _, (found, verdict) = read_and_observe(response)
+        essence = known.essence if known and known.url == url else ""
+        response = replace(response, kind=request.kind, known_essence=essence, is_checked=request.is_checked)
+        report, _, observed = read_and_observe(response)
+        if observed is None:
+            self.partition.receive(report)
+            return
+        found, verdict = observed
         self.writer.write(*[found] * bool(found.offers))
         for record in self.dice.sample([report, verdict], 2):
             self.partition.receive(record)

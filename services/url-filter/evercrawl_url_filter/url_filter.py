@@ -1,5 +1,6 @@
 """Passes each report on to the scheduler, with only the links that are worth its while."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -40,6 +41,7 @@ class UrlFilter:
 
     async def _handle(self, discovery: Discovery) -> None:
         links = unpack_links(discovery.report.links)
+        discovery = replace(discovery, report=replace(discovery.report, robots=f"{zlib.crc32(discovery.robots):x}"))
         dropped: Counter[str] = Counter()
         if discovery.report.outcome == Outcome.FEED:  # a feed may be served from another host of its site
             hosts = {host_of(link) for link in links if site_of(link) == discovery.site}

@@ -67,14 +67,13 @@ def with_price_of(fed: FoundOffer, read: FoundOffer) -> FoundOffer:
     keeps_its_stock = not new.availability or is_equally_buyable(old.availability, new.availability)
     offer = replace(
         old,
-        price=new.price,
         currency=new.currency or old.currency,
         price_source=new.price_source,
         no_price_reason=new.no_price_reason,
         availability=old.availability if keeps_its_stock else new.availability,
     )
     if new.price != old.price:
-        offer = replace(offer, regular_price=new.regular_price, unit_price=None, conditional_prices=[])
+        offer = replace(offer, price=new.price, regular_price=new.regular_price, unit_price=None, conditional_prices=[])
     return replace(read, offer=offer, price_evidence=fed.price_evidence)
 
 

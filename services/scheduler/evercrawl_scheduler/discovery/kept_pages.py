@@ -1,5 +1,9 @@
 """What a URL's row keeps of its page, so that a later run need not read the page if it has not changed."""
 
+import json
+from dataclasses import replace
+
+from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.requests import StoredCopy
 from evercrawl_core.web.urls import digest
 from evercrawl_scheduler.state.partition_state import PartitionState
@@ -7,8 +11,9 @@ from evercrawl_scheduler.state.rows import RunRow, UrlRow, UrlState
 
 # After this long a page is read in full, so a shop that answers 304 wrongly can hide a new price for no longer.
 COPY_SECONDS = 7 * 86400
+_OF_LINKS = ("fingerprint", "next_page", "dropped_links", "robots")
 _LASTING = (
-    *("stored", "final_url", "misses", "reading", "basis", "kept_reading", "links", "links_fingerprint", "next_page"),
+    *("stored", "final_url", "misses", "reading", "basis", "kept_reading", "links", "links_note"),
     *("is_listing", "linked_at", "prices", "feed_words", "is_by_page"),
 )
 
@@ -19,6 +24,19 @@ def carry_over(old: UrlRow, row: UrlRow) -> None:
         setattr(row, name, getattr(old, name))
     if is_half_read(old):
         row.stored = None
+
+
+def keep_links(row: UrlRow, report: Report) -> None:
+    """Only a page has a fingerprint, or a copy."""
+    row.links = report.links if report.fingerprint else b""
+    row.links_note = json.dumps([getattr(report, name) for name in _OF_LINKS]) if report.stored else ""
+
+
+def with_kept_links(row: UrlRow, report: Report) -> Report | None:
+    """None where robots.txt forbade some of them, and has changed since."""
+    kept = dict(zip(_OF_LINKS, json.loads(row.links_note), strict=True))
+    is_outdated = "robots_denied" in kept["dropped_links"] and kept["robots"] != report.robots
+    return None if is_outdated else replace(report, links=row.links, **kept)
 
 
 def is_half_read(row: UrlRow) -> bool:

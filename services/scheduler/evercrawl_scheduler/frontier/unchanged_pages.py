@@ -11,6 +11,7 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import Report, Verdict
 from evercrawl_core.contracts.records.products import SameOffers
 from evercrawl_core.runtime.logs import log
+from evercrawl_scheduler.discovery.kept_pages import with_kept_links
 from evercrawl_scheduler.frontier.requests import hints_for
 from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
 from evercrawl_scheduler.state.partition_state import PartitionState
@@ -28,13 +29,11 @@ class UnchangedPages:
         """With the links that the page brought last time. Where nothing is kept of it, it is requested again."""
         seed, old, new = self._state.first_seed(run), row.stored, report.stored
         is_by_essence = bool(old and new and old.fetched_at != new.fetched_at)
-        if not (old and new and row.kept_reading) or (is_by_essence and seed.runs < seed.reads_all_until_run):
+        whole = with_kept_links(row, report) if row.kept_reading and row.links_note else None
+        if not (old and new and whole) or (is_by_essence and seed.runs < seed.reads_all_until_run):
             return Report(report.ticket, Outcome.NOT_NOW, is_unchanged=True)
         row.is_repeated |= is_by_essence and row.state != UrlState.DONE
-        stored = replace(new, fetched_at=old.fetched_at)  # that of the last full reading
-        return replace(
-            report, links=row.links, fingerprint=row.links_fingerprint, next_page=row.next_page, stored=stored
-        )
+        return replace(whole, stored=replace(new, fetched_at=old.fetched_at))  # that of the last full reading
 
     def repeat_the_verdict(self, run: RunRow, row: UrlRow, report: Report) -> None:
         url = report.final_url or row.url

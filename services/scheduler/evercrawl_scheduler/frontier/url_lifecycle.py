@@ -10,7 +10,7 @@ from evercrawl_core.runtime import metrics
 from evercrawl_core.web.action_urls import is_account_page
 from evercrawl_core.web.urls import host_of, url_key
 from evercrawl_scheduler.discovery import barren_pages
-from evercrawl_scheduler.discovery.kept_pages import is_half_read
+from evercrawl_scheduler.discovery.kept_pages import is_half_read, keep_links
 from evercrawl_scheduler.discovery.product_pages import ProductPages, had_a_product_lately
 from evercrawl_scheduler.discovery.shared_products import copy_to_other_seeds
 from evercrawl_scheduler.discovery.traps import TrapDetector
@@ -94,8 +94,7 @@ class UrlLifecycle:
         add_counts(run.tallies, {"unchanged": 1} if report.is_unchanged else {})
         self._traps.note_answer(run, row)
         row.stored, row.fetched_at = report.stored, report.fetched_at
-        row.links = report.links if report.fingerprint else b""
-        row.links_fingerprint, row.next_page = report.fingerprint, report.next_page
+        keep_links(row, report)
         if row.priority == Priority.SEED:
             self._note_the_start(run, row, report)
         if outcome == Outcome.FETCHED:

@@ -252,8 +252,7 @@ class UrlRow:
     basis: str = ""
     kept_reading: str = ""
     links: bytes = b""
-    links_fingerprint: str = ""
-    next_page: str | None = None
+    links_note: str = ""
     doubts: int = 0
     is_repeated: bool = False
     is_counted: bool = False

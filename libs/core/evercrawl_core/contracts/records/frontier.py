@@ -58,6 +58,7 @@ class Report(Ticketed):
     next_page: str | None = None
     feed_url: str | None = None
     feed: FeedPart | None = None
+    robots: str = ""
 
 
 class CarriesReport(Ticketed):
