@@ -42,3 +42,12 @@ def test_they_are_read_again_when_the_settings_change_and_a_failed_page_behind_t
     shop.routes["/gift/for/you"] = product_page("GIFT", "1.00")
     assert machine.run_seed(shop)["counts"]["product"] == 31
     assert sum("/blog" in path for path in paths_of_a_run(machine, shop, currency="EUR")[1]) == 41
+
+
+def test_a_page_is_not_taken_for_barren_by_a_run_that_stopped_before_what_it_links(machine, new_shop):
+    shop = new_shop().stock(1)
+    shop.routes["/"] = page("/p/0", "/hall/one/a")
+    shop.routes |= {"/hall/one/a": page("/room/b"), "/room/b": page("/gift/for/you/c")}
+    shop.routes["/gift/for/you/c"] = product_page("GIFT", "1.00")
+    assert machine.run_seed(shop, max_pages=3, sitemaps=False)["counts"]["no_product"] == 2
+    assert machine.run_seed(shop, sitemaps=False)["counts"]["product"] == 2

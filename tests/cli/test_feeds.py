@@ -276,7 +276,7 @@ def test_explain_reextract_the_evidence_and_the_archive_work_for_feeds(machine, 
         (page, *_) = (one for one in machine.rows("pages", "list", run["run_id"]) if shop.feed_path in one["url"])
         assert "as a page of the shop's feed" in machine("explain", page["url"]).stdout
 
-    machine("archive", "--to", "archive")
+    machine("archive", "archive")
     warcs = b"".join(gzip.decompress(file.read_bytes()) for file in (machine.folder / "archive").rglob("*.warc.gz"))
     assert all(shop.feed_path.encode() in warcs for shop in shops)
 

@@ -308,7 +308,7 @@ class Scheduler:
         self._unpublished.discard(run.run_id)
         self.seeds.note_hold(run, None)
         for seed in self.state.seeds_of(run):
-            seed.sweep_from = ""
+            seed.sweep_from, seed.was_stopped = "", run.stop_reason is not None
             self.state.save(seed)
 
     def _publish_progress(self, now: float) -> None:

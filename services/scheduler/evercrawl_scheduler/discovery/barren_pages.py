@@ -53,7 +53,8 @@ def note_outcome(state: PartitionState, run: RunRow, row: UrlRow, outcome: Outco
 
 def is_left_out(state: PartitionState, run: RunRow, old: UrlRow) -> bool:
     seed = state.first_seed(run)
-    if not old.is_barren or old.is_product or seed.seed.follow or not 0 < len(seed.leading_patterns) < MAX_PATTERNS:
+    knows_its_shop = not seed.was_stopped and 0 < len(seed.leading_patterns) < MAX_PATTERNS
+    if not old.is_barren or old.is_product or seed.seed.follow or not knows_its_shop:
         return False
     is_due = seed.runs >= old.skip_until_run or state.clock.now >= old.skip_until
     return (

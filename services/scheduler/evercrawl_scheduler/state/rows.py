@@ -65,6 +65,7 @@ class SeedRow:
     feed_currency: str | None = None
     reads_all_until_run: int = 0
     leading_patterns: list[str] = field(default_factory=list)
+    was_stopped: bool = False
 
     @property
     def market(self) -> str | None:
