@@ -25,7 +25,12 @@ def test_each_service_is_declared_once():
     assert sorted(service.name for service in SERVICES) == sorted(ServiceName)
 
 
-@pytest.mark.parametrize("topic", Topic)
+def test_whoever_writes_responses_makes_bases_and_whoever_reads_a_body_looks_them_up():
+    assert spec_of(Topic.BASES).producers == spec_of(Topic.RESPONSES).producers
+    assert spec_of(Topic.BASES).consumers == spec_of(Topic.RESPONSES).consumers + spec_of(Topic.PAGES).consumers
+
+
+@pytest.mark.parametrize("topic", [topic for topic in Topic if topic != Topic.BASES])
 def test_a_topics_file_names_the_services_that_declare_it(topic):
     spec = spec_of(topic)
     assert {*spec.consumers} & {*ServiceName} == {service.name for service in SERVICES if topic in service.reads}

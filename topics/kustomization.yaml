@@ -1,6 +1,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - bases.yaml
   - catalog.yaml
   - dead-letters.yaml
   - frontier.yaml

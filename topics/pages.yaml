@@ -1,4 +1,4 @@
-# HTML pages. To add an extractor, read this in a consumer group of your own.
+# HTML pages. To add an extractor, read this in a consumer group of your own, as docs/python.md shows.
 apiVersion: kafka.strimzi.io/v1
 kind: KafkaTopic
 metadata:

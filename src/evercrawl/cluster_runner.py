@@ -1,6 +1,7 @@
 """Runs one service of the topology as a replica of a cluster, with Kafka for its topics and Cassandra as its store."""
 
 from contextlib import AsyncExitStack, closing
+from dataclasses import replace
 from functools import partial
 
 import uvloop
@@ -8,9 +9,11 @@ import uvloop
 from evercrawl.topology import SERVICES
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.runtime.health import Health, listen_on, serve_health
+from evercrawl_core.runtime.kafka.small_bodies import TOPICS_WITH_BODIES, SmallBodies
 from evercrawl_core.runtime.replica import Replica, run_replica
 from evercrawl_core.runtime.service import DeclaredOutbox, OwnLoopService, Resources, StageService
 from evercrawl_core.runtime.settings import Settings
+from evercrawl_core.runtime.stage import Stage
 from evercrawl_store.store import Store
 
 GATHER_SECONDS = 0.2  # records that start together share their calls to Cassandra
@@ -35,8 +38,14 @@ async def _consume(service: StageService, replica: Replica) -> None:
 
             return cleanup.enter_context(closing(cassandra_store(replica.settings)))
 
-        outbox = DeclaredOutbox(service, replica.outbox)
+        bodies = SmallBodies(replica.kafka, replica.outbox, replica.decoder, makes_deltas=replica.settings.kafka_deltas)
+        cleanup.callback(bodies.close)
+        outbox = DeclaredOutbox(service, bodies)
         resources = Resources(replica.settings, outbox, cleanup, open_store, replica.live_concurrency)
-        workers = replica.running(await service.start(resources))
+        stages = await service.start(resources)
+        if TOPICS_WITH_BODIES.intersection(service.reads):
+            assert isinstance(stages, Stage)
+            stages = replace(stages, handle=partial(bodies.handle, stages.handle))
+        workers = replica.running(stages, bodies)
         gathers = service.writes_the_store or service.is_off_the_ring
         await replica.consume(dict.fromkeys(service.reads, workers), GATHER_SECONDS if gathers else 0)

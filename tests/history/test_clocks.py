@@ -11,7 +11,7 @@ from evercrawl.local_cluster.process import stop_all
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.requests import Request
 from evercrawl_store.cassandra import CassandraBackend
-from evercrawl_store.tables import BODIES
+from evercrawl_store.tables import PAGE_BODIES
 from support.command import eventually
 from support.modes import ALLOWED
 from support.partition import Partition
@@ -47,7 +47,7 @@ def test_a_clock_that_stays_ahead_is_believed_after_a_day(machine, new_shop, clo
         shop.routes["/"] = item(price)
         machine("crawl", shop.url, "--rate", 200, **variables)
         with closing(sqlite3.connect(machine.folder / "evercrawl.db")) as db:
-            return db.execute("SELECT count(*) FROM bodies").fetchone()[0]
+            return db.execute("SELECT count(*) FROM page_bodies").fetchone()[0]
 
     shop = new_shop()
     days = (("1", {}), ("2", clock(40)), ("3", clock(40)), ("4", clock(42)))
@@ -79,7 +79,7 @@ def test_the_services_of_a_cluster_have_clocks_that_differ_and_jump(own_cluster,
     assert [abs(one.timestamp()[1] / 1000 - now) < 600 for one in cluster.read("offers")] == [True] * 3
     bodies = CassandraBackend(cluster.settings, 10)
     with closing(bodies):  # a stamp from the future would keep later uses from renewing a body
-        assert [abs(row.stamp / 1e6 - now) < 600 for row in bodies.scan(BODIES)] == [True] * len(runs)
+        assert [abs(row.stamp / 1e6 - now) < 600 for row in bodies.scan(PAGE_BODIES)] == [True] * len(runs)
 
 
 def test_after_a_jump_back_a_schedule_goes_on_and_a_hold_keeps_its_length():

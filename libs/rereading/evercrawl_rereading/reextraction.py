@@ -20,8 +20,9 @@ from evercrawl_core.errors import BadRecordError
 from evercrawl_extraction.observations import observe
 from evercrawl_rereading.feed_rereading import StoredFeed, feed_items, is_a_feed
 from evercrawl_rereading.seed_rules import todays_hints
-from evercrawl_store.documents import Document, page_of
+from evercrawl_store.documents import Document
 from evercrawl_store.listed_seeds import ListedSeeds
+from evercrawl_store.pages import page_of
 from evercrawl_store.store import Store
 
 BATCH = 32

@@ -3,14 +3,10 @@
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from evercrawl_core.contracts.packing import body_digest
-from evercrawl_core.contracts.plain import from_plain, to_plain
-from evercrawl_core.contracts.records.pages import Page
+from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.price_changes import Change
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
-from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.contracts.records.status import RunStatus, SeedReceipt, SeedStatus
-from evercrawl_core.contracts.records.ticket import Ticket
 
 Document = dict[str, Any]
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -76,25 +72,6 @@ def seed_document(status: SeedStatus) -> Document:
 
 def rejection_document(receipt: SeedReceipt) -> Document:
     return {"id": receipt.seed_id, "state": "rejected", "reason": receipt.rejection, "sent": receipt.excerpt}
-
-
-def page_document(page: Page) -> Document:
-    return {
-        "url": page.url,
-        "site": page.site,
-        "run_id": page.ticket.run_id,
-        "fetched_at": rfc3339(page.fetched_at),
-        "content_type": page.content_type,
-        "digest": body_digest(page.body),
-        "canonical": page.canonical,
-        "hints": to_plain(page.hints),
-    }
-
-
-def page_of(stored: Document, body: bytes) -> Page:
-    ticket, fetched_at = Ticket(stored["site"], stored["run_id"], "", 0), datetime.fromisoformat(stored["fetched_at"])
-    hints = from_plain(Hints, stored["hints"])
-    return Page(ticket, stored["url"], fetched_at, stored["content_type"], body, hints, stored["canonical"])
 
 
 def write_stamp(fetched_at: datetime) -> int:

@@ -12,9 +12,10 @@ from evercrawl_core.contracts.packing import html_text, unpack
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_rereading.seed_rules import todays_hints
-from evercrawl_store.documents import Document, page_of
+from evercrawl_store.documents import Document
 from evercrawl_store.listed_seeds import ListedSeeds
 from evercrawl_store.offers import source_url
+from evercrawl_store.pages import page_of
 
 InRun = Annotated[str | None, Query(pattern=ID_PATTERN, description="Default: its last.")]
 

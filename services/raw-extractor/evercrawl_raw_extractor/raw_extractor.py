@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import Report
@@ -46,7 +47,8 @@ class RawExtractor:
             )
         ]
         if report.outcome != Outcome.SITEMAP:
-            sent.append(self._outbox.send(Topic.PAGES, page_in(response, report, canonical)))
+            page = replace(page_in(response, report, canonical), is_feed=report.outcome == Outcome.FEED)
+            sent.append(self._outbox.send(Topic.PAGES, page))
         await asyncio.gather(*sent)
 
     async def _on_bad(self, ticket: Ticket, reason: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from evercrawl_core.catalog.entries import EditFromText, edit_from_text
 from evercrawl_core.contracts.records.catalog import CatalogEdit, ExchangeRates
 from evercrawl_core.contracts.records.corrections import CORRECTION_KINDS, Correction, Reextraction, SiteUpgrade
+from evercrawl_core.contracts.records.frontier import ReadAgain
 from evercrawl_core.contracts.records.matches import MatchReview, OfferMatch, OwnShop, SiteMatched, UndercutCheck
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.products import Absence, Observation, PageOffers, RunUrls, SameOffers
@@ -57,6 +58,11 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
 
         return write_and_reopen
 
+    async def store_page(page: Page) -> None:
+        if not await store.pages.put(page):  # or each 304 would name a body that is gone
+            visit = page.hints.visit
+            await outbox.send(Topic.FRONTIER, ReadAgain(page.site, visit.seed_id, page.ticket.run_id, visit.url))
+
     async def take_read(page: PageOffers) -> None:
         await together([store.readings.put(page), page_writer.take(page)])
 
@@ -91,7 +97,7 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
         SeedReceipt: store.seeds.put_receipt,
         RunUrls: store.run_urls.put,
         UrlOutcome: store.pages.put_outcome,
-        Page: even_if_late(store.pages.put),
+        Page: even_if_late(store_page),
         **dict.fromkeys(CORRECTION_KINDS, of_offers(correct)),
         CatalogEdit: catalog.edit,
         ExchangeRates: catalog.set_rates,

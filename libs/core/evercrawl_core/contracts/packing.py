@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from functools import partial
+from functools import lru_cache, partial
 from io import BytesIO
 from itertools import islice
 
@@ -10,6 +10,8 @@ import zstandard
 from isal import igzip, isal_zlib
 from w3lib.encoding import html_to_unicode
 
+from evercrawl_core.contracts.based_body import BasedBody
+from evercrawl_core.contracts.deltas import MAX_PAGE_BYTES, expand
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.errors import BadRecordError
 
@@ -45,12 +47,21 @@ def unpack(packed: bytes, limit: int = MAX_BODY_BYTES) -> bytes:
         return b""
     if packed.startswith(_PLAIN_GZIP):
         return gunzip(packed, limit)
+    if based := BasedBody.within(packed):
+        return expand(based.delta, _unpacked_base(based.base))
     try:
         if zstandard.frame_content_size(packed) > limit:
             raise BadRecordError(f"a compressed field inflates past {limit} bytes")
         return zstandard.decompress(packed, limit)
     except zstandard.ZstdError as error:
         raise BadRecordError(f"a compressed field is broken: {error}") from error
+
+
+@lru_cache(8)
+def _unpacked_base(packed: bytes) -> bytes:
+    if not packed or BasedBody.within(packed):
+        raise BadRecordError("a page's delta lacks its base")
+    return unpack(packed, MAX_PAGE_BYTES)
 
 
 def gunzip(gzipped: bytes, limit: int) -> bytes:
@@ -65,7 +76,15 @@ def gunzip(gzipped: bytes, limit: int) -> bytes:
 
 
 def body_digest(packed: bytes) -> str:
-    return hashlib.sha256(packed).hexdigest()
+    """A delta has that of the body that it was made from."""
+    based = BasedBody.within(packed)
+    return based.digest.hex() if based else hashlib.sha256(packed).hexdigest()
+
+
+def whole_size(packed: bytes) -> int:
+    """Packed, but with no base."""
+    based = BasedBody.within(packed)
+    return based.whole_size if based else len(packed)
 
 
 def pack_links(links: Iterable[str]) -> bytes:

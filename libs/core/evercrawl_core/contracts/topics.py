@@ -18,6 +18,7 @@ class Topic(StrEnum):
     RESPONSES = "responses"
     LINKS = "links"
     PAGES = "pages"
+    BASES = "bases"
     PRODUCTS = "products"
     PRICE_CHANGES = "price-changes"
     OFFERS = "offers"

@@ -30,7 +30,7 @@ from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.redis_servers import RedisServer
 from evercrawl_core.runtime.renewed_authorities import AuthorityFiles, partitions_at_the_start, restart
 from evercrawl_core.runtime.settings import Settings
-from evercrawl_core.runtime.stage import Stage, Stages, stage_for
+from evercrawl_core.runtime.stage import Outbox, Stage, Stages, stage_for
 
 STOP_SECONDS = 20  # Kubernetes kills a pod after 30
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
@@ -59,14 +59,14 @@ class Replica:
     def live_concurrency(self) -> float | None:
         return self.live.concurrency_of(self.service)
 
-    def running(self, stage: Stages) -> Callable[[Assignment], Worker]:
+    def running(self, stage: Stages, outbox: Outbox | None = None) -> Callable[[Assignment], Worker]:
         """Workers for a stage that is made for each partition, or for a shared one, which the live setting bounds."""
         if isinstance(stage, Stage):
             stage = replace(stage, handle=partial(_within, Capacity(math.inf, self.live_concurrency), stage.handle))
 
         def new_worker(assignment: Assignment) -> Worker:
             own = stage_for(stage, assignment)
-            return StageWorker(self.service, assignment, own, self.decoder, self.outbox, self.breaker)
+            return StageWorker(self.service, assignment, own, self.decoder, outbox or self.outbox, self.breaker)
 
         return new_worker
 

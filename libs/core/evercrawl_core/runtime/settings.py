@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     kafka_user: str | None = None
     kafka_password: SecretStr = SecretStr("")
     kafka_mechanism: Literal["SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN"] = "SCRAM-SHA-512"
+    kafka_deltas: bool = True
     cassandra: str | None = None
     cassandra_ca: FilePath | None = None
     cassandra_user: str | None = None

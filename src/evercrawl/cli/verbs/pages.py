@@ -7,7 +7,7 @@ import typer
 from evercrawl.cli.known_names import run_named
 from evercrawl.cli.options import Db, url_argument
 from evercrawl.cli.store_choice import open_store
-from evercrawl_core.errors import FatalError
+from evercrawl_core.errors import BadRecordError, FatalError
 from evercrawl_files.formats import print_json_lines
 
 app = typer.Typer(name="pages", help="Read the raw pages that a run stored.", no_args_is_help=True)
@@ -28,12 +28,13 @@ def list_pages(run: Run, db: Db = None) -> None:
 @app.command()
 def get(run: Run, url: Annotated[str, typer.Argument(metavar="URL", help="After redirects.")], db: Db = None) -> None:
     """Print a page's bytes, as the shop sent them."""
-    from evercrawl_core.contracts.packing import unpack
-
     wanted = url_argument(url, "URL")
     with open_store(db) as store:
         page = store.pages.get(run, wanted)
-        body = store.pages.packed_body(page["digest"]) if page else None
+        try:
+            body = store.pages.bodies.get(page["digest"]) if page else None
+        except BadRecordError as error:
+            raise FatalError(f"The stored page of {wanted} is damaged: {error}.") from None
     if body is None:
         raise FatalError(f"Run {run} has no stored page for {wanted}. It may have expired, or have been purged.")
-    sys.stdout.buffer.write(unpack(body))
+    sys.stdout.buffer.write(body)

@@ -138,14 +138,31 @@ class ArchivePass:
         return {"destination": destination.name, "fingerprint": _NOTHING if purges else fingerprint, "files": files}
 
     async def _purge_pages(self, scratch: sqlite3.Connection) -> None:
-        """A body that any spared page uses was stored after that page's run began."""
-        pages, horizon = self._store.pages, int(self._oldest_spared * 1e6)
+        """Each spared page was stored after its run began."""
+        pages, horizon = self._store.pages, self._oldest_spared
+        if self._purges_before:
+            for name, cell in pages.held_bodies.scan(batch=10):
+                if cell.document and cell.document["until"] < horizon:
+                    # Any that stays was stored again since, and comes up with that page.
+                    await self._delete(pages.bodies.purge(digest, horizon) for digest in cell.document["digests"])
+                    await pages.held_bodies.delete((name,), cell.stamp)
+            await self._delete(pages.bodies.base_purges(horizon))
         digests = scratch.execute("SELECT DISTINCT digest FROM pages WHERE is_read_back")
-        await self._delete(pages.purge_body(digest, horizon) for (digest,) in digests)
+        while some := digests.fetchmany(DELETIONS_AT_ONCE):
+            await self._purge_bodies([digest for (digest,) in some])
         keys = scratch.execute("SELECT run_id, url_key, stamp FROM pages WHERE is_read_back")
         self.purged["pages"] += await self._delete(pages.purge(*key) for key in keys)
 
-    async def _delete(self, deletions: Iterator[Awaitable[None]]) -> int:
+    async def _purge_bodies(self, digests: list[str]) -> None:
+        """Those that a page may still need are noted for a later pass."""
+        self._check_ownership()
+        pages = self._store.pages
+        waits = await asyncio.gather(*(pages.bodies.purge(digest, self._oldest_spared) for digest in digests))
+        if held := [digest for digest, until in zip(digests, waits, strict=True) if until]:
+            await pages.held_bodies.put((uuid.uuid4().hex,), {"until": max(waits), "digests": held})
+        self._store.commit()
+
+    async def _delete(self, deletions: Iterator[Awaitable[object]]) -> int:
         count = 0
         while batch := list(islice(deletions, DELETIONS_AT_ONCE)):
             self._check_ownership()

@@ -15,7 +15,6 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.warcwriter import WARCWriter
 
 from evercrawl.operations.archive.destination import ArchiveError, Destination, place_of
-from evercrawl_core.contracts.packing import unpack
 from evercrawl_core.errors import BadRecordError
 from evercrawl_store.documents import Document
 from evercrawl_store.store import Store
@@ -63,12 +62,12 @@ class PageFiles:
     def _missing(self) -> Iterator[tuple[str, dict[str, str], str, bytes]]:
         query = "SELECT url_key, url, fetched_at, content_type, digest FROM pages WHERE run_id = ? AND NOT is_read_back"
         for key, url, fetched_at, content_type, digest in self._scratch.execute(query, (self._run_id,)):
-            if (packed := self._store.pages.packed_body(digest)) is None:
-                continue  # it has just expired
             try:
-                body = unpack(packed)
+                body = self._store.pages.bodies.get(digest)
             except BadRecordError as error:
                 raise ArchiveError(f"the stored page of {url} is damaged: {error}") from None
+            if body is None:
+                continue  # it has just expired
             headers = {"WARC-Date": fetched_at, PAGE_HEADER: f"{self._run_id} {key} {digest}"}
             yield url, headers, " ".join(content_type.split()) or "text/html", body
 

@@ -18,8 +18,9 @@ from evercrawl_core.web.link_rules import reason_to_drop
 from evercrawl_core.web.urls import host_of, site_of
 from evercrawl_extraction.findings import Reading
 from evercrawl_rereading.feed_rereading import fed_rows, feed_url_of, is_a_feed
-from evercrawl_store.documents import Document, page_of
+from evercrawl_store.documents import Document
 from evercrawl_store.offers import source_url
+from evercrawl_store.pages import page_of
 from evercrawl_store.run_views import offers_of_page
 from evercrawl_store.store import Store
 

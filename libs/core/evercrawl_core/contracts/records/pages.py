@@ -6,6 +6,8 @@ from datetime import datetime
 from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.contracts.records.ticket import Ticket, Ticketed
 
+STORED_COPY_SECONDS = 7 * 86400  # for so long after a body was fetched, a 304 may name it
+
 
 @dataclass(frozen=True, slots=True)
 class Page(Ticketed):
@@ -19,3 +21,4 @@ class Page(Ticketed):
     needs_reading: bool = True
     digest: str | None = None
     has_validators: bool = False
+    is_feed: bool = False

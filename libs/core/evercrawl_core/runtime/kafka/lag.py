@@ -22,7 +22,7 @@ from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.progress import Checkpoint
 
 CALL_SECONDS = 10
-_NOT_IN_GROUPS = (Topic.CHANGELOG, Topic.SCHEMAS, Topic.DEAD_LETTERS)
+_NOT_IN_GROUPS = (Topic.BASES, Topic.CHANGELOG, Topic.SCHEMAS, Topic.DEAD_LETTERS)
 INPUTS = [
     (service, topic)
     for topic in Topic

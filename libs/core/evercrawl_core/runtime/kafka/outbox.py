@@ -3,10 +3,10 @@
 import asyncio
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from confluent_kafka import KafkaError, KafkaException, Producer
+from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 from evercrawl_core.contracts.codec import encode
 from evercrawl_core.contracts.topics import Topic, key_of, partition_of, spec_of
@@ -35,6 +35,14 @@ class KafkaOutbox:
             return self._produce(topic, record, [partition_of(getattr(record, attribute), self._partitions)])
         return self._produce(topic, record, _BY_KEY)
 
+    async def append(self, topic: Topic, record: Any) -> int:
+        """To a topic of one partition. Returns the record's offset."""
+        offsets: list[int | None] = []
+        await self._produce(topic, record, [0], offsets.append)
+        if offsets[0] is None or offsets[0] < 0:  # a broker may not know it any more when a write is repeated
+            return await self.append(topic, record)
+        return offsets[0]
+
     def broadcast(self, topic: Topic, record: Any) -> asyncio.Future[None]:
         return self._produce(topic, record, range(self._partitions))
 
@@ -45,12 +53,20 @@ class KafkaOutbox:
         self._producer.purge()
         self._producer.flush(0)
 
-    def _produce(self, topic: Topic, record: Any, partitions: Sequence[int]) -> asyncio.Future[None]:
+    def _produce(
+        self,
+        topic: Topic,
+        record: Any,
+        partitions: Sequence[int],
+        note_offset: Callable[[int | None], None] | None = None,
+    ) -> asyncio.Future[None]:
         done: asyncio.Future[None] = self._loop.create_future()
         missing, started = len(partitions), time.monotonic()
 
-        def acknowledged(error: KafkaError | None, _message: object) -> None:
+        def acknowledged(error: KafkaError | None, message: Message) -> None:
             nonlocal missing
+            if note_offset:
+                note_offset(message.offset())
             missing -= 1
             if (error or not missing) and not self._closing:
                 self._loop.call_soon_threadsafe(settle, error)
