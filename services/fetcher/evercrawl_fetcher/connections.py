@@ -9,6 +9,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+import httpcore
 import httpx
 from socksio import SOCKSError
 
@@ -18,6 +19,7 @@ from evercrawl_core.web.address_guard import AddressError, AddressGuard
 from evercrawl_core.web.robots import AGENT
 from evercrawl_core.web.urls import authority_of, hostname_of, origin_of
 from evercrawl_fetcher.body import ACCEPT_ENCODING, BodyReader
+from evercrawl_fetcher.direct_connection import ERRORS, KEEPALIVE_SECONDS, DirectConnection
 from evercrawl_fetcher.failure import FetchError
 from evercrawl_fetcher.http_messages import HttpRequest, HttpResponse
 
@@ -35,11 +37,13 @@ def user_agent(contact: str | None) -> str:
 
 @cache
 def _tls_context() -> ssl.SSLContext:
-    return accepting_any_form(httpx.create_ssl_context())
+    context = accepting_any_form(httpx.create_ssl_context())
+    context.set_alpn_protocols(["http/1.1"])
+    return context
 
 
 class Connections:
-    """A transport serves one request at a time: in a shared pool, a busy process saw some wait until they timed out."""
+    """Each serves one request at a time: in a shared pool, a busy process saw some wait until they timed out."""
 
     def __init__(self, guard: AddressGuard, agent: str, bodies: BodyReader) -> None:
         self._guard = guard
@@ -49,7 +53,8 @@ class Connections:
             "accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "accept-encoding": ACCEPT_ENCODING,
         }
-        self._idle: dict[tuple[str, str | None], list[httpx.AsyncHTTPTransport]] = {}
+        self._direct: dict[str, list[DirectConnection]] = {}  # those that are idle, by origin
+        self._proxied: dict[tuple[str, str], list[httpx.AsyncHTTPTransport]] = {}
         self._addresses: dict[str, tuple[float, list[str]]] = {}
         self._proxy_turn = 0
 
@@ -74,25 +79,39 @@ class Connections:
                     await response.aclose()
         except (TimeoutError, httpx.TimeoutException):
             raise FetchError(Outcome.TIMEOUT, f"no whole answer within {FETCH_SECONDS} s") from None
-        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, *ERRORS) as error:
             raise FetchError(Outcome.NETWORK_ERROR, _cause(error)) from None
 
     async def close(self) -> None:
-        for transport in [one for idle in self._idle.values() for one in idle]:
+        for connection in [one for idle in self._direct.values() for one in idle]:
+            await connection.aclose()
+        for transport in [one for idle in self._proxied.values() for one in idle]:
             await transport.aclose()
 
     async def _open(self, call: HttpRequest, trace: Trace, borrowed: AsyncExitStack) -> httpx.Response:
         origin, hostname = origin_of(call.url), hostname_of(call.url)
+        scheme, target = origin.partition(":")[0], call.url[len(origin) :].encode()
+        idle = self._direct.setdefault(origin, [])
+        connection = idle.pop() if idle else DirectConnection()
+        borrowed.callback(idle.append, connection)
         addresses = await self._addresses_of(hostname)
-        extensions = {"target": call.url[len(origin) :].encode(), "sni_hostname": hostname.rstrip("."), "trace": trace}
         for address in list(addresses):
-            target = httpx.URL(scheme=origin.partition(":")[0], host=address, port=_port_of(call.url))
+            url = httpcore.URL(scheme=scheme, host=address, port=_port_of(call.url), target=target)
             try:
-                transport = self._borrow(borrowed, origin, None)
-                return await transport.handle_async_request(self._request(call, target, extensions))
-            except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                async with asyncio.timeout(CONNECT_SECONDS):
+                    await connection.open(
+                        url.origin, _tls_context() if scheme == "https" else None, hostname.rstrip(".")
+                    )
+            except OSError as error:
                 cause = _unless_untrusted(error)
                 addresses.append(addresses.pop(addresses.index(address)))  # the next request starts elsewhere
+            else:
+                headers = self._headers_of(call)
+                return await connection.send(
+                    httpcore.Request(
+                        call.method, url, headers=headers, content=call.content, extensions={"trace": trace}
+                    )
+                )
         raise FetchError(Outcome.UNREACHABLE, f"cannot connect to {authority_of(call.url)}: {cause}")
 
     async def _open_by_proxy(self, call: HttpRequest, trace: Trace, borrowed: AsyncExitStack) -> httpx.Response:
@@ -108,8 +127,15 @@ class Connections:
                     origin_of(call.url),
                     str(proxy if proxy.scheme == "https" else proxy.copy_with(host=address)),
                 )
+                extensions = {"trace": trace, "timeout": {"connect": CONNECT_SECONDS}}
                 response = await transport.handle_async_request(
-                    self._request(call, httpx.URL(call.url), {"trace": trace})
+                    httpx.Request(
+                        call.method,
+                        call.url,
+                        headers=self._headers_of(call),
+                        content=call.content,
+                        extensions=extensions,
+                    )
                 )
             except FetchError as error:
                 if error.outcome != Outcome.UNREACHABLE:
@@ -124,14 +150,14 @@ class Connections:
                 cause = "it refuses the user name or password"
         raise FetchError(Outcome.UNREACHABLE, f"cannot connect through the proxy {proxy.netloc.decode()}: {cause}")
 
-    def _request(self, call: HttpRequest, url: httpx.URL, extensions: dict[str, Any]) -> httpx.Request:
+    def _headers_of(self, call: HttpRequest) -> list[tuple[bytes, bytes]]:
         headers = {"host": authority_of(call.url), **self._headers, **call.headers}
-        encoded = [(name.title().encode(), value.encode()) for name, value in headers.items()]
-        extensions = extensions | {"timeout": {"connect": CONNECT_SECONDS}}
-        return httpx.Request(call.method, url, headers=encoded, content=call.content, extensions=extensions)
+        if call.content or call.method in ("POST", "PUT", "PATCH"):
+            headers.setdefault("content-length", str(len(call.content or b"")))
+        return [(name.title().encode(), value.encode()) for name, value in headers.items()]
 
-    def _borrow(self, borrowed: AsyncExitStack, origin: str, proxy: str | None) -> httpx.AsyncHTTPTransport:
-        idle = self._idle.setdefault((origin, proxy), [])
+    def _borrow(self, borrowed: AsyncExitStack, origin: str, proxy: str) -> httpx.AsyncHTTPTransport:
+        idle = self._proxied.setdefault((origin, proxy), [])
         transport = idle.pop() if idle else _new_transport(origin, proxy)
         borrowed.callback(idle.append, transport)
         return transport
@@ -147,10 +173,10 @@ class Connections:
         return addresses
 
 
-def _new_transport(origin: str, proxy: str | None) -> httpx.AsyncHTTPTransport:
+def _new_transport(origin: str, proxy: str) -> httpx.AsyncHTTPTransport:
     verify = _tls_context() if origin.startswith("https:") else _NO_TLS
-    by = proxy and httpx.Proxy(proxy, ssl_context=_tls_context() if proxy.startswith("https:") else None)
-    return httpx.AsyncHTTPTransport(verify=verify, limits=httpx.Limits(keepalive_expiry=4), proxy=by or None)
+    by = httpx.Proxy(proxy, ssl_context=_tls_context() if proxy.startswith("https:") else None)
+    return httpx.AsyncHTTPTransport(verify=verify, limits=httpx.Limits(keepalive_expiry=KEEPALIVE_SECONDS), proxy=by)
 
 
 def _port_of(url: str) -> int | None:
