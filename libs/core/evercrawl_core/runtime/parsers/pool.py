@@ -13,7 +13,15 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from evercrawl_core.errors import FatalError, ParserLostError
-from evercrawl_core.runtime.parsers.protocol import LENGTH_BYTES, PARSE_SECONDS, Answer, Reply, framed, worker_command
+from evercrawl_core.runtime.parsers.protocol import (
+    LENGTH_BYTES,
+    PARSE_SECONDS,
+    Answer,
+    Reply,
+    framed,
+    pickled,
+    worker_command,
+)
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -58,7 +66,7 @@ class ParserPool:
 
     async def run(self, function: Callable[[A], T], argument: A) -> T:
         """`function` must be importable by name. Raises BadRecordError where it fails in any way."""
-        call = _Call(pickle.dumps((function, argument)), asyncio.get_running_loop().create_future())
+        call = _Call(pickled((function, argument)), asyncio.get_running_loop().create_future())
         self._waiting.append(call)
         if len(self._couriers) < self._size:
             self._couriers.add(asyncio.create_task(self._carry_the_waiting()))

@@ -5,13 +5,15 @@ import os
 import pickle
 import signal
 import sys
+import time
 
 from evercrawl_core.errors import BadRecordError, TooLargeError
 from evercrawl_core.runtime.parsers.memory_limit import FULL_BYTES, OVER_THE_LIMIT, limit_memory, peak_bytes
-from evercrawl_core.runtime.parsers.protocol import Reply, framed, read_frame
+from evercrawl_core.runtime.parsers.protocol import Reply, framed, pickled, read_frame
 from evercrawl_core.runtime.process_limits import raise_process_limits
 
 WORN_BYTES = 200 * 2**20  # past these, what one page has left behind might cost the next its room
+QUICK_SECONDS = 0.02  # too short to come near the limit, so asking the kernel can wait for the batch's end
 _TOO_LARGE = pickle.dumps((TooLargeError(OVER_THE_LIMIT), None))
 
 
@@ -39,7 +41,9 @@ def main(seconds: int, is_limited: bool, preload: list[str]) -> None:
 def _reply_to(batch: list[bytes]) -> Reply:
     answers = []
     for call in batch:
-        answer, peak = _answer_to(call), peak_bytes()
+        started = time.monotonic()
+        answer = _answer_to(call)
+        peak = peak_bytes() if call is batch[-1] or time.monotonic() - started > QUICK_SECONDS else 0
         answers.append(_TOO_LARGE if peak > FULL_BYTES else answer)
         if peak > WORN_BYTES:
             return Reply(answers, is_last=True)
@@ -49,7 +53,7 @@ def _reply_to(batch: list[bytes]) -> Reply:
 def _answer_to(call: bytes) -> bytes:
     try:
         function, argument = pickle.loads(call)
-        return pickle.dumps((None, function(argument)))
+        return pickled((None, function(argument)))
     except MemoryError:
         return _TOO_LARGE
     except BadRecordError as error:
