@@ -10,7 +10,8 @@ from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store import cassandra_reconnect
 from evercrawl_store.cassandra import CassandraBackend
-from evercrawl_store.cassandra_session import connect, install_tables, keyspace_of
+from evercrawl_store.cassandra_installation import install_tables
+from evercrawl_store.cassandra_session import connect, keyspace_of
 from evercrawl_store.tables import SHELVES
 from support.command import eventually
 
@@ -44,7 +45,7 @@ def test_a_store_finds_cassandra_again_when_all_its_nodes_have_moved(programs, o
     with Servers(programs, tmp_path, 1, short_lived=True) as servers:
         stop_all(servers.kafka, 0)
         settings = Settings(cassandra=servers.variables["EVERCRAWL_CASSANDRA"].replace("127.0.0.1", "nodes.test"))
-        install_tables(settings, 1, 60)
+        install_tables(settings, 1, 60, print)
         with closing(CassandraBackend(settings, 30)) as backend:
             asyncio.run(backend.put(SHELVES, ("moved", "before"), "{}", 1))
             assert names() == ["before"]

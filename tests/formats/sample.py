@@ -21,7 +21,7 @@ from evercrawl_core.contracts.codec import encode, schema_versions
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.kinds import record_kinds
 from evercrawl_scheduler.state import rows
-from evercrawl_store.tables import TABLES
+from evercrawl_store.sqlite import STORED_TABLES
 from support.command import eventually
 from support.modes import ALLOWED, OneMachine
 from support.shop import Reply, Shop
@@ -107,8 +107,8 @@ def write_sample(folder):
         for name, lines in (("records.jsonl", _record_lines()), ("answers.jsonl", _answers(machine))):
             (folder / name).write_text("".join(json.dumps(line) + "\n" for line in lines))
         with closing(sqlite3.connect(Path(scratch, "evercrawl.db"), isolation_level=None)) as db:
-            for table in TABLES:
-                db.execute(f"UPDATE {table.name} SET expires = NULL")
+            for table in STORED_TABLES:
+                db.execute(f"UPDATE {table} SET expires = NULL")
             db.execute("VACUUM INTO ?", [f"{scratch}/compact.db"])
         (folder / "sqlite.db.gz").write_bytes(gzip.compress(Path(scratch, "compact.db").read_bytes(), mtime=0))
 

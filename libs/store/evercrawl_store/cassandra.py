@@ -16,8 +16,9 @@ from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_reconnect import ReconnectingSession
 from evercrawl_store.cassandra_session import DRIVER_ERRORS, keyspace_of
+from evercrawl_store.cassandra_values import row_from_cassandra, to_cassandra
 from evercrawl_store.store import Store
-from evercrawl_store.tables import BATCH, DELIVERIES, Key, Row, Table
+from evercrawl_store.tables import BATCH, DESCRIPTIONS, Key, Row, Table, Typed
 from evercrawl_store.write_batches import WriteBatches
 
 CONNECT_SECONDS = 8
@@ -52,15 +53,20 @@ class CassandraBackend:
                 ) from None
             raise FatalError(f"{self._where} failed: {error}") from None
 
-    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0) -> None:
+    async def put(
+        self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0, typed: Typed = ()
+    ) -> None:
         """Cassandra refuses a row that would expire after 2038, by its own clock. Such a row is kept forever."""
         seconds = seconds if seconds < self._refused_seconds else 0
-        text, values = f"{self._insert(table)} USING TTL ?", (*_checked(key), value, seconds)
+        text, values = (
+            f"{self._insert(table)} USING TTL ?",
+            (*_checked(key), value, *to_cassandra(table, typed), seconds),
+        )
         if stamp is not None:
             text, values = f"{text} AND TIMESTAMP ?", (*values, stamp)
         statement = await self._bound(text, values)
         try:
-            await self._batches.write(statement, sum(map(len, statement.values)))
+            await self._batches.write(statement, sum(map(len, filter(None, statement.values))))
         except UnavailableError as error:
             if not (refusal := _EXPIRES_TOO_LATE.search(str(error))):
                 raise
@@ -68,7 +74,7 @@ class CassandraBackend:
             if (refused := int(refusal[1])) < self._refused_seconds:
                 self._refused_seconds = refused
                 log.warning("Cassandra cannot expire rows this late, so they are kept", days=refused // 86400)
-            await self.put(table, key, value, stamp, seconds)
+            await self.put(table, key, value, stamp, seconds, typed)
 
     async def put_first(self, table: Table, key: Key, value: str) -> bool:
         statement = await self._bound(f"{self._insert(table)} IF NOT EXISTS", (*_checked(key), value))
@@ -86,7 +92,7 @@ class CassandraBackend:
             f"{self._select(table, key, after, descending)} LIMIT ?",
             (*_checked(key), *filter(None, [after])),
         )
-        return list(map(Row._make, await self._call(await self._bound(text, (*values, limit)))))
+        return [row_from_cassandra(table, row) for row in await self._call(await self._bound(text, (*values, limit)))]
 
     def scan(
         self,
@@ -96,10 +102,12 @@ class CassandraBackend:
         after: str | None = None,
         descending: bool = False,
         batch: int = BATCH,
+        within: tuple[str, str] | None = None,
     ) -> Iterator[Row]:
         def start(key: Key) -> Any:
             nonlocal after
-            query = self._prepare(self._select(table, key, after, descending)).bind((*key, *filter(None, [after])))
+            statement = self._prepare(self._select(table, key, after, descending, is_bounded=bool(within)))
+            query = statement.bind((*key, *filter(None, [after]), *(within or ())))
             query.fetch_size, after = batch, None
             return self._link.session.execute_async(query)
 
@@ -110,7 +118,7 @@ class CassandraBackend:
                     some += islice(remaining, ROWS_AHEAD - len(some))
                 pending = list(map(start, some))
                 for result in pending:
-                    yield from map(Row._make, result.result())
+                    yield from (row_from_cassandra(table, row) for row in result.result())
         except DRIVER_ERRORS as error:
             raise FatalError(f"{self._where} failed during a read, so the output is incomplete: {error}") from None
 
@@ -122,18 +130,23 @@ class CassandraBackend:
 
     def _adopt_session(self) -> None:
         self._prepared = {}
-        self._prepare(self._select(DELIVERIES, ("",)))  # the last table that `init` makes
+        self._prepare(self._select(DESCRIPTIONS, ("",)))  # the last table that `init` makes
         # Its replication tells the driver which node has a row.
         self._link.session.cluster.refresh_keyspace_metadata(self._keyspace.strip('"'), max_schema_agreement_wait=0)
 
     def _insert(self, table: Table) -> str:
-        columns, marks = ", ".join((*table.columns, table.value)), "?, " * len(table.columns)
-        return f"INSERT INTO {self._keyspace}.{table.name} ({columns}) VALUES ({marks}?)"
+        columns = (*table.columns, table.value, *table.typed)
+        marks = ", ".join("?" * len(columns))
+        return f"INSERT INTO {self._keyspace}.{table.name} ({', '.join(columns)}) VALUES ({marks})"
 
-    def _select(self, table: Table, key: Key, after: str | None = None, descending: bool = False) -> str:
+    def _select(
+        self, table: Table, key: Key, after: str | None = None, descending: bool = False, *, is_bounded: bool = False
+    ) -> str:
         conditions = table.where(key) + [f"{table.clustering} {'<' if descending else '>'} ?"] * bool(after)
+        conditions += [f"{table.clustering} >= ? AND {table.clustering} <= ?"] * is_bounded
+        read = ", ".join(table.read or [table.value])
         return (
-            f"SELECT {table.columns[-1]}, {table.value}, WRITETIME({table.value}) FROM {self._keyspace}.{table.name}"
+            f"SELECT {table.columns[-1]}, {read}, WRITETIME({table.value}) FROM {self._keyspace}.{table.name}"
             + f" WHERE {' AND '.join(conditions)}" * bool(conditions)
             + f" ORDER BY {table.clustering} DESC" * descending
         )

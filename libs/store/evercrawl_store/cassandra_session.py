@@ -1,4 +1,4 @@
-"""Connects to Cassandra, and creates an installation's keyspace and tables."""
+"""Connects to Cassandra."""
 
 import re
 import ssl
@@ -18,7 +18,6 @@ from cassandra.policies import (
 from cassandra.protocol import ErrorMessage
 from cassandra.query import tuple_factory
 
-from evercrawl_core.contracts.bundled import SCHEMAS
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings, split_addresses
 from evercrawl_core.runtime.tls import trusting
@@ -54,30 +53,6 @@ def connect(settings: Settings, seconds: float, is_enough: Callable[[Session], b
         time.sleep(0.5)
 
 
-def install_tables(settings: Settings, replication: int | None, seconds: float) -> None:
-    """Safe to repeat. A keyspace that exists keeps its replication."""
-    expected = replication or min(settings.require("cassandra").count(",") + 1, 3)
-    session = connect(settings, seconds, lambda session: _local_nodes(session)[1] >= expected)
-    session.cluster.max_schema_agreement_wait = seconds  # a node that has just started may miss the first push
-    try:
-        datacenter, nodes = _local_nodes(session)
-        if replication and replication > nodes:
-            raise FatalError(f"--replication {replication} needs as many nodes, and Cassandra has {nodes}.")
-        session.execute(
-            f"CREATE KEYSPACE IF NOT EXISTS {keyspace_of(settings)} WITH replication = %s",
-            [{"class": "NetworkTopologyStrategy", datacenter: replication or min(nodes, 3)}],
-            timeout=seconds,
-        )
-        session.execute(f"USE {keyspace_of(settings)}")
-        for file in sorted((SCHEMAS / "cql").glob("*.cql")):
-            for statement in filter(str.strip, re.sub(r"(?m)^--.*", "", file.read_text()).split(";")):
-                session.execute(statement, timeout=seconds)
-    except DRIVER_ERRORS as error:
-        raise FatalError(f"Cassandra at {settings.cassandra} did not create the tables: {error}") from None
-    finally:
-        session.cluster.shutdown()
-
-
 def nodes_down(session: Session) -> int:
     """Each is asked, since the driver takes a frozen node for up until its heartbeat fails."""
     hosts, down = session.cluster.metadata.all_hosts(), 0
@@ -87,12 +62,6 @@ def nodes_down(session: Session) -> int:
         except DRIVER_ERRORS:
             down += 1
     return down
-
-
-def _local_nodes(session: Session) -> tuple[str, int]:
-    (datacenter,) = session.execute("SELECT data_center FROM system.local").one()
-    hosts = session.cluster.metadata.all_hosts()
-    return datacenter, sum(host.datacenter == datacenter and host.is_up is not False for host in hosts)
 
 
 def _refusal(error: Exception) -> str | None:

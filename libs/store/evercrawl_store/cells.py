@@ -30,14 +30,8 @@ class Cells:
         return next(map(_cell, await self._backend.fetch(self._table, key)), None)
 
     async def fetch_all(self, partition: Key, batch: int = BATCH) -> AsyncIterator[tuple[str, Cell]]:
-        after = None
-        while True:
-            rows = await self._backend.fetch(self._table, partition, after, limit=batch)
-            for row in rows:
-                yield row.name, _cell(row)
-            if len(rows) < batch:
-                return
-            after = rows[-1].name
+        async for row in fetch_rows(self._backend, self._table, partition, batch):
+            yield row.name, _cell(row)
 
     def scan(
         self,
@@ -55,6 +49,17 @@ class Cells:
 
     def get(self, key: Key) -> Document | None:
         return next(self.documents([key]), None)
+
+
+async def fetch_rows(backend: Backend, table: Table, partition: Key, batch: int = BATCH) -> AsyncIterator[Row]:
+    after = None
+    while True:
+        rows = await backend.fetch(table, partition, after, limit=batch)
+        for row in rows:
+            yield row
+        if len(rows) < batch:
+            return
+        after = rows[-1].name
 
 
 def _cell(row: Row) -> Cell:

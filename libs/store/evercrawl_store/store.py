@@ -12,7 +12,6 @@ from evercrawl_store.jobs import Jobs
 from evercrawl_store.journal import Journal
 from evercrawl_store.matches import Matches
 from evercrawl_store.notify_rules import NotifyRules
-from evercrawl_store.offers import Offers
 from evercrawl_store.pages import Pages
 from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.readings import Readings
@@ -21,6 +20,7 @@ from evercrawl_store.run_urls import RunUrlRows
 from evercrawl_store.runs import Runs
 from evercrawl_store.seeds import Seeds
 from evercrawl_store.shortlists import Shortlists
+from evercrawl_store.stored_offers import Offers
 from evercrawl_store.tables import Backend
 from evercrawl_store.undecided_pages import UndecidedPages
 

@@ -3,21 +3,25 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 BUCKETS = 64
 BATCH = 1000
 Key = tuple[str | int, ...]
+Typed = tuple[str | None, ...]  # the values of typed columns, as a JSON row spells them
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     name: str
     partition: tuple[str, ...]
     clustering: str | None = None
     value: str = "document"
+    typed: tuple[str, ...] = ()  # further columns, which each write sets with the value
+    read: tuple[str, ...] = ()  # if there are any, a read gives these as the value
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         """The columns of its key."""
         return (*self.partition, self.clustering) if self.clustering else self.partition
@@ -26,8 +30,21 @@ class Table:
         return [f"{column} = ?" for column in self.columns[: len(key)]]
 
 
-OFFERS = Table("offers", ("site", "bucket"), "offer_id")
-HISTORY = Table("history", ("offer_id", "month"), "run_id")
+_PRICED = ("price", "currency", "availability", "fetched_at")
+OFFERS = Table(
+    "offers",
+    ("site", "bucket"),
+    "offer_id",
+    typed=("state", "market", "url", "name", "sku", "gtin", "variant", *_PRICED),
+)
+HISTORY = Table(
+    "history",
+    ("offer_id", "month"),
+    "run_id",
+    typed=("site", *_PRICED),
+    read=("offer_id", "document", "site", *_PRICED),
+)
+DESCRIPTIONS = Table("descriptions", ("offer_id",), "name", read=("offer_id", "document"))
 RUN_OFFERS = Table("run_offers", ("run_id", "bucket"), "offer_id")
 ABSENCES = Table("absences", ("run_id",), "url_key")
 MISSES = Table("misses", ("offer_id",), "run_id")
@@ -72,7 +89,9 @@ class Row(NamedTuple):
 class Backend(Protocol):
     """Of two writes to a row the higher stamp wins, so each is safe to repeat. A key may name a whole partition."""
 
-    async def put(self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0) -> None:
+    async def put(
+        self, table: Table, key: Key, value: str | bytes, stamp: int | None, seconds: int = 0, typed: Typed = ()
+    ) -> None:
         """With no stamp, the database's own clock gives one. It expires after `seconds`, or with 0 never."""
 
     async def put_first(self, table: Table, key: Key, value: str) -> bool:
@@ -94,8 +113,12 @@ class Backend(Protocol):
         after: str | None = None,
         descending: bool = False,
         batch: int = BATCH,
+        within: tuple[str, str] | None = None,
     ) -> Iterator[Row]:
-        """A stream of these keys' rows, or of all. `after` applies to the first key. It raises FatalError."""
+        """A stream of these keys' rows, or of all. It raises FatalError.
+
+        `after` applies to the first key. `within` is the first and the last name that is wanted of each partition.
+        """
 
     def commit(self) -> None: ...
 

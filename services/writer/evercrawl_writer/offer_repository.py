@@ -14,7 +14,8 @@ from evercrawl_core.runtime.stage import Outbox
 from evercrawl_store.cells import Cell
 from evercrawl_store.clue_keys import page_keys
 from evercrawl_store.documents import Document
-from evercrawl_store.offers import MEMORY
+from evercrawl_store.observations import Parts
+from evercrawl_store.offers import MEMORY, descriptions_in
 from evercrawl_store.store import Store
 from evercrawl_writer.catalog.own_shop import OwnShopCopy
 from evercrawl_writer.catalog.undercuts import Undercuts
@@ -57,9 +58,11 @@ class OfferRepository:
 
     async def save(self, offers: Iterable[KnownOffer]) -> None:
         """Not atomic: if it is interrupted, only some may be written."""
-        edited = [(offer, offer.document()) for offer in offers]
-        if self.outbox is None or self.own_shop is None or not edited:
+        offers = list(offers)
+        if self.outbox is None or self.own_shop is None or not offers:
             return
+        parts = {offer: await self._cut_up_history(offer) for offer in offers}
+        edited = [(offer, offer.document()) for offer in offers]
         for currency in {document["currency"] for _, document in edited} - {None}:
             await self.store.catalog.note_currency(currency)
         await self.own_shop.follow(edited[0][1]["site"], [(offer.stored, document) for offer, document in edited])
@@ -71,7 +74,9 @@ class OfferRepository:
             for offer, document in edited
             if _published_part(document) != _published_part(offer.stored)
         )
-        await together([*sends, *(write for offer, _ in edited for write in self._index_and_history_writes(offer))])
+        await together(
+            [*sends, *(write for one in offers for write in self._index_and_history_writes(one, parts[one]))]
+        )
         if changes:
             await self.store.changes.put(changes)
         await together(self._put_latest(offer, document) for offer, document in edited if document != offer.stored)
@@ -97,12 +102,20 @@ class OfferRepository:
         )
         return self.outbox.send(Topic.OFFERS, update)
 
-    def _index_and_history_writes(self, offer: KnownOffer) -> Iterable[Awaitable[None]]:
-        site = offer.row["site"]
+    async def _cut_up_history(self, offer: KnownOffer) -> dict[str, Parts]:
+        """By run. The offer remembers its latest descriptions, so that the next run need not write them again."""
+        site, latest = offer.row["site"], offer.row["run_id"]
+        parts = {run: await self.store.offers.parts_of(site, cell.document) for run, cell in offer.history.items()}
+        if latest in parts:
+            offer.memory.descriptions = list(parts[latest].descriptions)
+        return parts
+
+    def _index_and_history_writes(self, offer: KnownOffer, parts: dict[str, Parts]) -> Iterable[Awaitable[None]]:
+        site, stored = offer.row["site"], descriptions_in(offer.stored) if offer.stored else None
         for key in offer.clue_keys() - offer.indexed if offer.indexed is not None else ():
             yield self.store.clues.put(site, key, offer.id)
         for run_id, cell in offer.history.items():
-            yield self.store.offers.put_history(site, offer.id, run_id, cell)
+            yield self.store.offers.put_history(site, offer.id, run_id, cell, parts[run_id], stored)
 
     async def _put_latest(self, offer: KnownOffer, document: Document) -> None:
         offer.stamp = offer.next_stamp

@@ -20,6 +20,7 @@ from evercrawl_core.runtime.stage import Ownership
 from evercrawl_matcher.matcher import Matcher
 from evercrawl_store.catalog_views import matches_of_site, why_behind
 from evercrawl_store.cells import Cell
+from evercrawl_store.observations import Parts
 from evercrawl_store.store import Store
 from evercrawl_writer.writer import writer_stage
 from support.ring import Crashing
@@ -59,7 +60,7 @@ class Installation:
         self.offers[site, offer_id] = row = to_plain(offer) | dict(
             site=site, offer_id=offer_id, delisted_at=gone and "x"
         )
-        await self.store.offers.put_history(site, offer_id, "20270101", Cell(row, 1))
+        await self.store.offers.put_history(site, offer_id, "20270101", Cell(None, 1), Parts(), None)
         if is_stored:
             await self.store.offers.put_latest(site, offer_id, Cell(row, None), None)
         await self.persist(lambda: self._matcher.handle(OfferUpdate(site, offer_id, None, offer, gone)))

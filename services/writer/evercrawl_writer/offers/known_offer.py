@@ -36,7 +36,7 @@ DESCRIBED = (
     "image",
     "quantity",
 )
-_LOWEST_STAMP = 1  # any other write to the row wins
+_LATE = -(2**53)  # added to a stamp, so that any timely write to the row wins
 
 
 @dataclass(slots=True)
@@ -54,6 +54,7 @@ class Memory:
     apart_from: list[str] = field(default_factory=list)  # a user's split says so
     is_withdrawn: bool = False
     is_from_format_1: bool = False  # and no run has seen it since
+    descriptions: list[str] = field(default_factory=list)  # the names of those of its latest observation
     previous: dict[str, Any] | None = None  # stored only where it differs from the latest
 
     def __post_init__(self) -> None:
@@ -206,7 +207,7 @@ class KnownOffer:
 
     def remember_late(self, row: Document) -> None:
         """Adds to the history only, for a fetch that a later one has overtaken."""
-        self.history.setdefault(row["run_id"], Cell(row, _LOWEST_STAMP))
+        self.history.setdefault(row["run_id"], Cell(row, _LATE + order_in(row).stamp))
 
     def flag(self, flag: str, *, is_set: bool) -> None:
         self.row = self.row | {"flags": [one for one in self.row["flags"] if one != flag] + [flag] * is_set}

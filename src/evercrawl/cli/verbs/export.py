@@ -24,6 +24,6 @@ def export(
     wanted, (start, end) = site_argument(site), span_arguments(since, until)
     with open_store(db) as store:
         check_site(store, wanted, db)
-        rows = store.offers.history(wanted) if history else store.offers.latest(wanted)
+        rows = store.offers.history(wanted, start, end) if history else store.offers.latest(wanted)
         rows = (row for row in rows if delisted or not row["delisted_at"])
         output.write((row for row in rows if (start or "") <= row["fetched_at"] < (end or "~")), OFFER_COLUMNS)

@@ -27,7 +27,7 @@ def init(
     from evercrawl_core.runtime.logs import silence_drivers
     from evercrawl_core.runtime.settings import load_settings
     from evercrawl_core.seeds.encryption import ensure_key_file
-    from evercrawl_store.cassandra_session import install_tables
+    from evercrawl_store.cassandra_installation import install_tables
 
     settings = load_settings()
     kafka = Kafka.of(settings)
@@ -36,7 +36,7 @@ def init(
     # First, since a scheduler starts as soon as the topics exist.
     is_new_key = ensure_key_secret(key_secret) if key_secret else ensure_key_file(settings.key_file)
     count = install_topics(kafka, partitions, replication, wait)
-    install_tables(settings, replication, wait)
+    install_tables(settings, replication, wait, say)
     place = f"the Secret {key_secret}" if key_secret else settings.key_file
     say(f"The {'new ' * is_new_key}key for seeds' secrets is in {place}. Schedulers and fetchers need it.")
     say(f"'{settings.namespace}' is ready, with {count} partitions. Seeds go to the topic {kafka.name('seeds')}.")

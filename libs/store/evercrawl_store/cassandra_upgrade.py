@@ -1,0 +1,88 @@
+"""Gives the offers and the history of format 1 their typed columns. It only adds, so format 1 can still read them.
+
+Each column gets the stamp and the lifetime of its row's document. So a writer or a purge may run meanwhile.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from cassandra.cluster import Session
+from cassandra.concurrent import execute_concurrent
+from cassandra.query import BatchStatement, BatchType, SimpleStatement
+
+from evercrawl_store.cassandra_values import to_cassandra
+from evercrawl_store.documents import Document
+from evercrawl_store.history import HAS_HOURS, hour_key
+from evercrawl_store.offers import history_columns, latest_columns
+from evercrawl_store.tables import BATCH, HISTORY, OFFERS, Table, Typed
+from evercrawl_store.write_batches import MAX_WRITES
+
+CALLS_AT_ONCE = 16
+_ON_A_SHELF = "INSERT INTO shelves (shelf, name, document) VALUES (%s, %s, %s)"
+
+
+def type_format_1_rows(session: Session, say: Callable[[str], None]) -> None:
+    """It reads all history, but only if format 1 has stored a run since the last time."""
+    done = session.execute("SELECT document FROM shelves WHERE shelf = %s AND name = %s", HAS_HOURS).one()
+    newest, typed_until = _newest_format_1_run(session), json.loads(done[0])["until"] if done else -1
+    if newest > typed_until:
+        if newest:
+            say("Filling the typed columns of the stored offers and history. The services may start meanwhile.")
+            _write(session, _offer_updates(session))
+            _write(session, _history_updates(session))
+        session.execute(_ON_A_SHELF, (*HAS_HOURS, json.dumps({"until": newest})))
+
+
+def _newest_format_1_run(session: Session) -> int:
+    """Its stamp. Only format 1 wrote to `labels`, and only later ones give a run its advice."""
+    if not session.execute("SELECT site FROM labels LIMIT 1").one():
+        return 0
+    runs = session.execute(SimpleStatement("SELECT document, WRITETIME(document) FROM runs", fetch_size=BATCH))
+    return max((stamp for text, stamp in runs if "advice" not in json.loads(text)), default=1)
+
+
+def _offer_updates(session: Session) -> Iterator[Any]:
+    update = _update(session, OFFERS)
+    return (update(place, latest_columns(row)) for place, row in _untyped(session, OFFERS))
+
+
+def _history_updates(session: Session) -> Iterator[Any]:
+    update, listed = _update(session, HISTORY), set()
+    for place, row in _untyped(session, HISTORY):
+        if row and (hour := hour_key(row["site"], row["run_id"], row["fetched_at"])) not in listed:
+            session.execute(_ON_A_SHELF, (*hour, "{}"))  # first, since a second try passes over typed rows
+            listed.add(hour)
+        yield update(place, history_columns(row["site"] if row else None, row))
+
+
+def _untyped(session: Session, table: Table) -> Iterator[tuple[list[Any], Document | None]]:
+    """Each row's lifetime, stamp and key, and its document."""
+    columns = f"document, WRITETIME(currency), TTL(document), WRITETIME(document), {', '.join(table.columns)}"
+    rows = session.execute(SimpleStatement(f"SELECT {columns} FROM {table.name}", fetch_size=BATCH), timeout=60)
+    for text, typed_at, seconds, stamp, *key in rows:
+        if text and typed_at != stamp:
+            yield [0 if seconds is None else max(seconds, 1), stamp, *key], json.loads(text)
+
+
+def _update(session: Session, table: Table) -> Callable[[list[Any], Typed], Any]:
+    statement = session.prepare(
+        f"UPDATE {table.name} USING TTL ? AND TIMESTAMP ? SET {', '.join(f'{name} = ?' for name in table.typed)} "
+        f"WHERE {' AND '.join(f'{name} = ?' for name in table.columns)}"
+    )
+    return lambda place, typed: statement.bind((*place[:2], *to_cassandra(table, typed), *place[2:]))
+
+
+def _write(session: Session, updates: Iterator[Any]) -> None:
+    while some := list(islice(updates, BATCH)):
+        batches = [(_batch(some[first : first + MAX_WRITES]), ()) for first in range(0, len(some), MAX_WRITES)]
+        execute_concurrent(session, batches, concurrency=CALLS_AT_ONCE)
+
+
+def _batch(updates: Iterable[Any]) -> Any:
+    batch = BatchStatement(BatchType.UNLOGGED)
+    batch.is_idempotent = True
+    for update in updates:
+        batch.add(update)
+    return batch
