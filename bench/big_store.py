@@ -17,6 +17,7 @@ from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_session import connect, keyspace_of
 from evercrawl_store.sqlite import SqliteBackend
 from evercrawl_store.tables import Table
+from support.copied_rows import rows_for_cassandra
 from support.modes import Cluster, Mode, OneMachine
 
 
@@ -40,15 +41,13 @@ def _copy_to_cassandra(file: Path, cluster: Cluster, copied: Mapping[Table, str]
     """In batches: the writer would take an hour."""
     settings = Settings(cassandra=cluster.variables["EVERCRAWL_CASSANDRA"], namespace=cluster.namespace)
     session = connect(settings, 10)
+    session.execute(f"USE {keyspace_of(settings)}")
     with closing(SqliteBackend(file, create=False)) as source:
         for table, condition in copied.items():
-            columns = (*table.columns, table.value)
-            names, marks = ", ".join(columns), ", ".join("?" * len(columns))
-            insert = session.prepare(
-                f"INSERT INTO {keyspace_of(settings)}.{table.name} ({names}) VALUES ({marks}) USING TIMESTAMP ?"
+            text, rows = rows_for_cassandra(
+                source.db, table.name, f"WHERE {condition} ORDER BY {', '.join(table.columns)}"
             )
-            query = f"SELECT {names}, stamp FROM {table.name} WHERE {condition} ORDER BY {', '.join(table.columns)}"
-            partitions = groupby(source.db.execute(query), itemgetter(slice(len(table.partition))))
+            insert, partitions = session.prepare(text), groupby(rows, itemgetter(slice(len(table.partition))))
             batches = (batch for _, rows in partitions for batch in _batches(insert, rows))
             pending: deque[ResponseFuture] = deque()
             for batch in batches:

@@ -94,9 +94,11 @@ def measure_exports(mode: Mode) -> None:
 
 def main(folder: Path, in_a_cluster: bool, with_exports: bool) -> None:
     unread = {tables.CLUES, tables.SHORTLISTS, tables.JOURNAL, tables.RUN_OFFERS}
+    shown = f"run_id < '{run_id_of(0)[:8]}' OR position % 100 = 0"
     copied = dict.fromkeys(set(tables.TABLES) - unread, "1") | {
         # Of these, only what the pages show.
-        tables.HISTORY: f"run_id < '{run_id_of(0)[:8]}' OR rowid % 100 = 0",
+        tables.HISTORY: shown,
+        tables.DESCRIPTIONS: f"offer_id IN (SELECT offer_id FROM history WHERE {shown})",
         tables.CHANGES: "scope = '*' AND rowid > (SELECT max(rowid) - 40000 FROM changes)",
     }
     with opened(folder / "matched.db", copied if in_a_cluster else None) as mode:

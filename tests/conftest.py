@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from hypothesis import settings
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "docs.queries")
 
 from evercrawl.local_cluster.downloads import fetch_programs  # noqa: E402
 from support.command import json_lines  # noqa: E402

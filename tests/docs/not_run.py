@@ -76,6 +76,7 @@ ILLUSTRATIONS = {
     "seeds\n": ["raw-extractor", "product-extractor", "url-filter", "price-changes"],
     "offers   ": ["matcher", "notifier", "notify-rules", "price-changes"],
     "the secret 'trade-login'": ["does not list the site"],
+    "nodetool repair": ["evercrawl"],
     "lake/history/": ["history/", "date=", ".warc.gz"],
     "The product-extractor is 750 s": ["s behind on", "More replicas would help"],
     "ConsumerLagGrowing": ["ConsumerLagGrowing", "and not catching up"],

@@ -99,5 +99,7 @@ def try_out(block, terminal, stand_ins):
         case "sql":
             with chdir(terminal.folder):
                 assert duckdb.sql(stand_ins.put_into(block.code)).fetchall()
+        case "sqlite" | "cql":
+            pass  # test_queries.py runs them all
         case _:
             check_illustration(block.code)

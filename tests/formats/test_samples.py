@@ -6,16 +6,21 @@ import re
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
+from cassandra.concurrent import execute_concurrent_with_args
 
+from docs.queries import assert_the_queries_agree
 from evercrawl_core.contracts.bundled import SCHEMAS
 from evercrawl_core.contracts.codec import HEADER_BYTES, Decoder, encode
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_session import connect
+from evercrawl_store.sqlite import SqliteBackend
 from formats.sample import INTERRUPTED, KINDS, PORT, SCHEDULED, fields_as_json, record_names
 from support.command import json_lines, prices
+from support.copied_rows import rows_for_cassandra
 
 SAMPLES = sorted(Path(__file__).parent.glob("v[0-9]*"), key=lambda folder: int(folder.name[1:]))
 # The scheduler's copies of offers' ids. The writer's upgrade tells it anew which pages hold offers.
@@ -70,6 +75,18 @@ def assert_the_same_answers(mode, sample):
             assert then and narrowed(in_order(json_lines(printed)), then) == then
 
 
+def assert_its_prices_can_be_queried(mode):
+    assert assert_the_queries_agree(mode, SCHEDULED, f"{SCHEDULED}-0")[1] == ["1.00", "0.90"]
+    assert_a_span_has_its_rows(mode)
+
+
+def assert_a_span_has_its_rows(mode):
+    history = sorted(mode.rows("export", "--history"), key=itemgetter("fetched_at", "offer_id"))
+    since = history[2]["fetched_at"]
+    span = sorted(mode.rows("export", "--history", "--since", since), key=itemgetter("fetched_at", "offer_id"))
+    assert span == [row for row in history if row["fetched_at"] >= since]
+
+
 def statements(folder):
     text = "".join(file.read_text() for file in sorted(folder.glob("*.cql")))
     return list(filter(str.strip, re.sub(r"(?m)^--.*\n", "", text).split(";")))
@@ -90,6 +107,13 @@ def test_the_newest_sample_has_the_formats_of_today():
 
 def test_the_sqlite_file_gives_the_same_answers(sample, machine):
     assert_the_same_answers(machine, sample)
+    assert_a_span_has_its_rows(machine)
+
+
+def test_the_sqlite_file_gives_them_after_its_upgrade_too(sample, machine):
+    SqliteBackend(machine.folder / "evercrawl.db", create=True).close()
+    assert_the_same_answers(machine, sample)
+    assert_its_prices_can_be_queried(machine)
 
 
 def test_its_runs_list_their_urls(sample, machine):
@@ -122,13 +146,9 @@ def test_its_rows_in_its_cassandra_tables_give_the_same_answers_after_init(sampl
         for statement in statements(sample / "cql"):
             session.execute(statement, timeout=60)
         for table in re.findall(r"CREATE TABLE IF NOT EXISTS (\w+)", "".join(statements(sample / "cql"))):
-            columns = [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
-            if not columns:
-                continue  # only an earlier format wrote to it
-            names = ", ".join(name for name in columns if name not in ("stamp", "expires"))
-            marks = ", ".join("?" * (len(columns) - 2))
-            insert = session.prepare(f"INSERT INTO {table} ({names}) VALUES ({marks}) USING TIMESTAMP ?")
-            for row in db.execute(f"SELECT {names}, stamp FROM {table}"):
-                session.execute(insert, row)
+            if db.execute(f"PRAGMA table_info({table})").fetchone():  # or only an earlier format wrote to it
+                insert, rows = rows_for_cassandra(db, table)
+                execute_concurrent_with_args(session, session.prepare(insert), list(rows))
     own_cluster("init", "--partitions", 1)
     assert_the_same_answers(own_cluster, sample)
+    assert_its_prices_can_be_queried(own_cluster)

@@ -26,7 +26,7 @@ _ON_A_SHELF = "INSERT INTO shelves (shelf, name, document) VALUES (%s, %s, %s)"
 def type_format_1_rows(session: Session, say: Callable[[str], None]) -> None:
     """It reads all history, but only if format 1 has stored a run since the last time."""
     done = session.execute("SELECT document FROM shelves WHERE shelf = %s AND name = %s", HAS_HOURS).one()
-    newest, typed_until = _newest_format_1_run(session), json.loads(done[0])["until"] if done else -1
+    newest, typed_until = _newest_format_1_run(session), json.loads(done[0]).get("until", 0) if done else -1
     if newest > typed_until:
         if newest:
             say("Filling the typed columns of the stored offers and history. The services may start meanwhile.")

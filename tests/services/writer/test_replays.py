@@ -45,6 +45,12 @@ def write(records, crashes=(), rewind=0):
     return writer.store, {repr(change): change for change in writer.sent[Topic.PRICE_CHANGES]}
 
 
+def listed(store, site):
+    """Two offers that are delisted together may get their cursors in either order."""
+    changes = dict(store.changes.between(site, None, None))
+    return sorted(change.pop("cursor") for change in changes.values()), list(changes.items())
+
+
 @given(RUNS, st.sets(st.integers(0, 250), max_size=10), st.integers(0, 8))
 def test_crashes_and_replays_lose_no_change_and_invent_none(runs, crashes, rewind):
     records = list(records_of(runs))
@@ -52,7 +58,7 @@ def test_crashes_and_replays_lose_no_change_and_invent_none(runs, crashes, rewin
     store, published = write(records, crashes, rewind)
 
     assert published == expected
-    assert list(store.changes.between(None, None, None)) == list(calm.changes.between(SITE, None, None))
+    assert listed(store, None) == listed(calm, SITE)
     assert len({change.id for change in expected.values()}) == len(expected)
     for index, name in enumerate("ab"):
         own = [change for change in expected.values() if change.name == name]
