@@ -41,7 +41,7 @@ def records(count: int) -> Iterator[tuple[str, bytes]]:
     for number in range(count):
         url = f"https://{SITE}/products/a-name-of-the-usual-length-{number}"
         row = UrlRow(1, url_key(url), url, SITE, first, UrlState.QUEUED, Priority.KNOWN_PRODUCT, number, True)
-        row.shape, row.offers = shape.id, {row.url_key: 0}
+        row.shape = shape.id
         encoded.append((row.key, encode(row)))
     for run_id in RUN_IDS:
         yield from ((key, value.replace(first.encode(), run_id.encode())) for key, value in encoded)

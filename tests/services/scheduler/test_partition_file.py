@@ -1,8 +1,13 @@
 import time
 
-from evercrawl_core.contracts.codec import Decoder
+from confluent_kafka import KafkaError
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_scheduler.partition import file as partition_file
 from evercrawl_scheduler.partition.file import PartitionFile, claim_folder
+from evercrawl_scheduler.state.rows import InboxRow, UrlRow, UrlState
 
 
 def file_at_offset_7(folder):
@@ -35,3 +40,30 @@ def test_a_broken_file_is_rebuilt(tmp_path):
 
 def test_replicas_on_one_machine_get_a_folder_each(tmp_path):
     assert claim_folder(tmp_path) != claim_folder(tmp_path)
+
+
+class Record:
+    def __init__(self, offset, key=None, value=None):
+        self.offset, self.key, self.value = lambda: offset, lambda: key, lambda: value
+        self.error = lambda: None if key else KafkaError(KafkaError._PARTITION_EOF)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 3))), st.integers(1, 8), st.integers(0, 30))
+def test_a_rebuild_gives_each_rows_last_value_in_any_batches_and_after_a_crash(tmp_path_factory, writes, size, crash):
+    records, truth = [], {}
+    for offset, (number, version) in enumerate(writes):
+        row = UrlRow(1, str(number), "u", "h", "run", UrlState.QUEUED, 1, version) if number else InboxRow(version)
+        truth[row.key] = row if version else None
+        records.append(Record(offset, row.key.encode(), encode(row) if version else None))
+    records.append(Record(len(writes)))
+    folder = tmp_path_factory.mktemp("state")
+    for end in (crash, len(records)):
+        file = PartitionFile(folder, 0, "topic", Decoder())
+        for start in range(file.offset, end, size):
+            file.apply(records[start : min(start + size, end)])
+
+    tables = PartitionFile(folder, 0, "topic", Decoder()).tables
+    stored = [*tables.small_rows(), *tables.queued("run", "", 100)]
+    assert {row.key: row for row in stored} == {key: row for key, row in truth.items() if row}
+    assert (file.offset, list(folder.glob("*.rebuild"))) == (len(writes), [])

@@ -57,6 +57,7 @@ class Changelog:
                     raise UnavailableError("the changelog was not read to its end")
                 if messages:
                     self._file.apply(messages)
+            self._file.finish_rebuilding()
 
     def commit(self, transaction: Transaction) -> None:
         """Kafka first: the file may lag behind the changelog, and never leads it."""

@@ -6,7 +6,8 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from confluent_kafka import KafkaError, Message
@@ -16,7 +17,8 @@ from evercrawl_core.contracts.topics import Topic, spec_of
 from evercrawl_core.errors import BadRecordError, FatalError
 from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.private_files import JOURNAL_SUFFIXES, create_private, make_database_private
-from evercrawl_scheduler.state.rows import ROW_KINDS
+from evercrawl_scheduler.partition.rebuild import Rebuild
+from evercrawl_scheduler.state.rows import ROW_KINDS, Row
 from evercrawl_scheduler.state.tables import Tables
 
 # A file that has not seen the end of its changelog for this long may have missed deletions.
@@ -51,10 +53,13 @@ class PartitionFile:
         self.lock = threading.Lock()
         self.epoch = 0  # changes whenever the standby's place in the changelog is no longer the file's
         self._path = folder / f"{partition}.db"
+        self._scratch_path = folder / f"{partition}.rebuild"
+        self._scratch_path.unlink(missing_ok=True)
         self._topic_id = topic_id
         self._decoder = decoder
         self.offset = 0
         self._synced_at = 0.0
+        self._rebuild: Rebuild | None = None
         try:
             if self._open() != topic_id:
                 self.discard("it belongs to another topic")
@@ -68,6 +73,7 @@ class PartitionFile:
     def discard(self, reason: str) -> None:
         log.info("rebuilding a partition's file", partition=self.partition, reason=reason)
         self._db.close()
+        self._drop_the_rebuild()
         for suffix in (*JOURNAL_SUFFIXES, ""):
             Path(f"{self._path}{suffix}").unlink(missing_ok=True)
         self.epoch += 1
@@ -75,21 +81,37 @@ class PartitionFile:
 
     def apply(self, messages: Iterable[Message]) -> bool:
         """Takes the next part of the changelog. Returns whether that reached its end."""
-        offset, is_at_end = self.offset, False
-        try:
-            for message in messages:
-                error, position = message.error(), message.offset() or 0
-                if error is not None:
-                    if error.code() == KafkaError._PARTITION_EOF:
-                        offset, is_at_end = max(offset, position), True
-                elif position >= offset:
-                    self._apply_row(message)
-                    offset = position + 1
-        except BaseException:
-            self.rollback()
-            raise
-        self.commit(offset, is_at_end=is_at_end)
+        offset, is_at_end, latest = self.offset, False, dict[bytes, bytes | None]()
+        for message in messages:
+            error, position = message.error(), message.offset() or 0
+            if error is not None:
+                if error.code() == KafkaError._PARTITION_EOF:
+                    offset, is_at_end = max(offset, position), True
+            elif position >= offset:
+                latest[message.key() or b""], offset = message.value(), position + 1
+        if not self.offset and latest and not is_at_end:
+            self._rebuild = Rebuild(self._scratch_path)
+        if self._rebuild is None:
+            with self._or_nothing():
+                for key, value in sorted(latest.items()):
+                    if value is None or (row := self._decoded(value)):
+                        self.tables.write(key.decode(errors="replace"), None if value is None else row)
+            self.commit(offset, is_at_end=is_at_end)
+            return is_at_end
+        self._rebuild.add(latest.items())
+        self.offset = offset
+        if is_at_end:
+            self.finish_rebuilding()
         return is_at_end
+
+    def finish_rebuilding(self) -> None:
+        """Call it at the changelog's end, before the tables are used."""
+        if self._rebuild:
+            with self._or_nothing():
+                self.tables.fill(filter(None, map(self._decoded, self._rebuild.latest_values())))
+            self.commit(self.offset, is_at_end=True)
+            self._drop_the_rebuild()
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def commit(self, offset: int, *, is_at_end: bool) -> None:
         synced_at = time.time() if is_at_end else self._synced_at
@@ -100,12 +122,25 @@ class PartitionFile:
     def rollback(self) -> None:
         self._db.rollback()
 
-    def _apply_row(self, message: Message) -> None:
-        key, value = (message.key() or b"").decode(errors="replace"), message.value()
+    @contextmanager
+    def _or_nothing(self) -> Iterator[None]:
         try:
-            self.tables.write(key, None if value is None else self._decoder.decode(value, *ROW_KINDS))
+            yield
+        except BaseException:
+            self.rollback()
+            raise
+
+    def _decoded(self, value: bytes) -> Row | None:
+        try:
+            return self._decoder.decode(value, *ROW_KINDS)
         except BadRecordError as error:
-            log.error("no scheduler wrote this to the changelog", offset=message.offset(), reason=str(error))
+            log.error("no scheduler wrote this to the changelog", partition=self.partition, reason=str(error))
+            return None
+
+    def _drop_the_rebuild(self) -> None:
+        if self._rebuild:
+            self._rebuild.close()
+        self._rebuild = None
 
     def _open(self) -> str:
         create_private(self._path)

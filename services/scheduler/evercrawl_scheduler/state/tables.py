@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
@@ -18,7 +18,8 @@ _COLUMN_OF = {"seed_number": "backlog", "position": "turn", "distance": "barren"
 _COLUMNS = [_COLUMN_OF.get(name, name) for name in _FIELDS]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
 _UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
-_STORED = _COLUMNS.index("stored")
+_URL, _STORED = _COLUMNS.index("url"), _COLUMNS.index("stored")
+_INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = 'scheduler_urls'"
 _values_of = attrgetter(*_FIELDS)
 _parts_of = attrgetter(*(field.name for field in fields(StoredCopy)))
 _FLAGS = [place for place, field in enumerate(fields(UrlRow)) if field.type is bool]
@@ -90,9 +91,7 @@ class Tables:
 
     def write(self, key: str, row: Row | None) -> None:
         if isinstance(row, UrlRow):
-            values = list(_values_of(row))
-            values[_STORED] = row.stored and json.dumps(_parts_of(row.stored))
-            self._db.execute(_UPSERT, values)
+            self._db.execute(_UPSERT, _columns_of(row))
         elif row is not None:
             self._db.execute("REPLACE INTO scheduler_rows VALUES (?, ?)", (key, encode(row)))
         elif key.startswith("url/"):
@@ -100,6 +99,17 @@ class Tables:
             self._db.execute("DELETE FROM scheduler_urls WHERE backlog = ? AND url_key = ?", (seed_number, url_key))
         else:
             self._db.execute("DELETE FROM scheduler_rows WHERE key = ?", (key,))
+
+    def fill(self, rows: Iterable[Row]) -> None:
+        """For empty tables. It is fastest in the order of the keys, and builds each index once, at the end."""
+        self._db.execute("DELETE FROM scheduler_rows")  # opens the transaction, which a DROP would not
+        indexes = self._db.execute(_INDEXES).fetchall()
+        for name, _ in indexes:
+            self._db.execute(f"DROP INDEX {name}")
+        for row in rows:
+            self.write(row.key, row)
+        for _, creation in indexes:
+            self._db.execute(creation)
 
     def small_rows(self) -> Iterator[Row]:
         return small_rows(self._db)
@@ -151,11 +161,21 @@ class Tables:
         return [_url_row(values) for values in self._db.execute(f"{_SELECT} {where}", parameters)]
 
 
+def _columns_of(row: UrlRow) -> list[object]:
+    values = list(_values_of(row))
+    if row.stored:
+        url, *rest = _parts_of(row.stored)
+        values[_STORED] = json.dumps(["" if url == row.url else url, *rest])
+    return values
+
+
 def _url_row(columns: tuple[Any, ...]) -> UrlRow:
     values = list(columns)
     for place in _FLAGS:
         values[place] = bool(values[place])
-    values[_STORED] = values[_STORED] and StoredCopy(*json.loads(values[_STORED]))
+    if values[_STORED]:
+        url, *rest = json.loads(values[_STORED])
+        values[_STORED] = StoredCopy(url or values[_URL], *rest)
     row = UrlRow(*values)
     row.state, row.verdict = UrlState(row.state), Outcome(row.verdict) if row.verdict else None
     return row
