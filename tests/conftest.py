@@ -14,6 +14,7 @@ pytest.register_assert_rewrite("support", "docs.queries")
 from evercrawl.local_cluster.downloads import fetch_programs  # noqa: E402
 from support.command import json_lines  # noqa: E402
 from support.modes import Cluster, OneMachine  # noqa: E402
+from support.releases import FORMAT_1, format_1  # noqa: E402
 from support.shared_servers import SharedServers  # noqa: E402
 from support.shop import Shop  # noqa: E402
 from support.tools import fetch_chromium  # noqa: E402
@@ -21,7 +22,6 @@ from support.tools import fetch_chromium  # noqa: E402
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
-RELEASE_1 = "9c4c650"
 SHARED = Path(os.environ.get("EVERCRAWL_TEST_DATA") or Path(__file__).parents[2] / "shared")
 # A developer's own cluster must never be a test's target.
 for name in [name for name in os.environ if name.startswith("EVERCRAWL_")]:
@@ -188,12 +188,10 @@ def clock():
 @pytest.fixture(scope="session")
 def release_1(tmp_path_factory):
     """The variables that make the command that of format 1, from the project's history."""
-    folder, root = tmp_path_factory.mktemp("release"), Path(__file__).parents[1]
-    archive = subprocess.run(["git", "archive", RELEASE_1], cwd=root, capture_output=True)
-    if archive.returncode:
-        pytest.skip(f"this copy of the project lacks the commit {RELEASE_1}")
-    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
-    return {"PYTHONPATH": os.pathsep.join(map(str, [folder / "src", *(folder / "services").iterdir()]))}
+    try:
+        return format_1(tmp_path_factory.mktemp("release"))
+    except subprocess.CalledProcessError:
+        pytest.skip(f"this copy of the project lacks the commit {FORMAT_1}")
 
 
 @pytest.fixture(scope="session")

@@ -266,13 +266,15 @@ def test_explain_reextract_the_evidence_and_the_archive_work_for_feeds(machine, 
             source = api.get(f"/offers/{row['site']}/{row['offer_id']}/source").json()
             written = Decimal(source["text"][source["start"] : source["end"]])
             assert written == Decimal(row["price"]) * (100 if row["site"] == shops[0].site else 1)
+        trial = api.read(f"offers/{row['site']}/{row['offer_id']}/trial", rule=".price")
+        assert "came from the shop's feed" in trial["message"]
 
     for shop, run in zip(shops, runs, strict=True):
         row = next(row for row in rows if row["site"] == shop.site)
         told = machine("explain", row["url"]).stdout
         assert shop.feed_path in told
         assert f"{row['offer_id']} with {row['price']} EUR, from feed, " in told
-        assert "0 corrected, 0 added, 0 withdrawn" in machine("reextract", shop.site).stderr
+        assert "0 corrected, 0 added, 0 withdrawn" in machine("reextract", "--site", shop.site).stdout
         (page, *_) = (one for one in machine.rows("pages", "list", run["run_id"]) if shop.feed_path in one["url"])
         assert "as a page of the shop's feed" in machine("explain", page["url"]).stdout
 

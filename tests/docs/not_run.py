@@ -77,6 +77,7 @@ ILLUSTRATIONS = {
     "offers   ": ["matcher", "notifier", "notify-rules", "price-changes"],
     "the secret 'trade-login'": ["does not list the site"],
     "nodetool repair": ["evercrawl"],
+    "https://shop.example/ complete\n  URLs: 600": ["feed gave", "with no request for their pages"],
     "lake/history/": ["history/", "date=", ".warc.gz"],
     "The product-extractor is 750 s": ["s behind on", "More replicas would help"],
     "ConsumerLagGrowing": ["ConsumerLagGrowing", "and not catching up"],

@@ -10,6 +10,7 @@ from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.web.bot_challenges import challenge_in
 from evercrawl_core.web.html_page import HtmlPage, TooDeepError
 from evercrawl_core.web.product_names import title_parts
+from evercrawl_core.web.urls import digest
 from evercrawl_extraction.decide.currency import settle_currency
 from evercrawl_extraction.decide.description import describe
 from evercrawl_extraction.decide.interstitials import browser_reason, soft_404, why_an_interstitial
@@ -88,7 +89,8 @@ def _read(html: HtmlPage, url: str, hints: Hints, today: date | None, rankers: R
     if not _rule_finds_its_price(matches, box):
         reading.no_offer_reason = why_not_its_own(box, shown, price, declared, sources.types, rankers["kind"])
     if reading.no_offer_reason:
-        reading.lists_products = bool(box.cards or len(box.candidates) > 1)
+        if box.cards or len(box.candidates) > 1:
+            reading.listing = digest(document.title, *(str(amount.value) for amount in box.amounts))[:16]
         return replace(reading, browser_reason=browser_reason(box), interstitial=why_an_interstitial(box))
 
     describe(shown, variants, box, labelled)

@@ -156,7 +156,7 @@ class Reading:
     interstitial: str | None = None  # why it seems to be sent in place of the real page
     rule_matches: list[str] = field(default_factory=list)
     rule_misses: list[str] = field(default_factory=list)
-    lists_products: bool = False  # it is no product's own page, and shows prices
+    listing: str = ""  # for a page of other products' prices: a digest of those and its title
     is_dated: bool = False  # on a later day, the same page may say something else
     card_prices: CardPrices = field(default_factory=CardPrices)
     cuts: list[Cut] = field(default_factory=list)

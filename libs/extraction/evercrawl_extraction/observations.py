@@ -41,7 +41,7 @@ def observed(page: Page, html: HtmlPage, reading: Reading) -> Observed:
         cuts=[cut.value for cut in reading.cuts],
         shown=[shown_of(one) for one in found.offers],
         reading=found.reading,
-        lists_products=reading.lists_products,
+        listing=reading.listing,
     )
 
 

@@ -8,7 +8,6 @@ from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 
-from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import MAX_SITEMAP_BYTES, unpack
 from evercrawl_core.contracts.plain import from_plain
 from evercrawl_core.contracts.records.offers import Offer
@@ -24,10 +23,6 @@ from evercrawl_store.documents import Document
 from evercrawl_store.offers import SOURCE
 from evercrawl_store.run_views import offers_of_page
 from evercrawl_store.store import Store
-
-
-def is_a_feed(run: Document, stored: Document) -> bool:
-    return Outcome.FEED in run["counts"] and "html" not in stored["content_type"].lower()
 
 
 def feed_url_of(row: Document) -> str | None:

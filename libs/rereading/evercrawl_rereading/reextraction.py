@@ -18,7 +18,7 @@ from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.errors import BadRecordError
 from evercrawl_extraction.observations import observe
-from evercrawl_rereading.feed_rereading import StoredFeed, feed_items, is_a_feed
+from evercrawl_rereading.feed_rereading import StoredFeed, feed_items
 from evercrawl_rereading.seed_rules import todays_hints
 from evercrawl_store.documents import Document
 from evercrawl_store.listed_seeds import ListedSeeds
@@ -70,11 +70,11 @@ class Rereading:
                 later, pages = ended[ended.index(run) + 1 :], self._store.pages.of_run(run["run_id"])
                 feed = StoredFeed(self._store, run)
                 while batch := list(islice(pages, BATCH)):
-                    html = [one for one in batch if not is_a_feed(run, one)]
+                    html = [one for one in batch if "is_feed" not in one]
                     found = await asyncio.gather(*(self._read(correction_id, number, run, later, one) for one in html))
                     scratch.executemany("INSERT INTO corrections VALUES (?, ?)", filter(None, found))
                     for one in batch:
-                        if is_a_feed(run, one):
+                        if "is_feed" in one:
                             await self._read_feed(feed, one)
                 for product in feed.products():
                     correction = Reextraction(site, correction_id, self._at, product)

@@ -11,6 +11,11 @@ from evercrawl_extraction.extraction import read_page
 from evercrawl_extraction.observations import page_offers
 from evercrawl_store.documents import Document
 
+_OF_A_FEED = (
+    "This price came from the shop's feed, and a rule needs its page. Turn the feed off in the shop's settings, and "
+    "let the shop run."
+)
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -31,6 +36,8 @@ def fault_in_rule(rule: str) -> str | None:
 def try_rule(call: tuple[Page, str]) -> Trial:
     """The page's hints have the rule for this field."""
     page, field = call
+    if page.is_feed:
+        return Trial(False, [], _OF_A_FEED)
     html = HtmlPage(unpack(page.body), page.content_type)
     reading = read_page(html, page.url, page.hints, page.fetched_at.date())
     found = page_offers(page, html, reading).offers

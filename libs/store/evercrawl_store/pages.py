@@ -75,13 +75,14 @@ def _page_document(page: Page) -> Document:
         "digest": page.digest or body_digest(page.body),
         "canonical": page.canonical,
         "hints": to_plain(page.hints),
-    }
+    } | ({"is_feed": True} if page.is_feed else {})
 
 
 def page_of(stored: Document, body: bytes) -> Page:
     ticket, fetched_at = Ticket(stored["site"], stored["run_id"], "", 0), datetime.fromisoformat(stored["fetched_at"])
     hints = from_plain(Hints, stored["hints"])
-    return Page(ticket, stored["url"], fetched_at, stored["content_type"], body, hints, stored["canonical"])
+    url, content_type, is_feed = stored["url"], stored["content_type"], "is_feed" in stored
+    return Page(ticket, url, fetched_at, content_type, body, hints, stored["canonical"], is_feed=is_feed)
 
 
 def _after(cells: Cells, run_id: str, key: str | None) -> Iterator[tuple[str, Document]]:

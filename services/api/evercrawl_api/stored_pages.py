@@ -11,6 +11,7 @@ from evercrawl_api.parameters import ID_PATTERN
 from evercrawl_core.contracts.packing import html_text, unpack
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.requests import Hints
+from evercrawl_rereading.feed_rereading import feed_text, feed_url_of
 from evercrawl_rereading.seed_rules import todays_hints
 from evercrawl_store.documents import Document
 from evercrawl_store.listed_seeds import ListedSeeds
@@ -28,6 +29,8 @@ class StoredPage:
     seed_id: str  # that fetched it
 
     def text(self) -> str:
+        if feed_url_of(self.offer):
+            return feed_text(self.page)
         return html_text(unpack(self.page.body), self.page.content_type)
 
     def todays_hints(self) -> Hints:
@@ -41,7 +44,7 @@ def stored_page(gateway: Gateway, site: str, offer_id: str, run_id: str | None =
         offer = store.offers.whole(site, offer_id)
         if run_id:
             offer = next((cell.document for cell in store.offers.in_run(run_id, [offer_id])), None)
-        page = offer and store.pages.get(offer["run_id"], source_url(offer))
+        page = offer and store.pages.get(offer["run_id"], feed_url_of(offer) or source_url(offer))
         if not offer or not page or (body := store.pages.packed_body(page["digest"])) is None:
             raise RefusedError(404, "run_id", "that run's page is not stored; it may have expired, or been purged")
         seeds = [seed for seed in store.seeds.valid() if seed["site"] == site]

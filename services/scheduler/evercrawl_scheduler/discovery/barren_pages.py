@@ -1,7 +1,8 @@
 """Leaves pages that have never led to a product out of most runs.
 
-A page leads to products if it was the first to link one, or lists some and is no filter. A page with the URL pattern of
-such a page, or of a product, is always requested too: it may be a category that is empty today.
+A page leads to products if it was the first to link one, or lists some and is neither a filter nor a copy of the
+seed's page. A page with the URL pattern of such a page, or of a product, is always requested too: it may be a category
+that is empty today.
 """
 
 from evercrawl_core.contracts.outcomes import Outcome
@@ -27,11 +28,15 @@ def note_lead(state: PartitionState, run: RunRow, row: UrlRow) -> None:
         _note_pattern(state, run, row)
 
 
-def note_list(state: PartitionState, run: RunRow, row: UrlRow, *, lists_products: bool) -> None:
+def note_list(state: PartitionState, run: RunRow, row: UrlRow, listing: str) -> None:
     """A filter leads only for as long as it is the first to link something, which is often by chance."""
+    seed = state.first_seed(run)
+    if row.priority == Priority.SEED and listing != seed.listing:
+        seed.listing = listing
+        state.save(seed)
     if _is_a_variation(state, run, row):
         row.is_listing = row.is_listing and row.has_yield
-    elif lists_products:
+    elif listing and listing != seed.listing:
         note_lead(state, run, row)
 
 

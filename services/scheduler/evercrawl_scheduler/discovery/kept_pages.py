@@ -4,13 +4,12 @@ import json
 from dataclasses import replace
 
 from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.pages import STORED_COPY_SECONDS
 from evercrawl_core.contracts.records.requests import StoredCopy
 from evercrawl_core.web.urls import digest
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import RunRow, UrlRow, UrlState
 
-# After this long a page is read in full, so a shop that answers 304 wrongly can hide a new price for no longer.
-COPY_SECONDS = 7 * 86400
 _OF_LINKS = ("fingerprint", "next_page", "dropped_links", "robots")
 _LASTING = (
     *("stored", "final_url", "misses", "reading", "basis", "kept_reading", "links", "links_note"),
@@ -45,7 +44,8 @@ def is_half_read(row: UrlRow) -> bool:
 
 
 def fresh_copy(row: UrlRow, now: float) -> StoredCopy | None:
-    is_fresh = row.stored and row.kept_reading and abs(now - row.stored.fetched_at) < COPY_SECONDS
+    """An old one is of no use, so a shop that answers 304 wrongly cannot hide a new price for long."""
+    is_fresh = row.stored and row.kept_reading and abs(now - row.stored.fetched_at) < STORED_COPY_SECONDS
     return row.stored if is_fresh else None
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from evercrawl_core.causes.reasons import BARREN
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.frontier import Report
+from evercrawl_core.contracts.records.pages import STORED_COPY_SECONDS
 from evercrawl_core.contracts.records.status import UrlOutcome
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.seeds.request_options import link_rules_of
@@ -12,7 +13,7 @@ from evercrawl_core.web.action_urls import is_action
 from evercrawl_core.web.patterns import why_excluded
 from evercrawl_core.web.urls import host_of, origin_of
 from evercrawl_scheduler.discovery.barren_pages import is_left_out
-from evercrawl_scheduler.discovery.kept_pages import COPY_SECONDS, carry_over
+from evercrawl_scheduler.discovery.kept_pages import carry_over
 from evercrawl_scheduler.discovery.page_roles import is_skipped, is_wanted
 from evercrawl_scheduler.discovery.shared_products import finder_of
 from evercrawl_scheduler.discovery.traps import TrapDetector, is_promising
@@ -90,7 +91,9 @@ class Admission:
     def admit_unreached_listings(self, run: RunRow) -> None:
         """An unchanged page repeats only the links that it brought first. Another page may have lost one since."""
         tables, seed = self._state.tables, self._state.options_of(run)
-        for old in tables.listings_outside(run.seed_numbers[0], run.run_id, self._state.clock.now - COPY_SECONDS):
+        for old in tables.listings_outside(
+            run.seed_numbers[0], run.run_id, self._state.clock.now - STORED_COPY_SECONDS
+        ):
             is_respelt = bool(old.base) and tables.with_base(run.run_id, old.base) is not None
             if old.finder in (None, *run.seed_numbers) and is_wanted(old, seed) and not is_respelt:
                 row = self._new_row(

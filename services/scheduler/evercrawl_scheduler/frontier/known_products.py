@@ -1,9 +1,10 @@
 """Carries known products from run to run, and deletes other URLs. Cursors keep each transaction small."""
 
 from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.records.pages import STORED_COPY_SECONDS
 from evercrawl_core.contracts.records.status import SeedState
 from evercrawl_core.web.urls import host_of
-from evercrawl_scheduler.discovery.kept_pages import COPY_SECONDS, fresh_copy
+from evercrawl_scheduler.discovery.kept_pages import fresh_copy
 from evercrawl_scheduler.discovery.page_roles import is_due_for_a_recheck, is_skipped, is_wanted
 from evercrawl_scheduler.discovery.product_pages import needs_a_recheck, report_absence
 from evercrawl_scheduler.frontier.admission import Admission
@@ -81,5 +82,5 @@ def _is_of_use(state: PartitionState, seed: SeedRow, row: UrlRow) -> bool:
     if is_skipped(row) or (row.is_barren and not row.is_by_page):
         return not is_due_for_a_recheck(row, seed, state.clock.now)
     awaits_its_role = row.verdict == Outcome.SAME_PRODUCT and row.run_id == seed.last_run_id
-    was_named_lately = (row.is_listing or row.is_by_page) and state.clock.now - row.linked_at < COPY_SECONDS
+    was_named_lately = (row.is_listing or row.is_by_page) and state.clock.now - row.linked_at < STORED_COPY_SECONDS
     return _is_known(row) or awaits_its_role or was_named_lately or fresh_copy(row, state.clock.wall) is not None

@@ -127,7 +127,7 @@ class UrlLifecycle:
         else:
             row.verdict = Outcome.PRODUCT if verdict.offers else Outcome.NO_PRODUCT
             self._product_pages.note_offers(row, verdict.product)
-            barren_pages.note_list(self._state, run, row, lists_products=verdict.lists_products)
+            barren_pages.note_list(self._state, run, row, verdict.listing)
             _note_cuts(run, row, verdict.cuts)
             if verdict.product and self._state.tables.has_product(run.run_id, verdict.product):
                 row.verdict = Outcome.SAME_PRODUCT

@@ -66,6 +66,7 @@ class SeedRow:
     reads_all_until_run: int = 0
     leading_patterns: list[str] = field(default_factory=list)
     was_stopped: bool = False
+    listing: str = ""
 
     @property
     def market(self) -> str | None:

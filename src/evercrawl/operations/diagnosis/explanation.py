@@ -17,7 +17,7 @@ from evercrawl_core.web.html_page import HtmlPage
 from evercrawl_core.web.link_rules import reason_to_drop
 from evercrawl_core.web.urls import host_of, site_of
 from evercrawl_extraction.findings import Reading
-from evercrawl_rereading.feed_rereading import fed_rows, feed_url_of, is_a_feed
+from evercrawl_rereading.feed_rereading import fed_rows, feed_url_of
 from evercrawl_store.documents import Document
 from evercrawl_store.offers import source_url
 from evercrawl_store.pages import page_of
@@ -64,7 +64,7 @@ def explain_url(store: Store, url: str) -> Explanation:
             found.steps.append(f"Run {run['run_id']} has no trace of it: {_why_not(url, run, seeds.get(run['seed']))}.")
             found.steps += filter(None, [advice_of(run)] if run["state"] != "complete" else [])
         explained.add(run["seed"])
-        if page and is_a_feed(run, page):
+        if page and "is_feed" in page:
             found.steps.append(f"Run {run['run_id']} read it as a page of the shop's feed, at {page['fetched_at']}.")
             break
         if page and (body := store.pages.packed_body(page["digest"])) is not None:

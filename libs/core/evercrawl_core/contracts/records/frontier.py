@@ -94,7 +94,7 @@ class Verdict(Ticketed):
     cuts: list[str] = field(default_factory=list)
     shown: list[ShownOffer] = field(default_factory=list)
     reading: str = ""
-    lists_products: bool = False
+    listing: str = ""
 
 
 @dataclass(frozen=True, slots=True)
