@@ -22,8 +22,8 @@ from evercrawl.local_cluster.process import is_listening, stop_all  # noqa: E402
 from evercrawl.local_cluster.servers import Servers  # noqa: E402
 from evercrawl_core.runtime.settings import split_addresses  # noqa: E402
 from support.command import Command  # noqa: E402
+from support.releases import format_1  # noqa: E402
 
-FORMAT_1 = "9c4c650"
 FILE_OFFERS, FILE_RUNS, CLUSTER_OFFERS = 1000, 20, 4000
 REPLACED = ("offers", "readings", "last_runs")  # each run writes their rows anew, and compaction drops the old ones
 Releases = dict[str, dict[str, str]]  # the variables of each
@@ -39,13 +39,6 @@ class UncompactedServers(Servers):
         self.cassandra[0].start()
         (address,) = split_addresses(self.variables["EVERCRAWL_CASSANDRA"], 0)
         self.cassandra[0].await_ready(lambda: is_listening(*address))
-
-
-def format_1(folder: Path) -> dict[str, str]:
-    folder.mkdir()
-    archive = subprocess.run(["git", "archive", FORMAT_1], cwd=ROOT, capture_output=True, check=True)
-    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
-    return {"PYTHONPATH": os.pathsep.join(map(str, [folder / "src", *(folder / "services").iterdir()]))}
 
 
 def write(target: object, offers: int, first: int, count: int, variables: dict[str, str]) -> float:
@@ -72,7 +65,7 @@ def sstable_sizes(keyspace: Path) -> Counter[str]:
 
 
 def report(name: str, sizes: Counter[str], count: int, seconds: float) -> float:
-    tables = ", ".join(f"{table} {size / count:.0f}" for table, size in sizes.most_common() if abs(size) >= count / 2)
+    tables = ", ".join(f"{table} {size / count:.0f}" for table, size in sizes.most_common(8) if size >= count / 2)
     print(f"{name}: {sizes.total() / count:.0f} bytes ({tables}), {seconds / count * 1e6:.0f} µs of CPU", flush=True)
     return sizes.total() / count
 

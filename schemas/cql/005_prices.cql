@@ -57,13 +57,9 @@ ALTER TABLE pages WITH gc_grace_seconds = 864000 AND compaction = {
     'class': 'TimeWindowCompactionStrategy', 'compaction_window_unit': 'DAYS', 'compaction_window_size': 2
 };
 
--- Time windows would keep every renewed copy, and every purged body, until it expires. This strategy merges them in
--- shards, so it needs little free disk. A purged body that comes back is unused, and expires.
-ALTER TABLE bodies WITH gc_grace_seconds = 86400 AND compaction = {
-    'class': 'UnifiedCompactionStrategy', 'scaling_parameters': 'T4'
-};
+-- Only format 1 wrote to these three. Their strategy stays, so that no node rewrites terabytes that will soon expire.
+ALTER TABLE bodies WITH compaction = {'class': 'SizeTieredCompactionStrategy'} AND gc_grace_seconds = 86400;
 
--- Only format 1 wrote to these two.
 ALTER TABLE labels WITH compaction = {'class': 'SizeTieredCompactionStrategy'} AND gc_grace_seconds = 86400;
 
 ALTER TABLE misses WITH compaction = {'class': 'SizeTieredCompactionStrategy'} AND gc_grace_seconds = 86400;

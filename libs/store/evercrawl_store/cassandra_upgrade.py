@@ -30,8 +30,8 @@ def type_format_1_rows(session: Session, say: Callable[[str], None]) -> None:
     if newest > typed_until:
         if newest:
             say("Filling the typed columns of the stored offers and history. The services may start meanwhile.")
-            _write(session, _offer_updates(session))
-            _write(session, _history_updates(session))
+            _write(session, _offer_updates(session), 1)  # long names could make a batch too large
+            _write(session, _history_updates(session), MAX_WRITES)
         session.execute(_ON_A_SHELF, (*HAS_HOURS, json.dumps({"until": newest})))
 
 
@@ -74,9 +74,9 @@ def _update(session: Session, table: Table) -> Callable[[list[Any], Typed], Any]
     return lambda place, typed: statement.bind((*place[:2], *to_cassandra(table, typed), *place[2:]))
 
 
-def _write(session: Session, updates: Iterator[Any]) -> None:
+def _write(session: Session, updates: Iterator[Any], size: int) -> None:
     while some := list(islice(updates, BATCH)):
-        batches = [(_batch(some[first : first + MAX_WRITES]), ()) for first in range(0, len(some), MAX_WRITES)]
+        batches = [(_batch(some[first : first + size]), ()) for first in range(0, len(some), size)]
         execute_concurrent(session, batches, concurrency=CALLS_AT_ONCE)
 
 

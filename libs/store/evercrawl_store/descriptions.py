@@ -6,11 +6,11 @@ the store's clock alone ends it. A description is kept for an era and a history'
 
 import math
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from uuid import uuid4
 
 from evercrawl_core.runtime.concurrency import KeyedLocks, together
-from evercrawl_store.cells import Cells
+from evercrawl_store.cells import Cells, fetch_rows
 from evercrawl_store.tables import DESCRIPTIONS, SHELVES, Backend, Row
 
 MAX_ERA_SECONDS = 365 * 86400
@@ -45,6 +45,9 @@ class Descriptions:
     async def fetch(self, offer_id: str, names: Iterable[str]) -> list[Row]:
         found = await together(self._backend.fetch(DESCRIPTIONS, (offer_id, name)) for name in names)
         return [row for rows in found for row in rows]
+
+    def fetch_all(self, offer_id: str) -> AsyncIterator[Row]:
+        return fetch_rows(self._backend, DESCRIPTIONS, (offer_id,))
 
     def read(self, keys: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
         """By offer and name."""

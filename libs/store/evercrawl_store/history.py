@@ -61,16 +61,18 @@ class History:
         await self._by_run.delete(in_bucket(run_id, offer_id), stamp)
         return _observation(rows[0]) if rows else None
 
-    async def purge_unused(self, site: str, offer_id: str, names: Iterable[str]) -> None:
-        """Those of these descriptions that no observation has. They are read first, so that a new use outranks this."""
-        unused = {row.name: row for row in await self._descriptions.fetch(offer_id, names)}
-        async for row in self._fetch_rows(site, offer_id):
-            for name in _observation(row).names:
-                unused.pop(name, None)
-            if not unused:
-                return
-        for row in unused.values():
-            await self._descriptions.delete(offer_id, row)
+    async def unused(self, site: str, offer_id: str, names: Iterable[str]) -> set[str]:
+        """Those of these descriptions that no observation has."""
+        left, rows = set(names), self._fetch_rows(site, offer_id)
+        while left and (row := await anext(rows, None)):
+            left.difference_update(_observation(row).names)
+        return left
+
+    async def purge_unused(self, site: str, offer_id: str, but: Collection[str]) -> None:
+        """The descriptions are read before the history, so that one that is written meanwhile outranks its deletion."""
+        stored = {row.name: row async for row in self._descriptions.fetch_all(offer_id) if row.name not in but}
+        for name in await self.unused(site, offer_id, stored):
+            await self._descriptions.delete(offer_id, stored[name])
 
     async def fetch(self, offer_id: str, run_id: str) -> Cell | None:
         rows = await self._backend.fetch(HISTORY, _key(offer_id, run_id))

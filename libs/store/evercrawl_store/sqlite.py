@@ -125,7 +125,9 @@ class SqliteBackend:
         batch: int = BATCH,
         within: tuple[str, str] | None = None,
     ) -> Iterator[Row]:
-        for key in [()] if keys is None else keys:
+        if keys is None:  # the view has no index for the order of all its rows
+            keys = sqlite_history.offer_keys(self.db) if table is HISTORY and not self._is_format_1 else [()]
+        for key in keys:
             position: Key = (after,) if after else ()
             while True:
                 rows = self._select(table, key, position, descending, batch, within or ())

@@ -5,9 +5,10 @@ SQLite compresses nothing, and repeats a key in each index. So that table has nu
 
 import math
 import sqlite3
+from collections.abc import Iterator
 
 from evercrawl_store.observations import WITHDRAWN
-from evercrawl_store.tables import Key, Typed, bucket_of
+from evercrawl_store.tables import BATCH, Key, Typed, bucket_of
 
 _JOINED = """observations
     JOIN observed_offers AS offers ON offers.number = offer
@@ -41,6 +42,12 @@ _UPSERT = f"""
 DELETION = """
     DELETE FROM observations WHERE offer = (SELECT number FROM observed_offers WHERE offer_id = ?) AND month = ?
     AND run = (SELECT number FROM observed_runs WHERE run_id = ?) AND stamp <= ?"""
+
+
+def offer_keys(db: sqlite3.Connection) -> Iterator[Key]:
+    query, keys = "SELECT offer_id FROM observed_offers WHERE offer_id > ? ORDER BY offer_id LIMIT ?", [("",)]
+    while keys := db.execute(query, (*keys[-1], BATCH)).fetchall():
+        yield from keys
 
 
 def put_observation(

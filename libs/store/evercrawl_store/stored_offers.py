@@ -24,11 +24,18 @@ class Offers:
         self.in_run, self.history_of = history.in_run, history.of_offer
 
     async def purge_history(self, offer_id: str, run_id: str, stamp: int) -> None:
-        """With the descriptions that only it had. The next run may repeat those of the latest row, so they stay."""
-        if (purged := await self._history.purge(offer_id, run_id, stamp)) and purged.names:
-            latest = await self.fetch_latest(purged.site, offer_id)
-            if names := set(purged.names) - set(descriptions_in(latest.document if latest else None)):
-                await self._history.purge_unused(purged.site, offer_id, names)
+        """With the descriptions that are then unused. The next run may repeat those of the latest row, so they stay."""
+        purged = await self._history.purge(offer_id, run_id, stamp)
+        if not purged or not purged.names:
+            return
+        cell = await self.fetch_latest(purged.site, offer_id)
+        latest = (cell and cell.document) or {}
+        kept = descriptions_in(latest)
+        # Looking for all that are unused takes the whole history, so it waits until there may be one.
+        if latest.get("run_id") == run_id or await self._history.unused(
+            purged.site, offer_id, {*purged.names} - {*kept}
+        ):
+            await self._history.purge_unused(purged.site, offer_id, but=kept)
 
     async def fetch_latest(self, site: str, offer_id: str) -> Cell | None:
         return next(map(_cell, await self._backend.fetch(OFFERS, in_bucket(site, offer_id))), None)
