@@ -274,7 +274,7 @@ def test_explain_reextract_the_evidence_and_the_archive_work_for_feeds(machine, 
         told = machine("explain", row["url"]).stdout
         assert shop.feed_path in told
         assert f"{row['offer_id']} with {row['price']} EUR, from feed, " in told
-        assert "0 corrected, 0 added, 0 withdrawn" in machine("reextract", "--site", shop.site).stdout
+        assert "0 corrected, 0 added, 0 withdrawn" in machine("reextract", "--site", shop.site).stderr
         (page, *_) = (one for one in machine.rows("pages", "list", run["run_id"]) if shop.feed_path in one["url"])
         assert "as a page of the shop's feed" in machine("explain", page["url"]).stdout
 
