@@ -11,11 +11,10 @@ from tempfile import TemporaryDirectory
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from support.releases import format_1
-
 from support.command import Command, json_lines
 from support.feed_shops import Shopify, Vtex, WooCommerce
 from support.recorded_shops import NAMES, Recording
+from support.releases import format_1
 from support.shop import Shop
 
 CHANGED = 5

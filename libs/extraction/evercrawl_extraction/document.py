@@ -6,10 +6,9 @@ from functools import cached_property
 from urllib.parse import parse_qsl, unquote
 
 from evercrawl_core.web.html_page import HtmlPage
-from evercrawl_core.web.page_outline import EMPTIED
+from evercrawl_core.web.page_marks import Mark
 from evercrawl_core.web.page_tokens import READ_META
 from evercrawl_core.web.urls import absolute_url, is_web_url
-from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.values import clean_text
 
 SHORT_SCRIPT = 10_000  # characters. One that is cheap to search for a platform that the address does not suggest
@@ -53,18 +52,14 @@ class Document:
         return parameters_of(self.url)
 
     @cached_property
-    def script_texts(self) -> list[str]:
-        return [node.text() for node in self.tags["script"]]
-
-    @cached_property
     def scripts(self) -> list[tuple[str, str]]:
         """The type and the text of each inline script."""
-        pairs = zip(self.tags["script"], self.script_texts, strict=True)
-        return [((node.attrs.get("type") or "").lower(), text) for node, text in pairs if text and text != EMPTIED]
+        pairs = zip(self.tags["script"], self.html.script_texts, strict=True)
+        return [((node.attrs.get("type") or "").lower(), text) for node, text in pairs if text]
 
     def scripts_if(self, mark: Mark) -> list[tuple[str, str]]:
         """None of them where the page lacks the mark, which spares searching each."""
-        return self.scripts if mark.is_in(self.html) else []
+        return self.scripts if self.html.outline.may_have(mark) else []
 
     def is_own_address(self, link: str | None) -> bool | None:
         """None for what is no link. Hosts are not compared: shops have mirrors, and their markup names any."""

@@ -55,7 +55,7 @@ class Places:
     def _carrier(self, text: str, written: str) -> tuple[str, str | None] | None:
         """The element that holds this JSON, and its attribute. JSON inside a string is found by its escaped start."""
         document, start = self._document, json.dumps(text[:30], ensure_ascii=False)[1:-1]
-        texts = document.script_texts
+        texts = document.html.script_texts
         number = next((n for n, own in enumerate(texts) if own is text), None)
         for node in (
             ()

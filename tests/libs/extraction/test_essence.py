@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from evercrawl.embedded.one_parse import read_and_observe
 from evercrawl_core.contracts.outcomes import Outcome
@@ -167,6 +168,16 @@ def test_a_reading_is_dated_just_when_a_later_day_has_other_prices(spans):
 
     assert today.is_dated or all(one.offers == today.offers for one in later)
     assert not today.is_dated or (len(set(spans)) > 1 and any(day and day >= 15 for span in spans for day in span))
+
+
+@given(st.lists(st.sampled_from([*_AROUND, "<script>", "</script>", "price", "\r\n", "\r", "\0", "é"]), max_size=9))
+@example(["<table>", "<script>", "price", "</script>", "<p>", "<script>", "price", "\r", "\0", "</script>"])
+def test_scripts_are_as_the_parser_gives_them(parts):
+    html = "".join(parts)
+    whole = [node.text() for node in LexborHTMLParser(html).css("script")]
+    texts = zip(HtmlPage(html).script_texts, whole, strict=True)
+
+    assert all(ours == theirs or (not ours and "price" not in theirs) for ours, theirs in texts)
 
 
 def recorded(folder, day):

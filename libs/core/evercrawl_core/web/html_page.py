@@ -9,8 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from w3lib.encoding import html_encoding
 
 from evercrawl_core.contracts.packing import html_text
-from evercrawl_core.web.needles import Needles
-from evercrawl_core.web.page_outline import EMPTIED, Outline
+from evercrawl_core.web.page_outline import Outline
 
 # One walk finds them all: each further query would cost as much again.
 _INDEXED = {
@@ -41,7 +40,6 @@ class HtmlPage:
     def __init__(self, html: bytes | str, content_type: str = "") -> None:
         self._html = html
         self._content_type = content_type
-        self._found: dict[Needles, set[bytes]] = {}
 
     def mentions(self, word: str) -> bool:
         """Anywhere in its source. The word is ASCII."""
@@ -67,7 +65,7 @@ class HtmlPage:
 
     @property
     def tree(self) -> LexborHTMLParser:
-        """Its mute scripts are empty. Raises TooDeepError."""
+        """Its scripts may be blank: `script_texts` has them. Raises TooDeepError."""
         return self._parse.tree
 
     @property
@@ -75,11 +73,12 @@ class HtmlPage:
         """The elements of the kinds that readers ask for, in the page's order."""
         return self._parse.tags
 
-    def found(self, needles: Needles) -> set[bytes]:
-        """The patterns that are in the source of its tree."""
-        if needles not in self._found:
-            self._found[needles] = {pattern for pattern, ends in needles.ends_in(self._parse.source).items() if ends}
-        return self._found[needles]
+    @cached_property
+    def script_texts(self) -> list[str]:
+        """Of `tags["script"]`. A mute one is empty."""
+        parse, outline = self._parse, self.outline
+        is_blank = outline.taken_out.__contains__ if parse.is_as_outlined else lambda _: False
+        return [outline.script_for(text) if is_blank(text) else text for text in parse.script_texts]
 
     @cached_property
     def _in_utf_8(self) -> bytes:
@@ -89,14 +88,13 @@ class HtmlPage:
 
     @cached_property
     def _parse(self) -> "_Parse":
-        short = _Parse(self.outline.without_mute_scripts())
-        scripts = short.tags["script"]
-        emptied = [node for node in scripts if node.text() == EMPTIED]
-        agrees = (len(scripts), len(emptied)) == (self.outline.scripts, len(self.outline.mute_scripts))
-        short.is_as_outlined = agrees and not _is_any_foreign(emptied)
-        if short.is_as_outlined or not self.outline.mute_scripts:
+        outline = self.outline
+        short = _Parse(outline.without_scripts())
+        is_whole = len(short.script_texts) == outline.scripts and outline.taken_out.keys() <= set(short.script_texts)
+        short.is_as_outlined = is_whole and not _is_any_foreign(short.tags["script"])
+        if short.is_as_outlined or not outline.taken_out:
             return short
-        del short, scripts, emptied  # a large page has no room for two trees
+        del short  # a large page has no room for two trees
         return _Parse(self._in_utf_8)
 
     @cached_property
@@ -109,7 +107,7 @@ class _Parse:
     def __init__(self, source: bytes) -> None:
         if len(source) - len(source.replace(b"<", b"")) > UNCHECKED_TAGS:  # `count` takes three times as long
             _check_depth(source)
-        self.source, self.is_as_outlined = source, False
+        self.is_as_outlined = False
         # With its events, each option of a select would revisit all the others.
         self.tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
         found: dict[int, list[LexborNode]] = {tag_id: [] for tag_id in _INDEXED}
@@ -117,6 +115,7 @@ class _Parse:
             if node.tag_id in found:
                 found[node.tag_id].append(node)
         self.tags = {_INDEXED[tag_id]: nodes for tag_id, nodes in found.items()}
+        self.script_texts = [node.text() for node in self.tags["script"]]
 
 
 def _is_any_foreign(scripts: list[LexborNode]) -> bool:

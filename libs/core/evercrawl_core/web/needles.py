@@ -12,14 +12,14 @@ MAX_MATCHES = 30_000  # of one pattern
 class Needles:
     """Patterns are regular expressions over bytes, with no lookaround. They are compiled on first use."""
 
-    def __init__(self, *patterns: bytes, once: bool = False) -> None:
-        """With `once`, it finds only one match of each."""
-        self._patterns = patterns
-        self._flags = hyperscan.HS_FLAG_SINGLEMATCH if once else 0
+    def __init__(self, patterns: list[bytes], once: list[bytes]) -> None:
+        """Of each in `once`, it finds only one match."""
+        self._patterns = [*patterns, *once]
+        self._flags = [0] * len(patterns) + [hyperscan.HS_FLAG_SINGLEMATCH] * len(once)
         self._lock = Lock()  # a database has working memory for one search
 
-    def ends_in(self, text: bytes) -> dict[bytes, list[int]]:
-        """Where each pattern's matches end, in order. Where one has too many, none has any."""
+    def ends_in(self, text: bytes) -> list[list[int]] | None:
+        """For each pattern, where its matches end, in order. None where one has too many."""
         ends: list[list[int]] = [[] for _ in self._patterns]
 
         def note(number: int, _start: int, end: int, _flags: int, _context: object) -> bool:
@@ -28,11 +28,11 @@ class Needles:
 
         with self._lock, suppress(hyperscan.ScanTerminated):
             self._database.scan(text, match_event_handler=note)
-            return dict(zip(self._patterns, map(sorted, ends), strict=True))
-        return {pattern: [] for pattern in self._patterns}
+            return list(map(sorted, ends))
+        return None
 
     @cached_property
     def _database(self) -> hyperscan.Database:
         database = hyperscan.Database()
-        database.compile(list(self._patterns), ids=list(range(len(self._patterns))), flags=self._flags)
+        database.compile(self._patterns, ids=list(range(len(self._patterns))), flags=self._flags)
         return database

@@ -1,4 +1,4 @@
-"""One quick pass over a page's bytes, which finds its tokens, and the scripts that no reader needs."""
+"""One quick pass over a page's bytes, which finds its scripts, its tokens and its marks."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -8,12 +8,12 @@ from functools import cached_property
 from xxhash import xxh3_128_hexdigest
 
 from evercrawl_core.web.needles import Needles
+from evercrawl_core.web.page_marks import Mark
 from evercrawl_core.web.page_tokens import BEFORE_A_TOKEN, Span, is_a_stamp, token_after, tokens_in_tag
 
 # A script with none of these words is mute: it is empty to every reader. A reader that needs others adds its word.
 _TELLING = rb'rice|urrency|preco|"variants"|skuJson|__STATE__|var prestashop|__next_f'
 _READ_SCRIPT = re.compile(rb"ld\+json|&#|\sitem|propert|typeof|price", re.IGNORECASE)  # by its opening tag
-EMPTIED = "\t\f \t\f\f \t"  # stands for a mute script in the tree
 MAX_SEARCHED_BYTES = 2**28
 
 _RAW_TEXT = (b"script", b"style", b"textarea", b"title", b"iframe", b"xmp", b"noembed", b"noframes")
@@ -27,7 +27,8 @@ _PATTERNS = {
     b"telling": _TELLING,
     b"token": BEFORE_A_TOKEN,
 }
-_NEEDLES = Needles(*_PATTERNS.values())
+_NEEDLES = Needles(list(_PATTERNS.values()), [mark.value for mark in Mark])
+_AS_SPACES = str.maketrans("01", " \t")
 _REST_OF_A_TAG = re.compile(rb"""(?>[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?)*+>""")
 
 
@@ -36,10 +37,11 @@ class Outline:
 
     def __init__(self, html: bytes) -> None:
         self._html = html
-        self._ends = dict(zip(_PATTERNS, _NEEDLES.ends_in(html).values(), strict=True))
+        ends = _NEEDLES.ends_in(html) or [[]] * len(_PATTERNS) + [[0]] * len(Mark)
+        self._ends: dict[bytes | Mark, list[int]] = dict(zip((*_PATTERNS, *Mark), ends, strict=True))
         self.scripts = 0  # outside templates
-        self.mute_scripts: list[Span] = []  # their texts
-        self._mute_elements: list[Span] = []
+        self.taken_out: dict[str, Span] = {}  # the text of each script, by the white space that stands for it
+        self._mute: dict[Span, Span] = {}  # each text with its element
         self._telling_scripts: list[Span] = []
         self._tags: list[Span] = []
         self._comments: list[Span] = []
@@ -49,17 +51,27 @@ class Outline:
             if start >= position:
                 position = (self._take_element(start, name) if name else self._take_comment(start)) or len(html)
 
-    def without_mute_scripts(self) -> bytes:
-        return _with(self._html, ((start, end, EMPTIED.encode()) for start, end in self.mute_scripts))
+    def may_have(self, mark: Mark) -> bool:
+        return bool(self._ends[mark])
+
+    def without_scripts(self) -> bytes:
+        """Scripts are half of a page, and the parser would only copy them."""
+        return _with(self._html, ((start, end, blank.encode()) for blank, (start, end) in self.taken_out.items()))
+
+    def script_for(self, blank: str) -> str:
+        """As a parser gives it, and empty for a mute one."""
+        span = self.taken_out[blank]
+        text = "" if span in self._mute else self._html[span.start : span.end].decode(errors="replace")
+        return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).replace("\0", "\ufffd")
 
     @cached_property
     def without_tokens(self) -> bytes:
         """Also without its mute scripts, and with a digest in place of each other script."""
         html, tokens = self._html, self._tokens
-        masks = [(start, end, b"\0") for start, end in (*tokens, *self._mute_elements)]
+        masks = [(start, end, b"\0") for start, end in (*tokens, *self._mute.values())]
         for start, end in self._telling_scripts:
             own = tokens[bisect_left(tokens, (start, 0)) : bisect_left(tokens, (end, 0))]
-            text = _with(html[start:end], ((one.start - start, one.end - start, b"\0") for one in own))
+            text = _with(memoryview(html)[start:end], ((one.start - start, one.end - start, b"\0") for one in own))
             masks.append((start, end, xxh3_128_hexdigest(text).encode()))
         return _with(html, sorted(masks, key=lambda mask: (mask[0], -mask[1])))
 
@@ -114,8 +126,9 @@ class Outline:
         ):
             self._telling_scripts.append(text)
         else:
-            self.mute_scripts.append(text)
-            self._mute_elements.append(Span(start, text.end))
+            self._mute[text] = Span(start, text.end)
+        if not (self._templates or may_go_on):
+            self.taken_out[f"\f\t\f{len(self.taken_out):b}\f".translate(_AS_SPACES)] = text
 
     def _next(self, pattern: bytes, position: int) -> int | None:
         """The end of its first match that ends later."""
@@ -126,7 +139,7 @@ class Outline:
         return (end := self._next(pattern, span.start)) is not None and end <= span.end
 
 
-def _with(text: bytes, replacements: Iterable[tuple[int, int, bytes]]) -> bytes:
+def _with(text: bytes | memoryview, replacements: Iterable[tuple[int, int, bytes]]) -> bytes:
     """They come in order. One that starts within an earlier one is passed over."""
     parts: list[bytes | memoryview] = []
     view, position = memoryview(text), 0

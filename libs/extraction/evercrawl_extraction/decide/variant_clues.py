@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from evercrawl_core.web.page_marks import Mark
 from evercrawl_core.web.urls import name_of, split_url
 from evercrawl_extraction.document import VARIANT_PARAMETERS, Document, web_url
 from evercrawl_extraction.findings import BuyForm, Variant
-from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.visible.buy_box import BuyBox
 
 MAX_CHOICES = 200
@@ -51,7 +51,9 @@ def _controls(box: BuyBox) -> Iterator[tuple[str, bool]]:
     for field in tags["input"]:
         if field.attrs.get("type") == "radio" and _chooses_a_variant(name := field.attrs.get("name") or ""):
             yield f"{name}={field.attrs.get('value')}"[:MAX_ID], "checked" in field.attrs
-    for group in document.tree.css("[role=radiogroup]")[:20] if Mark.RADIO_GROUP.is_in(document.html) else ():
+    for group in (
+        document.tree.css("[role=radiogroup]")[:20] if document.html.outline.may_have(Mark.RADIO_GROUP) else ()
+    ):
         if _chooses_a_variant(name := group.attrs.get("aria-label") or group.attrs.get("aria-labelledby") or ""):
             for swatch in group.css("[aria-checked]")[:MAX_CHOICES]:
                 value = swatch.attrs.get("value") or _without_its_price(swatch.attrs.get("aria-label") or swatch.text())

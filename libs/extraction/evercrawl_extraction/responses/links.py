@@ -9,6 +9,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from evercrawl_core.web.html_page import HtmlPage
+from evercrawl_core.web.page_marks import Mark
 from evercrawl_core.web.urls import (
     MAX_URL_LENGTH,
     absolute_url,
@@ -19,7 +20,6 @@ from evercrawl_core.web.urls import (
     is_web_url,
     origin_of,
 )
-from evercrawl_extraction.marks import Mark
 
 # So that a report stays one record. A sitemap's URLs always compress, since the sitemap itself did.
 MAX_LINK_BYTES, MAX_LISTED_BYTES = 8 * 2**20, 15 * 2**20
@@ -46,7 +46,7 @@ def find_links(page: HtmlPage, url: str) -> Links:
             written[link] = None if link in written else node
     unsure = [(link, node) for link, node in written.items() if node and ("?" in link or len(link) < 30)]
     actions = {link for link, node in unsure if _says_a_deed(node)}
-    if Mark.LINK_METHOD.is_in(page):
+    if page.outline.may_have(Mark.LINK_METHOD):
         actions |= {link for link, node in unsure if (node.attrs.get("data-method") or "get").lower() != "get"}
     followed = (link if link.isascii() else _with_its_query_in(page, link) for link in written if link not in actions)
     links = resolve(followed, _base_of(page, url), url, MAX_LINK_BYTES)
@@ -85,7 +85,7 @@ def canonical_of(page: HtmlPage, url: str) -> str | None:
 
 
 def next_page_of(page: HtmlPage, url: str) -> str | None:
-    anchors = page.tags["a"] if Mark.NEXT_LINK.is_in(page) else []
+    anchors = page.tags["a"] if page.outline.may_have(Mark.NEXT_LINK) else []
     node = next(filter(_is_next, (*page.tags["link"], *anchors)), None)
     return fetchable_url(node.attrs.get("href") or "", _base_of(page, url)) if node else None
 

@@ -104,7 +104,7 @@ def page_in(response: Response, report: Report, canonical: str | None) -> Page:
         response.hints,
         canonical,
         needs_reading=report.outcome == Outcome.FETCHED and not report.is_unchanged,
-        digest=stored.digest if stored and response.report.is_unchanged else None,
+        digest=stored.digest if stored else None,
         has_validators=bool(stored and (stored.etag or stored.last_modified)),
     )
 

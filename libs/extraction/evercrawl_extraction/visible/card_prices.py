@@ -31,5 +31,5 @@ def card_prices(box: BuyBox, declared: Decimal | None, used: list[Variant]) -> C
         if figures(found[1]) == figures(f"{amount.value:f}") not in taken
     ][:MAX_CARDS]
     # Where the same number is also something else, its place in the source is in doubt.
-    counts, everywhere = Counter(numbers), Counter(_NUMBER.findall(layout.text))
+    counts, everywhere = Counter(numbers), Counter(_NUMBER.findall(layout.text) if numbers else ())
     return CardPrices(tuple(one for one in numbers if everywhere[one] == counts[one]), tuple(sorted(own)))

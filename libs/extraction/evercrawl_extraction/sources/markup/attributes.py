@@ -7,10 +7,10 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from evercrawl_core.contracts.cuts import Cut
+from evercrawl_core.web.page_marks import Mark
 from evercrawl_extraction.document import Document
 from evercrawl_extraction.findings import Spot
 from evercrawl_extraction.limits import at_most
-from evercrawl_extraction.marks import Mark
 
 MAX_PROPERTIES = 50_000
 MAX_TEXT_NODES = 30  # a value is short, and values that nest must not each read the whole page
@@ -36,7 +36,7 @@ RDFA = Syntax("rdfa", "typeof", "typeof", "property")
 
 
 def attribute_items(document: Document) -> dict[Syntax, list[object]]:
-    if not Mark.ITEM_TYPE.is_in(document.html):
+    if not document.html.outline.may_have(Mark.ITEM_TYPE):
         return {}
     scopes = [node.attrs for node in document.tree.css(":is([itemtype], [typeof])")]
     used = [syntax for syntax in (MICRODATA, RDFA) if any(syntax.type in attributes for attributes in scopes)]

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from evercrawl_core.web.page_marks import Mark
 from evercrawl_extraction.document import Document
 from evercrawl_extraction.findings import Product, Variant
 from evercrawl_extraction.limits import first_variants
 from evercrawl_extraction.loose_json import as_list, as_object, json_at
-from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.money import clean_amount, currency_in
 from evercrawl_extraction.values import clean_availability, clean_code, clean_text
 

@@ -1,9 +1,9 @@
 """The shown combination of a PrestaShop product."""
 
+from evercrawl_core.web.page_marks import Mark
 from evercrawl_extraction.document import Document
 from evercrawl_extraction.findings import Product, Variant
 from evercrawl_extraction.loose_json import as_object, json_at
-from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.money import clean_amount, currency_in
 from evercrawl_extraction.values import clean_code, clean_gtin, clean_text
 

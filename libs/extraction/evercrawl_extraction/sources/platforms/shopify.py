@@ -4,11 +4,11 @@ import re
 from itertools import islice
 from typing import Any
 
+from evercrawl_core.web.page_marks import Mark
 from evercrawl_extraction.document import SHORT_SCRIPT, Document, path_of
 from evercrawl_extraction.findings import Product, Variant
 from evercrawl_extraction.limits import first_variants
 from evercrawl_extraction.loose_json import as_list, as_object, json_at, json_values, objects_in
-from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.money import clean_amount, clean_currency, from_cents
 from evercrawl_extraction.values import clean_availability, clean_code, clean_gtin, clean_text
 

@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Any
 
 from evercrawl_core.contracts.cuts import Cut
+from evercrawl_core.web.page_marks import Mark
 from evercrawl_extraction.document import SHORT_SCRIPT, Document
 from evercrawl_extraction.findings import Product, Variant
 from evercrawl_extraction.limits import at_most, first_variants
 from evercrawl_extraction.loose_json import as_list, as_object, json_at, json_values
-from evercrawl_extraction.marks import Mark
 from evercrawl_extraction.money import clean_amount, currency_in, from_cents
 from evercrawl_extraction.values import clean_availability, clean_code, clean_gtin, clean_text
 
