@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate, compress, count
+from operator import attrgetter
 
 from selectolax.lexbor import LexborNode
 
@@ -96,7 +97,7 @@ class Layout:
                 node.insert_child(node.attrs.get("value") or "")
         body = document.tree.body
         everything = body.traverse(include_text=True, skip_empty=True) if body else ()
-        nodes = at_most(MAX_PIECES, (node for node in everything if node.is_text_node), Cut.PAGE)
+        nodes = at_most(MAX_PIECES, filter(attrgetter("is_text_node"), everything), Cut.PAGE)
         texts = [(node.text_content or "").strip() for node in nodes]
         self._nodes = list(compress(nodes, texts))
         self.pieces = [
@@ -189,4 +190,4 @@ class Layout:
 
     @cached_property
     def _piece_of(self) -> dict[int, int]:
-        return {node.mem_id: piece for piece, node in enumerate(self._nodes)}
+        return dict(zip(map(attrgetter("mem_id"), self._nodes), count(), strict=False))

@@ -26,7 +26,7 @@ from evercrawl_core.runtime.parsers.protocol import (
 A = TypeVar("A")
 T = TypeVar("T")
 ORPHAN_SECONDS = 300  # then a hung worker whose parent was killed ends itself
-BATCH_CALLS, BATCH_BYTES = 4, 2**20
+BATCH_CALLS, BATCH_BYTES = 12, 2**20
 
 
 def usable_cores() -> int:
