@@ -3,6 +3,7 @@
 import asyncio
 import select
 import ssl
+from collections import deque
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -25,10 +26,10 @@ class DirectConnection:
         if http and http.is_idle() and http.can_handle_request(origin) and not http.has_expired():
             return
         await self.aclose()
-        streams = await asyncio.open_connection(
-            origin.host.decode(), origin.port, ssl=tls, server_hostname=tls and hostname
+        _, socket = await asyncio.get_running_loop().create_connection(
+            _Socket, origin.host.decode(), origin.port, ssl=tls, server_hostname=hostname if tls else None
         )
-        self._http = httpcore.AsyncHTTP11Connection(origin, _Socket(*streams), KEEPALIVE_SECONDS)
+        self._http = httpcore.AsyncHTTP11Connection(origin, socket, KEEPALIVE_SECONDS)
 
     async def send(self, request: httpcore.Request) -> httpx.Response:
         assert self._http
@@ -51,30 +52,58 @@ class _Body(httpx.AsyncByteStream):
         await self._response.aclose()
 
 
-class _Socket(httpcore.AsyncNetworkStream):
-    """The caller limits the time of the whole exchange."""
+class _Socket(asyncio.Protocol, httpcore.AsyncNetworkStream):
+    """Not a `StreamReader`, which drops what it holds at a reset. The caller limits the time of the whole exchange."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._reader, self._writer = reader, writer
+    _transport: asyncio.Transport
+
+    def __init__(self) -> None:
+        self._chunks: deque[bytes] = deque()
+        self._has_news = asyncio.Event()
+        self._is_lost = False
+        self._error: Exception | None = None
+
+    def connection_made(self, transport: Any) -> None:
+        self._transport = transport
+
+    def data_received(self, data: bytes) -> None:
+        self._chunks.append(data)
+        self._has_news.set()
+        if len(self._chunks) > 1:
+            self._transport.pause_reading()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._is_lost, self._error = True, exc
+        self._has_news.set()
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return await self._reader.read(max_bytes)
+        while not (self._chunks or self._is_lost):
+            self._has_news.clear()
+            if not self._transport.is_closing():
+                self._transport.resume_reading()
+            await self._has_news.wait()
+        if self._error and not self._chunks:
+            raise httpcore.ReadError from self._error
+        chunk = self._chunks.popleft() if self._chunks else b""
+        if len(chunk) > max_bytes:
+            self._chunks.appendleft(chunk[max_bytes:])
+        return chunk[:max_bytes]
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        if self._writer.is_closing():
+        if self._transport.is_closing():
             raise httpcore.WriteError  # what the shop said before it hung up is still read
         if buffer:
-            self._writer.write(buffer)
+            self._transport.write(buffer)
 
     async def aclose(self) -> None:
-        self._writer.transport.abort()
+        self._transport.abort()
 
     def get_extra_info(self, info: str) -> Any:
         """While idle, it is readable only if the shop has hung up, or has sent what nobody asked for."""
         if info != "is_readable":
             return None
-        if self._writer.is_closing() or self._reader.at_eof() or self._reader._buffer:  # type: ignore[attr-defined]
+        if self._chunks or self._is_lost or self._transport.is_closing():
             return True
-        poll = select.poll()
-        poll.register(self._writer.get_extra_info("socket").fileno(), select.POLLIN)
+        poll = select.poll()  # a busy loop may not have looked yet
+        poll.register(self._transport.get_extra_info("socket").fileno(), select.POLLIN)
         return bool(poll.poll(0))

@@ -215,6 +215,19 @@ def test_no_mutation_of_a_real_page_is_hidden(outside_data):
     assert {True, False} == set(skipped)
 
 
+def test_real_pages_cards_may_show_any_price(outside_data):
+    chance, skipped = random.Random(1), 0
+    for page in labelled_pages(outside_data("product-pages"))[::3]:
+        numbers = read_page(HtmlPage(page.html), page.url).card_prices.numbers
+        html = page.html
+        for number in chance.sample(numbers, min(len(numbers), 3)):
+            first_digit = rf"(>[^<>\d]*){number[0]}(?={re.escape(number[1:])}[^<>\d]*<)"
+            html = re.sub(first_digit, rf"\g<1>{chance.randint(1, 99)}", html)
+        skipped += html != page.html and Known(page.html, page.url).skips(html)
+
+    assert skipped >= 3
+
+
 def test_real_pages_say_the_same_with_all_their_scripts(outside_data, monkeypatch):
     pages = [(page.html, page.url) for page in labelled_pages(outside_data("product-pages"))[1::4]]
     short = [Known(*page).said for page in pages]
