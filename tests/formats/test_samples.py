@@ -148,7 +148,9 @@ def test_its_rows_in_its_cassandra_tables_give_the_same_answers_after_init(sampl
         for table in re.findall(r"CREATE TABLE IF NOT EXISTS (\w+)", "".join(statements(sample / "cql"))):
             if db.execute(f"PRAGMA table_info({table})").fetchone():  # or only an earlier format wrote to it
                 insert, rows = rows_for_cassandra(db, table)
-                execute_concurrent_with_args(session, session.prepare(insert), list(rows))
-    own_cluster("init", "--partitions", 1)
+                execute_concurrent_with_args(session, session.prepare(f"{insert} AND TTL 86400"), list(rows))
+        said = [own_cluster("init", "--partitions", 1).stderr for _ in range(2)]
+        assert ["Filling" in text for text in said] == [sample.name == "v1", False]
+        assert all(0 < left <= 86400 for (left,) in session.execute("SELECT TTL(fetched_at) FROM history"))
     assert_the_same_answers(own_cluster, sample)
     assert_its_prices_can_be_queried(own_cluster)

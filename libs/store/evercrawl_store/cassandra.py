@@ -4,6 +4,7 @@ import asyncio
 import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -59,7 +60,7 @@ class CassandraBackend:
         """Cassandra refuses a row that would expire after 2038, by its own clock. Such a row is kept forever."""
         seconds = seconds if seconds < self._refused_seconds else 0
         text, values = (
-            f"{self._insert(table)} USING TTL ?",
+            f"{_insert(self._keyspace, table)} USING TTL ?",
             (*_checked(key), value, *to_cassandra(table, typed), seconds),
         )
         if stamp is not None:
@@ -77,7 +78,7 @@ class CassandraBackend:
             await self.put(table, key, value, stamp, seconds, typed)
 
     async def put_first(self, table: Table, key: Key, value: str) -> bool:
-        statement = await self._bound(f"{self._insert(table)} IF NOT EXISTS", (*_checked(key), value))
+        statement = await self._bound(f"{_insert(self._keyspace, table)} IF NOT EXISTS", (*_checked(key), value))
         is_applied, *found = (await self._call(statement))[0]
         return bool(is_applied) or value in found  # the driver may have sent it twice
 
@@ -89,7 +90,7 @@ class CassandraBackend:
         self, table: Table, key: Key, after: str | None = None, *, descending: bool = False, limit: int = BATCH
     ) -> list[Row]:
         text, values = (
-            f"{self._select(table, key, after, descending)} LIMIT ?",
+            f"{_select(self._keyspace, table, len(key), bool(after), descending)} LIMIT ?",
             (*_checked(key), *filter(None, [after])),
         )
         return [row_from_cassandra(table, row) for row in await self._call(await self._bound(text, (*values, limit)))]
@@ -106,7 +107,9 @@ class CassandraBackend:
     ) -> Iterator[Row]:
         def start(key: Key) -> Any:
             nonlocal after
-            statement = self._prepare(self._select(table, key, after, descending, is_bounded=bool(within)))
+            statement = self._prepare(
+                _select(self._keyspace, table, len(key), bool(after), descending, is_bounded=bool(within))
+            )
             query = statement.bind((*key, *filter(None, [after]), *(within or ())))
             query.fetch_size, after = batch, None
             return self._link.session.execute_async(query)
@@ -130,26 +133,9 @@ class CassandraBackend:
 
     def _adopt_session(self) -> None:
         self._prepared = {}
-        self._prepare(self._select(DESCRIPTIONS, ("",)))  # the last table that `init` makes
+        self._prepare(_select(self._keyspace, DESCRIPTIONS, 1))  # the last table that `init` makes
         # Its replication tells the driver which node has a row.
         self._link.session.cluster.refresh_keyspace_metadata(self._keyspace.strip('"'), max_schema_agreement_wait=0)
-
-    def _insert(self, table: Table) -> str:
-        columns = (*table.columns, table.value, *table.typed)
-        marks = ", ".join("?" * len(columns))
-        return f"INSERT INTO {self._keyspace}.{table.name} ({', '.join(columns)}) VALUES ({marks})"
-
-    def _select(
-        self, table: Table, key: Key, after: str | None = None, descending: bool = False, *, is_bounded: bool = False
-    ) -> str:
-        conditions = table.where(key) + [f"{table.clustering} {'<' if descending else '>'} ?"] * bool(after)
-        conditions += [f"{table.clustering} >= ? AND {table.clustering} <= ?"] * is_bounded
-        read = ", ".join(table.read or [table.value])
-        return (
-            f"SELECT {table.columns[-1]}, {read}, WRITETIME({table.value}) FROM {self._keyspace}.{table.name}"
-            + f" WHERE {' AND '.join(conditions)}" * bool(conditions)
-            + f" ORDER BY {table.clustering} DESC" * descending
-        )
 
     def _prepare(self, text: str) -> Any:
         if (statement := self._prepared.get(text)) is None:
@@ -192,6 +178,33 @@ class CassandraBackend:
                     return self._prepared.get(text) or await asyncio.to_thread(self._prepare, text)
         except DRIVER_ERRORS as error:
             raise UnavailableError(f"{self._where}: {error}") from error
+
+
+@cache
+def _insert(keyspace: str, table: Table) -> str:
+    columns = (*table.columns, table.value, *table.typed)
+    marks = ", ".join("?" * len(columns))
+    return f"INSERT INTO {keyspace}.{table.name} ({', '.join(columns)}) VALUES ({marks})"
+
+
+@cache
+def _select(
+    keyspace: str,
+    table: Table,
+    given: int,
+    resumes: bool = False,
+    descending: bool = False,
+    *,
+    is_bounded: bool = False,
+) -> str:
+    conditions = table.where(("",) * given) + [f"{table.clustering} {'<' if descending else '>'} ?"] * resumes
+    conditions += [f"{table.clustering} >= ? AND {table.clustering} <= ?"] * is_bounded
+    read = ", ".join(table.read or [table.value])
+    return (
+        f"SELECT {table.columns[-1]}, {read}, WRITETIME({table.value}) FROM {keyspace}.{table.name}"
+        + f" WHERE {' AND '.join(conditions)}" * bool(conditions)
+        + f" ORDER BY {table.clustering} DESC" * descending
+    )
 
 
 def _checked(key: Key) -> Key:

@@ -33,7 +33,7 @@ def install_tables(settings: Settings, replication: int | None, seconds: float, 
                 _apply(session, statement.strip(), seconds)
         type_format_1_rows(session, say)
     except DRIVER_ERRORS as error:
-        raise FatalError(f"Cassandra at {settings.cassandra} did not create the tables: {error}") from None
+        raise FatalError(f"Cassandra at {settings.cassandra} did not finish the tables. Try again: {error}") from None
     finally:
         session.cluster.shutdown()
 

@@ -13,14 +13,13 @@ from cassandra.concurrent import execute_concurrent
 from cassandra.query import BatchStatement, BatchType, SimpleStatement
 
 from evercrawl_store.cassandra_values import to_cassandra
-from evercrawl_store.documents import Document
 from evercrawl_store.history import HAS_HOURS, hour_key
 from evercrawl_store.offers import history_columns, latest_columns
 from evercrawl_store.tables import BATCH, HISTORY, OFFERS, Table, Typed
 from evercrawl_store.write_batches import MAX_WRITES
 
 CALLS_AT_ONCE = 16
-_ON_A_SHELF = "INSERT INTO shelves (shelf, name, document) VALUES (%s, %s, %s)"
+MAX_LISTED = 100_000
 
 
 def type_format_1_rows(session: Session, say: Callable[[str], None]) -> None:
@@ -32,7 +31,8 @@ def type_format_1_rows(session: Session, say: Callable[[str], None]) -> None:
             say("Filling the typed columns of the stored offers and history. The services may start meanwhile.")
             _write(session, _offer_updates(session), 1)  # long names could make a batch too large
             _write(session, _history_updates(session), MAX_WRITES)
-        session.execute(_ON_A_SHELF, (*HAS_HOURS, json.dumps({"until": newest})))
+        mark = json.dumps({"until": newest})
+        session.execute("INSERT INTO shelves (shelf, name, document) VALUES (%s, %s, %s)", (*HAS_HOURS, mark))
 
 
 def _newest_format_1_run(session: Session) -> int:
@@ -45,25 +45,32 @@ def _newest_format_1_run(session: Session) -> int:
 
 def _offer_updates(session: Session) -> Iterator[Any]:
     update = _update(session, OFFERS)
-    return (update(place, latest_columns(row)) for place, row in _untyped(session, OFFERS))
+    return (update(place, latest_columns(json.loads(text))) for place, text in _rows(session, OFFERS) if place)
 
 
 def _history_updates(session: Session) -> Iterator[Any]:
-    update, listed = _update(session, HISTORY), set()
-    for place, row in _untyped(session, HISTORY):
+    """A try that was cut short may have typed a row, and not listed its hour."""
+    update, listed = _update(session, HISTORY), set[tuple[str, str]]()
+    put_hour = session.prepare("INSERT INTO shelves (shelf, name, document) VALUES (?, ?, '{}')")
+    for place, text in _rows(session, HISTORY):
+        if isinstance(row := json.loads(text), list):  # format 2 wrote it
+            continue
         if row and (hour := hour_key(row["site"], row["run_id"], row["fetched_at"])) not in listed:
-            session.execute(_ON_A_SHELF, (*hour, "{}"))  # first, since a second try passes over typed rows
+            if len(listed) >= MAX_LISTED:
+                listed.clear()
             listed.add(hour)
-        yield update(place, history_columns(row["site"] if row else None, row))
+            yield put_hour.bind(hour)
+        if place:
+            yield update(place, history_columns(row["site"] if row else None, row))
 
 
-def _untyped(session: Session, table: Table) -> Iterator[tuple[list[Any], Document | None]]:
-    """Each row's lifetime, stamp and key, and its document."""
+def _rows(session: Session, table: Table) -> Iterator[tuple[list[Any] | None, str]]:
+    """Each row's lifetime, stamp and key, or None if it is typed already, and its document."""
     columns = f"document, WRITETIME(currency), TTL(document), WRITETIME(document), {', '.join(table.columns)}"
     rows = session.execute(SimpleStatement(f"SELECT {columns} FROM {table.name}", fetch_size=BATCH), timeout=60)
     for text, typed_at, seconds, stamp, *key in rows:
-        if text and typed_at != stamp:
-            yield [0 if seconds is None else max(seconds, 1), stamp, *key], json.loads(text)
+        if text:
+            yield None if typed_at == stamp else [0 if seconds is None else max(seconds, 1), stamp, *key], text
 
 
 def _update(session: Session, table: Table) -> Callable[[list[Any], Typed], Any]:

@@ -48,8 +48,8 @@ class Observation(NamedTuple):
 
 
 def parts_of(row: Document, era: str) -> Parts:
-    words = row | {name: None for name in (*_OWN, *_TERMS) if name in row}  # which keeps the fields in their order
     terms = {name: row[name] for name in _TERMS if name in row}
+    words = row | dict.fromkeys((*_OWN, *terms))  # which keeps the fields in their order
     if order := row.get(SOURCE, {}).get("order", []):
         terms[SOURCE] = row[SOURCE] | {"order": None}
         order = order[:1] if order[1] == _stamp_of(row) else order

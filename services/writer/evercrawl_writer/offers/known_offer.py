@@ -120,12 +120,7 @@ class KnownOffer:
         """A currency or a stock that the page no longer shows keeps its last value."""
         if not self.is_listed:
             return None
-        shown = _state_in(self.row)
-        return replace(
-            shown,
-            currency=shown.currency or self.memory.currency,
-            availability=shown.availability or self.memory.availability,
-        )
+        return _state_in(self.row, self.memory.currency, self.memory.availability)
 
     def clue_keys(self) -> set[str]:
         keys = (
@@ -251,11 +246,11 @@ def _without_defaults(fields: Document) -> Document:
     return {name: value for name, value in fields.items() if value or (name, value) == ("known_as", "")}
 
 
-def _state_in(row: Document) -> OfferState:
+def _state_in(row: Document, last_currency: str | None = None, last_stock: Availability | None = None) -> OfferState:
     price, regular, stock = row["price"], row["regular_price"], row["availability"]
     return OfferState(
         Decimal(price) if price else None,
         Decimal(regular) if regular else None,
-        row["currency"],
-        Availability(stock) if stock else None,
+        row["currency"] or last_currency,
+        Availability(stock) if stock else last_stock,
     )
