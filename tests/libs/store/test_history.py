@@ -13,7 +13,7 @@ from unittest.mock import patch
 from uuid import uuid4
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evercrawl.cli.verbs.export import export
@@ -23,6 +23,7 @@ from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.contracts.records.requests import Visit
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra import CassandraBackend
+from evercrawl_store.cassandra_installation import install_tables
 from evercrawl_store.cells import Cell
 from evercrawl_store.documents import rfc3339, write_stamp
 from evercrawl_store.sqlite import SqliteBackend
@@ -81,12 +82,15 @@ def in_memory():
     return SqliteBackend(Path(":memory:"), create=True)
 
 
-@pytest.fixture(params=["machine", pytest.param("cluster", marks=pytest.mark.servers)])
-def backend(request, tmp_path):
-    if request.param == "machine":
-        backend = SqliteBackend(tmp_path / "evercrawl.db", create=True)
+@pytest.fixture(scope="module", params=["sqlite", pytest.param("cassandra", marks=pytest.mark.servers)])
+def backend(request):
+    """With a keyspace of its own, since these rows have no runs."""
+    if request.param == "sqlite":
+        backend = in_memory()
     else:
-        backend = CassandraBackend(request.getfixturevalue("cluster").settings, 30)
+        address = request.getfixturevalue("servers").variables["EVERCRAWL_CASSANDRA"]
+        install_tables(own := Settings(cassandra=address, namespace=f"history_{uuid4().hex[:8]}"), 1, 60, print)
+        backend = CassandraBackend(own, 30)
     with closing(backend):
         yield backend
 
@@ -97,8 +101,8 @@ def run():
         yield runner.run
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.tuples(st.integers(0, 3), st.none() | FIELDS), max_size=6), st.randoms(use_true_random=False))
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.integers(30, 33), st.none() | FIELDS), max_size=6), st.randoms(use_true_random=False))
 def test_each_run_has_its_last_write_to_the_letter_in_any_order_and_however_often(backend, run, writes, dice):
     offers, site, offer_id = Store(backend, Settings()).offers, f"{uuid4().hex}.example", uuid4().hex
     named = {"site": site, "offer_id": offer_id, "fetched_at": rfc3339(START), "delisted_at": None}
