@@ -57,8 +57,9 @@ class Fetcher:
 
     async def _handle(self, request: Request | Withdrawal) -> None:
         if isinstance(request, Withdrawal):
+            permit = self._permits.of(request.run_id)
             self._permits.withdraw(request.run_id)
-            self._hosts.reject_waiting()
+            self._hosts.hand_back(permit)
             return
         if not request.rate > 0 or (request.render and not self._renderer):
             raise BadRecordError("a request has no rate, or needs a browser that this service lacks")

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
 
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.stage import Ownership
@@ -15,14 +16,17 @@ from evercrawl_fetcher.dependencies import Dependencies
 from evercrawl_fetcher.failure import not_now
 from evercrawl_fetcher.http_messages import HttpRequest, HttpResponse
 from evercrawl_fetcher.pace import Pace, PaceLimits
+from evercrawl_fetcher.permits import Permit
 from evercrawl_fetcher.statuses import failure_of
 
 RENDERINGS = 3  # at once, so that one slow host cannot hold every page of the browser
 IDLE_SECONDS = 30
+PacesByPermit = WeakKeyDictionary[Permit, WeakSet[Pace]]  # where each run's requests have waited
 
 
 class Host:
-    def __init__(self, ownership: Ownership, dependencies: Dependencies) -> None:
+    def __init__(self, ownership: Ownership, dependencies: Dependencies, paces: PacesByPermit) -> None:
+        self._paces = paces
         self.pace = Pace(ownership, dependencies.is_crowded)
         self.connections = Connections(dependencies.guard, dependencies.agent, dependencies.bodies)
         self.renderings = asyncio.Semaphore(RENDERINGS)
@@ -47,6 +51,7 @@ class Host:
             elif event.endswith("send_request_headers.complete") and is_sending:
                 self.pace.after_send()
 
+        self._paces.setdefault(limits.permit, WeakSet()).add(self.pace)
         self._visitors += 1
         try:
             destination = await self.connections.destination_of(call)  # a refused address need not wait for a turn
@@ -73,9 +78,10 @@ class Hosts:
     """The hosts of one partition."""
 
     def __init__(self, ownership: Ownership, dependencies: Dependencies) -> None:
-        self._make: Callable[[], Host] = lambda: Host(ownership, dependencies)
+        self._paces: PacesByPermit = WeakKeyDictionary()
+        self._make: Callable[[], Host] = lambda: Host(ownership, dependencies, self._paces)
         self._hosts: dict[str, Host] = {}
-        ownership.on_ending.append(self.reject_waiting)
+        ownership.on_ending.append(self._reject_waiting)
 
     def of(self, url: str) -> Host:
         name = host_of(url)
@@ -86,6 +92,10 @@ class Hosts:
         for host in closing:
             await host.connections.close()
 
-    def reject_waiting(self) -> None:
+    def hand_back(self, withdrawn: Permit) -> None:
+        for pace in self._paces.pop(withdrawn, ()):
+            pace.reject_waiting()
+
+    def _reject_waiting(self) -> None:
         for host in self._hosts.values():
             host.pace.reject_waiting()
