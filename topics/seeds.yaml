@@ -8,8 +8,8 @@ metadata:
     strimzi.io/cluster: evercrawl
   annotations:
     evercrawl/key: none
-    evercrawl/schemas: Seed, SeedCommand
-    evercrawl/producers: users, api
+    evercrawl/schemas: Seed, SeedCommand, RestoredSeed
+    evercrawl/producers: users, api, init
     evercrawl/consumers: scheduler
 spec:
   partitions: 1

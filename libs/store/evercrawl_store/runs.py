@@ -1,12 +1,14 @@
 """Runs by site, and what the last ones of each seed came to."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.status import RunState, RunStatus
 from evercrawl_store.cells import Cells
-from evercrawl_store.documents import Document, run_document
+from evercrawl_store.documents import Document, rfc3339, run_document
 from evercrawl_store.partition_index import MAX_REMEMBERED, PartitionIndex
+from evercrawl_store.seed_journal import SeedJournal
 from evercrawl_store.shop_health import tells_of_its_shop, with_yield
 from evercrawl_store.tables import LAST_RUNS, RUNS, Backend, Key, month_of
 
@@ -18,17 +20,32 @@ class Runs:
         self._partitions = partitions
         self._runs = Cells(backend, RUNS)
         self._last = Cells(backend, LAST_RUNS)
+        self._journal = SeedJournal(backend)
         self._is_first: dict[str, bool] = {}
 
     async def put(self, run: RunStatus) -> None:
-        document = run_document(run)
-        await self._partitions.add_run(run.site, run.run_id)
-        for seed_id in run.seed_ids if run.state != RunState.RUNNING else ():
-            old = await self._last.fetch((seed_id, run.site))
-            if old is None or old.stamp < run.version:
-                last = _with_run(old.document if old else None, document) | {"seed": seed_id}
-                await self._last.put((seed_id, run.site), last, run.version)
-        await self._runs.put(_key(run.site, run.run_id), document, run.version)
+        await self._put(run_document(run), run.version)
+
+    async def cancel_open(self, reason: str) -> None:
+        """For when their scheduler is gone, and can never end them."""
+        ended = {"state": str(RunState.CANCELLED), "reason": reason, "ended_at": rfc3339(datetime.now(UTC))}
+        for cell in [cell for _, cell in self._runs.scan() if (cell.document or {}).get("state") == RunState.RUNNING]:
+            await self._put((cell.document or {}) | ended | {"waiting": 0, "in_flight": 0}, cell.stamp + 1)
+
+    def highest_version(self) -> int:
+        return max((cell.stamp for _, cell in self._last.scan()), default=0)
+
+    async def _put(self, run: Document, version: int) -> None:
+        site = run["site"]
+        await self._partitions.add_run(site, run["run_id"])
+        ended_for = run["seeds"] if run["state"] != RunState.RUNNING else ()
+        for seed_id in ended_for:
+            old = await self._last.fetch((seed_id, site))
+            if old is None or old.stamp < version:
+                last = _with_run(old.document if old else None, run) | {"seed": seed_id}
+                await self._last.put((seed_id, site), last, version)
+        await self._journal.note(ended_for)
+        await self._runs.put(_key(site, run["run_id"]), run, version)
 
     async def fetch(self, site: str, run_id: str) -> Document | None:
         stored = await self._runs.fetch(_key(site, run_id))
@@ -77,9 +94,10 @@ class Runs:
     def find(self, run_id: str) -> Document | None:
         return next(self._runs.documents(_key(site, run_id) for site in self._partitions.sites()), None)
 
-    def last_by_seed(self) -> dict[tuple[str, str], Document]:
-        """By site and seed."""
-        return {(last["site"], last["seed"]): last for last in self._last.documents()}
+    def last_by_seed(self, seed_ids: Collection[str] | None = None) -> dict[tuple[str, str], Document]:
+        """By site and seed, for these or for all."""
+        keys = None if seed_ids is None else [(seed_id,) for seed_id in seed_ids]
+        return {(last["site"], last["seed"]): last for last in self._last.documents(keys)}
 
 
 def _key(site: str, run_id: str) -> Key:

@@ -3,11 +3,14 @@
 import math
 import sqlite3
 import time
+from collections.abc import Iterator
 
-from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
+from evercrawl_core.contracts.records.seeds import TYPED_SEED_PREFIX, Action, Seed, SeedCommand, SeedPast
 from evercrawl_core.contracts.records.status import RunStatus, SeedReceipt, SeedState
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_scheduler.scheduler import Scheduler
+from evercrawl_scheduler.discovery.page_roles import is_skipped
+from evercrawl_scheduler.discovery.product_pages import needs_a_recheck
+from evercrawl_scheduler.scheduler import CURSOR_ROWS, Scheduler
 from evercrawl_scheduler.seeds.orders import order_for
 from evercrawl_scheduler.seeds.registry import due_since
 from evercrawl_scheduler.state.partition_state import PartitionState
@@ -49,6 +52,24 @@ class EmbeddedScheduler(Scheduler):
         """It has a run, or is due but for its spread."""
         is_due = (due_since(row) or math.inf) <= time.time() + row.seed.spread
         return row.state == SeedState.ACTIVE and (is_due or self.state.run_of(row) is not None)
+
+    def seeds_with_their_past(self) -> Iterator[tuple[Seed, SeedPast]]:
+        """In the order in which they were applied, which settles ties between their rules."""
+        for row in sorted(self.state.seeds.values(), key=lambda row: (row.applied, row.seed_number)):
+            if row.state != SeedState.REMOVED:
+                run = self.state.run_of(row)
+                moments = row.requested_at, row.next_tick, run.started_at if run and not run.cancelled else None
+                due_at = None if row.seed_id.startswith(TYPED_SEED_PREFIX) else min(filter(None, moments), default=None)
+                state = row.state == SeedState.PAUSED, due_at, row.last_run_id, row.runs, row.markets, row.start_url
+                yield row.seed, SeedPast(*state, self.state.inbox.version, dict(self._known_products(row)))
+
+    def _known_products(self, seed: SeedRow) -> Iterator[tuple[str, int]]:
+        after = ""
+        while rows := self.state.tables.urls_after(seed.seed_number, after, CURSOR_ROWS):
+            after = rows[-1].url_key
+            for row in rows:
+                if (row.is_product or needs_a_recheck(row)) and not is_skipped(row) and row.finder is None:
+                    yield row.url if seed.seed.watch else row.final_url or row.url, row.depth
 
 
 def stored_seed(db: sqlite3.Connection, seed_id: str) -> Seed | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from evercrawl_core.contracts.codec import MARKER, Decoder
 from evercrawl_core.contracts.plain import to_plain
-from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
+from evercrawl_core.contracts.records.seeds import Action, RestoredSeed, Seed, SeedCommand
 from evercrawl_core.contracts.records.status import SeedReceipt
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError, SecretsError
@@ -24,7 +24,7 @@ from evercrawl_core.seeds.validation import (
     parse_entry,
 )
 from evercrawl_scheduler.partition.sealed_state import sealed_order
-from evercrawl_scheduler.seeds.orders import order_for
+from evercrawl_scheduler.seeds.orders import order_for, with_past
 
 SEQUENCES_PER_RECORD = 2**20  # two for each entry of an array
 
@@ -57,15 +57,17 @@ class Intake:
         if value is None or not value.startswith(MARKER):
             return _json_entries(value)
         try:
-            kinds: tuple[type, ...] = (Seed, SeedCommand)
-            return [to_plain(await persevere(Topic.SEEDS, lambda: self._decoder.decode_aside(value, *kinds)))]
+            kinds: tuple[type, ...] = (Seed, SeedCommand, RestoredSeed)
+            record: object = await persevere(Topic.SEEDS, lambda: self._decoder.decode_aside(value, *kinds))
         except BadRecordError as error:
             raise InvalidSeedError(f"value: is {error}") from None
+        return [record if isinstance(record, RestoredSeed) else to_plain(record)]
 
     def _pass_on(self, entry: object, sequence: int) -> Iterator[Awaitable[None]]:
+        entry, past = (to_plain(entry.seed), entry.past) if isinstance(entry, RestoredSeed) else (entry, None)
         try:
             command = parse_entry(entry)
-            order = sealed_order(order_for(command, sequence + 1), self._keyring)
+            order = sealed_order(with_past(order_for(command, sequence + 1), past), self._keyring)
         except InvalidSeedError as error:
             yield self._reject(entry, error, sequence)
             return
@@ -76,7 +78,7 @@ class Intake:
             yield self._outbox.broadcast(Topic.FRONTIER, order)
         else:
             # The id may have stood for another site until now. One that keeps secrets is then rejected instead.
-            if command.id and not order.keeps_secrets:
+            if command.id and not (order.keeps_secrets or past):
                 yield self._outbox.broadcast(Topic.FRONTIER, replace(order, sequence=sequence, action=Action.EVICT))
             yield self._outbox.send(Topic.FRONTIER, order)
         if order.action in (Action.PUT, Action.REMOVE):

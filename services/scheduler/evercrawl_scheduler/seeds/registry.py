@@ -6,16 +6,25 @@ from datetime import UTC, datetime
 
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.frontier import SealedSecrets, SeedOrder
-from evercrawl_core.contracts.records.seeds import TYPED_SEED_PREFIX, Action, Seed
+from evercrawl_core.contracts.records.seeds import (
+    HALF_RESTORED,
+    SECRETS_LOST,
+    TYPED_SEED_PREFIX,
+    Action,
+    Seed,
+    SeedPast,
+)
 from evercrawl_core.contracts.records.status import SeedReceipt, SeedState, SeedStatus
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.logs import log
 from evercrawl_core.seeds.cron import next_tick
 from evercrawl_core.seeds.encryption import Keyring
+from evercrawl_core.seeds.markets import exact_market, market_basis
 from evercrawl_core.seeds.request_options import fingerprint_of, without_labels
 from evercrawl_core.seeds.sealing import as_listed
 from evercrawl_core.seeds.validation import InvalidSeedError, harmless_excerpt, seed_id_of
 from evercrawl_core.web.urls import digest, url_key
+from evercrawl_scheduler.discovery.page_roles import keep_as_product
 from evercrawl_scheduler.frontier.budgets import is_paused
 from evercrawl_scheduler.runs.end import cancel
 from evercrawl_scheduler.seeds.kept_secrets import completed
@@ -53,7 +62,9 @@ class SeedRegistry:
         self._state.inbox.sequence = order.sequence
         self._state.save(self._state.inbox)
         row = self._by_id.get(order.seed_id)
-        if order.action == Action.PUT:
+        if order.past and order.seed:
+            self._restore(order, order.seed, order.past, now)
+        elif order.action == Action.PUT:
             try:
                 self._put(completed(order, row, self._keyring) if order.keeps_secrets else order, row, now)
             except InvalidSeedError as error:
@@ -104,6 +115,10 @@ class SeedRegistry:
             self._remove(row)
             row = None
         markets = self._state.sites.markets_for(order.site, seed, order.sealed, earlier)
+        if row and row.hold == SECRETS_LOST and not order.keeps_secrets:
+            row.hold = None
+            if row.market and row.market == exact_market(seed, order.sealed):  # the very login that named its market
+                markets[market_basis(seed, order.sealed)] = row.market
         if row is None:
             row = self._add(order, seed, now)
             row.state = SeedState.PAUSED if is_paused_here else SeedState.ACTIVE
@@ -114,6 +129,29 @@ class SeedRegistry:
         row.seed, row.sealed, row.markets, row.applied = seed, order.sealed, markets, order.sequence
         self._state.sites.note(row)
         self._publish(row, *left)
+
+    def _restore(self, order: SeedOrder, seed: Seed, past: SeedPast, now: float) -> None:
+        """It runs only once it knows all its products, or a moved one could pass for new, and a lost one unnoticed."""
+        self._state.next_version(past.version)
+        if (row := self._by_id.get(order.seed_id)) is None:
+            row = self._add(order, seed, now)
+            row.state, row.hold, row.sealed, row.applied = SeedState.PAUSED, HALF_RESTORED, order.sealed, order.sequence
+            row.last_run_id, row.runs, row.start_url = past.last_run_id, past.runs, past.start_url
+            row.markets = dict(past.markets)
+            self._state.sites.note(row)
+            self._state.save(row)
+        elif row.hold != HALF_RESTORED:
+            return
+        for url, depth in past.pages.items():
+            page = keep_as_product(self._state, row, url)
+            page.depth = depth
+            self._state.save(page)
+        if not past.has_more:
+            row.state = SeedState.PAUSED if past.is_paused or past.lacks_secrets else SeedState.ACTIVE
+            row.hold, row.next_tick = SECRETS_LOST if past.lacks_secrets else None, _tick_after(row.seed, now)
+            due = past.due_at
+            row.requested_at = max(due, now) if due is not None and due < (row.next_tick or math.inf) else None
+            self._publish(row)
 
     def _reject(self, order: SeedOrder, error: InvalidSeedError) -> None:
         log.warning("seed rejected", seed=order.seed_id, reason=str(error))
@@ -139,7 +177,7 @@ class SeedRegistry:
             case Action.PAUSE:
                 row.state = SeedState.PAUSED
             case Action.RESUME:
-                row.state = SeedState.ACTIVE
+                row.state, row.hold = SeedState.ACTIVE, None if row.hold in (SECRETS_LOST, HALF_RESTORED) else row.hold
             case Action.RUN if not self._is_served(row, order):
                 row.requested_at = min(row.requested_at or now, now)
             case Action.CANCEL:

@@ -3,6 +3,8 @@ from typing import Annotated
 import typer
 
 from evercrawl.cli.printing import say
+from evercrawl_core.contracts.records.seeds import SECRETS_LOST
+from evercrawl_core.errors import FatalError, UnavailableError
 
 WAIT_SECONDS = 60
 
@@ -20,13 +22,21 @@ def init(
         str | None, typer.Option(metavar="NAME", help="In a Kubernetes pod: keep the key in this Secret, not a file.")
     ] = None,
 ) -> None:
-    """Create a cluster's topics, schemas, tables and key. Safe to repeat."""
+    """Create a cluster's topics, schemas, tables and key. Safe to repeat.
+
+    If Kafka was lost, it brings the seeds back from Cassandra.
+    """
+    import asyncio
+    from contextlib import closing
+
     from evercrawl.operations.key_secret import ensure_key_secret
+    from evercrawl.operations.recovery import recover
     from evercrawl_core.runtime.kafka.clients import Kafka
     from evercrawl_core.runtime.kafka.installation import install_topics
     from evercrawl_core.runtime.logs import silence_drivers
     from evercrawl_core.runtime.settings import load_settings
     from evercrawl_core.seeds.encryption import ensure_key_file
+    from evercrawl_store.cassandra import cassandra_store
     from evercrawl_store.cassandra_installation import install_tables
 
     settings = load_settings()
@@ -37,6 +47,15 @@ def init(
     is_new_key = ensure_key_secret(key_secret) if key_secret else ensure_key_file(settings.key_file)
     count = install_topics(kafka, partitions, replication, wait)
     install_tables(settings, replication, wait, say)
+    with closing(cassandra_store(settings, wait)) as store:
+        try:
+            recovery = asyncio.run(recover(kafka, store, settings.keyspace or settings.namespace, wait))
+        except UnavailableError as error:
+            raise FatalError(f"It is not finished. Repeat it. {error}") from None
+    if recovery.seeds:
+        say(f"Kafka's topics are new, so the seeds were sent again from Cassandra: {recovery.seeds} in all.")
+    for seed_id in recovery.without_secrets:
+        say(f"{seed_id} is paused: {SECRETS_LOST}.")
     place = f"the Secret {key_secret}" if key_secret else settings.key_file
     say(f"The {'new ' * is_new_key}key for seeds' secrets is in {place}. Schedulers and fetchers need it.")
     say(f"'{settings.namespace}' is ready, with {count} partitions. Seeds go to the topic {kafka.name('seeds')}.")

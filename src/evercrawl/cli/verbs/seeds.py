@@ -145,12 +145,13 @@ _command(Action.REMOVE, "Forget a seed or a rejection, and end its run. Its pric
 
 def _trouble(seed: dict[str, Any], last_runs: dict[tuple[str, str], dict[str, Any]]) -> str | None:
     from evercrawl_core.causes.advice import with_advice
+    from evercrawl_store.seeds import why_paused
     from evercrawl_store.shop_health import health_of
 
     last = last_runs.get((seed["site"], seed["id"]))
     # Judged as of its due time: on one machine a run waits for the next command, which is no trouble.
     found = health_of(seed, last, datetime.fromisoformat(seed["next_run_at"] or "2000-01-01T00:00Z"))
-    return found.cause and with_advice(found.cause, found.advice)
+    return why_paused(seed) or (found.cause and with_advice(found.cause, found.advice))
 
 
 def _faults_in_secrets(commands: Sequence[object], db: Path | None) -> dict[int, "InvalidSeedError"]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.offers import Availability
 from evercrawl_core.contracts.records.requests import StoredCopy
-from evercrawl_core.contracts.records.seeds import Action, Seed
+from evercrawl_core.contracts.records.seeds import Action, Seed, SeedPast
 from evercrawl_core.contracts.records.ticket import Ticket, Ticketed
 
 
@@ -29,6 +29,7 @@ class SeedOrder:
     sealed: SealedSecrets | None = None
     keeps_secrets: bool = False
     last_run_id: str | None = None
+    past: SeedPast | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,9 @@ from enum import StrEnum, auto
 
 # Keeps a URL that is crawled by hand from changing the stored seed of the same URL.
 TYPED_SEED_PREFIX = "crawl:"
+# As a seed's `hold`, these say why it is paused.
+SECRETS_LOST = "its secrets were lost with Kafka; send the seed again with its secrets, and then resume it"
+HALF_RESTORED = "not all of it has arrived; repeat the `evercrawl init` or `evercrawl copy` that brings it"
 
 
 class Action(StrEnum):
@@ -55,3 +58,23 @@ class SeedCommand:
     action: Action
     id: str
     last_run_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SeedPast:
+    is_paused: bool = False
+    due_at: float | None = None
+    last_run_id: str | None = None
+    runs: int = 0
+    markets: dict[str, str] = field(default_factory=dict)
+    start_url: str | None = None
+    version: int = 0
+    pages: dict[str, int] = field(default_factory=dict)
+    has_more: bool = False
+    lacks_secrets: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class RestoredSeed:
+    seed: Seed
+    past: SeedPast

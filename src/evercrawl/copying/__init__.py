@@ -1,0 +1,1 @@
+"""Moves one machine's file into a cluster, for `evercrawl copy`. `move.py` has the steps."""

@@ -1,0 +1,38 @@
+"""Adds the file's catalogue to the cluster's. Where both have a product or a rate, the cluster's stays."""
+
+from functools import partial
+
+from evercrawl.copying.rows import for_all, put_all
+from evercrawl.copying.source import Source
+from evercrawl_store.cells import Cell
+from evercrawl_store.documents import Document
+from evercrawl_store.store import Store
+from evercrawl_store.tables import CATALOG_STATE, OWN_PRICES, Backend
+
+
+async def copy_catalog(source: Source, store: Store, target: Backend) -> None:
+    theirs, ours = source.store.catalog, store.catalog
+    left_out = source.rows(CATALOG_STATE, "shelf = 'left out'")
+    await put_all(target, CATALOG_STATE, (row for row in left_out if str(row.key[1]).split()[0] not in source.left_out))
+    if rates := theirs.rates():
+        await ours.put_rates(rates | ours.rates())
+    if (site := theirs.own_shop()) and site != ours.own_shop():
+        await ours.put_own_shop(site)
+    if theirs.is_empty():
+        return
+    version = None
+    while version != (following := await ours.fetch_version() + 1):  # the cluster's writer may take that number
+        products = filter(None, (cell.document for _, cell in theirs.cells()))
+        await for_all(products, partial(_put_product, source, store, target, version, following))
+        version = following
+    await ours.put_version(following)
+
+
+async def _put_product(
+    source: Source, store: Store, target: Backend, tried: int | None, version: int, product: Document
+) -> None:
+    """One with a version that was never announced is from an earlier try."""
+    stored = await store.catalog.fetch(product["id"]) or Cell(None, 0)
+    if stored.document is None or stored.document["version"] in (tried, version):
+        await put_all(target, OWN_PRICES, source.rows(OWN_PRICES, "product_id = ?", product["id"]))
+        await store.catalog.put(product["id"], Cell(product | {"version": version}, stored.stamp + 1))

@@ -1,0 +1,115 @@
+"""The steps of a copy, each safe to repeat. Each starts a service on its work only once all that it reads is there."""
+
+from collections.abc import Callable, Collection
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from evercrawl.copying.catalog import copy_catalog
+from evercrawl.copying.change_log import LogPlan, copy_changes, plan_for
+from evercrawl.copying.clashes import clashes_of
+from evercrawl.copying.rows import AS_THEY_ARE, copy_shelves, for_all, list_sites, put_all
+from evercrawl.copying.source import Source, StoredRow, scratch_copy
+from evercrawl.embedded.database import Database
+from evercrawl.operations.seed_restoring import send_restored
+from evercrawl_core.errors import FatalError, SecretsError
+from evercrawl_core.runtime.kafka.clients import Kafka
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_core.seeds.encryption import Keyring
+from evercrawl_core.web.urls import site_of
+from evercrawl_notifier.moved_rules import cursors_of, move_rule, sealed_rules
+from evercrawl_store.cells import Cells
+from evercrawl_store.journal import Note, Subject
+from evercrawl_store.store import Store
+from evercrawl_store.tables import OFFERS, PRODUCT_MATCHES, SHELVES, Backend
+
+MAX_CLASHES = 20
+INTERRUPTED = "its file was copied into a cluster during this run"
+_COPIES = "copies"
+
+
+@dataclass(frozen=True)
+class Moved:
+    seeds: int
+    shops: int
+    products: int
+    rules: int
+    keeps_cursors: bool
+
+
+async def move(
+    path: Path, left_out: Collection[str], settings: Settings, target: Backend, say: Callable[[str], None]
+) -> Moved | None:
+    """None if that file has been copied already. A repeat would bring back what has been removed since."""
+    with scratch_copy(path) as (scratch, fingerprint), Database(scratch) as database:
+        await database.commit()
+        await database.take_all_spooled()
+        source, marks = Source(database, fingerprint, left_out), Cells(target, SHELVES)
+        if unknown := source.left_out - {*source.store.sites(), *(one["site"] for one in source.store.seeds.valid())}:
+            raise FatalError(f"Nothing was copied. {path} has no site {min(unknown)}.")
+        if marks.get((_COPIES, source.fingerprint)):
+            return None
+        moved = await _move(source, settings, target, say)
+        await marks.put((_COPIES, source.fingerprint), asdict(moved))
+        return moved
+
+
+async def _move(source: Source, settings: Settings, target: Backend, say: Callable[[str], None]) -> Moved:
+    file, store = source.store, Store(target, settings)
+    if clashes := await clashes_of(source, store):
+        more = [f"And {len(clashes) - MAX_CLASHES} more."] * (len(clashes) > MAX_CLASHES)
+        raise FatalError("\n".join(["Nothing was copied.", *clashes[:MAX_CLASHES], *more]))
+    try:
+        rules = await sealed_rules(file.notify_rules, Keyring(settings.key_file))
+    except SecretsError as error:
+        raise FatalError(f"Nothing was copied. The notification rules cannot be encrypted: {error}.") from None
+    await file.runs.cancel_open(INTERRUPTED)
+
+    say("Copying the history.")
+    for table in AS_THEY_ARE:
+        await put_all(target, table, source.rows(table))
+    await _copy_indexed_rows(source, store, target)
+    await copy_shelves(source, target)
+    say("Copying the catalogue.")
+    await copy_catalog(source, store, target)
+    await list_sites(source, target)  # the matcher now goes over them
+
+    say("Copying the changes and the notification rules.")
+    plan = await _log_plan(source, store, target, await cursors_of(file.notify_rules, rules))
+    cursors = await copy_changes(source, target, plan)
+    for rule in rules:
+        await move_rule(rule, file.notify_rules, store.notify_rules, cursors.of)
+
+    seeds = source.database.scheduler.seeds_with_their_past()
+    send_restored(Kafka.of(settings), (one for one in seeds if site_of(one[0].url) not in source.left_out))
+    sites = [seed["site"] for seed in file.seeds.valid() if seed["site"] not in source.left_out]
+    shops, products = len({*sites, *file.sites()} - source.left_out), sum(1 for _ in file.catalog.products())
+    return Moved(len(sites), shops, products, len(rules), cursors.are_the_same)
+
+
+async def _copy_indexed_rows(source: Source, store: Store, target: Backend) -> None:
+    """The journal tells the index of an API that is running."""
+
+    async def put_offer(row: StoredRow) -> None:
+        await store.journal.put(Note(Subject.OFFER, (str(row.key[0]), str(row.key[-1])), row.stamp))
+        await target.put(OFFERS, *row)
+
+    async def put_pair(row: StoredRow) -> None:
+        site, _, offer_id = str(row.key[1]).rpartition(" ")
+        if site not in source.left_out:
+            await store.journal.put(Note(Subject.PAIR, (str(row.key[0]), site, offer_id), row.stamp))
+            await target.put(PRODUCT_MATCHES, *row)
+
+    await for_all(source.rows(OFFERS), put_offer)
+    await for_all(source.rows(PRODUCT_MATCHES), put_pair)
+
+
+async def _log_plan(source: Source, store: Store, target: Backend, sent_up_to: list[str]) -> LogPlan:
+    """That of the first try, even if the file has crawled on since. So it goes by the file's first run."""
+    first_run = min((run["run_id"] for run in source.store.runs.of_site(None)), default=source.fingerprint)
+    key, has_rules = (_COPIES, f"log {first_run}"), bool(await store.notify_rules.fetch_all())
+    marks = Cells(target, SHELVES)
+    if stored := marks.get(key):
+        return LogPlan(**stored)
+    plan = plan_for(source, await store.changes.fetch_head(), has_rules, sent_up_to)
+    await marks.put(key, asdict(plan))
+    return plan

@@ -1,0 +1,79 @@
+"""What docs/backup.md promises of a cluster: after the loss of Kafka, and from a snapshot of Cassandra."""
+
+import json
+import signal
+from contextlib import closing
+
+from confluent_kafka.admin import AdminClient
+
+from evercrawl.local_cluster.process import stop_all
+from evercrawl_core.contracts.topics import Topic
+from support.command import eventually
+from support.competitors import CATALOG, KETTLE, Competitor, compared
+from support.receivers import HttpReceiver
+
+OFF_THE_RING = ("matcher", "notifier")
+
+
+def lose_kafka(cluster):
+    for replica in cluster.replicas(""):
+        replica.send(signal.SIGKILL)
+    stop_all(cluster.services.processes, 15)
+    admin, names = AdminClient(cluster.kafka.client_config()), [cluster.kafka.name(topic) for topic in Topic]
+    for deletion in admin.delete_topics(names, operation_timeout=60).values():
+        deletion.result()
+    eventually(lambda: not set(names) & set(admin.list_topics(timeout=10).topics))
+
+
+def told(changes):
+    return sorted((change["sku"], change["kind"]) for change in changes)
+
+
+def test_the_crawl_goes_on_after_the_loss_of_kafka(own_cluster, new_shop, clock):
+    """The first scheduler's clock was ahead, so its stamps are above any that the second would give."""
+    cluster, paused, private, slow = own_cluster, new_shop().stock(1), new_shop().stock(1), new_shop().stock(30)
+    rival = Competitor(new_shop(), kettle=("Aria steel kettle", "38.00", {"gtin13": KETTLE}), lamp=("Lamp", "9.00", {}))
+    shop, login = rival.shop, {"cookies": {"session": "hunter2"}}
+    cluster.start_all(partitions=2, but=["scheduler"], plus=OFF_THE_RING)
+    cluster.services.start("scheduler", **clock(1))
+
+    def listed(seed_id):
+        return cluster.store.seeds.get(seed_id) or {}
+
+    def rejected():
+        return {one["id"] for one in cluster.store.seeds.with_rejected() if one["state"] == "rejected"}
+
+    with closing(HttpReceiver()) as hook:
+        cluster("catalog", "apply", "-", input=CATALOG)
+        cluster("notify", "add", "all", "--to", hook.url, "--kind", "price", "--kind", "delisted", "--undercut")
+        cluster.run_seeds((shop, {"max_depth": 1}), (paused, {}), (private, login))
+        cluster("seeds", "pause", paused.url)
+        cluster.send_seeds({"id": "slow", "url": slow.url, "rate": 0.1}, {"id": "bad", "url": "ftp://x"})
+        before = compared(cluster, lambda rows: rows["K1"]["offers"])
+        eventually(lambda: cluster.peek_runs(slow) and listed(paused.url)["state"] == "paused" and rejected())
+        cursor = cluster.changes()[-1]["cursor"]
+
+        lose_kafka(cluster)
+        words = cluster("init", "--partitions", 3).stderr
+        assert "4 in all" in words and f"{private.url} is paused: its secrets were lost" in words
+        assert "Cassandra" not in cluster("init").stderr
+        cluster.send_seeds({"action": "remove", "id": "bad"}, {"id": paused.url, "url": "ftp://x"})
+        rival.drop("kettle")
+        rival.sell("lamp", price="8.00")
+        cluster.start_all(partitions=3, plus=OFF_THE_RING)
+        eventually(lambda: listed(private.url)["state"] == "paused" and rejected() == {paused.url})
+        assert "secrets were lost" in cluster("seeds", "list").stdout
+        assert compared(cluster) == before
+        eventually(lambda: sorted(run["state"] for run in cluster.peek_runs(slow)) == ["cancelled", "running"])
+        cluster("seeds", "remove", "slow")
+
+        cluster("seeds", "apply", "-", input=json.dumps({"url": private.url, "id": private.url, "rate": 200} | login))
+        cluster("seeds", "resume", private.url)
+        for _ in range(2):
+            cluster.run_seeds((shop, {"max_depth": 1}), (private, login))
+        news = [one for one in cluster.changes(None, "--after", cursor) if one["site"] != slow.site]
+        assert told(news) == [("kettle", "delisted"), ("lamp", "price")]
+        eventually(lambda: len(hook.changes()) >= 2)
+        assert told(hook.changes()) == told(news)
+    assert not paused.fetched_twice
+    assert (listed(private.url)["hold"], private.hits[-1].headers["cookie"]) == (None, "session=hunter2")

@@ -1,0 +1,96 @@
+"""The steps of `evercrawl copy`, with a second SQLite file for Cassandra, and a partition for the scheduler."""
+
+import asyncio
+import random
+from contextlib import closing
+from dataclasses import replace
+from itertools import count
+
+import pytest
+
+from evercrawl.copying import move as steps
+from evercrawl.operations import seed_restoring
+from evercrawl_core.contracts.records.seeds import Seed, SeedPast
+from evercrawl_core.contracts.records.status import SeedStatus
+from evercrawl_core.errors import FatalError
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_core.seeds.encryption import ensure_key_file
+from evercrawl_scheduler.seeds.orders import order_for, with_past
+from evercrawl_store import tables
+from evercrawl_store.cursors import end_of
+from evercrawl_store.store import Store
+from support.competitors import CATALOG, KETTLE, Competitor
+from support.modes import ALLOWED
+from support.partition import SHOP, Partition
+from support.receivers import HttpReceiver
+from support.ring import Crashing
+
+
+def rows_in(backend):
+    """Without the journal and the catalogue's version, which each try adds to."""
+    kept = (table for table in tables.TABLES if table not in (tables.JOURNAL, tables.CATALOG_STATE))
+    return {table.name: [(row.name, row.value) for row in backend.scan(table)] for table in kept}
+
+
+def test_a_copy_that_dies_at_any_write_ends_as_one_that_did_not(machine, new_shop, tmp_path, monkeypatch):
+    rival = Competitor(new_shop(), kettle=("Aria steel kettle", "38.00", {"gtin13": KETTLE}))
+    machine.variables["EVERCRAWL_ALLOW_NETWORKS"] = ALLOWED
+    machine("catalog", "apply", "-", input=CATALOG)
+    with closing(HttpReceiver()) as hook:
+        machine("notify", "add", "all", "--to", hook.url, "--kind", "price")
+        for price in ("38.00", "37.00", "36.00"):
+            hook.status = 503 if price == "36.00" else 204
+            rival.sell("kettle", price=price)
+            machine.crawl(rival.shop)
+    settings = Settings(kafka="unused:1", key_file=tmp_path / "key")
+    monkeypatch.setattr(steps, "send_restored", lambda *_: None)
+
+    def copy(target):
+        return asyncio.run(steps.move(machine.folder / "evercrawl.db", (), settings, target, lambda _: None))
+
+    with pytest.raises(FatalError, match=r"Nothing was copied.* EVERCRAWL_KEY_FILE"):
+        copy(whole := Crashing())
+    assert rows_in(whole) == rows_in(Crashing())
+    ensure_key_file(settings.key_file)
+    whole.crash_in(())
+    assert copy(whole).keeps_cursors
+    assert copy(whole) is None
+    for crash in random.Random(1).sample(range(next(whole._steps)), 15):
+        with pytest.raises(FatalError):
+            copy(target := Crashing([crash]))
+        copy(target)
+        assert rows_in(target) == rows_in(whole), crash
+        assert Store(target, settings).catalog.version()
+
+    # A cluster that has a log of its own gets only what was not sent.
+    busy = Crashing()
+    store = Store(busy, settings)
+    for slot in (1, 2, 3):
+        asyncio.run(store.changes._log.append([f"other.example 2027-01-01T00:00:00.000Z {slot}"], set(), slot))
+    assert not copy(busy).keeps_cursors
+    (rule,) = asyncio.run(store.notify_rules.fetch_all())
+    progress = asyncio.run(store.notify_rules.fetch_progress("all", rule["destinations"][0]["id"])).document
+    for cursor, prices in ((progress["cursor"], ["36.00"]), (end_of(3), ["36.00"]), ("0", ["38.00", "37.00", "36.00"])):
+        found = store.changes.after(cursor, None, store.changes.head())
+        assert [change["new"]["price"] for _, change in found if change] == prices
+
+
+def test_a_restored_seed_runs_only_with_all_its_products_and_replaces_nothing(monkeypatch):
+    monkeypatch.setattr(seed_restoring, "PAGES_PER_RECORD", 2)
+    partition, sequences, pages = Partition(), count(1), {f"{SHOP}p/{number}": 1 for number in range(5)}
+    seed = Seed(SHOP, "shop", sitemaps=False, rate=1000)
+    parts = list(seed_restoring.parts_of(seed, SeedPast(due_at=1, version=2**60, pages=pages)))
+
+    def send(parts):
+        for part in parts:
+            partition.receive(with_past(order_for(part.seed, next(sequences)), part.past))
+        partition.turn()
+        return [record for record in partition.records if isinstance(record, SeedStatus)]
+
+    assert send(parts[:2]) == []
+    partition.take_over()
+    assert send(parts)[0].version > 2**60
+    (run,) = partition.scheduler.state.runs.values()
+    assert run.admitted == 1 + len(pages)
+    send(replace(part, seed=replace(seed, rate=1)) for part in parts)
+    assert partition.scheduler.seeds.find("shop").seed == seed
