@@ -33,6 +33,7 @@ from evercrawl_api.routes import (
     site_names,
     source,
 )
+from evercrawl_api.shop_list import ShopList
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.runtime.health import PROBES
 from evercrawl_core.runtime.logs import log, warn_rarely
@@ -50,10 +51,12 @@ def create_app(gateway: Gateway, index: Index) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     token = Depends(HTTPBearer(auto_error=False, description="EVERCRAWL_API_TOKEN"))  # for OpenAPI; the guard checks it
+    shop_list = ShopList()
     checks = [token, Depends(refuse_unknown_parameters)]
-    routers = [module.routes(gateway) for module in (seeds, shops, runs, corrections, changes, notifications)]
-    routers += [module.routes(gateway) for module in (source, rules, reextraction, site_names)]
-    routers += [module.routes(gateway, index) for module in (offers, catalog, comparison, matches)]
+    routers = [module.routes(gateway) for module in (seeds, runs, corrections, changes, notifications, source, rules)]
+    routers += [module.routes(gateway, shop_list) for module in (shops, reextraction, site_names)]
+    routers.append(offers.routes(gateway, index, shop_list))
+    routers += [module.routes(gateway, index) for module in (catalog, comparison, matches)]
     for router in (*routers, session.routes()):
         app.include_router(router, prefix="/api", responses=PROBLEMS, dependencies=checks)
 

@@ -17,6 +17,7 @@ from evercrawl_api.indexed_lists import DOWNLOADED_AT_ONCE, Found, IndexedList
 from evercrawl_api.models import Page, StoredOffer
 from evercrawl_api.paging import Entries, Place, page_of, place_in
 from evercrawl_api.parameters import PAGE, SITE_END, AnySite, Cursor, Id, Limit, Site, Words, sites_from
+from evercrawl_api.shop_list import ShopList
 from evercrawl_files.columns import HISTORY_COLUMNS, OFFER_COLUMNS
 from evercrawl_store.documents import Document
 from evercrawl_store.matches import Answers
@@ -26,7 +27,7 @@ from evercrawl_store.seed_offers import offer_ids_of_seed
 from evercrawl_store.store import Store
 
 
-def routes(gateway: Gateway, index: Index) -> APIRouter:
+def routes(gateway: Gateway, index: Index, shop_list: ShopList) -> APIRouter:
     router = APIRouter(tags=["offers"])
 
     @router.get("/offers", response_model=Page[StoredOffer], responses=DOWNLOAD_RESPONSES)
@@ -42,7 +43,7 @@ def routes(gateway: Gateway, index: Index) -> APIRouter:
     ) -> Response:
         """The latest observation of each offer. `q` searches names, brands, codes and options."""
         with gateway.store() as store:
-            note, own = note_on_site(store, site), _one_of_several(store, site, seed) if seed else None
+            note, own = note_on_site(store, site), _one_of_several(store, shop_list, site, seed) if seed else None
 
             def select(tables: Tables) -> Selection:
                 ids = offer_ids_of_seed(store, own) if own else None
@@ -93,11 +94,11 @@ def _latest(store: Store, site: str, offer_id: str) -> Document:
     return offer
 
 
-def _one_of_several(store: Store, site: str | None, seed_id: str) -> Document | None:
+def _one_of_several(store: Store, shop_list: ShopList, site: str | None, seed_id: str) -> Document | None:
     """None for the only seed of a crawled site, since all of that site's offers are its own."""
     if site is None:
         raise RefusedError(422, "seed", "needs a site")
-    seeds = {seed["id"]: seed for seed in store.seeds.valid() if seed["site"] == site}
+    seeds = {seed["id"]: seed for seed in shop_list.seeds_of(store, site)}
     if seed_id not in seeds:
         raise RefusedError(404, "seed", f"{site} has no such seed")
     return seeds[seed_id] if len(seeds) > 1 or seeds[seed_id]["watch"] else None

@@ -9,19 +9,20 @@ from evercrawl_api.models import Problem
 from evercrawl_api.parameters import Id, Site
 from evercrawl_api.reextraction_jobs import ReextractionJobs
 from evercrawl_api.run_models import Job, StartedJob
+from evercrawl_api.shop_list import ShopList
 from evercrawl_store.documents import Document
 
 _JOB_ID = re.compile(r"(dry-)?(\d{1,9})")
 
 
-def routes(gateway: Gateway) -> APIRouter:
+def routes(gateway: Gateway, shop_list: ShopList) -> APIRouter:
     router, jobs = APIRouter(tags=["rules"]), ReextractionJobs(gateway)
 
     def seeds_of(site: str) -> list[Document]:
         with gateway.store() as store:
             if next(store.runs.newest_first(site), None) is None:
                 raise RefusedError(404, "site", f"{site} has had no run")
-            return [seed for seed in store.seeds.valid() if seed["site"] == site]
+            return shop_list.seeds_of(store, site)
 
     @router.post(
         "/reextract/{site}",

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 
 from evercrawl_api.answers import Answer
 from evercrawl_api.gateway import Gateway
+from evercrawl_api.shop_list import ShopList
 from evercrawl_store.documents import Document
 
 
@@ -14,17 +15,16 @@ class SiteNames:
     names: dict[str, str]
 
 
-def routes(gateway: Gateway) -> APIRouter:
+def routes(gateway: Gateway, shop_list: ShopList) -> APIRouter:
     router = APIRouter(tags=["seeds"])
 
     @router.get("/site-names", response_model=SiteNames)
     def name_sites(sites: Annotated[str, Query(max_length=26_000, description="Split by commas.")]) -> Answer:
         """The name that each of these sites' seeds give it. A site with none, or with several, is left out."""
-        wanted, seeds = set(sites.split(",")), defaultdict(list)
+        seeds = defaultdict(list)
         with gateway.store() as store:
-            for seed in store.seeds.valid():
-                if seed["site"] in wanted:
-                    seeds[seed["site"]].append(seed)
+            for seed in shop_list.seeds_of(store, *sites.split(",")):
+                seeds[seed["site"]].append(seed)
         return Answer({"names": {site: name for site, own in seeds.items() if (name := _name_of(own))}})
 
     return router
