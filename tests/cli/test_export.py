@@ -1,10 +1,12 @@
 import csv
 import io
 import json
+from contextlib import closing
 from decimal import Decimal
 
 import pyarrow.parquet
 
+from evercrawl_store.tables import DESCRIPTIONS
 from support.shop import page, product_page
 
 KEYS = {"url", "name", "brand", "sku", "gtin", "mpn", "price", "regular_price", "currency", "availability"}
@@ -34,6 +36,16 @@ def test_each_format_holds_the_same_offers(mode, new_shop):
     assert (mode.export(shop, "--until", "1d"), len(mode.export(shop, "--since", "2020-01-31"))) == ([], 2)
     assert "is not a time" in mode("export", "--since", "01/02/2027", status=2).stderr
     assert run["run_id"] in mode("runs", "--site", shop.site).stdout
+
+
+def test_history_has_each_runs_own_name_and_stores_each_name_once(machine, new_shop):
+    shop, runs = new_shop({"/": page("/a")}), [("Kettle", "1"), ("Kettle", "2"), ("Steel kettle", "2"), ("Kettle", "3")]
+    for name, price in runs:
+        shop.routes["/a"] = product_page("A", price, name=name)
+        machine.crawl(shop)
+    assert [(row["name"], row["price"]) for row in machine.export(shop, "--history")] == runs
+    with closing(machine.open_backend()) as backend:
+        assert len(list(backend.scan(DESCRIPTIONS))) == 3  # two names, and the terms of sale
 
 
 def test_a_file_that_is_not_ours_is_refused_and_left_alone(machine):
