@@ -4,7 +4,7 @@ name: evercrawl
 x-evercrawl: &evercrawl
   image: evercrawl
   pull_policy: never
-  environment:
+  environment: &environment
     EVERCRAWL_KEY_FILE: /key/secrets.key
     EVERCRAWL_KAFKA: kafka:9092
     EVERCRAWL_CASSANDRA: cassandra
@@ -17,6 +17,10 @@ x-service: &service
   restart: unless-stopped
   depends_on:
     init: {condition: service_completed_successfully}
+
+x-storeless-service: &storeless-service
+  <<: *service
+  environment: {<<: *environment, EVERCRAWL_CASSANDRA: ""}
 
 services:
   kafka:
@@ -63,11 +67,11 @@ services:
     volumes: ["key:/key"]
   cli: {<<: *evercrawl, profiles: [cli], volumes: ["key:/key:ro"]}
 
-  scheduler: {<<: *service, command: [run, scheduler], volumes: ["key:/key:ro"]}
-  url-filter: {<<: *service, command: [run, url-filter]}
-  fetcher: {<<: *service, command: [run, fetcher], volumes: ["key:/key:ro"]}
-  raw-extractor: {<<: *service, command: [run, raw-extractor]}
-  product-extractor: {<<: *service, command: [run, product-extractor]}
+  scheduler: {<<: *storeless-service, command: [run, scheduler], volumes: ["key:/key:ro"]}
+  url-filter: {<<: *storeless-service, command: [run, url-filter]}
+  fetcher: {<<: *storeless-service, command: [run, fetcher], volumes: ["key:/key:ro"]}
+  raw-extractor: {<<: *storeless-service, command: [run, raw-extractor]}
+  product-extractor: {<<: *storeless-service, command: [run, product-extractor]}
   writer: {<<: *service, command: [run, writer]}
   matcher: {<<: *service, command: [run, matcher]}
   notifier: {<<: *service, command: [run, notifier], volumes: ["key:/key:ro"]}

@@ -25,6 +25,8 @@ patches:
     target: {labelSelector: evercrawl/role}
   - path: every-service.yaml
     target: {labelSelector: evercrawl/role=service}
+  - path: without-cassandra.yaml
+    target: {kind: Deployment, name: scheduler|url-filter|fetcher|renderer|raw-extractor|product-extractor}
   - path: with-key.yaml
     target: {kind: Deployment, name: scheduler|fetcher|renderer|notifier}
   - path: with-fetcher-secrets.yaml

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from evercrawl.local_cluster.servers import DURABLE_WRITES
+from evercrawl.local_cluster.services import STORELESS
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic, spec_of
 from evercrawl_core.runtime.settings import Settings
@@ -73,7 +74,7 @@ def test_cassandra_shows_a_certificate_of_the_authority_that_the_services_trust(
     )
     assert certificate["additionalOutputFormats"] == [{"type": "CombinedPEM"}]
     assert (certificate["privateKey"]["encoding"], authority["privateKey"]["rotationPolicy"]) == ("PKCS8", "Never")
-    for service in ServiceName:
+    for service in set(ServiceName) - STORELESS:
         secrets = secrets_in(rendered("production", "Deployment")[service])
         assert [one["key"] for one in secrets[certificate["secretName"]]["items"]] == ["ca.crt"]
 
@@ -100,6 +101,9 @@ def test_secrets_and_rights_go_only_to_the_pods_that_need_them(overlay):
     assert mounting("evercrawl-key") == setting("EVERCRAWL_KEY_FILE") == {"scheduler", "notifier", *fetchers}
     assert mounting("evercrawl-fetcher-secrets") == setting("EVERCRAWL_SECRETS_FILE") == fetchers
     assert secrets_in(workloads["fetcher"])["evercrawl-fetcher-secrets"]["optional"]
+    hidden = {"name": "EVERCRAWL_CASSANDRA_PASSWORD", "value": ""}
+    assert those(lambda one: hidden in pod_of(one)["containers"][0].get("env", [])) == STORELESS
+    assert not mounting("cassandra-tls") & STORELESS
     assert setting("EVERCRAWL_BROWSER_SANDBOX") == {"renderer"}
     assert those(lambda one: pod_of(one)["automountServiceAccountToken"]) == {"init"}
 

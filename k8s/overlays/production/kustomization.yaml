@@ -16,8 +16,10 @@ patches:
   # `skaffold delete` leaves these. Strimzi would delete each topic's records, and a new Kafka refuses the old volumes.
   - {path: kept.yaml, target: {group: kafka.strimzi.io|cassandra.datastax.com|cert-manager.io}}
   - {path: kept.yaml, target: {kind: Secret, name: cassandra-config}}
-  - path: operator-secrets.yaml
+  - path: kafka-login.yaml
     target: {labelSelector: evercrawl/role}
+  - path: cassandra-login.yaml
+    target: {labelSelector: "evercrawl/role,app notin (scheduler,url-filter,fetcher,renderer,raw-extractor,product-extractor)"}
   - target: {kind: Job, name: init}
     patch: |
       - {op: add, path: /spec/template/spec/containers/0/args/-, value: --replication=3}

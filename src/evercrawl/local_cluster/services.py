@@ -11,9 +11,12 @@ from pathlib import Path
 from typing import Self
 
 from evercrawl.local_cluster.process import Process, stop_all
+from evercrawl_core.contracts.service_names import RING, ServiceName
 from evercrawl_core.errors import FatalError
 
 EVERCRAWL = (sys.executable, "-P", "-m", "evercrawl")
+STORELESS = {*RING, ServiceName.RENDERER} - {ServiceName.WRITER}
+_NO_CASSANDRA = {f"EVERCRAWL_CASSANDRA{end}": "" for end in ("", "_CA", "_USER", "_PASSWORD")}
 
 
 class Services:
@@ -50,7 +53,8 @@ class Services:
         name = f"{service}-{self._started[service]}"
         (self._folder / f"{name}.log").unlink(missing_ok=True)
         command = [*EVERCRAWL, "run", service, "--host=127.0.0.1", "--port=0"]
-        self.processes.append(self._new_process(name, command, self._folder, self.variables | variables))
+        variables = self.variables | variables | (_NO_CASSANDRA if service in STORELESS else {})
+        self.processes.append(self._new_process(name, command, self._folder, variables))
         return self.processes[-1]
 
 
