@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -36,6 +36,16 @@ def run_to_the_end(cluster: Cluster, shops: Shops, rate: float = FULL_SPEED) -> 
     eventually(have_ended, 900, pause=1 + len(shops.urls) / 500)
 
 
+def compiler_seconds(servers: Servers) -> float:
+    total = 0
+    for process in (*servers.kafka, *servers.cassandra):
+        for thread in Path(f"/proc/{process.pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
+                name, _, fields = (thread / "stat").read_text().rpartition(")")
+                total += sum(map(int, fields.split()[11:13])) * ("Compiler" in name)
+    return total / 100
+
+
 def against_scrapy_redis() -> Iterator[str]:
     with started(partitions=4) as cluster:
         servers, services = cluster.servers, cluster.services.processes
@@ -44,12 +54,15 @@ def against_scrapy_redis() -> Iterator[str]:
         earlier = {offer["offer_id"] for offer in cluster.export()}
         processes = [*services, *servers.kafka, *servers.cassandra, *servers.redis]
         before = {process: cpu_seconds(process.pid) for process in processes}
+        compiled = compiler_seconds(servers)
         with Shops(SHOPS, Catalogue(PRODUCTS)) as shops:
             run_to_the_end(cluster, shops)
+        compiling = (compiler_seconds(servers) - compiled) / shops.served
         costs = {process: (cpu_seconds(process.pid) - start) / shops.served for process, start in before.items()}
         shops.check([offer for offer in cluster.export() if offer["offer_id"] not in earlier])
         for process, cost in costs.items():
             yield f"  {process.name:20}{cost * 1e3:6.2f} ms of CPU a page {peak_megabytes(process.pid):6} MB"
+        yield f"  {compiling * 1e3:26.2f} ms of that is the JVMs' compilers, which a long run does not pay"
         for topic in Topic:
             logs = cluster.folder.glob(f"kafka-1/{cluster.kafka.name(topic)}-[0-9]/*.log")
             size = sum(log.stat().st_size for log in logs) / (first.served + shops.served)

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
@@ -18,6 +19,7 @@ from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_reconnect import ReconnectingSession
 from evercrawl_store.cassandra_session import DRIVER_ERRORS, keyspace_of
 from evercrawl_store.cassandra_values import row_from_cassandra, to_cassandra
+from evercrawl_store.read_batches import Likeness, Part, ReadBatches
 from evercrawl_store.store import Store
 from evercrawl_store.tables import BATCH, DESCRIPTIONS, Key, Row, Table, Typed
 from evercrawl_store.write_batches import WriteBatches
@@ -40,6 +42,7 @@ class CassandraBackend:
         self._keyspace = keyspace_of(settings)
         self._slots = asyncio.Semaphore(MAX_CALLS)
         self._batches = WriteBatches(self._send_writes)
+        self._reads = ReadBatches(self._read_together)
         self._preparing = asyncio.Lock()
         self._prepared: dict[str, Any] = {}
         self._refused_seconds = math.inf
@@ -89,6 +92,8 @@ class CassandraBackend:
     async def fetch(
         self, table: Table, key: Key, after: str | None = None, *, descending: bool = False, limit: int = BATCH
     ) -> list[Row]:
+        if key and not after and not descending:
+            return await self._reads.read(table, _checked(key), limit)
         text, values = (
             f"{_select(self._keyspace, table, len(key), bool(after), descending)} LIMIT ?",
             (*_checked(key), *filter(None, [after])),
@@ -147,6 +152,19 @@ class CassandraBackend:
     async def _bound(self, text: str, values: tuple[object, ...]) -> Any:
         return (self._prepared.get(text) or await self._prepare_aside(text)).bind(values)
 
+    async def _read_together(self, likeness: Likeness, parts: list[Part]) -> dict[Part, list[Row]]:
+        table, prefix, limit = likeness
+        varied = table.columns[len(prefix)]
+        conditions = " AND ".join([*table.where(prefix), f"{varied} IN ?"])
+        text = f"SELECT {varied}, {_selection(table)} FROM {self._keyspace}.{table.name} WHERE {conditions}"
+        most = limit if varied in table.partition else len(parts)
+        statement = await self._bound(f"{text} PER PARTITION LIMIT ?", (*prefix, parts, most))
+        statement.fetch_size = None  # all in one answer
+        found = defaultdict(list)
+        for part, *row in await self._call(statement):
+            found[part].append(row_from_cassandra(table, row))
+        return found
+
     async def _send_writes(self, writes: list[Any]) -> None:
         statement = writes[0]
         if len(writes) > 1:
@@ -199,12 +217,15 @@ def _select(
 ) -> str:
     conditions = table.where(("",) * given) + [f"{table.clustering} {'<' if descending else '>'} ?"] * resumes
     conditions += [f"{table.clustering} >= ? AND {table.clustering} <= ?"] * is_bounded
-    read = ", ".join(table.read or [table.value])
     return (
-        f"SELECT {table.columns[-1]}, {read}, WRITETIME({table.value}) FROM {keyspace}.{table.name}"
+        f"SELECT {_selection(table)} FROM {keyspace}.{table.name}"
         + f" WHERE {' AND '.join(conditions)}" * bool(conditions)
         + f" ORDER BY {table.clustering} DESC" * descending
     )
+
+
+def _selection(table: Table) -> str:
+    return f"{table.columns[-1]}, {', '.join(table.read or [table.value])}, WRITETIME({table.value})"
 
 
 def _checked(key: Key) -> Key:

@@ -45,6 +45,19 @@ def test_the_higher_stamp_wins_in_any_order(backend, run, partition):
     assert run(backend.fetch(CLUES, partition)) == [("a", "at 2", 2), ("b", "at 2", 2)]
 
 
+def test_reads_that_run_at_once_each_get_their_own_rows(backend, run, partition):
+    site, rows = partition[0], {f"clue {number}": "abcd"[: number % 5] for number in range(45)}
+
+    async def write_and_read():
+        await asyncio.gather(*(backend.put(CLUES, (site, clue, name), clue, 1) for clue in rows for name in rows[clue]))
+        whole = [backend.fetch(CLUES, (site, clue), limit=3) for clue in [*rows, "clue 4"]]
+        single = [backend.fetch(CLUES, (site, "clue 3", name), limit=1) for name in "dcab"]
+        return await asyncio.gather(*whole, *single)
+
+    wanted = [[(name, clue, 1) for name in rows[clue][:3]] for clue in [*rows, "clue 4"]]
+    assert run(write_and_read()) == [*wanted, [], *([(name, "clue 3", 1)] for name in "cab")]
+
+
 def test_a_deletion_spares_what_has_a_higher_stamp(backend, run, partition):
     for stamp, name in enumerate("abcd", 1):
         run(backend.put(CLUES, (*partition, name), "{}", stamp))
