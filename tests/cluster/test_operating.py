@@ -77,8 +77,10 @@ def test_doctor_names_what_is_wrong(own_cluster):
 
     admin = AdminClient(own_cluster.kafka.client_config())
     small = ConfigEntry("max.message.bytes", "1000000", incremental_operation=AlterConfigOpType.SET)
-    pages = ConfigResource("topic", own_cluster.kafka.name("pages"), incremental_configs=[small])
+    forever = ConfigEntry("retention.ms", "-1", incremental_operation=AlterConfigOpType.SET)
+    pages = ConfigResource("topic", own_cluster.kafka.name("pages"), incremental_configs=[small, forever])
     admin.incremental_alter_configs([pages])[pages].result()
+    assert "bases needs a longer retention.ms" in own_cluster("doctor", status=1).stdout
     assert failures(EVERCRAWL_REDIS=own_cluster.variables["EVERCRAWL_CONFIG_REDIS"]) == [
         "kafka: pages has max.message.bytes=1000000, and needs 10485760",
         "redis: it lacks the Bloom module",

@@ -46,7 +46,9 @@ def test_your_own_extractor_gets_deltas_and_unchanged_pages_whole(cluster, new_s
             own.kill()
 
 
-def test_a_dead_letter_outlives_its_base_and_a_lost_base_gives_no_wrong_page(own_cluster, new_shop, tmp_path):
+def test_when_bases_are_lost_dead_letters_replay_no_price_is_wrong_and_deltas_can_be_off(
+    own_cluster, new_shop, tmp_path
+):
     cluster, switch = own_cluster.start_all(partitions=1, but=["product-extractor"]), tmp_path / "switch"
     switch.touch()
     cluster.services.start("product-extractor", PYTHONPATH=SABOTAGE, SABOTAGE_SWITCH=str(switch))
@@ -70,10 +72,9 @@ def test_a_dead_letter_outlives_its_base_and_a_lost_base_gives_no_wrong_page(own
     assert "is no longer in" in cluster("dlq", "list").stdout
     assert prices(cluster.export()) == shop.prices
 
-
-def test_with_deltas_off_any_reader_can_unpack_the_topic(own_cluster, new_shop):
-    cluster, shop = own_cluster.start_all(partitions=1, but=["fetcher"]), dress(new_shop().stock(3))
+    stop_all(cluster.replicas("fetcher"), 20)
     cluster.services.start("fetcher", EVERCRAWL_KAFKA_DELTAS="off")
-    cluster.crawl(shop)
-    bodies = (Decoder().decode(one.value(), Page).body for one in cluster.read("pages"))
-    assert {zstandard.decompress(body).decode() for body in bodies} == set(shop.routes.values())
+    (third,) = cluster.crawl(shop)
+    pages = (Decoder().decode(one.value(), Page) for one in cluster.read("pages"))
+    sent = {zstandard.decompress(page.body).decode() for page in pages if page.ticket.run_id == third["run_id"]}
+    assert (third["state"], sent) == ("complete", set(shop.routes.values()))

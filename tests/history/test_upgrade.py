@@ -181,6 +181,8 @@ def test_a_login_that_was_renewed_before_the_upgrade_or_after_it(releases, new_s
         releases.crawl_with_1(shop, cookies={"session": session})
     releases.upgrade()
     assert len(mode.export(shop)) == 6
+    get = ("pages", "get", mode.runs(shop)[0]["run_id"], shop.url + "a")
+    assert eventually(lambda: mode(*get, status=None).stdout) == item("40")
     if isinstance(mode, Cluster):
         mode.send_seeds({"url": shop.url, "rate": 200, "cron": "@yearly", "cookies": {"session": "three"}})
         releases.crawl(shop)

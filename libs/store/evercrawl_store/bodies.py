@@ -1,5 +1,6 @@
 """The bytes of pages, by their digest. A body outlives each page that names it, and its bases outlive the body."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from evercrawl_store.tables import BODIES, PAGE_BODIES, Backend, Row
 MIN_BYTES = 1024  # a smaller body is stored as it came
 REUSE_SECONDS = STORED_COPY_SECONDS + 86400  # for so long after it is written, a 304 may name a body
 BASE_USE_SECONDS = REUSE_SECONDS + 86400  # and a new page may need a base
+INFLATED_AT_ONCE = 16
 _MAGIC = b"EvB1"
 
 
@@ -37,14 +39,14 @@ class Bodies:
         self._backend = backend
         self._page_seconds = page_seconds
         self._bases = Bases(backend)
+        self._inflating = asyncio.Semaphore(INFLATED_AT_ONCE)
 
     async def put(self, digest: str, packed: bytes, owner: str, *, may_be_reused: bool) -> None:
         """Bodies with the same `owner` share their bases."""
         term = _Term(self._page_seconds, REUSE_SECONDS if may_be_reused else 0)
         seconds = sum(term) + 1  # it is written before its page, and must not expire first
-        if (size := whole_size(packed)) >= MIN_BYTES and (page := _inflated(packed)):
-            names, delta = await self._bases.delta_of(page, size, owner, seconds)
-            packed = b"".join([_MAGIC, bytes([len(names)]), *map(bytes.fromhex, names), delta])
+        async with self._inflating:
+            packed = await self._smallest(packed, owner, seconds)
         await self._backend.put(PAGE_BODIES, (digest, str(term)), packed, None, seconds)
 
     async def reuse(self, digest: str, owner: str) -> bool:
@@ -96,6 +98,12 @@ class Bodies:
     def base_purges(self, horizon: float) -> Iterator[Awaitable[None]]:
         """Of the bases that no page needs that is stored after `horizon`."""
         return self._bases.purges(_stamp(horizon - BASE_USE_SECONDS))
+
+    async def _smallest(self, packed: bytes, owner: str, seconds: int) -> bytes:
+        if (size := whole_size(packed)) < MIN_BYTES or not (page := _inflated(packed)):
+            return packed
+        names, delta = await self._bases.delta_of(page, size, owner, seconds)
+        return b"".join([_MAGIC, bytes([len(names)]), *map(bytes.fromhex, names), delta])
 
     def _rows(self, digest: str) -> Iterator[Row]:
         for table in (PAGE_BODIES, BODIES):  # format 1 has the second

@@ -1,5 +1,6 @@
 """Compares an installation's servers, topics, schemas and size limits with what the services need."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -71,13 +72,12 @@ def _kafka(kafka: Kafka) -> Findings:
         yield "warning", f"{lacking} partitions have a copy that is not in sync"
     admin, resources = AdminClient(kafka.client_config()), [ConfigResource("topic", kafka.name(one)) for one in Topic]
     answers = admin.describe_configs(resources, request_timeout=CONNECT_SECONDS)
-    problems = [
-        problem
+    configs = {
+        topic: {name: one.value for name, one in answers[resource].result().items()}
         for topic, resource in zip(Topic, resources, strict=True)
-        for problem in _topic_problems(
-            topic, {name: one.value for name, one in answers[resource].result().items()}, copies
-        )
-    ]
+    }
+    problems = [problem for topic, found in configs.items() for problem in _topic_problems(topic, found, copies)]
+    problems += _bases_problems(configs)
     yield from problems or [("ok", "the topics' size limits, retention and compaction are as they must be")]
     published = {schema.fingerprint for schema in PublishedSchemas(kafka)()}
     if missing := sorted({schema.name for schema in bundled_schemas() if schema.fingerprint not in published}):
@@ -100,6 +100,18 @@ def _topic_problems(topic: Topic, found: dict[str, Any], copies: int) -> Finding
     for name in ("retention.ms", "delete.retention.ms"):
         if 0 <= int(found[name]) < int(wanted.get(name, 0)):
             yield "warning", f"{topic} has {name}={found[name]}, and services and alerts count on {wanted[name]}"
+
+
+def _bases_problems(configs: dict[Topic, dict[str, Any]]) -> Findings:
+    kept = {topic: int(found["retention.ms"]) for topic, found in configs.items()}
+    bases, responses, pages = (
+        kept[one] if kept[one] >= 0 else math.inf for one in (Topic.BASES, Topic.RESPONSES, Topic.PAGES)
+    )
+    if bases <= responses + pages and bases != math.inf:
+        yield (
+            "warning",
+            "bases needs a longer retention.ms than responses and pages together, or their oldest pages cannot be read",
+        )
 
 
 def _cassandra(settings: Settings) -> Findings:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from evercrawl_core.contracts.based_body import NOWHERE, BasedBody
+from evercrawl_core.contracts.based_body import MAGIC, NOWHERE, BasedBody
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.records.dead_letters import DeadLetter
 from evercrawl_core.contracts.records.pages import Page
@@ -21,6 +21,7 @@ from evercrawl_core.runtime.stage import persevere
 
 R = TypeVar("R", Page, Response)
 TOPICS_WITH_BODIES = frozenset({Topic.RESPONSES, Topic.PAGES})
+MAX_WITH_BASE = 64  # records at once. The consumer's own bound on memory sees only their deltas
 
 
 class SmallBodies:
@@ -32,6 +33,7 @@ class SmallBodies:
         self._chooser = BaseChooser(lambda base: outbox.append(Topic.BASES, base)) if makes_deltas else None
         self._reader = BaseReader(kafka, decoder)
         self._fetching = asyncio.Lock()
+        self._room = asyncio.Semaphore(MAX_WITH_BASE)
 
     def send(self, topic: Topic, record: Any) -> Awaitable[None]:
         if isinstance(record, Response) and self._chooser and record.body:
@@ -43,7 +45,11 @@ class SmallBodies:
         return self._outbox.send(topic, record)
 
     async def handle(self, handle: Callable[[Any], Awaitable[None]], record: object) -> None:
-        await handle(await self._with_base(record) if isinstance(record, Page | Response) else record)
+        if isinstance(record, Page | Response) and record.body.startswith(MAGIC):
+            async with self._room:
+                await handle(await self._with_base(record))
+        else:
+            await handle(record)
 
     def close(self) -> None:
         self._reader.close()
