@@ -7,7 +7,8 @@ from support.shop import Reply, page, product_page
 def with_a_blog(shop):
     posts = [f"/blog/2026/post-{number}" for number in range(40)]
     shop.routes |= {post: page("/", "/blog/all") for post in posts} | {"/blog/all": page(*posts), "/c/empty": page("/")}
-    shop.routes["/"] = page("/c/0", "/c/20", "/c/empty", "/blog/all")
+    shop.routes |= {"/c/20?page=2": page("/"), "/clearance.html": page("/")}
+    shop.routes["/"] = page("/c/0", "/c/20", "/c/empty", "/c/20?page=2", "/clearance.html", "/blog/all")
     return shop
 
 
@@ -20,7 +21,7 @@ def paths_of_a_run(mode, shop, **options):
 def test_a_recrawl_leaves_them_out_and_finds_each_new_product_at_once(mode, new_shop):
     shop = with_a_blog(new_shop().stock(30))
     assert sum("/blog" in path for path in paths_of_a_run(mode, shop)[1]) == 41
-    for number, listing in enumerate(["/c/20", "/c/empty", "/new/this/week"], 30):
+    for number, listing in enumerate(["/c/20", "/c/empty", "/c/20?page=2", "/clearance.html", "/new/this/week"], 30):
         shop.set_price(number, "5.00")
         shop.routes[listing] = shop.routes.get(listing, page()).replace(
             "<body>", f'<body><a href="/p/{number}">new</a>'

@@ -1,7 +1,9 @@
 """Shops with feeds change at random, while the scheduler is taken over and the writer crashes."""
 
+import copy
 import random
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from types import SimpleNamespace
@@ -62,6 +64,47 @@ def test_each_run_tells_exactly_what_changed(seed):
         for step in range(3):
             edit(shop, dice, 100 * day + step)
     assert from_feed > 30
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_variants_that_their_page_withholds_are_followed_by_feed_and_never_delisted(seed):
+    shop = offline(WooCommerce, 24)
+    ring, (first, second) = Ring(random.Random(seed), takeovers=0.15), (shop.products[3], shop.products[23])
+    first.shows_its_variants = second.shows_its_variants = False
+    assert len(ring.crawl(shop)) == len(shop.prices)
+    first.variants[2].price += 1
+    assert [(one["kind"], one["sku"], one["reason"]) for one in ring.crawl(shop)] == [
+        ("price", first.variants[2].sku, None)
+    ]
+    assert [ring.crawl(shop, feeds=feeds) for feeds in (True, False, False, False, True)] == [[]] * 5
+    assert sorted((row["sku"], Decimal(row["price"])) for row in ring.export()) == sorted(shop.prices.items())
+    assert not any(row["flags"] for row in ring.export())
+
+
+def test_with_no_sitemap_the_listings_show_that_a_feed_is_cut_short():
+    shop, ring = offline(Shopify, 48), Ring(random.Random(1))
+    for one in shop.products[20:]:
+        one.is_in_the_feed = False
+    assert len(ring.crawl(shop)) == len(shop.prices)
+    assert "lacks many products" in ring.partition.ended[-1].reason
+
+
+def test_a_feed_that_repeats_a_page_is_cut_short():
+    shop, ring = offline(Vtex, 60), Ring(random.Random(1))
+    shop.fault = lambda hit: shop.feed(replace(hit, path="/?_from=0&_to=49"), shop.products)
+    assert len(ring.crawl(shop)) == len(shop.prices)
+    assert "only repeats an earlier page" in ring.partition.ended[-1].reason
+
+
+def test_an_older_copy_of_a_feed_changes_no_stock():
+    shop, ring = offline(Shopify, 60), Ring(random.Random(1))
+    ring.crawl(shop)
+    old = copy.deepcopy(shop.products)
+    for one in shop.products[40:43]:
+        one.variants[0].in_stock = False
+    assert [change["kind"] for change in ring.crawl(shop)] == ["stock"] * 3
+    shop.fault = lambda hit: shop.feed(hit, old)
+    assert ring.crawl(shop) == []
 
 
 def test_reading_a_feed_again_corrects_what_was_misread_from_it(monkeypatch):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from html import escape
 
-from support.shop import Hit, Reply, page, sitemap
+from support.shop import Hit, Reply, page, product_page, sitemap
 
 PER_LISTING, PER_SITEMAP = 50, 1000
 
@@ -40,6 +40,7 @@ class Product:
     slug: str
     variants: list = field(default_factory=list)
     is_in_the_feed: bool = True
+    shows_its_variants: bool = True
 
 
 def product(number):
@@ -107,6 +108,8 @@ class FeedShop:
         return found and self._page(found)
 
     def _page(self, one):
+        if not one.shows_its_variants:
+            return product_page(f"PARENT-{one.id}", str(min(variant.price for variant in one.variants)), name=one.name)
         variants = [
             {"@type": "Product", "name": one.name, "sku": variant.sku, "gtin13": variant.gtin}
             | ({"size": variant.size} if variant.size else {})

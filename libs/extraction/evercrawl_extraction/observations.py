@@ -6,7 +6,7 @@ from evercrawl_core.contracts.packing import unpack
 from evercrawl_core.contracts.records.frontier import Verdict
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
-from evercrawl_core.feeds.agreement import shown_of
+from evercrawl_core.feeds.agreement import is_a_summary, shown_of
 from evercrawl_core.web.html_page import HtmlPage
 from evercrawl_core.web.page_addresses import address_of, page_key
 from evercrawl_core.web.product_names import likeness
@@ -29,7 +29,8 @@ def observed(page: Page, html: HtmlPage, reading: Reading) -> Observed:
     found, needs_browser = page_offers(page, html, reading), reading.browser_reason is not None
     found = replace(found, reading=_reading_digest(found, reading, html))
     names_another = found.offers and page.canonical and page_key(page.canonical) != page_key(page.url)
-    return found, Verdict(
+    is_summary = is_a_summary(found.offers, page.hints.visit)
+    return replace(found, offers=[]) if is_summary else found, Verdict(
         page.ticket,
         len(found.offers),
         rule_matches=reading.rule_matches,
@@ -40,8 +41,9 @@ def observed(page: Page, html: HtmlPage, reading: Reading) -> Observed:
         interstitial=reading.interstitial,
         cuts=[cut.value for cut in reading.cuts],
         shown=[shown_of(one) for one in found.offers],
-        reading=found.reading,
+        reading="" if is_summary else found.reading,
         listing=reading.listing,
+        is_summary=is_summary,
     )
 
 

@@ -116,6 +116,8 @@ class Rereading:
         if verdict.cuts and not found.offers:
             self._counts["unreadable"] += 1
             return None
+        if verdict.is_summary:
+            return None  # the feed gave its offers
         self._rule_misses.update(verdict.rule_misses)
         correction = Reextraction(page.site, correction_id, self._at, found)
         counts = await self._count_corrections(correction)

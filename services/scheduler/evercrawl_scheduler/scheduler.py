@@ -116,6 +116,8 @@ class Scheduler:
                 self._take_verdict(run, row, record)
             else:
                 self._take_report(run, row, record)
+            if row.is_summary and row.feed_items and row.state == UrlState.DONE:
+                self._feed_check.hold_again(run, row)
             self._revisit(run)
 
     def advance(self, *, caught_up: bool) -> None:

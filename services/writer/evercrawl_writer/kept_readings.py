@@ -71,4 +71,5 @@ async def filled_in(store: Store, fed: PageOffers) -> PageOffers:
         visit=fed.visit,
         feed_url=fed.feed_url,
         is_filled_in=True,
+        is_confirmed=fed.is_confirmed,
     )

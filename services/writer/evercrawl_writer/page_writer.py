@@ -91,7 +91,8 @@ class PageWriter:
             decide(decision)
             if not has_ended and (decision.is_undecided or decision.rests_on_other_pages) and await self._waits(page):
                 return None  # a replay, which must not be decided sooner than it was
-            if page.feed_url and _changes_a_price(decision):  # another seed saw the old one, or the product has moved
+            # Another seed saw the old price, or the product has moved.
+            if page.feed_url and not page.is_confirmed and _changes_a_price(decision):
                 await ask_to_read_again(self._store, self._outbox, page)
                 return None
             sends = [self._outbox.send(Topic.FRONTIER, role) for role in _roles(decision)]

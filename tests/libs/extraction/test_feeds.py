@@ -94,7 +94,7 @@ def test_each_platforms_end_is_told_from_a_cut():
         "</g:link><g:price>EUR 1.299,50</g:price><g:sale_price/></item></rss>",
         f'<feed xmlns="http://www.w3.org/2005/Atom" {G}><entry><g:id>A</g:id><title>Mug</title>'
         f'<link href="{SHOP}/mug"/><link rel="edit" href="/x"/><g:price>1,299.50 EUR</g:price></entry></feed>',
-        f"id\ttitle\tlink\tprice\nA\tMug\t{SHOP}/mug\t1299.50 EUR\n",
+        f"id\ttitle\tlink\tprice\n   \nA\tMug\t{SHOP}/mug\t1299.50 EUR\n",
         f'Our products\r\n\r\n"ID"\tTitle\tLink\tPrice\tSale Price\r\n\r\nA\t"Mug"\t{SHOP}/mug\t1299,50 €\r\n\t\t\r\n',
     ],
 )
@@ -158,3 +158,26 @@ def test_only_a_differing_price_is_a_disagreement_whatever_the_order(prices, is_
     assert prices_digest(feed) == prices_digest(page) or not is_named
     assert disagreement(feed, [ShownOffer(Decimal(9), variant_id=page[0].variant_id), *page[1:]])
     assert disagreement(feed, page[1:])
+
+
+@pytest.mark.parametrize("separator", ",;|")
+def test_a_merchant_table_may_have_another_separator(separator):
+    (found,) = offers('title\tlink\tprice\n"Mug, red; tall"\t/mug\t"1,50 EUR"'.replace("\t", separator))
+    assert (found.offer.name, found.offer.price) == ("Mug, red; tall", Decimal("1.50"))
+
+
+def test_a_broken_row_is_named_and_a_sale_with_unreadable_dates_is_left_to_its_page():
+    rows = ["title\tlink\tprice\tsale_price\tsale_price_effective_date", "Mug\t/a\t9 EUR\t5 EUR\t01/01/2020/01/02/2020"]
+    page = read_feed("\n".join([*rows, "Two", "lines\t/b\t3 EUR"]), f"{SHOP}/feed", NOW)
+    assert [(item.url, len(item.offers)) for item in page.items] == [(f"{SHOP}/a", 0), (f"{SHOP}/b", 1)]
+    assert "line 3 lacks columns" in page.fault
+
+
+def test_a_feed_tools_parameters_are_dropped_unless_they_may_choose_the_product():
+    def links(*written):
+        page = read_feed("link\tprice\n" + "".join(f"{one}\t1 EUR\n" for one in written), f"{SHOP}/feed", NOW)
+        return [item.url.removeprefix(SHOP) for item in page.items]
+
+    assert links("/a?channable=1&currency=EUR", "/b?gad=2") == ["/a?currency=EUR", "/b"]
+    assert links("/show?x=1", "/show?x=2") == ["/show?x=1", "/show?x=2"]
+    assert links("/a/show.php?x=1", "/b/show.php?x=2") == ["/a/show.php?x=1", "/b/show.php?x=2"]

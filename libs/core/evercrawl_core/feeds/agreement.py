@@ -6,6 +6,7 @@ from dataclasses import replace
 from evercrawl_core.contracts.records.frontier import ShownOffer
 from evercrawl_core.contracts.records.offers import Availability
 from evercrawl_core.contracts.records.products import FoundOffer
+from evercrawl_core.contracts.records.requests import Visit
 from evercrawl_core.web.urls import digest
 
 FEED_SOURCE = "feed"  # as an offer's `price_source`
@@ -54,6 +55,11 @@ def disagreement(feed: Sequence[ShownOffer], page: Sequence[ShownOffer]) -> str 
         if shown.availability and not is_equally_buyable(fed.availability, shown.availability):
             return f"the feed has {fed.availability or 'no stock'}, and the page {shown.availability}"
     return None
+
+
+def is_a_summary(page: Sequence[FoundOffer], visit: Visit) -> bool:
+    """Some pages load their variants by script, and show only a price range or the first variant."""
+    return len(page) == 1 < visit.fed_offers and page[0].offer.price in (None, *visit.fed_prices)
 
 
 def is_equally_buyable(one: Availability | None, other: Availability | None) -> bool:

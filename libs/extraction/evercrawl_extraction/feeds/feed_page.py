@@ -22,6 +22,7 @@ class FeedError(Exception):
 class FeedPage:
     items: list[FeedItem] = field(default_factory=list)
     next_urls: list[str] = field(default_factory=list)
+    fault: str | None = None  # as that of a FeedError, where the items still name pages
 
 
 def objects_of(text: str, key: str | None = None) -> list[dict[str, Any]]:

@@ -26,7 +26,9 @@ def feed_report(response: Response, body: bytes) -> Report | None:
     if page is None:
         return _report(response, [], FeedPart(fault="is gone")) if response.kind == UrlKind.FEED else None
     items = pack_items(page.items)
-    part = FeedPart(items, page.next_urls) if len(items) < MAX_PACKED_BYTES else FeedPart(fault="is too large")
+    part = (
+        FeedPart(items, page.next_urls, page.fault) if len(items) < MAX_PACKED_BYTES else FeedPart(fault="is too large")
+    )
     return _report(response, [item.url for item in page.items], part)
 
 

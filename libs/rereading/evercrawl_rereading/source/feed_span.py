@@ -55,6 +55,7 @@ def _in_xml(text: str, field: str, entry_id: str) -> Span | None:
 
 
 def _in_table(text: str, field: str, entry_id: str) -> Span | None:
+    """Only with tabs, since other separators also stand within cells."""
     names: list[str] = []
     for line in re.finditer(r"[^\r\n]+", text):
         cells = line[0].split("\t")

@@ -9,7 +9,7 @@ from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.web.action_urls import is_account_page
 from evercrawl_scheduler.discovery.kept_pages import basis_of
 from evercrawl_scheduler.discovery.page_roles import SKIPPED_RUNS
-from evercrawl_scheduler.discovery.url_shapes import pattern_of
+from evercrawl_scheduler.discovery.url_shapes import looks_like_a_listing, pattern_of
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, UrlRow
 
@@ -62,9 +62,8 @@ def is_left_out(state: PartitionState, run: RunRow, old: UrlRow) -> bool:
     if not old.is_barren or old.is_product or seed.seed.follow or not knows_its_shop:
         return False
     is_due = seed.runs >= old.skip_until_run or state.clock.now >= old.skip_until
-    return (
-        not is_due and pattern_of(old.url) not in seed.leading_patterns and old.basis == basis_of(state, run, old.url)
-    )
+    may_lead = pattern_of(old.url) in seed.leading_patterns or looks_like_a_listing(old.url)
+    return not (is_due or may_lead) and old.basis == basis_of(state, run, old.url)
 
 
 def _note_pattern(state: PartitionState, run: RunRow, row: UrlRow) -> None:

@@ -49,7 +49,17 @@ class FedProduct:
 
     def is_as_in(self, row: UrlRow) -> bool:
         """As it was when the row's offers were last published."""
-        return row.prices == self.prices and row.feed_words in ("", self.words)
+        return row.prices == self.prices and row.feed_words.partition(" ")[0] in ("", self.words)
+
+    def is_restocked_since(self, row: UrlRow) -> bool:
+        return row.feed_words.partition(" ")[2] not in ("", self._stock)
+
+    def note_in(self, row: UrlRow) -> None:
+        row.prices, row.feed_words = self.prices, f"{self.words} {self._stock}"
+
+    @property
+    def _stock(self) -> str:
+        return digest(*sorted(f"{offer.variant_id} {offer.availability}" for offer in self.shown))[:8]
 
 
 def held_product(feed: FeedRun, row: UrlRow) -> FedProduct | None:
@@ -70,9 +80,9 @@ def product_of(feed: FeedRun, items: list[FeedItem]) -> FedProduct | None:
 
 def open_shapes(run: RunRow, feed: FeedRun, shapes: Iterable[ShapeRow]) -> list[ShapeRow]:
     """Those with URLs that may be requested at this stage."""
-    if feed.stage == FeedStage.LISTING and not sitemaps_left(run, feed):
-        return []
-    return [one for one in shapes if one.queued and one.kind == ShapeKind.GIVEN and one.name in _OPEN[feed.stage]]
+    is_past_the_sitemaps = feed.stage == FeedStage.LISTING and (feed.listings_read or not sitemaps_left(run, feed))
+    names = _PICKED if is_past_the_sitemaps else _OPEN[feed.stage]
+    return [one for one in shapes if one.queued and one.kind == ShapeKind.GIVEN and one.name in names]
 
 
 def sitemaps_left(run: RunRow, feed: FeedRun) -> int:

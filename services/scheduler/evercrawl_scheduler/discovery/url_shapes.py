@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from evercrawl_core.web.urls import digest, looks_like_a_nonce, name_of, split_url
@@ -24,6 +24,12 @@ _PAGING = re.compile(
 _PAGE_IN_PATH = re.compile(rf"(?:[/_,-](?:{_PAGE_WORDS})[/_=,-]?\d+|/\d{{1,3}})$", re.IGNORECASE)
 # Some shops have one path, and say in a parameter which kind of page is meant.
 _ROUTE = re.compile(r"(route|controller|main_page|action|dispatch|view|option|module|cl)=(?:[a-z_./|]|%2F|%7C){1,60}")
+_NAMED_PAGE_IN_PATH = re.compile(r"/(?:page|seite|pagina|strona)[/-]\d+/?$", re.IGNORECASE)
+_LISTING_WORD = re.compile(
+    r"(?<![a-z])(?:collections?|[ck]ategor\w+|[ck]atalog\w*|shop|store|sale|clearance|outlet|new|arrivals|deals|offers"
+    r"|specials|brands?|angebote|neu(?:heiten)?|soldes|nouveautes|boutique|ofertas|novedades|tienda|loja|promo\w*)(?![a-z])",
+    re.IGNORECASE,
+)
 _ENDING = re.compile(r"/$|\.html?$")
 _ESCAPED_AGAIN = re.compile(r"%(?:25)+")
 _BETWEEN_PARTS = re.compile(r"[/?&;,]")
@@ -81,8 +87,23 @@ def has_grown(link: ParsedUrl, page_parts: Counter[str]) -> bool:
 def pattern_of(url: str) -> str:
     """Unlike a shape's name, it does not depend on the page that links the URL."""
     link = ParsedUrl.of(url, ())
-    names = {one if _ROUTE.fullmatch(one) else _named(one) for one in link.parameters}
-    return "?".join([_path_pattern(link), *sorted(names)[:MAX_NAMES]])
+    names = {
+        one if _ROUTE.fullmatch(one) else _named(one)
+        for one in link.parameters
+        if not _is_paging(one) or _is_an_id(one)
+    }
+    first_page = replace(link, address=_NAMED_PAGE_IN_PATH.sub("", link.address))
+    return "?".join([_path_pattern(first_page), *sorted(names)[:MAX_NAMES]])
+
+
+def looks_like_a_listing(url: str) -> bool:
+    link = ParsedUrl.of(url, ())
+    return all(map(_is_paging, link.parameters)) and bool(_LISTING_WORD.search(link.address.split("/", 3)[3]))
+
+
+def _is_an_id(parameter: str) -> bool:
+    """As often as it is a page's number."""
+    return name_of(parameter) == "p"
 
 
 def top_folder_of(name: str) -> str:

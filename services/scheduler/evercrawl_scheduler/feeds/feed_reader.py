@@ -9,7 +9,7 @@ from evercrawl_core.contracts.records.frontier import FeedPart, Report
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.feeds.items import FeedItem, pack_items, unpack_items
 from evercrawl_core.web.page_addresses import address_of
-from evercrawl_core.web.urls import host_of
+from evercrawl_core.web.urls import host_of, origin_of
 from evercrawl_scheduler.discovery.fed_products import FED, product_of
 from evercrawl_scheduler.discovery.page_roles import is_skipped
 from evercrawl_scheduler.discovery.traps import TrapDetector
@@ -22,6 +22,7 @@ from evercrawl_scheduler.state.rows import FeedRun, FeedStage, Priority, RunRow,
 
 MAX_FEED_PAGES = 10_000
 MAX_PATTERNS = 20
+FULL_PAGE = 50  # a shop that ignores the page's number may well have no more than a shorter one
 _WITHOUT_A_FEED = "seeds_without_feed"
 
 
@@ -85,6 +86,16 @@ class FeedReader:
                 return
             for url, group in groupby(items, attrgetter("url")):
                 has_news |= self._hold(run, feed, url, list(group), row.finder)
+        if (
+            feed
+            and not has_news
+            and len(items) >= FULL_PAGE
+            and row.priority == Priority.FEED
+            and row.state != UrlState.DONE
+        ):
+            refuse(feed, f"is cut short, since {row.url} only repeats an earlier page")
+        if row.priority == Priority.SEED and (part.fault or not (items or report.dropped_links)):
+            self._admission.admit(run, f"{origin_of(row.url)}/", Priority.LISTED, depth=1, finder=row.finder)
         is_all_dropped = not items and bool(report.dropped_links)
         if run.counts.get(Outcome.FEED, 0) >= MAX_FEED_PAGES and feed:
             refuse(feed, f"has over {MAX_FEED_PAGES} pages")
@@ -107,7 +118,8 @@ class FeedReader:
         """Returns whether the feed had not said this before."""
         row = self._state.row_of(self._state.first_seed(run), url)
         if row and row.run_id != run.run_id and is_skipped(row):
-            return True
+            own = self._state.tables.url(row.seed_number, row.repeats) if run.url == feed.url else None
+            return not own or is_skipped(own) or self._hold(run, feed, own.url, items, finder)
         if row is None or row.run_id != run.run_id:  # a small budget left it out
             self._admission.admit(run, url, Priority.LISTED, depth=1, finder=finder)
             return self._hold(run, feed, url, items, finder)

@@ -43,19 +43,24 @@ class FeedPublisher:
 
     def _take(self, run: RunRow, feed: FeedRun, row: UrlRow) -> None:
         hints = hints_for(self._state, run, replace(row, feed_items=b""), row.final_url or row.url)
-        product = None if row.is_by_page or hints.rules else held_product(feed, row)  # another seed's rules may apply
+        if row.is_by_page or hints.rules:  # another seed's rules may apply
+            row.feed_items = b""
+        product = held_product(feed, row)
         is_new = not (row.is_product or row.prices or row.misses)
-        if product and (not feed.unknown_reads if is_new else product.is_as_in(row) and not row.misses):
+        if product and (
+            row.is_summary or (not feed.unknown_reads if is_new else product.is_as_in(row) and not row.misses)
+        ):
             self._publish(run, feed, row, product, hints)
         else:
             feed.unknown_reads -= bool(product and is_new)
             self._check.pick(run, row)
 
     def _publish(self, run: RunRow, feed: FeedRun, row: UrlRow, product: FedProduct, hints: Hints) -> None:
-        row.prices, row.feed_words, row.feed_items = product.prices, product.words, b""
+        product.note_in(row)
+        row.feed_items = b""
         url, at = row.final_url or row.url, datetime.fromtimestamp(product.fetched_at, UTC)
         offers = [replace(found, offer=replace(found.offer, url=url)) for found in product.offers]
         page = PageOffers(run.site, run.run_id, url, at, offers, hints.market, hints.visit, hints.ignore_params)
-        self._state.emit_unread(replace(page, feed_url=product.feed_url))
-        feed.published += 1
+        self._state.emit_unread(replace(page, feed_url=product.feed_url, is_confirmed=row.is_summary))
+        feed.published += not row.is_counted
         self._lifecycle.take_from_feed(run, row)

@@ -13,7 +13,7 @@ PRODUCTS_PER_PAGE = 300
 # A small shop's sample grows to a quarter of its products, while the whole run stays this cheap.
 SMALL_SAMPLE, SMALL_RUN = 12, 20
 ANY_PAGES = 2  # or pages that were read once would wait until all others have been
-_SPECIAL = ("on sale", "with variants", "sold out")  # feeds go wrong for just these
+_SPECIAL = ("with a new stock", "on sale", "with variants", "sold out")  # feeds go wrong for just these
 _ANY, _UNREAD, _CHANGED = "any", "unread", "changed"
 _LOT_LENGTH = 8
 
@@ -22,6 +22,7 @@ def nominate(run: RunRow, feed: FeedRun, row: UrlRow, product: FedProduct) -> No
     """A changed product is read in any case, and if its page disagrees, that says little of the others."""
     offers = [found.offer for found in product.offers]
     traits = {
+        "with a new stock": product.is_restocked_since(row),
         "on sale": any(offer.regular_price for offer in offers),
         "with variants": len(offers) > 1,
         "sold out": any(offer.availability == Availability.OUT_OF_STOCK for offer in offers),

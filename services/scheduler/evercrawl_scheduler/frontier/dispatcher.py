@@ -95,6 +95,7 @@ class Dispatcher:
     def _release(self, topic: Topic, run: RunRow, row: UrlRow, rate: float, lease: float, now: float) -> None:
         if row.basis != (basis := basis_of(self._state, run, row.url)):
             row.basis, row.stored, row.kept_reading = basis, None, ""
+        row.is_summary = False
         ticket = self._lifecycle.release(run, row, now + lease)
         drop_after = min(now + lease * FETCHABLE_SHARE, deadline(run, self._state.seeds_of(run)))
         by_its_clock = self._state.clock.to_wall(drop_after) + self._pace.fetchers_lead(row.host)

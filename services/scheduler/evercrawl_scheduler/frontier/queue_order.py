@@ -43,7 +43,7 @@ def _next_beside_the_feed(
     rows: list[UrlRow] = []
     for shape in open_shapes(run, feed, shapes):
         rows += state.tables.queued(run.run_id, shape.id, count - len(rows))
-    return rows[: sitemaps_left(run, feed)] if feed.stage == FeedStage.LISTING else rows
+    return rows[: sitemaps_left(run, feed)] if feed.stage == FeedStage.LISTING and not feed.listings_read else rows
 
 
 def _level(state: PartitionState, run: RunRow, shapes: list[ShapeRow]) -> int:

@@ -12,9 +12,10 @@ from evercrawl_core.web.urls import digest, host_of
 from evercrawl_scheduler.discovery.fed_products import KNOWN_SHAPES, held_product
 from evercrawl_scheduler.discovery.kept_pages import fresh_copy
 from evercrawl_scheduler.state.partition_state import PartitionState
-from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, UrlRow, shape_id
+from evercrawl_scheduler.state.rows import FeedStage, Priority, RunRow, ShapeKind, UrlRow, shape_id
 
 WATCH_PRIORITY = 1000
+MAX_FED_PRICES = 500
 CHECKED_SHARE = 32  # one page in so many is read even if its essence is the same
 FIRST_CHECKED = 2  # and so are a run's first products, or a small shop would seldom have any
 _KINDS = {
@@ -66,7 +67,7 @@ def hints_for(state: PartitionState, run: RunRow, row: UrlRow, url: str) -> Hint
 def _visit(state: PartitionState, run: RunRow, row: UrlRow) -> Visit:
     first = state.first_seed(run)
     start_url, own_host = first.start_url or first.seed.url, host_of(first.seed.url)
-    return Visit(
+    visit = Visit(
         seed_id=first.seed_id,
         sequence=state.next_version(),
         url=row.url,
@@ -74,7 +75,18 @@ def _visit(state: PartitionState, run: RunRow, row: UrlRow) -> Visit:
         former_host=own_host if own_host != host_of(start_url) else None,
         is_early=_awaits_known_products(state, run),
         was_product=row.is_product and first.runs > 1,
-        feed_is_unchanged=bool(run.feed and (product := held_product(run.feed, row)) and product.is_as_in(row)),
+    )
+    product = run.feed and held_product(run.feed, row)
+    if not run.feed or not product:
+        return visit
+    prices = sorted({offer.price for offer in product.shown if offer.price})
+    is_known_by_page = row.is_product and not row.feed_words  # so a switch to the feed adds no offers
+    is_left_to_its_page = len(product.offers) > 1 and (is_known_by_page or run.feed.stage == FeedStage.REFUSED)
+    return replace(
+        visit,
+        feed_is_unchanged=product.is_as_in(row),
+        fed_prices=prices if len(prices) <= MAX_FED_PRICES else [],
+        fed_offers=0 if is_left_to_its_page else len(product.offers),
     )
 
 

@@ -55,10 +55,10 @@ class UrlLifecycle:
         row.due_at, row.stored = 0.0, None if is_half_read(row) else row.stored
         self._move(run, row, UrlState.RETRYING if row.attempts else UrlState.QUEUED)
 
-    def reopen(self, run: RunRow, row: UrlRow) -> None:
+    def reopen(self, run: RunRow, row: UrlRow, group: str = "") -> None:
         """Queues a URL that is done, to be read in full. Its first outcome stays the one that is counted."""
         row.stored, row.verdict, row.product, row.is_repeated, row.attempts = None, None, "", False, 0
-        self.enqueue(run, row, self._traps.given(run, row.host, Priority.KNOWN_PRODUCT))
+        self.enqueue(run, row, self._traps.given(run, row.host, Priority.KNOWN_PRODUCT, group))
 
     def take_from_feed(self, run: RunRow, row: UrlRow) -> None:
         row.verdict, row.product = Outcome.PRODUCT, row.url_key

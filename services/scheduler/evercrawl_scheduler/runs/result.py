@@ -73,7 +73,7 @@ def result_of_run(run: RunRow, seed: Seed) -> RunResult:
     findings = shortfalls + list(_warnings(run, seed) if pages or not shortfalls else ())
     if not findings and not run.counts.get(Outcome.PRODUCT):
         findings = [Finding("no_products", "no page held a product")]
-    if run.feed and run.feed.fault and pages:
+    if run.feed and run.feed.fault and (pages or Outcome.FEED in run.counts):
         findings.append(Finding("feed_unused", f"it read pages, since the feed {run.feed.url} {run.feed.fault}"))
     causes = list(dict.fromkeys(one.cause for one in findings))
     return RunResult(state, "; ".join(one.words for one in findings) or None, causes, _advice(findings))

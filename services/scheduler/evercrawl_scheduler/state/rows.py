@@ -121,6 +121,7 @@ class FeedRun:
     lacks_many: bool = False
     reads_strays: bool = False
     unknown_reads: int = 0
+    listings_read: int = 0
     sampled: int = 0
     agreed: int = 0
     currency: str | None = None
@@ -265,6 +266,7 @@ class UrlRow:
     feed_words: str = ""
     feed_items: bytes = b""
     is_by_page: bool = False
+    is_summary: bool = False
 
     @property
     def key(self) -> str:

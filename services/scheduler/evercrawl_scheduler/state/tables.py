@@ -69,6 +69,7 @@ ALTER TABLE scheduler_urls ADD prices TEXT DEFAULT '';
 ALTER TABLE scheduler_urls ADD feed_words TEXT DEFAULT '';
 ALTER TABLE scheduler_urls ADD feed_items BLOB DEFAULT x'';
 ALTER TABLE scheduler_urls ADD is_by_page INTEGER DEFAULT 0;
+ALTER TABLE scheduler_urls ADD is_summary INTEGER DEFAULT 0;
 CREATE INDEX listings ON scheduler_urls (backlog) WHERE is_listing;
 CREATE INDEX repeats ON scheduler_urls (backlog, repeats) WHERE repeats != '';
 """

@@ -39,6 +39,7 @@ class Decision:
         self.detached: list[tuple[KnownOffer, Place]] = []  # the page has become another offer's
         self.missing: list[tuple[str, KnownOffer]] = []  # with the URL that no longer has it
         self.unshown: list[KnownOffer] = []  # the page still lets a buyer select it, and shows another variant
+        self.withholds_variants = False
         self.is_undecided = False
         self.rests_on_other_pages = False
 
@@ -75,12 +76,12 @@ class Decision:
         self.placed.append((offer, place))
 
     def observe(self, offer: KnownOffer, place: Place, seen: Place, *, emits_changes: bool = True) -> None:
-        follows_feed = self.page.visit.feed_is_unchanged and offer.row["price_source"] == FEED_SOURCE
+        visit = self.page.visit
         context = ChangeContext(
             self.page.run_id,
             self.page.fetched_at,
-            corrects_feed=follows_feed and place.clues.is_from_feed,
-            refines_feed=follows_feed,
+            corrects_feed=place.clues.is_from_feed and bool(visit.fed_prices) and seen.price not in visit.fed_prices,
+            refines_feed=visit.feed_is_unchanged and offer.row["price_source"] == FEED_SOURCE,
         )
         self.touch(offer, place, seen)
         order = Order(self.order.sequence or offer.order.sequence, self.order.stamp)

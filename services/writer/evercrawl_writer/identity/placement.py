@@ -25,6 +25,10 @@ def decide(decision: Decision) -> None:
     pairs = _pair_with_its_places(decision)
     if merge_duplicates(decision, pairs):
         pairs = _pair_with_its_places(decision)
+    if _withholds_variants(decision):
+        pairs = {seen: pair for seen, pair in pairs.items() if _is_named_alike(pair[1], seen)}
+        decision.found = {seen: decision.found[seen] for seen in pairs}
+        decision.withholds_variants = True
     # A later fetch has told what the page holds, so this one only adds to the history.
     is_late = any(place.sequence and place.order.follows(decision.order) for place in decision.places_on(page.url))
     if page.visit.url and page_key(page.visit.url, page.ignore_params) != page_key(page.url, page.ignore_params):
@@ -41,6 +45,19 @@ def decide(decision: Decision) -> None:
 
 def stays(known: Place, seen: Place) -> bool:
     return comparison.stays(known.clues, seen.clues, is_same_price=known.price == seen.price)
+
+
+def _withholds_variants(decision: Decision) -> bool:
+    """A page with one offer cannot tell of variants that only a feed has ever shown, unless that feed agrees."""
+    page = decision.page
+    if len(page.offers) != 1 or page.feed_url or page.visit.fed_offers == 1:
+        return False
+    return sum(place.clues.is_from_feed and not place.is_left for place in decision.places_on(page.url)) > 1
+
+
+def _is_named_alike(known: Place, seen: Place) -> bool:
+    ours, theirs = known.clues, seen.clues
+    return comparison.share(ours.variant_id, theirs.variant_id) or comparison.share(ours.code, theirs.code)
 
 
 def _pair_with_its_places(decision: Decision) -> Pairs:
@@ -98,7 +115,9 @@ def _note_the_missing(decision: Decision, url: str, paired: set[Place]) -> None:
             continue
         if offer in present and not place.is_lead:
             place.is_left, decision.edited[offer.id] = True, offer
-        elif place.clues.choices and choices.issuperset(place.clues.choices) and url == decision.page.url:
+        elif url == decision.page.url and (
+            decision.withholds_variants or (place.clues.choices and choices.issuperset(place.clues.choices))
+        ):
             decision.unshown.append(offer)
         else:
             decision.missing.append((url, offer))

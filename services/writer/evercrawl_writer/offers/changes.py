@@ -23,7 +23,7 @@ class ChangeContext:
     reason: str | None = None
     salt: str = ""  # where one run may change an offer twice
     is_read_otherwise: bool = False  # a rule read one of the two prices, and not the other
-    corrects_feed: bool = False  # only a feed gave the old price, and it still does
+    corrects_feed: bool = False  # only a feed gave the old price, and the page contradicts that feed
     refines_feed: bool = False  # a feed gave the old stock, and it still does
 
 

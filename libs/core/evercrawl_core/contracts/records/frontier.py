@@ -96,6 +96,7 @@ class Verdict(Ticketed):
     shown: list[ShownOffer] = field(default_factory=list)
     reading: str = ""
     listing: str = ""
+    is_summary: bool = False
 
 
 @dataclass(frozen=True, slots=True)

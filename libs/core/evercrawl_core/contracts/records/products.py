@@ -36,6 +36,7 @@ class PageOffers:
     reading: str = ""
     feed_url: str | None = None
     is_filled_in: bool = False
+    is_confirmed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """The topics `requests` and `render-requests`: what the scheduler asks of the fetchers."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import StrEnum, auto
 
 from evercrawl_core.contracts.records.ticket import Ticket, Ticketed
@@ -24,6 +25,8 @@ class Visit:
     is_early: bool = False
     was_product: bool = False
     feed_is_unchanged: bool = False
+    fed_prices: list[Decimal] = field(default_factory=list)
+    fed_offers: int = 0
 
 
 @dataclass(frozen=True, slots=True)
