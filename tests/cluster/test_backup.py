@@ -1,18 +1,27 @@
 """What docs/backup.md promises of a cluster: after the loss of Kafka, and from a snapshot of Cassandra."""
 
 import json
+import shutil
 import signal
+import subprocess
 from contextlib import closing
 
+import pytest
 from confluent_kafka.admin import AdminClient
 
-from evercrawl.local_cluster.process import stop_all
+from evercrawl.local_cluster.process import free_ports, stop_all
 from evercrawl_core.contracts.topics import Topic
 from support.command import eventually
 from support.competitors import CATALOG, KETTLE, Competitor, compared
+from support.modes import Cluster
 from support.receivers import HttpReceiver
+from support.shared_servers import SharedServers
 
 OFF_THE_RING = ("matcher", "notifier")
+JMX_PACKAGES = (
+    *("java.rmi/sun.rmi.registry", "java.rmi/sun.rmi.server", "java.management.rmi/com.sun.jmx.remote.internal.rmi"),
+    *("java.management/com.sun.jmx.remote.security", "java.base/jdk.internal.ref", "java.base/sun.nio.ch"),
+)
 
 
 def lose_kafka(cluster):
@@ -77,3 +86,43 @@ def test_the_crawl_goes_on_after_the_loss_of_kafka(own_cluster, new_shop, clock)
         assert told(hook.changes()) == told(news)
     assert not paused.fetched_twice
     assert (listed(private.url)["hold"], private.hits[-1].headers["cookie"]) == (None, "session=hunter2")
+
+
+class WithNodetool(SharedServers):
+    def __init__(self, programs, folder):
+        super().__init__(programs, folder)
+        (port,) = free_ports(1, start=27199)
+        exports = [f"--add-exports={package}=ALL-UNNAMED" for package in JMX_PACKAGES]
+        self._java += [f"-Dcassandra.jmx.local.port={port}", *exports]
+        self._nodetool = [programs.java, "-XX:TieredStopAtLevel=1", *exports, "-cp", f"{programs.cassandra_jars}/*"]
+        self._nodetool += ["org.apache.cassandra.tools.NodeTool", "-h", "127.0.0.1", "-p", str(port)]
+        self.data = folder / "cassandra-1/data"
+
+    def nodetool(self, *words):
+        options = {"cwd": self.data.parent, "capture_output": True, "text": True}
+        result = subprocess.run(
+            [self._nodetool[0], f"-Duser.home={self.data.parent}", *self._nodetool[1:], *words], **options
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.slow
+def test_a_snapshot_of_cassandra_restores_a_cluster(own_stack, programs, tmp_path, new_shop):
+    shop, backup = new_shop().stock(2), tmp_path / "backup"
+    with WithNodetool(programs, tmp_path / "old") as servers, closing(Cluster(servers, tmp_path, is_warm=True)) as old:
+        old.start_all(partitions=1).run_seed(shop)
+        history = old.export(shop, "--history")
+        servers.nodetool("snapshot", "-t", "nightly", old.namespace)
+        for snapshot in servers.data.glob(f"{old.namespace}/*/snapshots/nightly"):
+            shutil.copytree(snapshot, backup / snapshot.parents[1].name.rpartition("-")[0])
+
+    same_name = {"is_warm": True, "EVERCRAWL_NAMESPACE": old.namespace}
+    with WithNodetool(programs, tmp_path / "new") as servers, closing(Cluster(servers, tmp_path, **same_name)) as new:
+        new("init", "--partitions", 1)
+        for table in (folder for folder in backup.iterdir() if any(folder.glob("*Data.db"))):
+            servers.nodetool("import", new.namespace, table.name, table)
+        assert "1 in all" in new("init").stderr
+        assert new.export(shop, "--history") == history
+        shop.set_price(0, "99.00")
+        new.start_all(partitions=1).run_seed(shop)
+        assert sorted(change["kind"] for change in new.changes(shop)) == ["new", "new", "price"]
