@@ -15,6 +15,7 @@ from cassandra.concurrent import execute_concurrent_with_args
 from docs.queries import assert_the_queries_agree
 from evercrawl_core.contracts.bundled import SCHEMAS
 from evercrawl_core.contracts.codec import HEADER_BYTES, Decoder, encode
+from evercrawl_core.runtime.kafka.installation import install_topics
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_session import connect
 from evercrawl_store.sqlite import SqliteBackend
@@ -149,6 +150,8 @@ def test_its_rows_in_its_cassandra_tables_give_the_same_answers_after_init(sampl
             if db.execute(f"PRAGMA table_info({table})").fetchone():  # or only an earlier format wrote to it
                 insert, rows = rows_for_cassandra(db, table)
                 execute_concurrent_with_args(session, session.prepare(f"{insert} AND TTL 86400"), list(rows))
+        install_topics(own_cluster.kafka, 1, None, 60)
+        own_cluster.send_seeds()  # or `init` would take Kafka for lost, and cancel the open run
         said = [own_cluster("init", "--partitions", 1).stderr for _ in range(2)]
         assert ["Filling" in text for text in said] == [sample.name == "v1", False]
         assert all(0 < left <= 86400 for (left,) in session.execute("SELECT TTL(fetched_at) FROM history"))
