@@ -121,13 +121,13 @@ class FeedRun:
     lacks_many: bool = False
     reads_strays: bool = False
     unknown_reads: int = 0
-    listings_read: int = 0
     sampled: int = 0
     agreed: int = 0
     currency: str | None = None
     currency_symbol: str | None = None
     published: int = 0
     fault: str | None = None
+    listings_read: int = 0
 
 
 @dataclass(slots=True)
