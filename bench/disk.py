@@ -7,9 +7,7 @@ Each host's pages are served by a loopback shop. One crawl takes the first page 
 
 import gzip
 import json
-import os
 import sqlite3
-import subprocess
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -31,10 +29,10 @@ from evercrawl_core.runtime.settings import Settings, split_addresses  # noqa: E
 from evercrawl_store.store import Store  # noqa: E402
 from support.command import eventually  # noqa: E402
 from support.modes import Cluster, Mode, OneMachine  # noqa: E402
+from support.releases import format_1  # noqa: E402
 from support.shared_servers import SharedServers  # noqa: E402
 from support.shop import Reply, Shop  # noqa: E402
 
-FORMAT_1 = "9c4c650"
 PAGE_TABLES = ("bodies", "page_bodies", "page_bases", "host_bases", "pages")
 Pages = dict[str, bytes]  # by URL
 Growths = dict[str, Counter[str]]  # bytes by release, and by table or topic
@@ -54,13 +52,6 @@ def serve(bodies: list[bytes]) -> Shop:
     }
     rules = "".join(f"Allow: {path}$\n" for path in routes)
     return Shop(routes | {"/robots.txt": f"User-agent: *\nDisallow: /\n{rules}"})
-
-
-def format_1(folder: Path) -> dict[str, str]:
-    folder.mkdir()
-    archive = subprocess.run(["git", "archive", FORMAT_1], cwd=ROOT, capture_output=True, check=True)
-    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
-    return {"PYTHONPATH": os.pathsep.join(map(str, [folder / "src", *(folder / "services").iterdir()]))}
 
 
 def crawl(mode: Mode, pages: Pages) -> None:

@@ -93,7 +93,8 @@ def pattern_of(url: str) -> str:
         if not _is_paging(one) or _is_an_id(one)
     }
     first_page = replace(link, address=_NAMED_PAGE_IN_PATH.sub("", link.address))
-    return "?".join([_path_pattern(first_page), *sorted(names)[:MAX_NAMES]])
+    path = _path_pattern(first_page)
+    return "?".join(["/*" if path[1:] in _KEPT_SEGMENTS else path, *sorted(names)[:MAX_NAMES]])
 
 
 def looks_like_a_listing(url: str) -> bool:
