@@ -9,6 +9,7 @@ from evercrawl_core.contracts.records.products import PageOffers, RunUrls, SameO
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.web.urls import url_key
+from evercrawl_scheduler.state.buffered_tables import BufferedTables
 from evercrawl_scheduler.state.rows import HostRow, InboxRow, Row, RunRow, SeedRow, ShapeRow, UrlRow
 from evercrawl_scheduler.state.site_seeds import SiteSeeds
 from evercrawl_scheduler.state.steady_clock import SteadyClock
@@ -27,7 +28,7 @@ class Transaction:
 
 class PartitionState:
     def __init__(self, tables: Tables) -> None:
-        self.tables = tables
+        self.tables = BufferedTables(tables)
         rows = list(tables.small_rows())
         self.seeds = {row.seed_number: row for row in rows if isinstance(row, SeedRow)}
         self.runs = {row.run_id: row for row in rows if isinstance(row, RunRow)}
@@ -82,6 +83,7 @@ class PartitionState:
         """Starts a new one. The rows of the returned one are written to SQLite, but not committed."""
         transaction, self.transaction = self.transaction, Transaction({}, [])
         self._listed.clear()
+        self.tables.flush()
         self.unread_at = {run_id: min(at, self.clock.now) for run_id, at in self.unread_at.items()}
         for key, row in transaction.changes.items():
             if not key.startswith("url/"):

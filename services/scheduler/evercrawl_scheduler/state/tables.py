@@ -20,7 +20,7 @@ _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
 _UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _URL, _STORED = _COLUMNS.index("url"), _COLUMNS.index("stored")
 _INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = 'scheduler_urls'"
-_values_of = attrgetter(*_FIELDS)
+values_of = attrgetter(*_FIELDS)
 _parts_of = attrgetter(*(field.name for field in fields(StoredCopy)))
 _FLAGS = [place for place, field in enumerate(fields(UrlRow)) if field.type is bool]
 _UNFINISHED = {
@@ -116,7 +116,8 @@ class Tables:
         return small_rows(self._db)
 
     def url(self, seed_number: int, url_key: str) -> UrlRow | None:
-        return next(iter(self._urls("WHERE backlog = ? AND url_key = ?", seed_number, url_key)), None)
+        columns = self._db.execute(f"{_SELECT} WHERE backlog = ? AND url_key = ?", (seed_number, url_key)).fetchone()
+        return _url_row(columns) if columns else None
 
     def urls_after(self, seed_number: int, url_key: str, limit: int) -> list[UrlRow]:
         return self._urls("WHERE backlog = ? AND url_key > ? ORDER BY url_key LIMIT ?", seed_number, url_key, limit)
@@ -143,7 +144,7 @@ class Tables:
 
     def least_depth_out(self, run_id: str) -> int | None:
         where = "depth > 0 AND state IN ('released', 'retrying') AND run_id = ?"
-        return self._db.execute(f"SELECT min(depth) FROM scheduler_urls WHERE {where}", (run_id,)).fetchone()[0]  # type: ignore[no-any-return]
+        return self._select(f"SELECT min(depth) FROM scheduler_urls WHERE {where}", (run_id,)).fetchone()[0]  # type: ignore[no-any-return]
 
     def due_retries(self, run_id: str, host: str, now: float, limit: int) -> list[UrlRow]:
         where = "WHERE state = 'retrying' AND run_id = ? AND host = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
@@ -156,14 +157,17 @@ class Tables:
         """Each URL with its state and its shape. Those that are still queued come last."""
         for index, states in _UNFINISHED.items():
             query = f"SELECT url, state, shape FROM scheduler_urls INDEXED BY {index} WHERE {states} AND run_id = ?"
-            yield from self._db.execute(query, (run_id,))
+            yield from self._select(query, (run_id,))
 
     def _urls(self, where: str, *parameters: object) -> list[UrlRow]:
-        return [_url_row(values) for values in self._db.execute(f"{_SELECT} {where}", parameters)]
+        return [_url_row(values) for values in self._select(f"{_SELECT} {where}", parameters)]
+
+    def _select(self, query: str, parameters: tuple[object, ...]) -> sqlite3.Cursor:
+        return self._db.execute(query, parameters)
 
 
 def _columns_of(row: UrlRow) -> list[object]:
-    values = list(_values_of(row))
+    values = list(values_of(row))
     if row.stored:
         url, *rest = _parts_of(row.stored)
         values[_STORED] = json.dumps(["" if url == row.url else url, *rest])

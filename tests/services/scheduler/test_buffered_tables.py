@@ -1,0 +1,32 @@
+import sqlite3
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evercrawl_scheduler.state.buffered_tables import BufferedTables
+from evercrawl_scheduler.state.rows import UrlRow, UrlState
+from evercrawl_scheduler.state.tables import Tables
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["write", "write", "delete", "get", "list", "product"]), st.sampled_from("abc")))
+)
+def test_it_answers_as_the_tables_themselves_do(steps):
+    plain, file = Tables(sqlite3.connect(":memory:")), Tables(sqlite3.connect(":memory:"))
+    buffered = BufferedTables(file)
+
+    def answer(tables, number, step, key):
+        if step in ("write", "delete"):
+            row = UrlRow(1, key, "u", "h", "run", UrlState.QUEUED, 1, number, product=key)
+            tables.write(row.key, row if step == "write" else None)
+            row.position = -1  # an edit that is not saved
+        return {
+            "get": lambda: tables.url(1, key),
+            "list": lambda: tables.queued("run", "", 9),
+            "product": lambda: tables.has_product("run", key),
+        }.get(step, list)()
+
+    for number, step in enumerate(steps):
+        assert answer(buffered, number, *step) == answer(plain, number, *step)
+    buffered.flush()
+    assert file.urls_after(1, "", 9) == plain.urls_after(1, "", 9)
