@@ -27,6 +27,7 @@ def test_real_pages_give_the_same_offers_in_both_modes_and_come_back_whole(real_
     assert len(bodies) == 149
     assert found[0] == found[1]
     assert len({offer["url"] for offer in found[0].values() if offer["price"]}) >= 70
+    cluster.await_the_writer()
     store = cluster.store
     assert [
         url

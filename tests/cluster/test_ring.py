@@ -71,7 +71,9 @@ def test_a_shop_of_50000_urls_does_not_delay_a_small_one_on_its_partition(own_cl
 
 def test_each_run_has_its_own_bloom_filter_that_expires(cluster, new_shop):
     shop = new_shop().stock(30)
-    runs = cluster.crawl(shop) + cluster.crawl(shop)
+    runs = cluster.crawl(shop)
+    shop.routes = {path: html.replace("<body>", "<body>Reopened") for path, html in shop.routes.items()}
+    runs += cluster.crawl(shop)
 
     server = redis.Redis.from_url(cluster.variables["EVERCRAWL_REDIS"])
     for run in runs:

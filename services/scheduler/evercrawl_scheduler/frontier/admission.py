@@ -127,17 +127,24 @@ class Admission:
         own = self._state.tables.url(old.seed_number, old.repeats)
         if not own or not own.is_product:
             return None
-        add_counts(run.dropped_links, {"repeat": 1})
-        detail = f"it only repeats {own.url}, and was not requested"
-        self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, old.url, Outcome.DUPLICATE, detail))
+        self._note_unrequested(
+            run, old, "repeat", Outcome.DUPLICATE, f"it only repeats {own.url}, and was not requested"
+        )
         return own
 
     def _is_barren(self, run: RunRow, old: UrlRow | None) -> bool:
         if not old or old.run_id == run.run_id or not is_left_out(self._state, run, old):
             return False
-        add_counts(run.dropped_links, {BARREN: 1})
-        self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, old.url, Outcome.SKIPPED, BARREN))
+        self._note_unrequested(run, old, BARREN, Outcome.SKIPPED, BARREN)
         return True
+
+    def _note_unrequested(self, run: RunRow, old: UrlRow, reason: str, outcome: Outcome, detail: str) -> None:
+        """Once in a run, though a sitemap, a page and an unchanged page may each bring it."""
+        if old.linked_at < run.joined_at:
+            old.linked_at = self._state.clock.now
+            self._state.save(old)
+            add_counts(run.dropped_links, {reason: 1})
+            self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, old.url, outcome, detail))
 
     def _take_sitemaps(self, run: RunRow, row: UrlRow, report: Report) -> None:
         is_seed_page = row.priority == Priority.SEED and report.outcome == Outcome.FETCHED
