@@ -55,6 +55,7 @@ def without_chance(row, first_ids):
         row["reason"] = re.sub(r"such as \S+", "such as a URL", row["reason"] or "")
     if "hints" in row:
         row["hints"]["visit"] |= {"sequence": None, "is_early": None}
+        row["canonical"] = None  # an unchanged page has it only if it was in the sample that is read
     if "offer_id" in row and row["offer_id"] not in first_ids:
         row["offer_id"] = None
     return row

@@ -13,11 +13,15 @@ from typing import Any
 
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import unpack
 from evercrawl_core.contracts.records.corrections import Confirmation, Correction, CountCorrections, Reextraction
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.requests import Hints
 from evercrawl_core.errors import BadRecordError
-from evercrawl_extraction.observations import observe
+from evercrawl_core.web.html_page import HtmlPage
+from evercrawl_extraction.extraction import read_page
+from evercrawl_extraction.observations import Observed, observed
+from evercrawl_extraction.responses.links import canonical_of
 from evercrawl_rereading.feed_rereading import StoredFeed, feed_items
 from evercrawl_rereading.seed_rules import todays_hints
 from evercrawl_store.documents import Document
@@ -109,7 +113,7 @@ class Rereading:
         page = page_of(stored, body)
         hints = self._override(todays_hints(self._seeds, page, run["seed"]))
         try:
-            found, verdict = await self._parse(observe, replace(page, hints=hints))
+            found, verdict = await self._parse(observe_stored, replace(page, hints=hints))
         except BadRecordError:
             self._counts["unreadable"] += 1
             return None
@@ -143,6 +147,13 @@ class Rereading:
             if (told := self._store.pages.outcome(one["run_id"], url)) and told["outcome"] == Outcome.NOT_FOUND:
                 return Outcome.NOT_FOUND
         return Outcome.UNKNOWN if any(one["seed"] == run["seed"] for one in later) else None
+
+
+def observe_stored(page: Page) -> Observed:
+    """It runs in a parser's process. A page that its run did not read was stored without its canonical link."""
+    html = HtmlPage(unpack(page.body), page.content_type)
+    page = replace(page, canonical=canonical_of(html, page.url))
+    return observed(page, html, read_page(html, page.url, page.hints, page.fetched_at.date()))
 
 
 def _corrections(scratch: sqlite3.Connection) -> Iterator[Reextraction]:

@@ -1,22 +1,16 @@
 """One partition's decisions. It reads no clock and knows no Kafka: records and time go in, a transaction comes out."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
 
 from evercrawl_core.causes.reasons import BARREN
 from evercrawl_core.contracts.outcomes import Outcome
-from evercrawl_core.contracts.packing import unpack_links
-from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.corrections import SiteUpgrade
 from evercrawl_core.contracts.records.frontier import PageRole, ReadAgain, Report, SeedOrder, Verdict
 from evercrawl_core.contracts.records.status import RunStatus
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.errors import BadRecordError
 from evercrawl_core.feeds.items import unpack_items
 from evercrawl_core.seeds.encryption import Keyring
-from evercrawl_core.seeds.sealing import as_listed
-from evercrawl_core.seeds.validation import InvalidSeedError, parse_entry
-from evercrawl_core.web.urls import host_of, is_web_url
+from evercrawl_core.web.urls import host_of
 from evercrawl_scheduler.discovery import page_roles
 from evercrawl_scheduler.discovery.product_pages import ProductPages
 from evercrawl_scheduler.discovery.traps import TrapDetector
@@ -26,6 +20,7 @@ from evercrawl_scheduler.feeds.publisher import FeedPublisher
 from evercrawl_scheduler.frontier import known_products
 from evercrawl_scheduler.frontier.admission import Admission
 from evercrawl_scheduler.frontier.budgets import deadline, is_paused
+from evercrawl_scheduler.frontier.checks import check_order, check_urls, checked_links
 from evercrawl_scheduler.frontier.dispatcher import Dispatcher
 from evercrawl_scheduler.frontier.holds import hold_of, lasting_hold_of
 from evercrawl_scheduler.frontier.host_pace import HostPace
@@ -33,8 +28,9 @@ from evercrawl_scheduler.frontier.requests import priority_of
 from evercrawl_scheduler.frontier.unchanged_pages import UnchangedPages
 from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
 from evercrawl_scheduler.runs import end as run_end
-from evercrawl_scheduler.runs.result import RunResult, result_of_run, result_so_far
+from evercrawl_scheduler.runs.result import result_of_run, result_so_far
 from evercrawl_scheduler.runs.start import start_or_join
+from evercrawl_scheduler.runs.status import status_record
 from evercrawl_scheduler.runs.unfinished_urls import name_unfinished
 from evercrawl_scheduler.seeds.registry import SeedRegistry, due_since
 from evercrawl_scheduler.state.partition_state import PartitionState
@@ -101,13 +97,13 @@ class Scheduler:
     def receive(self, record: InboxRecord) -> None:
         """Raises BadRecordError only before it has changed anything."""
         if isinstance(record, SeedOrder):
-            _check_order(record)
+            check_order(record)
             self.seeds.apply(record, self.state.clock.wall)
         elif isinstance(record, PageRole):
-            _check_urls(record.url, record.repeats)
+            check_urls(record.url, record.repeats)
             self._apply_page_role(record)
         elif isinstance(record, ReadAgain):
-            _check_urls(record.url)
+            check_urls(record.url)
             self._read_again(record)
         elif isinstance(record, SiteUpgrade):
             self._upgrading.pop(record.site, None)
@@ -154,7 +150,7 @@ class Scheduler:
         return len(rows)
 
     def status_of(self, run: RunRow) -> RunStatus:
-        return _status(run, result_so_far(run, self._what_it_waits_for(run)), None)
+        return status_record(run, result_so_far(run, self._what_it_waits_for(run)), None)
 
     def _upgrade_sites(self) -> None:
         for site in sorted({row.site for row in self.state.seeds.values()}):
@@ -172,8 +168,8 @@ class Scheduler:
     def _take_report(self, run: RunRow, row: UrlRow, report: Report) -> None:
         if report.is_unchanged and report.outcome == Outcome.FETCHED:
             report = self._unchanged.completed(run, row, report)
-        links, items = _checked_links(report), unpack_items(report.feed.items) if report.feed else []
-        _check_urls(*(item.url for item in items))
+        links, items = checked_links(report), unpack_items(report.feed.items) if report.feed else []
+        check_urls(*(item.url for item in items))
         if not report.is_unchanged:
             self._unchanged.check_report(run, row, report)
         if row.priority == Priority.SEED and (report.outcome == Outcome.FETCHED or report.feed):
@@ -193,7 +189,7 @@ class Scheduler:
             self._feed_check.compare(run, row, [])
 
     def _take_verdict(self, run: RunRow, row: UrlRow, verdict: Verdict) -> None:
-        _check_urls(verdict.canonical)
+        check_urls(verdict.canonical)
         if not row.verdict and row.state != UrlState.DONE:
             self._unchanged.check_verdict(run, row, verdict)
             self._feed_check.take_verdict(run, row, verdict)
@@ -304,7 +300,7 @@ class Scheduler:
         self.state.unread_at.pop(run.run_id, None)
         run.version = self.state.next_version(run.version)
         self.state.emit(
-            Topic.PRODUCTS, _status(run, result_of_run(run, self.state.options_of(run)), self.state.clock.wall)
+            Topic.PRODUCTS, status_record(run, result_of_run(run, self.state.options_of(run)), self.state.clock.wall)
         )
         self.state.delete(self.state.runs.pop(run.run_id))
         self._unpublished.discard(run.run_id)
@@ -335,50 +331,3 @@ class Scheduler:
         if run.total(UrlState.RETRYING) and not run.total(UrlState.QUEUED, UrlState.RELEASED):
             return "waiting to try again"
         return None
-
-
-def _status(run: RunRow, result: RunResult, ended_at: float | None) -> RunStatus:
-    return RunStatus(
-        site=run.site,
-        run_id=run.run_id,
-        seed_ids=list(run.seed_ids),
-        url=run.url,
-        state=result.state,
-        reason=result.reason,
-        causes=result.causes,
-        started_at=datetime.fromtimestamp(run.started_at, UTC),
-        ended_at=None if ended_at is None else datetime.fromtimestamp(ended_at, UTC),
-        counts=dict(run.counts),
-        dropped_links=dict(run.dropped_links),
-        capped=dict(run.capped),
-        rule_matches=dict(run.rule_matches),
-        rule_misses=dict(run.rule_misses),
-        waiting=run.total(UrlState.QUEUED, UrlState.RETRYING),
-        in_flight=run.total(UrlState.RELEASED, UrlState.UNJUDGED),
-        version=run.version,
-        advice=result.advice,
-        from_feed=run.feed.published if run.feed else 0,
-    )
-
-
-def _check_order(order: SeedOrder) -> None:
-    try:
-        if order.seed:
-            parse_entry(to_plain(as_listed(order.seed, order.sealed)))
-    except InvalidSeedError as error:
-        raise BadRecordError(str(error)) from error
-
-
-def _check_urls(*urls: str | None) -> None:
-    if not all(url is None or (is_web_url(url) and "/" in url[8:]) for url in urls):
-        raise BadRecordError("it holds a link that is not an absolute URL")
-
-
-def _checked_links(report: Report) -> list[str]:
-    links = unpack_links(report.links)
-    _check_urls(
-        *links, *report.sitemaps, report.final_url, report.feed_url, *(report.feed.next_urls if report.feed else ())
-    )
-    if not 0 <= (report.retry_after or 0) < 10**6:
-        raise BadRecordError("a report holds an impossible retry_after")
-    return links
