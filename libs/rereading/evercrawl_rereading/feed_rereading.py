@@ -3,23 +3,21 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import fields, replace
+from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 
 from evercrawl_core.contracts.packing import MAX_SITEMAP_BYTES, unpack
-from evercrawl_core.contracts.plain import from_plain
-from evercrawl_core.contracts.records.offers import Offer
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.contracts.records.requests import Hints
-from evercrawl_core.feeds.agreement import pair_up, shown_of, with_price_of
+from evercrawl_core.feeds.agreement import with_prices_of
 from evercrawl_core.feeds.items import FeedItem, offers_of, pack_items, unpack_items
 from evercrawl_extraction.feeds.feed_page import FeedError
 from evercrawl_extraction.feeds.platforms import read_feed
 from evercrawl_extraction.responses.sitemaps import sitemap_text
-from evercrawl_store.documents import Document
+from evercrawl_store.documents import Document, offer_in
 from evercrawl_store.offers import SOURCE
 from evercrawl_store.run_views import offers_of_page
 from evercrawl_store.store import Store
@@ -73,15 +71,13 @@ class StoredFeed:
     def _product(self, url: str, fed: list[FoundOffer]) -> PageOffers | None:
         site, run_id, hints = self._run["site"], self._run["run_id"], self._hints
         rows = fed_rows(self._store, site, run_id, url, hints)
-        stored = [_found_in(row) for row in rows]
-        if not (pairs := pair_up(list(map(shown_of, fed)), list(map(shown_of, stored)))):
+        if not (offers := with_prices_of(fed, [_found_in(row) for row in rows])):
             return None
-        offers = [with_price_of(fed[pairs[position]], found) for position, found in enumerate(stored)]
         at, visit = datetime.fromisoformat(rows[0]["fetched_at"]), replace(hints.visit, url=url)
         page = PageOffers(site, run_id, rows[0][SOURCE].get("url") or rows[0]["url"], at, offers, hints.market, visit)
         return replace(page, ignore_params=hints.ignore_params, feed_url=feed_url_of(rows[0]), is_filled_in=True)
 
 
 def _found_in(row: Document) -> FoundOffer:
-    offer, source = from_plain(Offer, {field.name: row.get(field.name) for field in fields(Offer)}), row[SOURCE]
+    offer, source = offer_in(row), row[SOURCE]
     return FoundOffer(offer, row["price_evidence"], source.get("variant_id"), known_as=source.get("known_as"))

@@ -1,9 +1,11 @@
 """The JSON rows that both stores keep and the commands print."""
 
+from dataclasses import fields
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from evercrawl_core.contracts.plain import to_plain
+from evercrawl_core.contracts.plain import from_plain, to_plain
+from evercrawl_core.contracts.records.offers import Offer
 from evercrawl_core.contracts.records.price_changes import Change
 from evercrawl_core.contracts.records.products import FoundOffer, PageOffers
 from evercrawl_core.contracts.records.status import RunStatus, SeedReceipt, SeedStatus
@@ -22,6 +24,10 @@ def offer_document(offer_id: str, found: FoundOffer, page: PageOffers) -> Docume
         "price_evidence": found.price_evidence,
         "delisted_at": None,
     }
+
+
+def offer_in(row: Document) -> Offer:
+    return from_plain(Offer, {field.name: row.get(field.name) for field in fields(Offer)})
 
 
 def change_document(change: Change) -> Document:

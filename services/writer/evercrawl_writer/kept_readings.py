@@ -8,7 +8,7 @@ from evercrawl_core.contracts.records.corrections import Correction, Reextractio
 from evercrawl_core.contracts.records.frontier import ReadAgain
 from evercrawl_core.contracts.records.products import Absence, PageOffers, SameOffers
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_core.feeds.agreement import pair_up, shown_of, with_price_of
+from evercrawl_core.feeds.agreement import with_prices_of
 from evercrawl_core.runtime.stage import Outbox
 from evercrawl_store.store import Store
 
@@ -60,12 +60,11 @@ async def ask_to_read_again(store: Store, outbox: Outbox, page: PageOffers | Sam
 async def filled_in(store: Store, fed: PageOffers) -> PageOffers:
     """A feed's prices and stock, with all else as the page gave it. So its offers are the page's offers."""
     last = await store.readings.fetch(fed)
-    pairs = last and pair_up(list(map(shown_of, fed.offers)), list(map(shown_of, last.offers)))
-    if not last or not pairs:
+    if not last or not (offers := with_prices_of(fed.offers, last.offers)):
         return fed
     return replace(
         last,
-        offers=[with_price_of(fed.offers[pairs[position]], found) for position, found in enumerate(last.offers)],
+        offers=offers,
         run_id=fed.run_id,
         fetched_at=fed.fetched_at,
         visit=fed.visit,

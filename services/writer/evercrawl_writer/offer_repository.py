@@ -2,18 +2,16 @@
 
 from collections.abc import AsyncIterator, Awaitable, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import fields
 from datetime import datetime
 
-from evercrawl_core.contracts.plain import from_plain
 from evercrawl_core.contracts.records.matches import UndercutCheck
-from evercrawl_core.contracts.records.offers import Offer, OfferUpdate
+from evercrawl_core.contracts.records.offers import OfferUpdate
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.concurrency import KeyedLocks, together
 from evercrawl_core.runtime.stage import Outbox
 from evercrawl_store.cells import Cell
 from evercrawl_store.clue_keys import page_keys
-from evercrawl_store.documents import Document
+from evercrawl_store.documents import Document, offer_in
 from evercrawl_store.observations import Parts
 from evercrawl_store.offers import MEMORY, descriptions_in
 from evercrawl_store.store import Store
@@ -95,7 +93,7 @@ class OfferRepository:
             row["site"],
             offer.id,
             row["market"],
-            from_plain(Offer, {field.name: row.get(field.name) for field in fields(Offer)}),
+            offer_in(row),
             datetime.fromisoformat(row["delisted_at"]) if row["delisted_at"] else None,
             memory.merged_into,
             memory.is_withdrawn,

@@ -67,7 +67,13 @@ def is_equally_buyable(one: Availability | None, other: Availability | None) -> 
     return bool(one and other) and (one in _SOLD_OUT) == (other in _SOLD_OUT)
 
 
-def with_price_of(fed: FoundOffer, read: FoundOffer) -> FoundOffer:
+def with_prices_of(fed: Sequence[FoundOffer], read: Sequence[FoundOffer]) -> list[FoundOffer]:
+    """Empty unless each offer that was read has one in the feed."""
+    pairs = pair_up(list(map(shown_of, fed)), list(map(shown_of, read)))
+    return [_with_price_of(fed[pairs[position]], found) for position, found in enumerate(read)] if pairs else []
+
+
+def _with_price_of(fed: FoundOffer, read: FoundOffer) -> FoundOffer:
     """The feed's price and stock, and all else as it was read before."""
     old, new = read.offer, fed.offer
     keeps_its_stock = not new.availability or is_equally_buyable(old.availability, new.availability)

@@ -18,6 +18,7 @@ from evercrawl_extraction.feeds.feed_page import (
 )
 from evercrawl_extraction.loose_json import as_list, as_object
 from evercrawl_extraction.money import clean_amount
+from evercrawl_extraction.sources.platforms.vtex import default_seller
 from evercrawl_extraction.values import clean_availability, clean_code, clean_gtin, clean_text
 
 PATH = "/api/catalog_system/pub/products/search"
@@ -53,8 +54,7 @@ def _item(product: dict[str, Any], origin: str) -> FeedItem:
 
 
 def _offer(item: dict[str, Any], product: dict[str, Any]) -> FoundOffer:
-    sellers = [as_object(one) for one in as_list(item.get("sellers"))]
-    seller = next((one for one in sellers if one.get("sellerDefault")), sellers[0] if sellers else {})
+    seller = default_seller([as_object(one) for one in as_list(item.get("sellers"))])
     terms, code = as_object(seller.get("commertialOffer")), clean_code(item.get("itemId"))
     quantity = terms.get("AvailableQuantity")
     names = filter(None, map(clean_text, as_list(item.get("variations"))))

@@ -8,7 +8,7 @@ that is empty today.
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.web.action_urls import is_account_page
 from evercrawl_scheduler.discovery.kept_pages import basis_of
-from evercrawl_scheduler.discovery.page_roles import SKIPPED_RUNS
+from evercrawl_scheduler.discovery.page_roles import SKIPPED_RUNS, is_due_for_a_recheck
 from evercrawl_scheduler.discovery.url_shapes import looks_like_a_listing, pattern_of
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeKind, UrlRow
@@ -61,7 +61,7 @@ def is_left_out(state: PartitionState, run: RunRow, old: UrlRow) -> bool:
     knows_its_shop = not seed.was_stopped and 0 < len(seed.leading_patterns) < MAX_PATTERNS
     if not old.is_barren or old.is_product or seed.seed.follow or not knows_its_shop:
         return False
-    is_due = seed.runs >= old.skip_until_run or state.clock.now >= old.skip_until
+    is_due = is_due_for_a_recheck(old, seed, state.clock.now)
     may_lead = pattern_of(old.url) in seed.leading_patterns or looks_like_a_listing(old.url)
     return not (is_due or may_lead) and old.basis == basis_of(state, run, old.url)
 

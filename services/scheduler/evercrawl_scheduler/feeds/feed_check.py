@@ -60,11 +60,13 @@ class FeedCheck:
         row.prices = prices_digest(verdict.shown)
         if run.feed and verdict.canonical and row.url_key in run.feed.probes:
             run.feed.probes.remove(row.url_key)
-        self.compare(run, row, verdict.shown)
+        if row.feed_items:
+            self.compare(run, row, verdict.shown)
 
     def compare(self, run: RunRow, row: UrlRow, shown: list[ShownOffer]) -> None:
+        """For a row that holds items of the feed."""
         feed = run.feed
-        self._learn_the_currency(run, shown if row.feed_items else [])
+        self._learn_the_currency(run, shown)
         product = feed and held_product(feed, row)
         if feed and product and (difference := disagreement(product.shown, shown)):
             row.is_by_page = True

@@ -72,42 +72,39 @@ class FeedReader:
 
     def take_part(self, run: RunRow, row: UrlRow, report: Report, part: FeedPart, items: list[FeedItem]) -> None:
         """Its links are in the run already."""
-        feed = run.feed
         if row.priority == Priority.SEED:
             run.scope += sorted({host_of(item.url) for item in items} - set(run.scope))
-        if feed and part.fault:
-            refuse(feed, part.fault)
-        if feed and report.dropped_links.get("over_limit"):
-            refuse(feed, "is too large")
-        has_news = False
-        if feed and feed.stage == FeedStage.READING:
-            if self._is_for_another_locale(run, row, items):
-                refuse(feed, "is for another language or region than the seed")
-                return
-            for url, group in groupby(items, attrgetter("url")):
-                has_news |= self._hold(run, feed, url, list(group), row.finder)
-        if (
-            feed
-            and not has_news
-            and len(items) >= FULL_PAGE
-            and row.priority == Priority.FEED
-            and row.state != UrlState.DONE
-        ):
-            refuse(feed, f"is cut short, since {row.url} only repeats an earlier page")
-        if row.priority == Priority.SEED and (part.fault or not (items or report.dropped_links)):
-            self._admission.admit(run, f"{origin_of(row.url)}/", Priority.LISTED, depth=1, finder=row.finder)
-        is_all_dropped = not items and bool(report.dropped_links)
-        if run.counts.get(Outcome.FEED, 0) >= MAX_FEED_PAGES and feed:
-            refuse(feed, f"has over {MAX_FEED_PAGES} pages")
-        elif (has_news or is_all_dropped) and feed and feed.stage == FeedStage.READING:
-            for url in part.next_urls:
-                self._admission.admit(run, url, Priority.FEED, finder=row.finder)
+            if part.fault or not (items or report.dropped_links):
+                self._admission.admit(run, f"{origin_of(row.url)}/", Priority.LISTED, depth=1, finder=row.finder)
+        if feed := run.feed:
+            if fault := part.fault or ("is too large" if report.dropped_links.get("over_limit") else None):
+                refuse(feed, fault)
+            elif feed.stage == FeedStage.READING:
+                self._read_on(run, feed, row, items, part.next_urls, has_dropped=bool(report.dropped_links))
         self._state.save(run)
 
     def take_failure(self, run: RunRow, row: UrlRow, report: Report) -> None:
         if run.feed:
             why = reason_of(row.url, report.outcome, report.detail)
             refuse(run.feed, f"{'is cut short' if run.feed.products else 'could not be read'}: {why}")
+
+    def _read_on(
+        self, run: RunRow, feed: FeedRun, row: UrlRow, items: list[FeedItem], next_urls: list[str], *, has_dropped: bool
+    ) -> None:
+        if self._is_for_another_locale(run, row, items):
+            refuse(feed, "is for another language or region than the seed")
+            return
+        has_news = False
+        for url, group in groupby(items, attrgetter("url")):
+            has_news |= self._hold(run, feed, url, list(group), row.finder)
+        is_first_report = row.priority == Priority.FEED and row.state != UrlState.DONE
+        if is_first_report and not has_news and len(items) >= FULL_PAGE:
+            refuse(feed, f"is cut short, since {row.url} only repeats an earlier page")
+        elif run.counts.get(Outcome.FEED, 0) >= MAX_FEED_PAGES:
+            refuse(feed, f"has over {MAX_FEED_PAGES} pages")
+        elif has_news or (has_dropped and not items):
+            for url in next_urls:
+                self._admission.admit(run, url, Priority.FEED, finder=row.finder)
 
     def _is_for_another_locale(self, run: RunRow, row: UrlRow, items: list[FeedItem]) -> bool:
         seed = self._state.first_seed(run)

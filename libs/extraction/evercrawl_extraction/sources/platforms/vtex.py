@@ -1,7 +1,7 @@
 """The SKUs of a VTEX product, from the classic portal's script or from the cache of VTEX IO."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -65,7 +65,7 @@ def _cached_products(cache: Data) -> list[Product]:
     def variants(product: Data) -> Iterator[Variant]:
         for item in follow(product, "items"):
             sellers = at_most(MAX_SELLERS, follow(item, "sellers"), Cut.DETAILS)
-            seller = next((seller for seller in sellers if seller.get("sellerDefault")), sellers[0] if sellers else {})
+            seller = default_seller(sellers)
             offer = next(iter(follow(seller, "commertialOffer")), {})
             quantity = offer.get("AvailableQuantity")
             variations = at_most(MAX_OPTIONS, follow(item, "variations"), Cut.DETAILS)
@@ -90,6 +90,10 @@ def _cached_products(cache: Data) -> list[Product]:
         for data in at_most(MAX_PRODUCTS, found, Cut.PAGE)
     )
     return [product for product in products if product.variants]
+
+
+def default_seller(sellers: Sequence[Data]) -> Data:
+    return next((seller for seller in sellers if seller.get("sellerDefault")), sellers[0] if sellers else {})
 
 
 def _link(product: Data) -> str | None:
