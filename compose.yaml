@@ -67,7 +67,8 @@ services:
     volumes: ["key:/key"]
   cli: {<<: *evercrawl, profiles: [cli], volumes: ["key:/key:ro"]}
 
-  scheduler: {<<: *storeless-service, command: [run, scheduler], volumes: ["key:/key:ro"]}
+  # With `--scale`, each scheduler locks a folder of its own in the one volume.
+  scheduler: {<<: *storeless-service, command: [run, scheduler], volumes: ["key:/key:ro", "scheduler:/state"]}
   url-filter: {<<: *storeless-service, command: [run, url-filter]}
   fetcher: {<<: *storeless-service, command: [run, fetcher], volumes: ["key:/key:ro"]}
   raw-extractor: {<<: *storeless-service, command: [run, raw-extractor]}
@@ -78,4 +79,4 @@ services:
   monitor: {<<: *service, command: [run, monitor, --port=8080], ports: ["127.0.0.1:8081:8080"]}
   api: {<<: *service, command: [run, api], ports: ["127.0.0.1:8080:8080"]}
 
-volumes: {kafka: {}, cassandra: {}, config-redis: {}, key: {}}
+volumes: {kafka: {}, cassandra: {}, config-redis: {}, key: {}, scheduler: {}}

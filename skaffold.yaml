@@ -24,8 +24,8 @@ deploy:
       before:
         - &remove-init-job
           host: {command: [sh, k8s/hooks/remove-init-job]}
-  # Services exit until the servers are up and `init` has run.
-  statusCheckDeadlineSeconds: 900
+  # Services exit until the servers are up and `init` has run. A scheduler with an empty disk then reads its changelog.
+  statusCheckDeadlineSeconds: 1800
   tolerateFailuresUntilDeadline: true
 profiles:
   - name: production
@@ -36,6 +36,7 @@ profiles:
         hooks:
           before:
             - host: {command: [sh, k8s/hooks/check-storage-class, k8s/overlays/production]}
+            - host: {command: [sh, k8s/hooks/check-scheduler-storage, k8s/overlays/production]}
             - *remove-init-job
   - name: full
     build:
@@ -51,8 +52,16 @@ profiles:
         hooks:
           before:
             - host: {command: [sh, k8s/hooks/check-storage-class, k8s/overlays/full]}
+            - host: {command: [sh, k8s/hooks/check-scheduler-storage, k8s/overlays/full]}
             - *remove-init-job
           after:
             - host: {command: [sh, k8s/hooks/check-monitoring]}
   - name: own-servers
     manifests: {kustomize: {paths: [k8s/overlays/own-servers]}}
+    deploy:
+      kubectl:
+        flags: *flags
+        hooks:
+          before:
+            - host: {command: [sh, k8s/hooks/check-scheduler-storage, k8s/overlays/own-servers]}
+            - *remove-init-job

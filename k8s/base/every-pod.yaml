@@ -1,4 +1,4 @@
-# A patch for each Deployment and Job.
+# A patch for each service and Job.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

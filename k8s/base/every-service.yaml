@@ -1,13 +1,13 @@
-# A patch for each Deployment. Neither probe looks at a dependency.
+# A patch for each service. Neither probe looks at a dependency.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: any
+  labels: {evercrawl/format: "2"}  # an upgrade finds the old version by this
 spec:
-  strategy:
-    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
-  progressDeadlineSeconds: 1800  # a new scheduler reads its changelog before it is ready
   template:
+    metadata:
+      labels: {evercrawl/format: "2"}
     spec:
       terminationGracePeriodSeconds: 30
       topologySpreadConstraints:
@@ -16,12 +16,12 @@ spec:
           whenUnsatisfiable: DoNotSchedule
           nodeTaintsPolicy: Honor
           labelSelector: {matchLabels: {evercrawl/role: service}}
-          matchLabelKeys: [app, pod-template-hash]
+          matchLabelKeys: [app, pod-template-hash, evercrawl/format]
         - topologyKey: topology.kubernetes.io/zone
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway
           labelSelector: {matchLabels: {evercrawl/role: service}}
-          matchLabelKeys: [app, pod-template-hash]
+          matchLabelKeys: [app, pod-template-hash, evercrawl/format]
       containers:
         - name: evercrawl
           ports:

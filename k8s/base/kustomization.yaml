@@ -25,12 +25,19 @@ patches:
     target: {labelSelector: evercrawl/role}
   - path: every-service.yaml
     target: {labelSelector: evercrawl/role=service}
+  - path: every-deployment.yaml
+    target: {kind: Deployment}
   - path: without-cassandra.yaml
-    target: {kind: Deployment, name: scheduler|url-filter|fetcher|renderer|raw-extractor|product-extractor}
+    target: {labelSelector: evercrawl/role, name: scheduler|url-filter|fetcher|renderer|raw-extractor|product-extractor}
   - path: with-key.yaml
-    target: {kind: Deployment, name: scheduler|fetcher|renderer|notifier}
+    target: {labelSelector: evercrawl/role, name: scheduler|fetcher|renderer|notifier}
   - path: with-fetcher-secrets.yaml
     target: {kind: Deployment, name: fetcher|renderer}
+  - patch: |  # its claim takes the place of the empty folder
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: scheduler}
+      spec: {template: {spec: {volumes: [{name: state, $patch: delete}]}}}
   - target: {kind: Job, name: init}
     patch: |
       - {op: replace, path: /spec/template/spec/automountServiceAccountToken, value: true}

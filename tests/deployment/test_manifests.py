@@ -1,7 +1,9 @@
 """The overlays keep their promises."""
 
 import json
+import re
 import subprocess
+from collections import defaultdict
 from functools import partial
 from ipaddress import ip_address, ip_network
 
@@ -14,16 +16,26 @@ from evercrawl.local_cluster.services import STORELESS
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic, spec_of
 from evercrawl_core.runtime.settings import Settings
-from support.manifests import OVERLAYS, ROOT, cassandra_config, only_spec, pod_of, rendered, skaffold_profile
+from support.manifests import (
+    OVERLAYS,
+    ROOT,
+    cassandra_config,
+    only_spec,
+    pod_of,
+    rendered,
+    services_of,
+    skaffold_profile,
+    variables_of,
+)
 from support.tools import fetch_kubernetes
 
 pytestmark = [pytest.mark.slow, pytest.mark.untimed, pytest.mark.xdist_group("kubernetes")]
 
 
 @pytest.mark.parametrize("overlay", OVERLAYS)
-def test_each_service_has_a_deployment_of_its_name_that_is_guarded(overlay):
+def test_each_service_has_a_workload_of_its_name_that_is_guarded(overlay):
     for service in ServiceName:
-        pod = pod_of(rendered(overlay, "Deployment")[service])
+        pod = pod_of(services_of(overlay)[service])
         (container,) = pod["containers"]
         assert container["args"][:2] == ["run", service]
         assert container["securityContext"]["readOnlyRootFilesystem"]
@@ -31,6 +43,17 @@ def test_each_service_has_a_deployment_of_its_name_that_is_guarded(overlay):
         assert rendered(overlay, "PodDisruptionBudget")[service]["spec"]["selector"]["matchLabels"] == {"app": service}
     variables = {name for one in rendered(overlay, "ConfigMap").values() for name in one["data"]} - {"dashboard.json"}
     assert variables <= {f"EVERCRAWL_{name.upper()}" for name in Settings.model_fields}
+
+
+@pytest.mark.parametrize("overlay", OVERLAYS)
+def test_the_scheduler_keeps_its_files_on_a_claim_whose_modes_no_mount_changes(overlay):
+    """The kubelet adds the group's rights to each file, but with this policy only once (pkg/volume/volume_linux.go)."""
+    scheduler = rendered(overlay, "StatefulSet")["scheduler"]
+    (claim,), pod = scheduler["spec"]["volumeClaimTemplates"], pod_of(scheduler)
+    folder = variables_of(overlay, scheduler, defaultdict(lambda: defaultdict(str)))["EVERCRAWL_STATE_DIR"]
+    assert {"name": claim["metadata"]["name"], "mountPath": folder} in pod["containers"][0]["volumeMounts"]
+    assert claim["metadata"]["name"] not in [volume["name"] for volume in pod["volumes"]]
+    assert pod["securityContext"]["fsGroupChangePolicy"] == "OnRootMismatch"
 
 
 def test_production_has_no_single_point_of_failure():
@@ -94,9 +117,8 @@ def test_secrets_and_rights_go_only_to_the_pods_that_need_them(overlay):
     def setting(variable):
         return those(lambda one: variable in [each["name"] for each in pod_of(one)["containers"][0].get("env", [])])
 
-    workloads = rendered(overlay, "Deployment") | rendered(overlay, "Job")
+    workloads = services_of(overlay) | rendered(overlay, "Job")
     workloads |= {name: one["spec"]["jobTemplate"] for name, one in rendered(overlay, "CronJob").items()}
-    workloads = {name: one for name, one in workloads.items() if name != "redis"}
     fetchers = {"fetcher", "renderer"}
     assert mounting("evercrawl-key") == setting("EVERCRAWL_KEY_FILE") == {"scheduler", "notifier", *fetchers}
     assert mounting("evercrawl-fetcher-secrets") == setting("EVERCRAWL_SECRETS_FILE") == fetchers
@@ -112,7 +134,7 @@ def test_the_first_process_of_each_pod_reaps_orphans():
     """A `command` would replace it. `scripts/images` counts the zombies."""
     assert '\nENTRYPOINT ["tini", ' in (ROOT / "Dockerfile").read_text()
     for service in ServiceName:
-        assert "command" not in pod_of(rendered("full", "Deployment")[service])["containers"][0]
+        assert "command" not in pod_of(services_of("full")[service])["containers"][0]
 
 
 def test_each_bundled_cassandra_has_the_options_that_were_tested_with_a_kill():
@@ -208,7 +230,7 @@ def test_skaffold_restarts_no_pod_that_has_not_changed():
         assert denied["Kafka.kafka.strimzi.io"]["labels"] == [".*"]
 
 
-def test_compose_accepts_its_file_and_shares_one_key():
+def test_compose_accepts_its_file_shares_one_key_and_keeps_the_schedulers_files():
     programs = fetch_kubernetes()
     compose = next(programs.parent.rglob("docker-compose"))
     command = [compose, "--profile=cli", "config", "--format=json"]
@@ -221,3 +243,5 @@ def test_compose_accepts_its_file_and_shares_one_key():
         if volume["source"] == "key" and service["environment"]["EVERCRAWL_KEY_FILE"].startswith(volume["target"])
     }
     assert may_write == {"init": True, "scheduler": False, "fetcher": False, "notifier": False, "cli": False}
+    kept = {volume["target"] for volume in services["scheduler"]["volumes"] if not volume.get("read_only")}
+    assert kept == set(re.findall(r"EVERCRAWL_STATE_DIR=(\S+)", (ROOT / "Dockerfile").read_text()))

@@ -2,13 +2,19 @@
 
 import base64
 import json
+import shlex
+from collections import Counter
+from pathlib import Path
 
 import pytest
 import yaml
 
+from docs.pages import blocks_of
 from evercrawl.operations import key_secret
+from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.errors import FatalError
 from support.api_server import api_server
+from support.command import eventually
 from support.manifests import OVERLAYS, only_spec, pod_of, rendered, rendered_text, skaffold_profile
 
 pytestmark = [pytest.mark.slow, pytest.mark.untimed, pytest.mark.xdist_group("kubernetes")]
@@ -34,11 +40,95 @@ def hook(overlay, moment, name):
     return command
 
 
+class Namespace:
+    """It stands in for the kubelets."""
+
+    def __init__(self, kubectl, name):
+        self._kubectl, self._name = kubectl, name
+
+    def __call__(self, command):
+        return self._kubectl("-n", self._name, *shlex.split(command.removeprefix("kubectl "))).stdout
+
+    def apply(self, text):
+        self._kubectl.apply(self._name, text)
+
+    def get(self, kind, selector="evercrawl/role=service"):
+        return {
+            one["metadata"]["name"]: one for one in json.loads(self(f"get {kind} -l '{selector}' -o json"))["items"]
+        }
+
+    def ids(self, kind):
+        return {name: one["metadata"]["uid"] for name, one in self.get(kind, "app=scheduler").items()}
+
+    def make_ready(self, *pods):
+        ready = json.dumps({"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}})
+        self(f"patch pod {' '.join(pods)} --subresource=status --type=merge -p '{ready}'")
+
+
+def documented(page, start):
+    (line,) = (line for block in blocks_of(page) for line in block.code.splitlines() if line.startswith(start))
+    return line
+
+
+def test_a_scheduler_keeps_its_claim_through_scaling_and_a_rollback(kubectl):
+    def await_pods(count, but=()):
+        return eventually(lambda: len(ids := space.ids("pod")) == count and not {*ids.values()} & {*but} and ids, 30)
+
+    space, page = Namespace(kubectl, "disks"), "docs/kubernetes.md"
+    with kubectl.controllers():
+        space.apply(of_kinds("own-servers", "StatefulSet"))
+        await_pods(2)  # though the first is not ready
+        space(documented(page, "kubectl scale statefulset"))
+        await_pods(3)
+        claims = space.ids("pvc")
+        assert claims.keys() == {f"state-scheduler-{number}" for number in range(3)}
+        space("scale statefulset/scheduler --replicas=0")
+        eventually(lambda: not space.ids("pod"), 30)
+        space("scale statefulset/scheduler --replicas=2")
+        space.make_ready(*(pods := await_pods(2)))
+
+        for command in (documented(page, "kubectl rollout restart"), "rollout undo statefulset/scheduler"):
+            space(command)  # the restarted pod never becomes ready, as in a bad release
+            pods |= {"scheduler-1": await_pods(2, but=[pods["scheduler-1"]])["scheduler-1"]}
+        assert (space.ids("pod"), space.ids("pvc")) == (pods, claims)
+
+        space(documented(page, "kubectl delete pvc") + " --wait=false")
+        await_pods(2, but=[pods["scheduler-1"]])
+        emptied = claims.pop("state-scheduler-1")
+        eventually(lambda: space.ids("pvc").get("state-scheduler-1", emptied) != emptied, 30)
+        assert space.ids("pvc").items() > claims.items()
+
+
+def test_format_1_keeps_all_its_pods_until_the_changelogs_command_removes_them(kubectl, release_1):
+    def counts(selector):
+        return Counter(pod["metadata"]["labels"]["app"] for pod in space.get("pod", selector).values())
+
+    space, old, new = Namespace(kubectl, "upgrade"), "evercrawl/role=service,!evercrawl/format", "evercrawl/format"
+    two_of_each = dict.fromkeys(set(ServiceName) - {ServiceName.RENDERER}, 2)
+    of_format_1 = {name: 2 for name in two_of_each if name not in (ServiceName.MATCHER, ServiceName.NOTIFIER)}
+    with kubectl.controllers():
+        space.apply(rendered_text("own-servers", Path(release_1["PYTHONPATH"].partition(":")[0]).parent))
+        eventually(lambda: counts(old) == of_format_1, 30)
+        space.make_ready(*space.get("pod"))
+
+        kubectl.hook(hook("own-servers", "before", "remove-init-job"), "upgrade")
+        space.apply(rendered_text("own-servers"))
+        eventually(lambda: counts(new) == two_of_each | dict.fromkeys(of_format_1.keys() - {"scheduler"}, 1), 30)
+        space.make_ready("scheduler-0", "scheduler-1")
+        space(documented("CHANGELOG.md", "kubectl rollout status") + " --timeout=30s")
+        assert counts(old) == of_format_1
+
+        space(documented("CHANGELOG.md", "kubectl delete"))
+        eventually(lambda: (counts(old), counts(new)) == ({}, two_of_each), 30)
+        assert space.get("deployment").keys() == set(ServiceName) - {ServiceName.SCHEDULER}
+
+
 @pytest.mark.parametrize("overlay", OVERLAYS)
 def test_an_overlay_is_accepted_and_kubectl_scale_works(kubectl, overlay):
     kubectl.apply(overlay, rendered_text(overlay))
-    kubectl("scale", "-n", overlay, "deployment/product-extractor", "--replicas=5")
-    assert kubectl("get", "-n", overlay, "deployment/product-extractor", "-o=jsonpath={.spec.replicas}").stdout == "5"
+    workloads = ("deployment/product-extractor", "statefulset/scheduler")
+    kubectl("scale", "-n", overlay, *workloads, "--replicas=5")
+    assert kubectl("get", "-n", overlay, *workloads, "-o=jsonpath={.items[*].spec.replicas}").stdout == "5 5"
 
 
 @pytest.mark.parametrize(
@@ -139,6 +229,29 @@ def test_a_storage_class_that_cannot_work_stops_the_deployment_before_it_starts(
     labels, bound = {"cassandra.datastax.com/datacenter": "dc1"}, {"storageClassName": "gp3", "volumeName": "history"}
     kubectl.apply("storage", item("v1", "PersistentVolumeClaim", "data", labels, spec=claim | bound))
     assert "volumes have the class 'gp3'" in (refusal := check(1)) and "delete" not in refusal
+
+
+def test_a_scheduler_that_could_get_no_volume_stops_the_deployment_before_it_starts(kubectl, tmp_path):
+    def check(status, folder=None):
+        *command, overlay = hook("own-servers", "before", "check-scheduler-storage")
+        return kubectl.hook([*command, folder or overlay], "claims", status).stderr
+
+    for overlay in ("production", "full"):
+        assert hook(overlay, "before", "check-scheduler-storage")[-1] == f"k8s/overlays/{overlay}"
+    kubectl.apply("claims", item("storage.k8s.io/v1", "StorageClass", "ssd", provisioner="any"))
+    assert "no default storage class" in (refusal := check(1)) and "ssd" in refusal
+    (tmp_path / "kustomization.yaml").write_text("resources: [named.yaml]")
+    for name, status in (("ssd", 0), ("sdd", 1)):
+        named = f"storageClassName: {name}\n      accessModes:"
+        (tmp_path / "named.yaml").write_text(of_kinds("own-servers", "StatefulSet").replace("accessModes:", named))
+        assert ("no storage class 'sdd'" in check(status, tmp_path)) == bool(status)
+    kubectl("annotate", "storageclass", "ssd", "storageclass.kubernetes.io/is-default-class=true")
+    check(0)
+    kubectl("delete", "storageclass", "ssd")
+    (claim,) = only_spec("own-servers", "StatefulSet")["volumeClaimTemplates"]
+    bound = claim["spec"] | {"volumeName": "made-by-hand"}
+    kubectl.apply("claims", item("v1", "PersistentVolumeClaim", "state-scheduler-0", {"app": "scheduler"}, spec=bound))
+    check(0)
 
 
 def test_alerts_that_would_not_load_and_a_blind_autoscaler_fail_the_deployment(kubectl):

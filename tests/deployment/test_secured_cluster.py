@@ -15,7 +15,7 @@ from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.seeds.encryption import new_key
 from support.authorities import AS_IN_PYTHON_3_13
 from support.command import Command, eventually, json_lines, prices
-from support.manifests import passes, pod_of, rendered, variables_of, volumes_of, with_paths_outside
+from support.manifests import passes, pod_of, rendered, services_of, variables_of, volumes_of, with_paths_outside
 from support.modes import ALLOWED
 from support.secured_servers import PASSWORD, SecuredServers
 
@@ -62,7 +62,7 @@ def test_a_crawl_completes_and_a_wrong_password_gives_one_plain_message(secured,
     with ExitStack() as running:
         pods = []
         for number, service in enumerate(ServiceName, 1):
-            workload, address = rendered("full", "Deployment")[service], f"127.0.200.{number}"
+            workload, address = services_of("full")[service], f"127.0.200.{number}"
             (container,) = pod_of(workload)["containers"]
             command = [*EVERCRAWL, *container["args"], f"--host={address}"]
             process = Process(service, command, tmp_path, variables(workload) | AS_IN_PYTHON_3_13)

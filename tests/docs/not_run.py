@@ -39,7 +39,7 @@ def _check_training(words):
 
 def _check_deployment(words):
     manifests, statement = _text_of("k8s/**/*.yaml", "skaffold.yaml"), " ".join(words)
-    for name in re.findall(r"(?:deployment/|service/|secret generic |get secret |-p )([\w-]+)", statement):
+    for name in re.findall(r"(?:deployment/|statefulset/|service/|secret generic |get secret |-p )([\w-]+)", statement):
         assert re.search(rf"[nN]ame: {name}\b(?!-)", manifests), f"the manifests have no {name}"
     for folder in re.findall(r"-k (\S+)", statement):
         assert (ROOT / folder / "kustomization.yaml").exists(), f"no such overlay: {folder}"

@@ -18,7 +18,7 @@ from evercrawl_core.contracts.service_names import ServiceName
 from support.api_server import api_server
 from support.command import eventually, json_lines, prices
 from support.images import Image, processes_under
-from support.manifests import passes, pod_of, rendered, rendered_text, variables_of, volumes_of
+from support.manifests import passes, pod_of, rendered, rendered_text, services_of, variables_of, volumes_of
 from support.modes import ALLOWED
 from support.secured_servers import SecuredServers
 
@@ -72,7 +72,7 @@ def test_the_services_as_deployed(images, programs, own_stack, outside_data, new
     def user(*arguments):
         return json_lines(output_of(in_pod(workloads["monitor"], *arguments)))
 
-    workloads, job, pods = rendered("full", "Deployment"), rendered("full", "Job")["init"], {}
+    workloads, job, pods = services_of("full"), rendered("full", "Job")["init"], {}
     with ExitStack() as running:
         servers = running.enter_context(SecuredServers(programs, tmp_path))
         secrets = servers.secrets()

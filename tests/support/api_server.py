@@ -1,4 +1,4 @@
-"""A real kube-apiserver with the operators' schemas. Nothing acts on what it stores."""
+"""A real kube-apiserver with the operators' schemas. Only `controllers` acts on what it stores."""
 
 import json
 import os
@@ -24,7 +24,7 @@ OPTIONAL_SCHEMAS = {
 
 class Kubectl:
     def __init__(self, folder, port, token):
-        self.port, self.authority = port, folder / "tls/apiserver.crt"
+        self.port, self.authority, self._folder = port, folder / "tls/apiserver.crt", folder
         cluster = {"server": f"https://127.0.0.1:{port}", "certificate-authority": str(self.authority)}
         config = {
             "clusters": [{"name": "test", "cluster": cluster}],
@@ -52,6 +52,18 @@ class Kubectl:
     def hook(self, command, namespace, status=0):
         """As skaffold runs it."""
         return self._run(command, status, SKAFFOLD_KUBE_CONTEXT="test", SKAFFOLD_NAMESPACES=namespace)
+
+    @contextmanager
+    def controllers(self):
+        """Kubernetes's own, for workloads. With no kubelet, a pod is never ready unless a test says so."""
+        names = "deployment,replicaset,statefulset,garbagecollector,serviceaccount,pvc-protection"
+        options = ["--kubeconfig=kubeconfig", f"--controllers={names}", "--leader-elect=false", "--secure-port=0"]
+        command = [fetch_kubernetes() / "kube-controller-manager", *options, "--kube-api-qps=200"]
+        process = Process("controllers", command, self._folder)
+        try:
+            yield
+        finally:
+            stop_all([process], 1)
 
     def mount_account(self, namespace, name, folder):
         """Writes the files, and returns the variables, that a pod of this service account gets."""

@@ -8,6 +8,7 @@ from pathlib import Path
 import httpx
 import yaml
 
+from evercrawl_core.contracts.service_names import ServiceName
 from support.tools import fetch_kubernetes
 
 ROOT = Path(__file__).parents[2]
@@ -15,8 +16,8 @@ OVERLAYS = sorted(folder.name for folder in (ROOT / "k8s/overlays").iterdir())
 
 
 @cache
-def rendered_text(overlay):
-    command = [fetch_kubernetes() / "kubectl", "kustomize", ROOT / "k8s/overlays" / overlay]
+def rendered_text(overlay, root=ROOT):
+    command = [fetch_kubernetes() / "kubectl", "kustomize", root / "k8s/overlays" / overlay]
     result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
     return result.stdout
@@ -27,6 +28,12 @@ def rendered(overlay, kind):
     """By name."""
     items = yaml.load_all(rendered_text(overlay), yaml.CSafeLoader)
     return {item["metadata"]["name"]: item for item in items if item["kind"] == kind}
+
+
+def services_of(overlay):
+    """Each service's workload."""
+    workloads = rendered(overlay, "Deployment") | rendered(overlay, "StatefulSet")
+    return {service: workloads[service] for service in ServiceName}
 
 
 def pod_of(workload):
@@ -65,7 +72,7 @@ def volumes_of(workload, secrets, folder):
     volumes, places = {volume["name"]: volume for volume in pod_of(workload)["volumes"]}, {}
     for mount in pod_of(workload)["containers"][0]["volumeMounts"]:
         (place := folder / workload["metadata"]["name"] / mount["name"]).mkdir(parents=True)
-        if secret := volumes[mount["name"]].get("secret"):
+        if secret := volumes.get(mount["name"], {}).get("secret"):
             files = secrets.get(secret["secretName"], {}) if secret.get("optional") else secrets[secret["secretName"]]
             for name, text in files.items():
                 (place / name).write_text(text)

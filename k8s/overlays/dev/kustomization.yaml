@@ -11,6 +11,9 @@ patches:
   - target: {kind: Job, name: init}
     patch: |
       - {op: add, path: /spec/template/spec/containers/0/args/-, value: --partitions=6}
-  - target: {kind: Deployment, labelSelector: evercrawl/role=service}
+  - target: {labelSelector: evercrawl/role=service}
     patch: |
       - {op: replace, path: /spec/template/spec/containers/0/resources/requests/cpu, value: 50m}
+  - target: {kind: StatefulSet, name: scheduler}
+    patch: |
+      - {op: replace, path: /spec/volumeClaimTemplates/0/spec/resources/requests/storage, value: 2Gi}
