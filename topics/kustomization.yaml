@@ -16,6 +16,7 @@ resources:
   - requests.yaml
   - responses.yaml
   - scheduler-changelog.yaml
+  - scheduler-roster.yaml
   - schemas.yaml
   - seeds.yaml
   - status.yaml

@@ -34,9 +34,11 @@ async def _consume(service: StageService, replica: Replica) -> None:
     async with AsyncExitStack() as cleanup:
 
         def open_store() -> Store:
-            from evercrawl_store.cassandra import cassandra_store  # only who needs the store loads its driver
+            from evercrawl_store.cassandra import CONNECT_SECONDS, CassandraBackend  # few services need its driver
 
-            return cleanup.enter_context(closing(cassandra_store(replica.settings)))
+            backend = CassandraBackend(replica.settings, CONNECT_SECONDS)
+            replica.is_cut_off = backend.is_cut_off
+            return cleanup.enter_context(closing(Store(backend, replica.settings)))
 
         bodies = SmallBodies(replica.kafka, replica.outbox, replica.decoder, makes_deltas=replica.settings.kafka_deltas)
         cleanup.callback(bodies.close)

@@ -1,7 +1,7 @@
 import pytest
 
+from faults.blows import kill
 from faults.checker import check
-from faults.kinds import kill
 from faults.rig import FOLLOWERS, Rig
 
 

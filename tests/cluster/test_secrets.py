@@ -79,7 +79,7 @@ def test_an_upgrade_in_the_wrong_order_fetches_nothing_without_its_secrets(own_c
 
     upgraded = [service for service in RING if service != "fetcher"]
     stop_all([one for service in upgraded for one in cluster.replicas(service)], 20)
-    new_topics = {Topic.BASES, Topic.OFFERS, Topic.CATALOG, Topic.MATCHES, Topic.NOTIFY_RULES}
+    new_topics = {Topic.BASES, Topic.OFFERS, Topic.CATALOG, Topic.MATCHES, Topic.NOTIFY_RULES, Topic.ROSTER}
     before = readable_in_topics(cluster, set(Topic) - new_topics) | dict.fromkeys(new_topics, 0)
     requests = len(proxy.hits)
     cluster.start_all(partitions=1, but=["fetcher"])

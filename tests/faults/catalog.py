@@ -2,12 +2,14 @@
 
 import itertools
 import json
+import time
 from collections import defaultdict
 from decimal import Decimal
 
 from faults.shops import gtin_of
 
 PRODUCTS = 300
+EDIT_SECONDS = 60  # at the least, between edits
 PRICE = 20  # a shop's first answers undercut it, and its later ones do not
 
 
@@ -17,13 +19,14 @@ class Catalog:
     def __init__(self, cluster):
         self._cluster = cluster
         self._numbers = set()
-        self._edits = itertools.count(0, 2)
+        self._edits, self._edited_at = itertools.count(0, 2), -EDIT_SECONDS
         self._toggle(range(0, 2 * PRODUCTS, 2))
 
     def edit(self):
         """Removes one product and adds one, so that every site is matched again."""
-        first = next(self._edits)
-        self._toggle([first, first + 1])
+        if time.monotonic() - self._edited_at > EDIT_SECONDS:
+            first, self._edited_at = next(self._edits), time.monotonic()
+            self._toggle([first, first + 1])
 
     def true_matches(self, offers):
         """The offers of each product."""

@@ -3,39 +3,18 @@
 from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import pairwise
 
 from evercrawl_core.contracts.codec import Decoder
 from evercrawl_core.contracts.records.price_changes import Change
 from evercrawl_core.runtime.kafka.lag import LagMeter
 from evercrawl_store.catalog_views import why_behind
-from faults.shops import RATE, RETRY_AFTER
+from faults.costs import Cost, check_cost
+from faults.shops import RETRY_AFTER
 from support.command import eventually
 
 IN_FLIGHT_SECONDS = 0.5
-# What a fetcher may have fetched and not committed: four seconds' worth of open requests, and a slow commit.
-MAX_REFETCHED = 8 * RATE
-STATUS_SECONDS = 4  # a run's progress is published about every 3 s, and read each second
-
-
-@dataclass(order=True)
-class Gap:
-    seconds: float
-    start: float
-    site: str
-
-    def __str__(self):
-        return f"{self.seconds:.1f} s at {self.site} from {datetime.fromtimestamp(self.start, UTC):%H:%M:%S}"
-
-
-@dataclass
-class Cost:
-    faults: int = 0
-    beside: int = 0
-    refetched: int = 0
-    fetching_stall: float = 0.0
-    storing_stall: float = 0.0
 
 
 @dataclass
@@ -51,7 +30,7 @@ class Findings:
     costs: dict = field(default_factory=lambda: defaultdict(Cost))
 
 
-def check(rig, runs):
+def check(rig, runs, leeway=1):
     found = Findings()
     if rig.catalog:
         check_caught_up(found, rig, "matcher", "writer")  # a late match may add an undercut to the changes
@@ -78,14 +57,12 @@ def check(rig, runs):
         own = [run for run in runs if run["site"] == shop.site]
         check_stored(found, shop, own, history[shop.site], latest[shop.site])
         check_politeness(found, shop, rig)
-        if shop in rig.cron:
+        if shop in rig.shops.scheduled:
             check_ticks(found, shop, own, rig)
         elif len(own) != 1:
             found.problems.append(f"{shop.site} had {len(own)} runs")
     for event in rig.events:
-        check_cost(found, event, rig)
-    for event in rig.companions:
-        found.costs[event.kind].beside += 1
+        check_cost(found, event, rig, leeway)
     if len({len(rig.replicas(service)) for service in rig.services}) > 1:
         found.problems.append(f"a replica ended by itself; these are left: {[one.name for one in rig.replicas('')]}")
     if found.lost or found.doubled:
@@ -149,7 +126,7 @@ def check_politeness(found, shop, rig):
     for event in (one for one in rig.events if one.woke_at):  # it may have frozen with a request all but sent
         late = [moment for moment in times if 0 <= moment - event.woke_at < IN_FLIGHT_SECONDS][:1]
         times = [moment for moment in times if moment not in late]
-    if bursts := [first for first, last in zip(times, times[RATE:], strict=False) if last - first < 0.99]:
+    if bursts := [first for first, last in pairwise(times) if last - first < 1 / shop.rate - 0.01]:
         found.problems.append(
             f"{shop.site} got more than its rate {len(bursts)} times, first in {during(rig, bursts[0])}"
         )
@@ -163,48 +140,15 @@ def check_politeness(found, shop, rig):
 def check_ticks(found, shop, runs, rig):
     """A tick has a run of its own, or an earlier tick's run started after it and so caught up with both."""
     spans = [(moment(run["run_id"].partition("-")[0]), moment(run["started_at"])) for run in runs]
-    ticks = range(int(min(due for due, _ in spans) // 60 + 1) * 60, int(rig.closing_at) - 20, 60)
-    for tick in ticks:
+    first = min(due for due, _ in spans if due > rig.started_at - 60)
+    # A tick waits for the run before it. If that is on a scheduler whose clock is wrong, its times say nothing.
+    wait = (shop.size + 2) / shop.rate + 60
+    skewed = [event for event in rig.events if event.skews_schedules]
+    for tick in range(int(first // 60 + 1) * 60, int(rig.closing_at - wait), 60):
+        if any(event.start - wait <= tick <= event.end + wait for event in skewed):
+            continue
         if (count := sum(due <= tick <= max(started, due) for due, started in spans)) != 1:
             found.problems.append(f"{shop.site}: {count} runs served the tick in {during(rig, tick)}")
-
-
-def check_cost(found, event, rig):
-    cost, name = found.costs[event.kind], f"{event.kind} ({event.target})"
-    cost.faults += 1
-    found.problems += [f"{name}: {problem}" for problem in event.problems]
-    fetching = max(longest_gap(shop.site, [hit.time for hit in shop.hits], event) for shop in rig.steady)
-    storing = max(longest_gap(site, times, event) for site, times in rig.stored_at.items())
-    cost.fetching_stall = max(cost.fetching_stall, fetching.seconds)
-    cost.storing_stall = max(cost.storing_stall, storing.seconds)
-    stall = max(fetching.seconds, 0 if event.stalls_storing else storing.seconds - STATUS_SECONDS)
-    if event.longest_stall and stall > event.longest_stall:
-        found.problems.append(f"{name} stalled fetching for {fetching}, and storing for {storing}")
-    for shop in rig.steady:
-        again = sum(to_blame(rig, *times) is event for times in repeats(shop))
-        cost.refetched += again
-        if again > MAX_REFETCHED * event.disturbs_fetchers:
-            found.problems.append(f"{name} had {again} pages of {shop.site} fetched again")
-
-
-def repeats(shop):
-    """When a page was fetched, and when again."""
-    seen = {}
-    for hit in shop.hits:
-        if hit.path in seen and hit.path != "/robots.txt":
-            yield seen[hit.path], hit.time
-        seen[hit.path] = hit.time
-
-
-def to_blame(rig, first, again):
-    """A killed fetcher's page may have its turn only when the next fault has begun. No repeat goes uncounted."""
-    begun = [event for event in rig.events if event.start <= again] or rig.events[:1]
-    return next((event for event in begun if event.disturbs_fetchers and first <= event.end), begun[-1])
-
-
-def longest_gap(site, times, event):
-    pairs = ((earlier, later) for earlier, later in pairwise(times) if event.start < later <= event.end)
-    return max((Gap(later - earlier, earlier, site) for earlier, later in pairs), default=Gap(0.0, event.start, site))
 
 
 def event_at(rig, time):

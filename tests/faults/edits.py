@@ -18,11 +18,11 @@ RATE, PRODUCTS, EDITS = 2, 4, 3
 class EditedShop:
     """A day has two runs, as a delisting takes two."""
 
-    def __init__(self, cluster, seed):
+    def __init__(self, cluster, seed, address):
         self.days = []  # each one's runs and offers
         self._cluster = cluster
         self._changing = ChangingShop(random.Random(seed), PRODUCTS)
-        self._shop = Shop()
+        self._shop = Shop(address=address)
         self._producer = Producer(cluster.kafka.producer_config())
         self._closing, self._closed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._live, daemon=True)

@@ -1,7 +1,6 @@
 """A cluster under load, with a record of what was done to it and of what it stored when."""
 
 import signal
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
@@ -10,22 +9,26 @@ from pathlib import Path
 
 import httpx
 
-from evercrawl.local_cluster.process import free_ports
+from evercrawl.local_cluster.servers import Servers
 from evercrawl.local_cluster.services import port_of
 from evercrawl_core.contracts.service_names import RING
-from evercrawl_core.errors import FatalError
+from faults.blows import UNBOUNDED, Bounds
 from faults.catalog import Catalog
+from faults.disks import own_disk
 from faults.edits import EditedShop
-from faults.relay import Relay, RelayedServers
-from faults.shops import ENDLESS, RATE, TruthfulShop
+from faults.load import Load, Shops
+from faults.network import BROKERS, OWN_ADDRESSES, Network, NetworkedServers
+from faults.pods import Pods
+from faults.shops import RATE, TruthfulShop
+from faults.store_watch import StoreWatch
 from faults.webhook import Webhook
 from support.command import eventually
-from support.modes import Cluster
+from support.modes import ALLOWED, Cluster
 
 SABOTAGE = str(Path(__file__).parent / "sabotage")
-STEADY_SHOPS, CRON_SHOPS, CRON_PRODUCTS = 6, 2, 3
 PARTITIONS = 4
 CLOSING_RATE = 100
+NOTIFIED_SHOPS = 50
 OFF_THE_PATH = ("api", "monitor")
 FOLLOWERS = ("matcher", "notifier")  # of what the writer stores
 SERVICES = (*RING, *OFF_THE_PATH, *FOLLOWERS)
@@ -37,42 +40,40 @@ class Event:
     target: str = ""
     start: float = field(default_factory=time.time)
     end: float = 0.0
-    longest_stall: float | None = None  # that it may cause, in seconds; None where any is allowed
-    stalls_storing: bool = False  # and then only the fetching is bounded
+    bounds: Bounds = UNBOUNDED
+    victims: list = field(default_factory=list)  # only these replicas may be taken for dead
+    may_evict_any: bool = False
     disturbs_fetchers: bool = False
+    skews_schedules: bool = False
     woke_at: float | None = None  # a frozen fetcher
     is_a_companion: bool = False  # of another fault, whose bounds then hold for both
     problems: list = field(default_factory=list)
 
 
 class Rig(ExitStack):
-    def __init__(self, programs, folder, *, servers=None, plus=(), bug="", seed=1):
+    def __init__(self, programs, folder, load=None, *, servers=None, plus=(), bug="", seed=1, has_namespaces=False):
         """On given `servers` it has one replica of each service of the ring, `plus` those named."""
         super().__init__()
+        self.seed = seed
         self.events = []
         self.companions = []
-        self.extra = []  # shops of seeds that were sent during a fault
-        self.closing_at = float("inf")
+        self.started_at, self.closing_at = time.time(), float("inf")
         self.switch = folder / "parser-is-fragile"
-        ports = [] if servers else free_ports(6, 21000)
-        routes = list(zip(ports[:3], ports[3:], strict=True))
-        self.relayed_kafka = ",".join(f"127.0.0.1:{port}" for _, port in routes)
         try:
-            self.relay = Relay(routes)
-            self.callback(self.relay.close)
-            self.servers = servers or self.enter_context(RelayedServers(programs, folder, routes))
-            self.cluster = Cluster(self.servers, folder)
-            self.cluster.services.variables = self.cluster.variables | {
-                "PYTHONPATH": SABOTAGE,
-                "SABOTAGE": bug,
-                "SABOTAGE_SWITCH": str(self.switch),
-            }
+            self.network = self.enter_context(Network(folder)) if has_namespaces else None
+            self.servers = servers or self._start_servers(programs, folder)
+            self.cluster = Cluster(self.servers, folder, EVERCRAWL_ALLOW_NETWORKS=f"{ALLOWED},{OWN_ADDRESSES}")
+            sabotage = {"PYTHONPATH": SABOTAGE, "SABOTAGE": bug, "SABOTAGE_SWITCH": str(self.switch)}
+            self.cluster.services = pods = Pods(folder, self.cluster.variables | sabotage)
+            self.spawn, self.restart, self.evictions = pods.spawn, pods.restart, pods.evictions
             self.callback(self.cluster.close)
             self.callback(self._wake_everything)
             self.services = (*RING, *plus) if servers else SERVICES
             self.cluster.start_all(1 if servers else 2, PARTITIONS, plus=self.services[len(RING) :])
-            self._start_the_load()
-            self.edited = None if servers else self.enter_context(closing(EditedShop(self.cluster, seed)))
+            self._start_the_load(load or Load())
+            self.edited = (
+                None if servers else self.enter_context(closing(EditedShop(self.cluster, seed, self._address())))
+            )
         except BaseException:
             self.close()
             raise
@@ -80,19 +81,22 @@ class Rig(ExitStack):
     def replicas(self, service):
         return self.cluster.replicas(service)
 
+    def start(self, *services, host=None, **variables):
+        if host:
+            variables |= {"POD_PREFIX": " ".join(self.network.on(host)), "POD_ADDRESS": self.network.addresses[host]}
+        return self.cluster.services.start(*services, **variables)
+
     def new_shop(self, size, **options):
-        shop = TruthfulShop(size, **options)
-        self.callback(shop.close)
-        return shop
+        return self.enter_context(closing(TruthfulShop(size, address=self._address(), **options)))
 
     def probe(self, event):
         """A new seed must be accepted, and export must answer. It runs beside the fault, as does an edit."""
 
         def try_both():
-            self.extra.append(shop := self.new_shop(2))
+            self.shops.extra.append(shop := self.new_shop(2))
             for command in (
                 ("seeds", "add", shop.url, "--rate", RATE, "--no-sitemaps"),
-                ("export", "--site", self.cron[0].site),
+                ("export", "--site", self.shops.cron[0].site),
             ):
                 result = self.cluster(*command, status=None)
                 if result.returncode:
@@ -104,7 +108,7 @@ class Rig(ExitStack):
             self.beside(lambda: (self.post_a_seed(event), self._call_the_api(event, "GET", "offers?limit=5")))
 
     def post_a_seed(self, event):
-        self.extra.append(shop := self.new_shop(1))
+        self.shops.extra.append(shop := self.new_shop(1))
         self._call_the_api(event, "POST", "seeds", json=[{"url": shop.url, "rate": RATE, "sitemaps": False}])
 
     def _call_the_api(self, event, method, path, **options):
@@ -126,7 +130,7 @@ class Rig(ExitStack):
         for service in self.services:
             if missing := [service] * (2 - len(self.replicas(service))):
                 event.problems.append(f"a replica of the {service} ended by itself")
-                self.cluster.services.start(*missing)
+                self.start(*missing)
 
     def settle(self, seconds=120):
         """Until every steady shop has been fetched and has had its progress stored again."""
@@ -134,75 +138,59 @@ class Rig(ExitStack):
             self._chores.pop().result()
         since = time.time()  # only now, since a chore may be a fault, whose stall the next must not be blamed for
         with suppress(AssertionError):  # the checker reports the stall
-            eventually(lambda: all(self._has_moved(shop, since) for shop in self.steady), seconds)
+            eventually(lambda: all(self._has_moved(shop, since) for shop in self.shops.steady), seconds)
 
     def finish(self, seconds=180):
         """Lets every run end, and returns them all."""
-        for shop in (*self.steady, self.throttling):
+        shops = self.shops
+        for shop in (*shops.steady, shops.throttling):
             shop.end_the_catalogue()
         self.closing_at = time.time()
-        faster = [self._seed(shop) | {"rate": CLOSING_RATE} for shop in (*self.steady, self.throttling)]
-        self.cluster.send_seeds(*faster, *(self._seed(shop) | {"cron": "@yearly"} for shop in self.cron))
+        last = {"rate": CLOSING_RATE, "cron": "@yearly"}
+        self.cluster.send_seeds(*(shops.seed(shop) | last for shop in shops if shop not in shops.extra))
 
         if self.edited:
             self.edited.finish(seconds)
 
         def ended():
-            runs = self.cluster.peek_runs()
-            started = {run["site"] for run in runs} >= {shop.site for shop in self.shops}
-            return started and all(run["state"] != "running" for run in runs) and runs
+            """A seed may have one more run waiting, which starts as the last one ends."""
+            runs, before[:] = self.cluster.peek_runs(), before[-1:]
+            before.append({(run["run_id"], run["state"]) for run in runs})
+            started = {run["site"] for run in runs} >= {shop.site for shop in shops}
+            return started and all(run["state"] != "running" for run in runs) and before[0] == before[-1]
 
+        before = [None]
         with suppress(AssertionError):  # the checker reports a run that has not ended
-            eventually(ended, seconds, pause=1)
+            eventually(ended, seconds + len(shops.slow) * 2, pause=1 + len(shops.slow) / 20)
         return self.cluster.runs()
 
-    @property
-    def shops(self):
-        return [*self.steady, self.throttling, *self.cron, *self.extra]
+    def _start_servers(self, programs, folder):
+        if not self.network:
+            return self.enter_context(Servers(programs, folder, len(BROKERS), short_lived=True))
+        self.enter_context(own_disk(folder / BROKERS[-1]))
+        return self.enter_context(NetworkedServers(programs, folder, self.network))
 
-    def _seed(self, shop):
-        return {
-            "url": shop.url,
-            "rate": RATE,
-            "cron": "* * * * *" if shop in self.cron else "@yearly",
-            "sitemaps": False,
-        }
+    def _address(self):
+        return self.network and next(self.network.shop_addresses)
 
-    def _start_the_load(self):
-        self.steady = [self.new_shop(ENDLESS) for _ in range(STEADY_SHOPS)]
-        self.throttling = self.new_shop(ENDLESS, throttles=True)
-        self.cron = [self.new_shop(CRON_PRODUCTS) for _ in range(CRON_SHOPS)]
-        self.stored_at = {shop.site: [] for shop in self.steady}  # when its run was seen to have more products
+    def _start_the_load(self, load):
+        self.shops = shops = Shops(load, self.new_shop)
+        watch = StoreWatch(self.cluster.kafka, PARTITIONS, [shop.site for shop in shops.steady])
+        self.stored_at = self.enter_context(closing(watch)).times
         self._chores, self._pool = [], self.enter_context(ThreadPoolExecutor(5))
         self.catalog = self.webhook = None
         if "matcher" in self.services:
             self.catalog = Catalog(self.cluster)
         if "notifier" in self.services:
-            self.webhook = self.enter_context(closing(Webhook(self.cluster, self.shops)))
-        self.cluster.send_seeds(*map(self._seed, self.shops))
-        stop = threading.Event()
-        watcher = threading.Thread(target=self._watch_the_store, args=(stop,), daemon=True)
-        watcher.start()
-        self.callback(lambda: (stop.set(), watcher.join(30)))
+            self.webhook = self.enter_context(closing(Webhook(self.cluster, list(shops)[:NOTIFIED_SHOPS])))
+        self.cluster.send_seeds(*map(shops.seed, shops))
         self.settle()
-
-    def _watch_the_store(self, stop):
-        store = self.cluster.store
-        seen = {}
-        while not stop.wait(1):
-            with suppress(FatalError):
-                for site, times in self.stored_at.items():
-                    old = seen.get(site)
-                    run = store.runs.get(site, old["run_id"]) if old else next(store.runs.of_site(site), None)
-                    if run and run["counts"].get("product", 0) > (old["counts"]["product"] if old else 0):
-                        seen[site] = run
-                        times.append(time.time())
+        assert not self.network or len(watch.partitions) == PARTITIONS, "a stall in some partition would not show"
 
     def _has_moved(self, shop, since):
         stored = self.stored_at[shop.site]
         return bool(stored) and min(stored[-1], shop.hits[-1].time) > since
 
     def _wake_everything(self):
-        self.relay.is_whole.set()
         for process in (*self.servers.processes, *self.cluster.services.processes):
             process.send(signal.SIGCONT)

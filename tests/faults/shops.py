@@ -8,7 +8,7 @@ import time
 from support.competitors import offer_page
 from support.shop import Reply, Shop, page
 
-RATE = 1  # two cores carry six servers, every replica, and their restarts
+RATE = 1
 ENDLESS = math.inf
 LINKED_FROM_HOME = 25
 ANSWER_SECONDS = 0.4  # so that a fault finds fetches in flight
@@ -22,11 +22,14 @@ def gtin_of(number):
 
 
 class TruthfulShop(Shop):
-    """Each answer has a higher price than the last, so a price tells which fetch it came from."""
+    """Unless it is constant, each answer has a higher price than the last, and so tells which fetch it came from."""
 
-    def __init__(self, size, *, throttles=False, marked=None):
+    def __init__(self, size, *, throttles=False, marked=None, rate=RATE, is_constant=False, address=None):
         self._linked = min(size, LINKED_FROM_HOME)
-        super().__init__({"/": page(*(f"/p/{number}" for number in range(self._linked)))}, otherwise=self._answer)
+        home = page(*(f"/p/{number}" for number in range(self._linked)))
+        super().__init__({"/": home}, address=address, otherwise=self._answer)
+        self.rate = rate
+        self._is_constant = is_constant
         self.size = size
         self.may_be_partial = marked is not None
         self.served = {}  # price: SKU
@@ -53,7 +56,8 @@ class TruthfulShop(Shop):
                 self._throttle_at = hit.time + THROTTLE_SECONDS
                 self.throttled.append(hit)
                 return Reply(status=429, headers={"Retry-After": RETRY_AFTER})
-            number, price = int(hit.path[3:]), str(next(self._prices))
+            number = int(hit.path[3:])
+            price = str(number + 1 if self._is_constant else next(self._prices))
             self.served[price] = sku = f"{self.site}-{number}"
             links = [f"/p/{number + LINKED_FROM_HOME}"] * (number + LINKED_FROM_HOME < self.size)
             self._linked = max(self._linked, number + LINKED_FROM_HOME + 1)

@@ -130,6 +130,9 @@ class CassandraBackend:
         except DRIVER_ERRORS as error:
             raise FatalError(f"{self._where} failed during a read, so the output is incomplete: {error}") from None
 
+    def is_cut_off(self) -> bool:
+        return self._link.is_cut_off
+
     def commit(self) -> None:
         """Each write is safe once it returns."""
 

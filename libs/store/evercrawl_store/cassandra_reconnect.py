@@ -14,13 +14,14 @@ from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_session import DRIVER_ERRORS, connect
 
-PROBE_SECONDS = 5
+PROBE_SECONDS, PAUSE_SECONDS = 5, 2
 _PROBE = SimpleStatement("SELECT key FROM system.local", is_idempotent=True)  # so that any node may answer
 
 
 class ReconnectingSession:
     def __init__(self, settings: Settings, seconds: float, on_renewal: Callable[[], None] = lambda: None) -> None:
         self.session = connect(settings, seconds)
+        self.is_cut_off = False  # no node answered the last probe
         self._settings = settings
         self._on_renewal = on_renewal
         self._closed = threading.Event()
@@ -33,9 +34,10 @@ class ReconnectingSession:
         self.session.cluster.shutdown()
 
     def _watch(self) -> None:
-        while not self._closed.wait(PROBE_SECONDS):
+        while not self._closed.wait(PAUSE_SECONDS):
             with suppress(FatalError, OSError, *DRIVER_ERRORS):  # callers report the outage
-                if not _answers(self.session):
+                self.is_cut_off = not _answers(self.session)
+                if self.is_cut_off:
                     self._renew()
 
     def _renew(self) -> None:

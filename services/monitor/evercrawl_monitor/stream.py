@@ -12,7 +12,6 @@ from evercrawl_core.contracts.records.products import PageOffers
 from evercrawl_core.contracts.records.status import RunStatus, SeedStatus
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
-from evercrawl_core.runtime.kafka.clients import SESSION_SECONDS
 from evercrawl_core.runtime.replica import Replica
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.runtime.tls import trusting
@@ -22,6 +21,7 @@ from evercrawl_monitor.site_readings import OpenRun, open_runs, site_readings
 from evercrawl_monitor.site_tables import Entry, SiteTables
 
 WINDOW_SECONDS = 300
+SESSION_SECONDS = 15  # longer than the other services', since Faust sends its heartbeats from Python
 
 
 class SiteStream:

@@ -16,7 +16,15 @@ async def _serve(replica: "Replica") -> None:
 
 SCHEDULER = OwnLoopService(
     name=ServiceName.SCHEDULER,
-    reads=(Topic.SEEDS, Topic.FRONTIER, Topic.CHANGELOG),
-    writes=(Topic.FRONTIER, Topic.REQUESTS, Topic.RENDER_REQUESTS, Topic.PRODUCTS, Topic.STATUS, Topic.CHANGELOG),
+    reads=(Topic.SEEDS, Topic.FRONTIER, Topic.CHANGELOG, Topic.ROSTER),
+    writes=(
+        Topic.FRONTIER,
+        Topic.REQUESTS,
+        Topic.RENDER_REQUESTS,
+        Topic.PRODUCTS,
+        Topic.STATUS,
+        Topic.CHANGELOG,
+        Topic.ROSTER,
+    ),
     serve=_serve,
 )

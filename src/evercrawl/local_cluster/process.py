@@ -16,6 +16,8 @@ _libc = ctypes.CDLL(None)
 
 
 class Process:
+    address = "127.0.0.1"
+
     def __init__(
         self,
         name: str,

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -63,29 +64,33 @@ class Servers:
     def kafka_command(self, main_class: str) -> list[str]:
         return [*self._java, "-Xmx512m", "-XX:MetaspaceSize=128m", "-cp", f"{self._programs.kafka_jars}/*", main_class]
 
+    def host_of(self, server: str, node: int = 0) -> str:
+        """Cassandra's nodes share their ports, so each needs an address of its own."""
+        return f"127.0.0.{node + 1}" if server == "cassandra" else "127.0.0.1"
+
+    def launch(self, name: str, command: Sequence[str | Path], timer_slack: float = 0) -> Process:
+        return Process(name, command, self._folder, timer_slack=timer_slack)
+
     def _start(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         native, gossip, bloom, config, *kafka_ports = self._ports()
         brokers, controllers = kafka_ports[: self._nodes], kafka_ports[self._nodes :]
-        hosts = [f"127.0.0.{node + 1}" for node in range(self._nodes)]
+        hosts = [self.host_of("cassandra", node) for node in range(self._nodes)]
         for node in range(self._nodes):
             self.cassandra.append(self._start_cassandra(node, hosts, native, gossip))
         for node in range(self._nodes):
             self.kafka.append(self._start_kafka(node, brokers, controllers))
         self.redis.append(self._start_redis("redis", bloom, "--loadmodule", str(self._programs.bloom_module)))
         self.redis.append(self._start_redis("config-redis", config, "--appendonly", "yes"))
-        addresses = [
-            *(("127.0.0.1", port) for port in brokers),
-            *((host, native) for host in hosts),
-            *(("127.0.0.1", port) for port in (bloom, config)),
-        ]
+        kafka, redis = [(self.host_of("kafka", n), port) for n, port in enumerate(brokers)], self.host_of("redis")
+        addresses = [*kafka, *((host, native) for host in hosts), (redis, bloom), (redis, config)]
         for process, address in zip(self.processes, addresses, strict=True):
             process.await_ready(partial(is_listening, *address))
         self.variables = {
-            "EVERCRAWL_KAFKA": ",".join(f"127.0.0.1:{port}" for port in brokers),
+            "EVERCRAWL_KAFKA": ",".join(f"{host}:{port}" for host, port in kafka),
             "EVERCRAWL_CASSANDRA": ",".join(f"{host}:{native}" for host in hosts),
-            "EVERCRAWL_REDIS": f"redis://127.0.0.1:{bloom}",
-            "EVERCRAWL_CONFIG_REDIS": f"redis://127.0.0.1:{config}",
+            "EVERCRAWL_REDIS": f"redis://{redis}:{bloom}",
+            "EVERCRAWL_CONFIG_REDIS": f"redis://{redis}:{config}",
         }
 
     def _ports(self) -> list[int]:
@@ -102,11 +107,12 @@ class Servers:
         return ports
 
     def kafka_settings(self, node: int, brokers: list[int], controllers: list[int]) -> dict[str, Any]:
+        hosts = [self.host_of("kafka", one) for one in range(self._nodes)]
         return {
             "process.roles": "broker,controller",
             "node.id": node,
-            "controller.quorum.voters": ",".join(f"{n}@127.0.0.1:{port}" for n, port in enumerate(controllers)),
-            "listeners": f"PLAINTEXT://127.0.0.1:{brokers[node]},CONTROLLER://127.0.0.1:{controllers[node]}",
+            "controller.quorum.voters": ",".join(f"{n}@{hosts[n]}:{port}" for n, port in enumerate(controllers)),
+            "listeners": f"PLAINTEXT://{hosts[node]}:{brokers[node]},CONTROLLER://{hosts[node]}:{controllers[node]}",
             "controller.listener.names": "CONTROLLER",
             "log.dirs": f"kafka-{node + 1}",
             "auto.create.topics.enable": "false",
@@ -134,7 +140,7 @@ class Servers:
             if result.returncode:
                 raise FatalError(f"Could not format {name}:\n{(result.stdout + result.stderr)[-2000:]}")
         make_private(self._folder / name)  # the seeds topic holds secrets
-        return Process(name, [*self.kafka_command("kafka.Kafka"), file], self._folder)
+        return self.launch(name, [*self.kafka_command("kafka.Kafka"), file])
 
     def cassandra_settings(self, node: int, hosts: list[str], native: int, gossip: int) -> dict[str, Any]:
         seeds = ",".join(f"{host}:{gossip}" for host in hosts)
@@ -182,11 +188,11 @@ class Servers:
             *("-cp", f"{jars}/*", "org.apache.cassandra.service.CassandraDaemon"),
         ]
         # After each request its workers poll in naps of 10 µs, which is half the CPU of a lightly loaded node.
-        return Process(name, command, self._folder, timer_slack=0.001)
+        return self.launch(name, command, timer_slack=0.001)
 
     def redis_listener(self, port: int) -> list[str]:
         return ["--port", str(port)]
 
     def _start_redis(self, name: str, port: int, *options: str) -> Process:
-        command = [str(self._programs.redis), "--bind", "127.0.0.1", *self.redis_listener(port), "--save", ""]
-        return Process(name, [*command, *options], self._folder)
+        command = [str(self._programs.redis), "--bind", self.host_of("redis"), *self.redis_listener(port), "--save", ""]
+        return self.launch(name, [*command, *options])

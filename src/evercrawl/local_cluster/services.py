@@ -45,7 +45,7 @@ class Services:
         """Returns once each has joined its group."""
         started = [self.spawn(service, **variables) for service in services]
         for process in started:
-            process.await_ready(partial(_is_ready, process))
+            process.await_ready(partial(is_ready, process))
         return started
 
     def spawn(self, service: str, **variables: str) -> Process:
@@ -64,10 +64,10 @@ def port_of(replica: Process) -> int | None:
     return ports[-1] if ports else None
 
 
-def _is_ready(replica: Process) -> bool:
+def is_ready(replica: Process) -> bool:
     if (port := port_of(replica)) is None:
         return False
-    connection = HTTPConnection("127.0.0.1", port, timeout=5)
+    connection = HTTPConnection(replica.address, port, timeout=5)
     try:
         connection.request("GET", "/readyz")
         return connection.getresponse().status == 200

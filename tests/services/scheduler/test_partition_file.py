@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_scheduler.partition import file as partition_file
-from evercrawl_scheduler.partition.file import PartitionFile, claim_folder
+from evercrawl_scheduler.partition.file import PartitionFile
 from evercrawl_scheduler.state.rows import InboxRow, UrlRow, UrlState
 
 
@@ -36,10 +36,6 @@ def test_a_file_that_may_have_missed_deletions_is_discarded(tmp_path, monkeypatc
 def test_a_broken_file_is_rebuilt(tmp_path):
     (tmp_path / "0.db").write_bytes(b"not a database" * 100)
     assert file_at_offset_7(tmp_path).offset == 7
-
-
-def test_replicas_on_one_machine_get_a_folder_each(tmp_path):
-    assert claim_folder(tmp_path) != claim_folder(tmp_path)
 
 
 class Record:

@@ -27,6 +27,7 @@ class Topic(StrEnum):
     NOTIFY_RULES = "notify-rules"
     STATUS = "status"
     CHANGELOG = "scheduler-changelog"
+    ROSTER = "scheduler-roster"
     SCHEMAS = "schemas"
     DEAD_LETTERS = "dead-letters"
 
@@ -58,6 +59,11 @@ def spec_of(topic: Topic) -> TopicSpec:
         partitions=manifest["spec"]["partitions"],
         config={name: str(value) for name, value in manifest["spec"]["config"].items()},
     )
+
+
+def partition_count(topic: Topic, partitions: int) -> int:
+    """In an installation of so many partitions."""
+    return 1 if spec_of(topic).partitions == 1 else partitions
 
 
 def partition_of(name: str, partitions: int) -> int:

@@ -12,16 +12,18 @@ import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from evercrawl_core.contracts.codec import Decoder
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.capacity import Capacity
 from evercrawl_core.runtime.health import Health
+from evercrawl_core.runtime.identity import Identity
+from evercrawl_core.runtime.kafka.assignment import Assignment, Place, Reader, Worker
 from evercrawl_core.runtime.kafka.breaker import Breaker
 from evercrawl_core.runtime.kafka.clients import Kafka
-from evercrawl_core.runtime.kafka.consumer_loop import Assignment, ConsumerLoop, Worker
+from evercrawl_core.runtime.kafka.consumer_loop import ConsumerLoop, Member
 from evercrawl_core.runtime.kafka.installation import PublishedSchemas
 from evercrawl_core.runtime.kafka.outbox import KafkaOutbox
 from evercrawl_core.runtime.kafka.stage_worker import StageWorker
@@ -48,6 +50,7 @@ class Replica:
         self.outbox = KafkaOutbox(self.kafka, partitions)
         self.breaker = Breaker(service, settings.max_failures)
         self.is_stopping = False
+        self.is_cut_off: Callable[[], bool] = bool  # from a server without which it can do nothing
         self._will_restart = False
         self.health = health
         self.listener = listener
@@ -55,6 +58,10 @@ class Replica:
         self._loop: ConsumerLoop | None = None
         self.live = LiveSettings(RedisServer.of(settings, "config_redis"), settings.namespace)
         self._following = asyncio.create_task(self.live.follow())
+
+    @cached_property
+    def identity(self) -> Identity:
+        return Identity(self.settings.state_dir / self.settings.namespace, self.service)
 
     def live_concurrency(self) -> float | None:
         return self.live.concurrency_of(self.service)
@@ -70,12 +77,18 @@ class Replica:
 
         return new_worker
 
-    async def consume(self, workers: Mapping[Topic, Callable[[Assignment], Worker]], gather_seconds: float = 0) -> None:
+    async def consume(
+        self,
+        workers: Mapping[Topic, Callable[[Assignment], Worker]],
+        gather_seconds: float = 0,
+        *,
+        outsiders: Callable[[], Mapping[Place, Reader]] = dict,
+        on_join: Callable[[], None] | None = None,
+    ) -> None:
         """Returns when told to stop, once finished work is committed."""
         if not self.is_stopping:
-            self._loop = ConsumerLoop(
-                self.kafka, self.service, self.partitions, workers, self.declare_ready, gather_seconds
-            )
+            member = Member(self.service, self.identity, on_join or self.declare_ready, self.is_cut_off, outsiders)
+            self._loop = ConsumerLoop(self.kafka, member, self.partitions, workers, gather_seconds)
             await self._loop.run()
         if self._failure:
             raise self._failure

@@ -1,8 +1,5 @@
 """A partition's SQLite file: a cache of its changelog, which knows how far it has read."""
 
-import fcntl
-import itertools
-import os
 import sqlite3
 import threading
 import time
@@ -14,35 +11,15 @@ from confluent_kafka import KafkaError, Message
 
 from evercrawl_core.contracts.codec import Decoder
 from evercrawl_core.contracts.topics import Topic, spec_of
-from evercrawl_core.errors import BadRecordError, FatalError
+from evercrawl_core.errors import BadRecordError
 from evercrawl_core.runtime.logs import log
-from evercrawl_core.runtime.private_files import JOURNAL_SUFFIXES, create_private, make_database_private
+from evercrawl_core.runtime.private_files import JOURNAL_SUFFIXES, create_private
 from evercrawl_scheduler.partition.rebuild import Rebuild
 from evercrawl_scheduler.state.rows import ROW_KINDS, Row
 from evercrawl_scheduler.state.tables import Tables
 
 # A file that has not seen the end of its changelog for this long may have missed deletions.
 MAX_AGE_SECONDS = int(spec_of(Topic.CHANGELOG).config["delete.retention.ms"]) / 1000
-
-
-def claim_folder(parent: Path) -> Path:
-    """The first folder that no other replica on this machine uses. It stays locked until the process ends."""
-    for earlier in parent.glob("scheduler-*/*.db"):  # no replica may ever come back for these
-        make_database_private(earlier)
-    for number in itertools.count():
-        folder = parent / f"scheduler-{number}"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            lock = os.open(folder / "lock", os.O_CREAT | os.O_WRONLY)
-        except OSError as error:
-            raise FatalError(f"Cannot write to {folder}: {error.strerror}. Check EVERCRAWL_STATE_DIR.") from None
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(lock)
-        else:
-            return folder
-    raise AssertionError
 
 
 class PartitionFile:
@@ -64,6 +41,8 @@ class PartitionFile:
             if self._open() != topic_id:
                 self.discard("it belongs to another topic")
         except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                raise  # the fault is the disk's, and the file may be sound
             self.discard(str(error))
 
     def discard_if_stale(self) -> None:
@@ -71,7 +50,7 @@ class PartitionFile:
             self.discard("it may have missed deletions")
 
     def discard(self, reason: str) -> None:
-        log.info("rebuilding a partition's file", partition=self.partition, reason=reason)
+        log.info("discarding a partition's file", partition=self.partition, reason=reason)
         self._db.close()
         self._drop_the_rebuild()
         for suffix in (*JOURNAL_SUFFIXES, ""):

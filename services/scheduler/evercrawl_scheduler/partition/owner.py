@@ -1,6 +1,5 @@
 """Drives one partition's scheduler on a thread of its own: take over, then read, decide and commit, in turns."""
 
-import asyncio
 import threading
 import time
 from collections import deque
@@ -14,7 +13,7 @@ from evercrawl_core.contracts.records.status import RunStatus
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError, UnavailableError, UnreadableRecordError
 from evercrawl_core.runtime import metrics
-from evercrawl_core.runtime.kafka.consumer_loop import Assignment
+from evercrawl_core.runtime.kafka.assignment import Assignment
 from evercrawl_core.runtime.kafka.dead_letters import dead_letter
 from evercrawl_core.runtime.kafka.progress import Checkpoint
 from evercrawl_core.runtime.logs import log
@@ -30,6 +29,7 @@ from evercrawl_scheduler.state.rows import UrlState
 
 # A transaction costs the brokers tens of milliseconds, however small it is. So turns lengthen while hosts have work.
 TURN_SECONDS, LONGEST_TURN_SECONDS, TURNS_IN_THE_SLACK = 0.4, 1.2, 5
+NOTICE_SECONDS = 0.3  # its successor may have fenced it before it has heard that it should end
 MAX_HELD = 10_000
 MAX_HELD_BYTES = 8 * 2**20
 
@@ -37,13 +37,14 @@ MAX_HELD_BYTES = 8 * 2**20
 class PartitionOwner:
     def __init__(self, replica: Replica, assignment: Assignment, file: PartitionFile, keyring: Keyring) -> None:
         self._replica = replica
-        self._assignment = assignment
+        self.assignment = assignment
         self._file = file
         self._keyring = keyring
         # A message stays here until it is committed, so that a failed transaction needs no seek.
         self._inbox: deque[Message] = deque()
         self._bytes_in = self._bytes_out = 0
-        self._offset = assignment.inherited.offset if assignment.inherited else 0
+        self._offset: int | None = None  # known once it has taken over
+        self._is_at_end = False
         self._ending = threading.Event()
         self._thread = threading.Thread(target=self._own, daemon=True)
         self._thread.start()
@@ -56,19 +57,22 @@ class PartitionOwner:
     def load(self) -> float:
         return max(self.held / MAX_HELD, (self._bytes_in - self._bytes_out) / MAX_HELD_BYTES)
 
-    def accept(self, message: Message) -> None:
-        self._bytes_in += message.size
-        self._inbox.append(message)
+    def accept(self, message: Message | None) -> None:
+        """None marks the end of the input."""
+        self._is_at_end = message is None
+        if message:
+            self._bytes_in += message.size
+            self._inbox.append(message)
 
-    def checkpoint(self) -> Checkpoint:
+    def checkpoint(self) -> Checkpoint | None:
         """The group's offset shows the lag. It trails the changelog's, which is the one that counts."""
-        return Checkpoint(self._offset)
+        return None if self._offset is None else Checkpoint(self._offset)
 
-    async def close(self, grace: float) -> None:
+    def end(self) -> None:
         self._ending.set()
-        deadline = time.monotonic() + grace
-        while self._thread.is_alive() and time.monotonic() < deadline:
-            await asyncio.sleep(0.02)
+
+    def join(self, seconds: float) -> None:
+        self._thread.join(max(seconds, 0))
 
     def _own(self) -> None:
         try:
@@ -77,8 +81,8 @@ class PartitionOwner:
                 while not self._ending.is_set():
                     self._serve_until_void()
         except Exception as error:
-            self._assignment.fail(error)
-        metrics.BACKLOG.labels(self._assignment.partition).set(0)
+            self.assignment.fail(error)
+        metrics.BACKLOG.labels(self.assignment.partition).set(0)
 
     def _serve_until_void(self) -> None:
         changelog = Changelog(self._replica.kafka, self._file)
@@ -86,7 +90,8 @@ class PartitionOwner:
             changelog.take_over(lambda: not self._ending.is_set())
             scheduler = Scheduler(PartitionState(self._file.tables), self._replica.live.rate_of, self._keyring)
             seal_stored_seeds(scheduler.state, self._keyring)
-            log.info("partition taken over", partition=self._assignment.partition, changelog_offset=self._file.offset)
+            self._offset = scheduler.state.inbox.offset
+            log.info("partition taken over", partition=self.assignment.partition, changelog_offset=self._file.offset)
             while not self._ending.is_set():
                 started = time.monotonic()
                 if not self._take_turn(scheduler, changelog):
@@ -94,18 +99,19 @@ class PartitionOwner:
                     self._ending.wait(turn - (time.monotonic() - started))
             return
         except (KafkaException, UnavailableError) as error:
-            log.warning("partition must be taken over again", partition=self._assignment.partition, cause=str(error))
+            if not self._ending.wait(NOTICE_SECONDS):
+                log.warning("partition must be taken over again", partition=self.assignment.partition, cause=str(error))
         finally:
             self._file.rollback()
             changelog.close()
         # A replica that has just woken may not know yet that it lost the partition, and would fence its successor.
         failed_at = time.monotonic()
-        while self._assignment.confirmed_at < failed_at and not self._ending.wait(0.1):
+        while self.assignment.confirmed_at < failed_at and not self._ending.wait(0.1):
             pass
 
     def _take_turn(self, scheduler: Scheduler, changelog: Changelog) -> bool:
         """Returns whether input was left over."""
-        state, started, is_at_end = scheduler.state, time.monotonic(), self._assignment.is_at_end
+        state, started, is_at_end = scheduler.state, time.monotonic(), self._is_at_end
         messages, taken = self._inbox.copy(), 0
         scheduler.set_clock(time.time(), started)
         for message in messages:
@@ -117,7 +123,7 @@ class PartitionOwner:
                 state.inbox.offset = message.offset + 1
                 state.save(state.inbox)
         is_drained = taken == len(messages)
-        scheduler.advance(caught_up=is_drained and is_at_end and self._assignment.is_confirmed)
+        scheduler.advance(caught_up=is_drained and is_at_end and self.assignment.is_confirmed)
         transaction = state.take_transaction()
         if transaction.changes or transaction.records:
             with metrics.calling(metrics.Dependency.KAFKA):
@@ -138,7 +144,7 @@ class PartitionOwner:
         except BadRecordError as error:
             if message.ticket or not isinstance(error, UnreadableRecordError):
                 self._replica.breaker.note_failure(Topic.FRONTIER, str(error))
-            letter = dead_letter(self._replica.service, self._assignment, message, str(error))
+            letter = dead_letter(self._replica.service, self.assignment, message, str(error))
             scheduler.state.emit(Topic.DEAD_LETTERS, letter)
             if ticket := message.ticket:  # it was a report or a verdict, and nothing tells which
                 scheduler.receive(Report(ticket, Outcome.DEAD_LETTER, letter.reason))
@@ -148,7 +154,7 @@ class PartitionOwner:
         metrics.RECORD_SECONDS.labels(Topic.FRONTIER).observe(seconds)
         metrics.RECORDS.labels(Topic.FRONTIER).inc(taken)
         waiting = sum(run.total(UrlState.QUEUED, UrlState.RETRYING) for run in state.runs.values())
-        metrics.BACKLOG.labels(self._assignment.partition).set(waiting)
+        metrics.BACKLOG.labels(self.assignment.partition).set(waiting)
         for topic, record in transaction.records:
             if isinstance(record, Request):
                 log.debug("released", site=record.site, request_id=record.ticket.request_id, url=record.url)

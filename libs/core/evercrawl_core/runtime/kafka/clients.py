@@ -11,8 +11,8 @@ from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.logs import warn_rarely
 from evercrawl_core.runtime.settings import Settings
 
-# Well above the brokers' own failover, or each broker's death would cost every replica its partitions.
-SESSION_SECONDS = 15
+# The least that brokers allow by default. Heartbeats come from a thread of librdkafka, which Python cannot hold up.
+SESSION_SECONDS = 6
 
 # Given a logger, librdkafka keeps its lines off standard error. What matters arrives in `error_cb`.
 _silence = logging.getLogger("librdkafka")

@@ -1,87 +1,61 @@
-"""The one consumer loop: it polls, rebalances, pauses and commits, and gives each partition to a worker.
+"""The one consumer loop: it polls, rebalances and commits, and gives each partition to a worker.
 
 The consumer lives on a thread of its own, so that a rebalance can wait for workers on the event loop.
+It is a static member of its group, so a process that restarts within the session gets its partitions back at once.
 """
 
 import asyncio
+import itertools
+import math
 import time
 from collections.abc import Callable, Coroutine, Mapping
-from typing import Any, Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
 
-from evercrawl_core.contracts.topics import FETCHED_TOPICS, Topic, partition_of
+from evercrawl_core.contracts.topics import FETCHED_TOPICS, Topic, partition_count
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.identity import Identity
+from evercrawl_core.runtime.kafka.assignment import Assignment, Place, Reader, Worker
 from evercrawl_core.runtime.kafka.clients import SESSION_SECONDS, Kafka, log_client_error
+from evercrawl_core.runtime.kafka.polling import Batch, Poller
 from evercrawl_core.runtime.kafka.progress import Checkpoint
 from evercrawl_core.runtime.logs import log
-from evercrawl_core.runtime.message import Message
-from evercrawl_core.runtime.stage import Ownership
 
 T = TypeVar("T")
-Place = tuple[str, int]
 # What a killed fetcher has not committed costs a shop a request. Any other repeat is cheaper than more commits.
 COMMIT_SECONDS, FETCHER_COMMIT_SECONDS = 2.0, 0.5
-POLL_SECONDS, IDLE_POLL_SECONDS = 0.1, 0.25  # a record ends the wait; a worker with room again does not
-CONFIRM_SECONDS = 3
+IDLE_COMMITS = 2  # with no news, it commits only so many times less often
 GRACE_SECONDS = 3.0
 LAST_COMMIT_SECONDS = 5
-BATCH_RECORDS = 250
-BATCH_BYTES = 2 * 2**20
+NAMESAKE_SECONDS = 60
+ASIDE_SECONDS = 30
 _REBALANCING = (KafkaError.ILLEGAL_GENERATION, KafkaError.REBALANCE_IN_PROGRESS)
 
 
-class Assignment(Ownership):
-    """An ownership that the consumer group grants, and renews by accepting commits."""
-
-    topic: Topic
-
-    def __init__(self, topic: Topic, partition: int, partitions: int, fail: Callable[[BaseException], None]) -> None:
-        super().__init__(time.monotonic())
-        self.topic = topic
-        self.partition = partition
-        self._partitions = partitions
-        self.inherited: Checkpoint | None = None
-        self.fail = fail
-        self.confirmed_at = self.since
-        self.is_at_end = False
-
-    def holds(self, name: str) -> bool:
-        return partition_of(name, self._partitions) == self.partition
-
-    @property
-    def is_confirmed(self) -> bool:
-        return time.monotonic() - self.confirmed_at < SESSION_SECONDS - CONFIRM_SECONDS
-
-
-class Worker(Protocol):
-    """Lives on the event loop, for as long as its assignment."""
-
-    @property
-    def held(self) -> int: ...
-
-    @property
-    def load(self) -> float:
-        """At 1 it is full, and its partition is paused until half of that is done."""
-
-    def accept(self, message: Message) -> None: ...
-
-    def checkpoint(self) -> Checkpoint | None: ...
-
-    async def close(self, grace: float) -> None: ...
+@dataclass(frozen=True)
+class Member:
+    group: str
+    identity: Identity
+    on_join: Callable[[], None]
+    is_cut_off: Callable[[], bool]
+    outsiders: Callable[[], Mapping[Place, Reader]]  # the group does not give out their partitions, but shows their lag
 
 
 class ConsumerLoop:
     def __init__(
         self,
         kafka: Kafka,
-        group: str,
+        member: Member,
         partitions: int,
         new_workers: Mapping[Topic, Callable[[Assignment], Worker]],
-        on_join: Callable[[], None],
-        gather_seconds: float = 0,
+        gather_seconds: float,
     ) -> None:
+        callbacks = {"on_commit": self._on_commit, "error_cb": log_client_error}
+        self._config = kafka.consumer_config(member.group) | callbacks
+        self._member = member
         self._topics = {kafka.name(topic): topic for topic in new_workers}
         self._partitions = partitions
         self._new_workers = new_workers
@@ -89,18 +63,15 @@ class ConsumerLoop:
             metrics.DEAD_LETTERS.labels(topic)  # a counter that is born at 1 shows no increase
         is_fetching = new_workers.keys() & FETCHED_TOPICS
         self._commit_seconds = FETCHER_COMMIT_SECONDS if is_fetching else COMMIT_SECONDS
-        self._on_join = on_join
         self._gather_seconds = gather_seconds
         self._loop = asyncio.get_running_loop()
-        callbacks = {"on_commit": self._on_commit, "error_cb": log_client_error}
-        self._consumer = Consumer(kafka.consumer_config(group) | callbacks)
         self._assignments: dict[Place, Assignment] = {}
         self._workers: dict[Place, Worker] = {}
-        self._paused: set[Place] = set()
-        self._batch: list[tuple[Place, Message | None]] = []  # None marks the end of a partition
         self._committed: dict[Place, Checkpoint] = {}
         self._committing: dict[Place, Checkpoint] = {}
+        self._uncommitted: dict[Place, Checkpoint] = {}  # of the partitions that it has just lost
         self._commit_sent_at = 0.0
+        self._commits = itertools.count()
         self._stopping = False
         self._failure: BaseException | None = None
 
@@ -114,82 +85,99 @@ class ConsumerLoop:
         self._stopping = True
 
     def _consume(self) -> None:
+        """A coordinator's failover can fence a static member once. If it happens again, another has the same name."""
+        fenced_at = -math.inf
+        while not self._stopping:
+            try:
+                self._be_a_member()
+                self._stand_aside()
+            except KafkaException as error:
+                cause = error.args[0].str()
+                if "fenced" not in cause:  # the client gives every fatal error the same code
+                    raise FatalError(f"Kafka's consumer failed: {cause}.") from None
+                log.warning("joining the group anew", cause=cause)
+                if time.monotonic() - fenced_at < NAMESAKE_SECONDS:
+                    self._member.identity.rename()
+                fenced_at = time.monotonic()
+
+    def _stand_aside(self) -> None:
+        """Not for good, since the others may have left for the same reason, and the last should stay."""
+        deadline = time.monotonic() + ASIDE_SECONDS
+        while self._member.is_cut_off() and not self._stopping and time.monotonic() < deadline:
+            time.sleep(0.2)
+
+    def _is_in_the_way(self) -> bool:
+        """Whether it can do nothing with its partitions, while the group has another member that might."""
+        if not (self._member.is_cut_off() and self._assignments):
+            return False
+        return len(self._assignments) < sum(partition_count(one, self._partitions) for one in self._new_workers)
+
+    def _be_a_member(self) -> None:
+        self._consumer = Consumer(self._config | {"group.instance.id": self._member.identity.name})
+        self._poller, self._committing = Poller(self._consumer), {}
         self._consumer.subscribe(
             list(self._topics),
             on_assign=lambda _, partitions: self._take(partitions),
             on_revoke=lambda _, partitions: self._give_up(_places(partitions), still_ours=True),
             on_lost=lambda _, partitions: self._give_up(_places(partitions), still_ours=False),
         )
+        self._is_polling = True
         try:
             while not self._stopping:
-                has_more = self._poll()
-                batch, self._batch = self._batch, []
-                self._pause_the_full(self._on_loop(self._dispatch(batch)))
+                if self._is_in_the_way():
+                    log.warning("leaving the partitions to other replicas, since the store does not answer")
+                    break
+                batch, has_more = self._poller.poll()
+                self._poller.pause_the_full(self._on_loop(self._dispatch(batch)))
                 self._commit_if_due()
-                if batch and not has_more and not self._paused:
+                if batch and not has_more and not self._poller.paused:
                     time.sleep(self._gather_seconds)
+            self._leave()
         finally:
-            self._give_up(list(self._assignments), still_ours=True)
+            self._is_polling = False
+            self._give_up(list(self._assignments), still_ours=False)
             self._consumer.close()
+
+    def _leave(self) -> None:
+        """`close` alone would keep a static member's place for a whole session."""
+        self._is_polling = False
+        self._give_up(list(self._assignments), still_ours=True)
+        self._consumer.unsubscribe()
+        deadline = time.monotonic() + SESSION_SECONDS
+        while self._consumer.memberid() and time.monotonic() < deadline:
+            self._consumer.poll(0.02)
 
     def _on_loop(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    def _poll(self) -> bool:
-        """Whether it filled the batch."""
-        timeout, size = POLL_SECONDS if self._paused else IDLE_POLL_SECONDS, 0
-        while len(self._batch) < BATCH_RECORDS and size < BATCH_BYTES:
-            polled = self._consumer.poll(timeout)
-            if polled is None:
-                return False
-            timeout = 0
-            place, error = (polled.topic() or "", polled.partition() or 0), polled.error()
-            if error is None:
-                headers: Any = polled.headers() or []
-                present = {name: value for name, value in headers if value is not None}
-                message = Message(polled.offset() or 0, polled.key(), polled.value(), present)
-                self._batch.append((place, message))
-                size += message.size
-            elif error.code() == KafkaError._PARTITION_EOF:
-                self._batch.append((place, None))
-            elif error.fatal():
-                raise FatalError(f"Kafka's consumer failed: {error.str()}.")
-            else:
-                log_client_error(error)
-        return True
-
-    async def _dispatch(self, batch: list[tuple[Place, Message | None]]) -> dict[Place, float]:
+    async def _dispatch(self, batch: Batch) -> dict[Place, float]:
         for place, message in batch:
-            if place in self._workers:
-                self._assignments[place].is_at_end = message is None
-                if message:
-                    self._workers[place].accept(message)
-        metrics.HELD.set(sum(worker.held for worker in self._workers.values()))
+            if message and place in self._workers:
+                self._workers[place].accept(message)
+        readers = self._readers()
+        metrics.PARTITIONS.set(len(readers))
+        metrics.HELD.set(sum(one.held for one in readers.values()))
+        metrics.PAUSED.set(sum(place in self._poller.paused or one.load >= 1 for place, one in readers.items()))
         return {place: worker.load for place, worker in self._workers.items()}
 
-    def _pause_the_full(self, loads: dict[Place, float]) -> None:
-        full = {place for place, load in loads.items() if load >= (0.5 if place in self._paused else 1)}
-        for change, places in (
-            (self._consumer.pause, full - self._paused),
-            (self._consumer.resume, self._paused - full),
-        ):
-            if places:
-                change([TopicPartition(*place) for place in places])
-        self._paused = full
-        metrics.PAUSED.set(len(full))
+    def _readers(self) -> dict[Place, Reader]:
+        return {**self._workers, **self._member.outsiders()}
 
     def _take(self, partitions: list[TopicPartition]) -> None:
-        if self._stopping:
-            return  # closing the consumer serves a rebalance that was under way
+        if not self._is_polling:
+            return  # leaving the group serves a rebalance that was under way
         assignments = {
             place: Assignment(self._topics[place[0]], place[1], self._partitions, self.stop)
             for place in _places(partitions)
         }
-        for place, checkpoint in self._read_checkpoints(partitions).items():
-            assignments[place].inherited = checkpoint
+        committed, own = self._read_checkpoints(partitions), self._uncommitted
+        for place, assignment in assignments.items():
+            known = [points[place] for points in (own, committed) if place in points]
+            assignment.inherited = max(known, key=lambda point: point.offset, default=None)
+        self._uncommitted = {}
         self._on_loop(self._open_workers(assignments))
         log.info("partitions assigned", added=len(assignments), owned=len(self._assignments))
-        self._on_join()
+        self._member.on_join()
 
     def _read_checkpoints(self, partitions: list[TopicPartition]) -> dict[Place, Checkpoint]:
         try:
@@ -203,18 +191,17 @@ class ConsumerLoop:
         for place, assignment in assignments.items():
             self._workers[place] = self._new_workers[assignment.topic](assignment)
             self._assignments[place] = assignment
-        metrics.PARTITIONS.set(len(self._assignments))
 
     def _give_up(self, places: list[Place], *, still_ours: bool) -> None:
         places = [place for place in places if place in self._assignments]
         if not places:
             return
-        self._batch[:] = [item for item in self._batch if item[0] not in places]
-        checkpoints = self._on_loop(self._close_workers(places, GRACE_SECONDS if still_ours else 0))
-        if paused := self._paused.intersection(places):  # a pause would outlast the assignment
-            self._consumer.resume([TopicPartition(*place) for place in paused])
-            self._paused -= paused
-        if still_ours and checkpoints:
+        self._poller.forget(places)
+        can_finish = still_ours and not self._member.is_cut_off()
+        checkpoints = self._on_loop(self._close_workers(places, GRACE_SECONDS if can_finish else 0))
+        if not still_ours:  # if only the coordinator has died, they come straight back, and nothing need be repeated
+            self._uncommitted = checkpoints
+        elif checkpoints:
             self._commit_for_the_last_time(checkpoints)
         log.info(
             "partitions revoked" if still_ours else "partitions lost", removed=len(places), owned=len(self._assignments)
@@ -241,11 +228,10 @@ class ConsumerLoop:
         for place in places:
             del self._assignments[place], self._workers[place]
             self._committed.pop(place, None)
-        metrics.PARTITIONS.set(len(self._assignments))
         return checkpoints
 
     async def _checkpoints(self) -> dict[Place, Checkpoint]:
-        return {place: point for place, worker in self._workers.items() if (point := worker.checkpoint())}
+        return {place: point for place, reader in self._readers().items() if (point := reader.checkpoint())}
 
     def _commit_if_due(self) -> None:
         now = time.monotonic()
@@ -253,18 +239,17 @@ class ConsumerLoop:
             return
         checkpoints = self._on_loop(self._checkpoints())
         news = {place: point for place, point in checkpoints.items() if point != self._committed.get(place)}
-        if not news and any(
-            now - assignment.confirmed_at > CONFIRM_SECONDS for assignment in self._assignments.values()
-        ):
-            news = dict(list(checkpoints.items())[:1])  # any accepted commit proves that we are still a member
-        if news:
+        if news or (checkpoints and now - self._commit_sent_at > IDLE_COMMITS * self._commit_seconds):
+            # Any accepted commit proves that we are still a member. Each takes its turn, since an outsider's expires.
+            news |= [list(checkpoints.items())[next(self._commits) % len(checkpoints)]]
             self._committing, self._commit_sent_at = news, now
             self._consumer.commit(offsets=_offsets(news), asynchronous=True)
 
     def _on_commit(self, error: KafkaError | None, partitions: list[TopicPartition]) -> None:
         sent, self._committing = self._committing, {}
         if sent and not error and not any(partition.error for partition in partitions):
-            self._committed |= {place: point for place, point in sent.items() if place in self._assignments}
+            owned = self._assignments.keys() | self._member.outsiders().keys()
+            self._committed = {place: point for place, point in (self._committed | sent).items() if place in owned}
             for assignment in self._assignments.values():
                 assignment.confirmed_at = max(assignment.confirmed_at, self._commit_sent_at)
 

@@ -3,7 +3,7 @@
 from evercrawl_core.contracts.records.dead_letters import DeadLetter
 from evercrawl_core.runtime import metrics
 from evercrawl_core.runtime.dead_letters import letter_for
-from evercrawl_core.runtime.kafka.consumer_loop import Assignment
+from evercrawl_core.runtime.kafka.assignment import Assignment
 from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.message import Message
 

@@ -19,7 +19,7 @@ from confluent_kafka.cimpl import NewTopic
 
 from evercrawl_core.contracts.codec import Decoder, Schema, bundled_schemas, encode
 from evercrawl_core.contracts.records.schemas import Installation, PublishedSchema
-from evercrawl_core.contracts.topics import Topic, spec_of
+from evercrawl_core.contracts.topics import Topic, partition_count, spec_of
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.topic_reader import TopicReader
@@ -156,15 +156,11 @@ def _recorded_partitions(kafka: Kafka) -> int | None:
         topic.close()
 
 
-def _partition_count(topic: Topic, partitions: int) -> int:
-    return 1 if spec_of(topic).partitions == 1 else partitions
-
-
 def _create(kafka: Kafka, topics: list[Topic], partitions: int, replication: int, seconds: float) -> None:
     in_sync = {"min.insync.replicas": str(min(replication, 2))}
     wanted = [
         NewTopic(
-            kafka.name(topic), _partition_count(topic, partitions), replication, config=spec_of(topic).config | in_sync
+            kafka.name(topic), partition_count(topic, partitions), replication, config=spec_of(topic).config | in_sync
         )
         for topic in topics
     ]
@@ -194,7 +190,7 @@ def _use_the_brokers_clock(kafka: Kafka, admin: AdminClient, names: list[str], s
 
 def _check_counts(kafka: Kafka, metadata: ClusterMetadata, partitions: int) -> None:
     for topic in Topic:
-        found, wanted = metadata.topics.get(kafka.name(topic)), _partition_count(topic, partitions)
+        found, wanted = metadata.topics.get(kafka.name(topic)), partition_count(topic, partitions)
         is_free = topic in (Topic.RESPONSES, Topic.PAGES, Topic.DEAD_LETTERS)  # their order does not matter
         if found and not is_free and len(found.partitions) != wanted:
             raise FatalError(

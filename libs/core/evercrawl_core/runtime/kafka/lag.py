@@ -18,11 +18,12 @@ from confluent_kafka.admin import AdminClient, ClusterMetadata, OffsetSpec  # ty
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import FETCHED_TOPICS, Topic, spec_of
 from evercrawl_core.errors import UnavailableError
+from evercrawl_core.runtime.kafka.assignment import Place
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.progress import Checkpoint
 
 CALL_SECONDS = 10
-_NOT_IN_GROUPS = (Topic.BASES, Topic.CHANGELOG, Topic.SCHEMAS, Topic.DEAD_LETTERS)
+_NOT_IN_GROUPS = (Topic.BASES, Topic.CHANGELOG, Topic.ROSTER, Topic.SCHEMAS, Topic.DEAD_LETTERS)
 INPUTS = [
     (service, topic)
     for topic in Topic
@@ -31,7 +32,6 @@ INPUTS = [
 ]
 # Every crawl fills their inputs, so a lag does not show that they are wanted. A record on these topics does.
 _WANTED_BY: dict[str, Topic] = {ServiceName.MATCHER: Topic.CATALOG, ServiceName.NOTIFIER: Topic.NOTIFY_RULES}
-Place = tuple[str, int]
 
 
 @dataclass(frozen=True)

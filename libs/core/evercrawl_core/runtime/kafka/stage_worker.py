@@ -12,8 +12,8 @@ from evercrawl_core.contracts.codec import MARKER, Decoder
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError, FatalError, UnreadableRecordError
 from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.kafka.assignment import Assignment
 from evercrawl_core.runtime.kafka.breaker import Breaker
-from evercrawl_core.runtime.kafka.consumer_loop import Assignment
 from evercrawl_core.runtime.kafka.dead_letters import dead_letter
 from evercrawl_core.runtime.kafka.progress import Checkpoint, Progress
 from evercrawl_core.runtime.logs import log

@@ -1,0 +1,99 @@
+"""Sends this replica's heartbeats, and follows everyone's, on a thread of its own.
+
+A beat is sent only once the last has been read back. So no time passes on the roster while Kafka is down.
+"""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+from confluent_kafka import Consumer, Producer, TopicPartition
+
+from evercrawl_core.contracts.codec import encode
+from evercrawl_core.contracts.records.roster import Heartbeat
+from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.errors import BadRecordError, UnavailableError
+from evercrawl_core.runtime.kafka.clients import log_client_error
+from evercrawl_core.runtime.logs import log
+from evercrawl_core.runtime.replica import Replica
+from evercrawl_scheduler.partition.roster import Roster, Share
+
+BEAT_SECONDS = 0.5
+LOST_BEAT_SECONDS = 10
+RECENT_BEATS = 1000  # what a new replica reads first: enough to know a hundred others
+FAREWELL_SECONDS = 2
+_TAIL = -2000  # librdkafka's RD_KAFKA_OFFSET_TAIL_BASE, which its Python client does not name
+
+
+@dataclass(frozen=True)
+class Standing:
+    share: Share
+    confirmed_at: float  # when the last beat that was read back had been sent, on the monotonic clock
+    absences: int = 0  # how often the others took this replica for dead
+
+
+class Membership:
+    def __init__(self, replica: Replica, copies: Callable[[], frozenset[int]]) -> None:
+        self._replica = replica
+        self._copies = copies
+        self._topic = replica.kafka.name(Topic.ROSTER)
+        self._roster = Roster(replica.partitions)
+        self._awaited: Heartbeat | None = None
+        self._sent_at = 0.0
+        self._stopping = False
+        self.standing = Standing(Share(), 0.0)
+        self._thread = threading.Thread(target=self._take_part, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._thread.join()
+
+    def _take_part(self) -> None:
+        kafka = self._replica.kafka
+        producer = Producer(kafka.producer_config() | {"linger.ms": 0, "error_cb": log_client_error})
+        try:
+            with closing(Consumer(kafka.consumer_config(Topic.ROSTER))) as consumer:
+                consumer.assign([TopicPartition(self._topic, 0, _TAIL - RECENT_BEATS)])
+                is_in_place = False  # a beat sent before that could lie beyond what is read
+                while not self._stopping:
+                    wait = self._sent_at + (LOST_BEAT_SECONDS if self._awaited else BEAT_SECONDS) - time.monotonic()
+                    if wait <= 0 and is_in_place:
+                        self._send(producer, self._copies())
+                    elif (message := consumer.poll(min(wait, 0.2) if is_in_place else 0.2)) is not None:
+                        is_in_place = True
+                        self._read(None if message.error() else message.value())
+                self._send(producer, frozenset())
+                producer.flush(FAREWELL_SECONDS)
+        except Exception as error:
+            self._replica.stop(error)
+        producer.purge(blocking=False)
+
+    def _send(self, producer: Producer, copies: frozenset[int]) -> None:
+        replica = self._replica
+        self._awaited = Heartbeat(replica.identity.name, secrets.randbits(62), sorted(copies), replica.is_stopping)
+        self._sent_at = time.monotonic()
+        producer.produce(self._topic, encode(self._awaited), partition=0)
+        producer.poll(0)
+
+    def _read(self, value: bytes | None) -> None:
+        with suppress(BadRecordError, UnavailableError):
+            beat: Heartbeat = self._replica.decoder.decode(value, Heartbeat)
+            name, confirmed_at, absences = (
+                self._replica.identity.name,
+                self.standing.confirmed_at,
+                self.standing.absences,
+            )
+            if confirmed_at and beat.replica == name and name not in self._roster:
+                log.warning("the other schedulers had taken this one for dead")
+                absences += 1
+            self._roster.note(beat)
+            if beat == self._awaited:
+                self._awaited, confirmed_at = None, self._sent_at
+            if confirmed_at:  # until then, the roster may speak of this replica's last process
+                self.standing = Standing(self._roster.share_of(name), confirmed_at, absences)
