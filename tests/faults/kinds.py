@@ -1,6 +1,7 @@
 """The kinds of fault, and the order in which they strike."""
 
 import random
+import time
 from functools import partial
 
 from faults import of_machines, of_replicas, of_servers
@@ -15,6 +16,7 @@ IN_NAMESPACES = {
     "fill a broker's disk": of_machines.fill_a_brokers_disk,
 }
 KINDS = {
+    "no fault": lambda *_: time.sleep(15),
     "kill a replica": of_replicas.kill_replica,
     "crash and restart a replica": of_replicas.crash_and_restart,
     "freeze a replica": of_replicas.freeze_replica,
@@ -47,7 +49,7 @@ COMPANIONS = {
     "poison every topic": of_replicas.poison,
 }
 _ALONE = ("crash and restart a replica", "start without a Redis", "kill a parser", "deploy a bad release")
-_ALONE += ("restart all brokers",)
+_ALONE += ("restart all brokers", "no fault")
 
 
 def schedule(seed, names):

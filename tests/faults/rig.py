@@ -16,7 +16,7 @@ from faults.blows import UNBOUNDED, Bounds
 from faults.catalog import Catalog
 from faults.disks import own_disk
 from faults.edits import EditedShop
-from faults.load import Load, Shops
+from faults.load import PARTITIONS, Load, Shops
 from faults.network import BROKERS, OWN_ADDRESSES, Network, NetworkedServers
 from faults.pods import Pods
 from faults.shops import RATE, TruthfulShop
@@ -26,7 +26,6 @@ from support.command import eventually
 from support.modes import ALLOWED, Cluster
 
 SABOTAGE = str(Path(__file__).parent / "sabotage")
-PARTITIONS = 4
 CLOSING_RATE = 100
 NOTIFIED_SHOPS = 50
 OFF_THE_PATH = ("api", "monitor")
@@ -185,7 +184,7 @@ class Rig(ExitStack):
             self.webhook = self.enter_context(closing(Webhook(self.cluster, list(shops)[:NOTIFIED_SHOPS])))
         self.cluster.send_seeds(*map(shops.seed, shops))
         self.settle()
-        assert not self.network or len(watch.partitions) == PARTITIONS, "a stall in some partition would not show"
+        assert len(watch.partitions) == PARTITIONS, "a stall in some partition would not show"
 
     def _has_moved(self, shop, since):
         stored = self.stored_at[shop.site]

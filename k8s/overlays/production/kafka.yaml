@@ -13,9 +13,10 @@ spec:
       offsets.topic.replication.factor: 3
       transaction.state.log.replication.factor: 3
       transaction.state.log.min.isr: 2
-      # A dead broker must be replaced well within the services' session of 15 s.
+      # With Kafka's defaults, a frozen broker holds up the schedulers' transactions for over 30 s.
       broker.session.timeout.ms: 4000
       broker.heartbeat.interval.ms: 500
+      request.timeout.ms: 5000
   entityOperator:
     topicOperator: {}
     userOperator: {}

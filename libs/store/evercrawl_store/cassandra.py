@@ -3,6 +3,7 @@
 import asyncio
 import math
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -14,6 +15,7 @@ from cassandra.query import BatchStatement, BatchType
 
 from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
 from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.capacity import Capacity
 from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_reconnect import ReconnectingSession
@@ -25,7 +27,6 @@ from evercrawl_store.tables import BATCH, DESCRIPTIONS, Key, Row, Table, Typed
 from evercrawl_store.write_batches import WriteBatches
 
 CONNECT_SECONDS = 8
-MAX_CALLS = 128
 READ_AHEAD = (1, 2, 4, 8, 16)  # partitions at once: few at first, for a reader that wants only a page
 ROWS_AHEAD = 64
 MAX_KEY_BYTES = 2000
@@ -40,7 +41,7 @@ class CassandraBackend:
     def __init__(self, settings: Settings, seconds: float) -> None:
         self._where = f"Cassandra at {settings.cassandra}"
         self._keyspace = keyspace_of(settings)
-        self._slots = asyncio.Semaphore(MAX_CALLS)
+        self._slots = Capacity(1, lambda: self._link.load.calls)
         self._batches = WriteBatches(self._send_writes)
         self._reads = ReadBatches(self._read_together)
         self._preparing = asyncio.Lock()
@@ -182,13 +183,17 @@ class CassandraBackend:
         done: asyncio.Future[Any] = loop.create_future()
 
         def settle(result: object) -> None:
+            answer = result, time.monotonic()  # a busy event loop is not Cassandra's delay
             if not loop.is_closed():
-                loop.call_soon_threadsafe(lambda: None if done.done() else done.set_result(result))
+                loop.call_soon_threadsafe(lambda: None if done.done() else done.set_result(answer))
 
-        async with self._slots:
+        async with self._slots.slot():
             with metrics.calling(metrics.Dependency.CASSANDRA):
+                started = time.monotonic()
                 self._link.session.execute_async(statement).add_callbacks(settle, settle)
-                if isinstance(result := await done, Exception):
+                result, ended = await done
+                self._link.load.note(ended - started)
+                if isinstance(result, Exception):
                     raise UnavailableError(f"{self._where}: {result}") from result
         return result
 

@@ -12,6 +12,7 @@ from cassandra.query import SimpleStatement
 
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings
+from evercrawl_store.cassandra_load import Load
 from evercrawl_store.cassandra_session import DRIVER_ERRORS, connect
 
 PROBE_SECONDS, PAUSE_SECONDS = 5, 2
@@ -20,7 +21,8 @@ _PROBE = SimpleStatement("SELECT key FROM system.local", is_idempotent=True)  # 
 
 class ReconnectingSession:
     def __init__(self, settings: Settings, seconds: float, on_renewal: Callable[[], None] = lambda: None) -> None:
-        self.session = connect(settings, seconds)
+        self.load = Load()
+        self.session = connect(settings, seconds, load=self.load)
         self.is_cut_off = False  # no node answered the last probe
         self._settings = settings
         self._on_renewal = on_renewal
@@ -41,7 +43,7 @@ class ReconnectingSession:
                     self._renew()
 
     def _renew(self) -> None:
-        spare = connect(self._settings, 0)
+        spare = connect(self._settings, 0, load=self.load)
         try:
             # After a plain outage the old one is back too, and may have reads under way.
             if not _answers(self.session):

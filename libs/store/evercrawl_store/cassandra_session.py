@@ -11,7 +11,6 @@ from cassandra.cluster import EXEC_PROFILE_DEFAULT, Cluster, ExecutionProfile, N
 from cassandra.connection import ConnectionException
 from cassandra.policies import (
     ConstantReconnectionPolicy,
-    ConstantSpeculativeExecutionPolicy,
     DCAwareRoundRobinPolicy,
     TokenAwarePolicy,
 )
@@ -21,6 +20,7 @@ from cassandra.query import tuple_factory
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings, split_addresses
 from evercrawl_core.runtime.tls import trusting
+from evercrawl_store.cassandra_load import Load
 
 DRIVER_ERRORS = (DriverException, NoHostAvailable, ConnectionException, ErrorMessage)
 
@@ -29,13 +29,15 @@ def keyspace_of(settings: Settings) -> str:
     return '"{}"'.format((settings.keyspace or settings.namespace).replace("-", "_"))
 
 
-def connect(settings: Settings, seconds: float, is_enough: Callable[[Session], bool] = bool) -> Session:
+def connect(
+    settings: Settings, seconds: float, is_enough: Callable[[Session], bool] = bool, load: Load | None = None
+) -> Session:
     """A session, as soon as it `is_enough`, or else as it stands when the time is up."""
     addresses, deadline = split_addresses(settings.require("cassandra"), 9042), time.monotonic() + seconds
     while True:
         cluster = refusal = None
         try:
-            cluster = _cluster(addresses, settings)
+            cluster = _cluster(addresses, settings, load or Load())
             session = cluster.connect(wait_for_all_pools=False)
             session.use_client_timestamp = False  # this machine's clock may be wrong
             if is_enough(session) or time.monotonic() > deadline:
@@ -82,15 +84,14 @@ def _tls(settings: Settings) -> ssl.SSLContext | None:
     return context
 
 
-def _cluster(addresses: list[tuple[str, int]], settings: Settings) -> Cluster:
+def _cluster(addresses: list[tuple[str, int]], settings: Settings, load: Load) -> Cluster:
     user, password = settings.cassandra_user, settings.cassandra_password.get_secret_value()
     profile = ExecutionProfile(
         load_balancing_policy=TokenAwarePolicy(DCAwareRoundRobinPolicy()),
         consistency_level=ConsistencyLevel.LOCAL_QUORUM,
         serial_consistency_level=ConsistencyLevel.LOCAL_SERIAL,
         row_factory=tuple_factory,
-        # Without it, one frozen node holds up every write that it coordinates.
-        speculative_execution_policy=ConstantSpeculativeExecutionPolicy(0.5, 2),
+        speculative_execution_policy=load,
     )
     return Cluster(
         addresses,

@@ -10,6 +10,7 @@ from typing import Any, Self
 from evercrawl.local_cluster.downloads import Programs
 from evercrawl.local_cluster.process import Process, free_ports, is_listening, stop_all
 from evercrawl_core.errors import FatalError
+from evercrawl_core.runtime.kafka.broker_settings import FAILOVER_SETTINGS
 from evercrawl_core.runtime.private_files import make_private
 
 # Stopping at the first compiler halves a JVM's CPU in its first minute, and doubles it later.
@@ -124,9 +125,7 @@ class Servers:
             "transaction.state.log.min.isr": min(self._nodes, 2),
             "num.network.threads": 1,
             "num.io.threads": 2,
-            "broker.session.timeout.ms": 4000,
-            "broker.heartbeat.interval.ms": 500,
-        }
+        } | FAILOVER_SETTINGS
 
     def _start_kafka(self, node: int, brokers: list[int], controllers: list[int]) -> Process:
         name, settings = f"kafka-{node + 1}", self.kafka_settings(node, brokers, controllers)

@@ -39,7 +39,8 @@ class Kafka:
             "client.id": self.namespace,
             "logger": _silence,
             "log_level": 0,
-            "socket.timeout.ms": 6000,
+            # Below a broker's own timeouts: only hanging up makes a client ask another broker who leads now.
+            "socket.timeout.ms": 5000,
             "socket.connection.setup.timeout.ms": 3000,
             "topic.metadata.refresh.interval.ms": 5000,
             "reconnect.backoff.max.ms": 1000,
@@ -54,7 +55,7 @@ class Kafka:
             "linger.ms": 25,  # a broker's cost is per write, not per record
             "compression.type": "lz4",
             "message.max.bytes": 11 * 2**20,
-            "request.timeout.ms": 5000,
+            "request.timeout.ms": 7000,
             # Callers wait for their acknowledgements, which is what bounds the queue.
             "queue.buffering.max.messages": 0,
             "queue.buffering.max.kbytes": 2**31 - 1,
@@ -71,6 +72,9 @@ class Kafka:
             "partition.assignment.strategy": "cooperative-sticky",
             "session.timeout.ms": SESSION_SECONDS * 1000,
             "heartbeat.interval.ms": 400,  # a member hears of a rebalance no sooner, and a rollout brings many
+            # A broker that is cut off from its peers still takes itself for the leader, and says so when asked.
+            "topic.metadata.refresh.interval.ms": 2000,
+            "metadata.max.age.ms": 30_000,
             "fetch.wait.max.ms": 500,
             "fetch.queue.backoff.ms": 50,
             "queued.max.messages.kbytes": 16 * 1024,
