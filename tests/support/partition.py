@@ -54,6 +54,7 @@ class Partition:
         self.scheduler.set_clock(self.now)
         self.scheduler.advance(caught_up=caught_up)
         transaction = self.scheduler.state.take_transaction()
+        self.changes = transaction.changes
         self.largest_commit = max(self.largest_commit, len(transaction.changes))
         for key, row in transaction.changes.items():
             if row is None:

@@ -25,7 +25,7 @@ class EmbeddedScheduler(Scheduler):
 
     def __init__(self, db: sqlite3.Connection) -> None:
         super().__init__(PartitionState(Tables(db)))
-        self.is_wanted = lambda _seed_id: False
+        self.want(lambda _seed_id: False)
         self.read_the_clock()
         # The lock proves that the last process is gone, and its requests with it: no lease needs waiting out.
         while self.take_back_expired(math.inf, is_reissue=False):

@@ -1,5 +1,6 @@
 """One partition's decisions. It reads no clock and knows no Kafka: records and time go in, a transaction comes out."""
 
+import math
 from collections.abc import Callable
 
 from evercrawl_core.causes.reasons import BARREN
@@ -24,16 +25,18 @@ from evercrawl_scheduler.frontier.checks import check_order, check_urls, checked
 from evercrawl_scheduler.frontier.dispatcher import Dispatcher
 from evercrawl_scheduler.frontier.holds import hold_of, lasting_hold_of
 from evercrawl_scheduler.frontier.host_pace import HostPace
-from evercrawl_scheduler.frontier.requests import priority_of
 from evercrawl_scheduler.frontier.unchanged_pages import UnchangedPages
 from evercrawl_scheduler.frontier.url_lifecycle import UrlLifecycle
 from evercrawl_scheduler.runs import end as run_end
+from evercrawl_scheduler.runs.agenda import Agenda
 from evercrawl_scheduler.runs.result import result_of_run, result_so_far
 from evercrawl_scheduler.runs.start import start_or_join
 from evercrawl_scheduler.runs.status import status_record
 from evercrawl_scheduler.runs.unfinished_urls import name_unfinished
-from evercrawl_scheduler.seeds.registry import SeedRegistry, due_since
+from evercrawl_scheduler.seeds.due_seeds import DueSeeds
+from evercrawl_scheduler.seeds.registry import SeedRegistry
 from evercrawl_scheduler.state.partition_state import PartitionState
+from evercrawl_scheduler.state.ranked_keys import RankedKeys
 from evercrawl_scheduler.state.rows import FeedStage, HostRow, Priority, RunRow, ShapeRow, UrlRow, UrlState
 
 InboxRecord = SeedOrder | Report | Verdict | PageRole | ReadAgain | SiteUpgrade
@@ -41,6 +44,7 @@ INBOX_KINDS: tuple[type[InboxRecord], ...] = (SeedOrder, Report, Verdict, PageRo
 # Transactions stay small: each of these bounds one kind of work in one of them.
 MAX_CHANGES = 5000
 MAX_STARTS = 500
+WATCHED_PER_START = 10  # so many URLs of a watch list count as one more start
 CURSOR_ROWS = 1000
 STATUS_SECONDS = 2.0
 FORMAT_VERSION = 2
@@ -60,8 +64,14 @@ class Scheduler:
     ) -> None:
         self.state = state
         self.seeds = SeedRegistry(state, keyring)
-        # One machine's file may hold seeds that today's command did not ask for.
-        self.is_wanted: Callable[[str], bool] = lambda _seed_id: True
+        self._is_wanted: Callable[[str], bool] = lambda _seed_id: True
+        self._agenda = Agenda(state, lambda seed_id: self._is_wanted(seed_id))
+        self._due_seeds = DueSeeds(state)
+        # Work on many rows is spread over turns. The smallest run goes first, so that a huge one holds up no others.
+        self._reading = RankedKeys[str, float]()
+        self._publishing = RankedKeys[str, float]()
+        self._closing = RankedKeys[str, float]()
+        self._sweeping = RankedKeys[int, float]()
         self._traps = TrapDetector(state)
         self._product_pages = ProductPages(state)
         self._lifecycle = UrlLifecycle(state, self._traps, self._product_pages)
@@ -84,8 +94,19 @@ class Scheduler:
     @property
     def slack(self) -> float:
         """For how many seconds no host will run out of requests."""
-        is_recalling = any(run.recalls or self._publisher.held_shapes(run) for run in self.state.runs.values())
-        return self._dispatcher.slack if self.state.runs and not is_recalling else 0.0
+        has_work = self._reading or self._publishing or self._closing
+        return self._dispatcher.slack if self.state.runs and not has_work else 0.0
+
+    @property
+    def waiting(self) -> int:
+        """URLs that are queued, or wait for a retry."""
+        return self._agenda.waiting
+
+    def want(self, is_wanted: Callable[[str], bool]) -> None:
+        """One machine's file may hold seeds that today's command did not ask for. Call it again when it wants more."""
+        self._is_wanted = is_wanted
+        self.state.changed_seeds |= dict.fromkeys(self.state.seeds)
+        self.state.changed_runs |= dict.fromkeys(self.state.runs)
 
     def set_clock(self, wall: float, monotonic: float | None = None) -> None:
         """Sets the time for the calls that follow."""
@@ -107,6 +128,7 @@ class Scheduler:
             self._read_again(record)
         elif isinstance(record, SiteUpgrade):
             self._upgrading.pop(record.site, None)
+            self.state.changed_seeds |= {row.seed_number: None for row in self.state.sites.of(record.site)}
         elif (run := self.state.runs.get(record.ticket.run_id)) and (row := self._lifecycle.find(run, record.ticket)):
             if isinstance(record, Verdict):
                 self._take_verdict(run, row, record)
@@ -121,22 +143,18 @@ class Scheduler:
         now = self.state.clock.now
         if caught_up:
             self.take_back_expired(now)
-        for run in self.state.runs.values():
+        self._agenda.open_turn(now)
+        for run in self._agenda.runs():
             if len(run.seed_numbers) > 1:
                 self.seeds.part_ways(run, self.state.clock.wall)
+        self._note_changed_seeds()
         self._start_due_seeds(now)
         self._move_cursors()
         self._move_feeds()
-        for run in self._runs():
-            if self._publisher.held_shapes(run):
-                continue  # publishing costs no request, so no budget stops it
-            is_quiet = run.stop_by is not None or not run.total(UrlState.RELEASED, UrlState.UNJUDGED)
-            parked = self._traps.parked(run) if is_quiet else []
-            self._stop_if_spent(run, parked, now)
-            if run_end.is_over(run, parked, now, caught_up=caught_up) and self._has_closed(run):
-                self._end(run)
-        self._dispatcher.fill_windows(self._runs(), now)
+        self._end_runs(now, caught_up=caught_up)
+        self._fill_windows(now)
         self._publish_progress(now)
+        self._agenda.close_turn(now)
 
     def take_back_expired(self, now: float, *, is_reissue: bool = True) -> int:
         rows = self.state.tables.expired_leases(now, CURSOR_ROWS)
@@ -159,11 +177,11 @@ class Scheduler:
         self.state.inbox.format = FORMAT_VERSION
         self.state.save(self.state.inbox)
 
-    def _awaits_its_upgrade(self, site: str, now: float) -> bool:
+    def _upgrade_ends_by(self, site: str, now: float) -> float:
         if site not in self._upgrading:
-            return False
+            return -math.inf
         since = self._upgrading[site] = self._upgrading[site] or now
-        return now - since < UPGRADE_SECONDS
+        return since + UPGRADE_SECONDS
 
     def _take_report(self, run: RunRow, row: UrlRow, report: Report) -> None:
         if report.is_unchanged and report.outcome == Outcome.FETCHED:
@@ -227,60 +245,97 @@ class Scheduler:
         if run and run.stop_reason is None and finder in run.seed_numbers and page_roles.is_wanted(row, seed.seed):
             self._admission.admit(run, row.url, Priority.KNOWN_PRODUCT, row.depth, finder=finder)
 
-    def _has_closed(self, run: RunRow) -> bool:
-        """Does what is left when a run has nothing more to request."""
+    def _note_changed_seeds(self) -> None:
+        changed, self.state.changed_seeds = self.state.changed_seeds, {}
+        for seed_number in changed:
+            self._due_seeds.note(seed_number)
+            if (row := self.state.seeds.get(seed_number)) and row.sweep_from is not None:
+                self._sweeping.put(seed_number, seed_number)
+
+    def _start_due_seeds(self, now: float) -> None:
+        wall, allowance = self.state.clock.wall, MAX_STARTS
+        peers: dict[str, list[RunRow]] = {}
+        for row, tick in self._due_seeds.take(wall):
+            if not self._is_wanted(row.seed_id):
+                continue
+            if now < (upgraded_by := self._upgrade_ends_by(row.site, now)):
+                self._due_seeds.note(row.seed_number, self.state.clock.to_wall(upgraded_by))
+                continue
+            if (host := host_of(row.seed.url)) not in peers:
+                run_ids = dict.fromkeys(one.last_run_id or "" for one in self.state.sites.of(row.site))
+                peers[host] = [run for run in map(self._agenda.wanted_run, run_ids) if run and run.scope[0] == host]
+            run = start_or_join(self.state, self._admission, row, tick, peers[host], now)
+            self.seeds.note_run(row, run.run_id, wall)
+            if (allowance := allowance - 1 - len(row.seed.watch) // WATCHED_PER_START) <= 0:
+                return
+
+    def _serve(self, queue: RankedKeys[str, float], step: Callable[[RunRow, int], int]) -> None:
+        """`step` is told how many rows it may read, and returns how many it did."""
+        allowance = CURSOR_ROWS
+        for run in filter(None, map(self._agenda.wanted_run, queue.take())):
+            if (allowance := allowance - step(run, allowance)) <= 0:
+                queue.put(run.run_id, run.admitted)
+                return
+
+    def _move_cursors(self) -> None:
+        for run in self._agenda.runs():
+            if (run.recalls and run.stop_reason is None) or run.rereading_from is not None:
+                self._reading.put(run.run_id, run.admitted)
+        self._serve(self._reading, self._read_rows)
+        allowance = CURSOR_ROWS
+        for seed in filter(None, map(self.state.seeds.get, self._sweeping.take())):
+            if (allowance := allowance - known_products.sweep(self.state, seed, allowance)) <= 0:
+                return
+
+    def _read_rows(self, run: RunRow, limit: int) -> int:
+        count = 0
+        while run.recalls and run.stop_reason is None and count < limit:
+            count += known_products.recall(self.state, self._admission, run, limit - count)
+        if run.rereading_from is not None and count < limit:
+            count += self._unchanged.read_again(run, limit - count)
+        return count
+
+    def _move_feeds(self) -> None:
+        for run in self._agenda.runs():
+            if run.feed and run.stop_reason is None:
+                self._feed_check.advance(run, run.feed)
+            if self._publisher.held_shapes(run):
+                self._publishing.put(run.run_id, run.admitted)
+        self._serve(self._publishing, self._publisher.publish)
+
+    def _end_runs(self, now: float, *, caught_up: bool) -> None:
+        def is_over(run: RunRow) -> bool:
+            if self._publisher.held_shapes(run):
+                return False  # publishing costs no request, so no budget stops it
+            is_quiet = run.stop_by is not None or not run.total(UrlState.RELEASED, UrlState.UNJUDGED)
+            parked = self._traps.parked(run) if is_quiet else []
+            self._stop_if_spent(run, parked, now)
+            if run.stop_by is not None and not caught_up:
+                self._agenda.look_by(run, run.stop_by)
+            return run_end.is_over(run, parked, now, caught_up=caught_up)
+
+        for run in filter(is_over, self._agenda.runs()):
+            self._closing.put(run.run_id, run.admitted)
+        self._serve(self._closing, lambda run, limit: self._close(run, limit, now) if is_over(run) else 0)
+
+    def _close(self, run: RunRow, limit: int, now: float) -> int:
+        """Does what is left when a run has nothing more to request, and then ends it. Returns how many rows it read."""
         if run.stop_reason is not None:
-            return run.cancelled or known_products.report_skipped(self.state, run, CURSOR_ROWS)
+            count = 0 if run.cancelled else known_products.report_skipped(self.state, run, limit)
+            return count + self._end(run) if count < limit else count
         if self.state.awaits_the_writer(run, self.writer_seconds if run.feed else 0):
-            return False
+            self._agenda.look_by(run, now)
+            return 0
         admitted, is_by_feed = run.admitted, run.feed and run.feed.stage == FeedStage.TRUSTED
         if ("unchanged" in run.tallies or BARREN in run.dropped_links) and not is_by_feed:
             self._admission.admit_unreached_listings(run)
-        return run.admitted == admitted
+        return run.admitted - admitted or self._end(run)
 
-    def _runs(self) -> list[RunRow]:
-        return [run for run in self.state.runs.values() if any(map(self.is_wanted, run.seed_ids))]
-
-    def _start_due_seeds(self, now: float) -> None:
-        wall = self.state.clock.wall
-        due = [
-            (tick, row)
-            for row in self.state.seeds.values()
-            if (tick := due_since(row)) is not None and tick <= wall and not self.state.run_of(row)
-            if self.is_wanted(row.seed_id) and not self._awaits_its_upgrade(row.site, now)
-        ]
-        peers: dict[str, list[RunRow]] = {}
-        for run in self._runs() if due else ():
-            peers.setdefault(run.scope[0], []).append(run)
-        for tick, row in sorted(due, key=lambda item: (-priority_of(item[1].seed), item[0], item[1].seed_number))[
-            :MAX_STARTS
-        ]:
-            run = start_or_join(
-                self.state, self._admission, row, tick, peers.setdefault(host_of(row.seed.url), []), now
-            )
-            self.seeds.note_run(row, run.run_id, wall)
-
-    def _move_cursors(self) -> None:
-        allowance = CURSOR_ROWS
-        # The youngest first, so that a huge catalogue does not hold up the small ones behind it.
-        for run in sorted((run for run in self._runs() if run.recalls), key=lambda run: run.admitted):
-            while run.recalls and run.stop_reason is None and allowance > 0:
-                allowance -= known_products.recall(self.state, self._admission, run, allowance)
-        for run in self._runs():
-            if run.rereading_from is not None and allowance > 0:
-                allowance -= self._unchanged.read_again(run, allowance)
-        allowance = CURSOR_ROWS
-        for seed in [seed for seed in self.state.seeds.values() if seed.sweep_from is not None]:
-            if allowance > 0:
-                allowance -= known_products.sweep(self.state, seed, allowance)
-
-    def _move_feeds(self) -> None:
-        allowance = CURSOR_ROWS
-        for run in sorted(self._runs(), key=lambda run: run.admitted):
-            if run.feed and run.stop_reason is None:
-                self._feed_check.advance(run, run.feed)
-            if run.feed and allowance > 0:
-                allowance -= self._publisher.publish(run, run.feed, allowance)
+    def _fill_windows(self, now: float) -> None:
+        hosts = dict.fromkeys(host for run in self._agenda.runs() for host in run.lanes)
+        for run in self._dispatcher.fill_windows({host: self._agenda.runs_on(host) for host in hosts}, now):
+            self._agenda.look_by(run, now)
+        self._pace.forget_the_idle(self._agenda.runs_on, now)
 
     def _stop_if_spent(self, run: RunRow, parked: list[ShapeRow], now: float) -> None:
         if run.stop_reason is None:
@@ -293,8 +348,11 @@ class Scheduler:
                 run_end.stop(run, reason, now)
                 self.state.save(run)
 
-    def _end(self, run: RunRow) -> None:
-        name_unfinished(self.state, run)
+    def _end(self, run: RunRow) -> int:
+        """Returns how many rows it read."""
+        count = name_unfinished(self.state, run)
+        self._agenda.forget(run)
+        self._dispatcher.forget(run)
         run_end.count_unfinished(run, self.state.shapes[run.run_id].values())
         self._traps.forget(run)
         self.state.unread_at.pop(run.run_id, None)
@@ -308,10 +366,11 @@ class Scheduler:
         for seed in self.state.seeds_of(run):
             seed.sweep_from, seed.was_stopped = "", run.stop_reason is not None
             self.state.save(seed)
+        return count + 1
 
     def _publish_progress(self, now: float) -> None:
         changes = self.state.transaction.changes
-        for run in self._runs():
+        for run in self._agenda.runs():
             if run.key in changes or any(HostRow.key_of(host) in changes for host in run.lanes):
                 self._unpublished.add(run.run_id)
             if run.run_id in self._unpublished and abs(now - run.version / 1e6) >= STATUS_SECONDS:
@@ -320,6 +379,8 @@ class Scheduler:
                 self.state.save(run)
                 self.state.emit(Topic.STATUS, self.status_of(run))
                 self.seeds.note_hold(run, lasting_hold_of(self.state, run))
+            elif run.run_id in self._unpublished:
+                self._agenda.look_by(run, run.version / 1e6 + STATUS_SECONDS)
 
     def _what_it_waits_for(self, run: RunRow) -> str | None:
         if run.stop_reason:

@@ -31,5 +31,5 @@ def serve_until_stopped(db: Path, host: str, port: int, settings: Settings, *, o
 
         log_as_json("serve", logging.WARNING)
         raise_process_limits()
-        database.scheduler.is_wanted = lambda seed_id: not seed_id.startswith(TYPED_SEED_PREFIX)
+        database.scheduler.want(lambda seed_id: not seed_id.startswith(TYPED_SEED_PREFIX))
         uvloop.run(serve_file(database, db, listener, settings, announce))

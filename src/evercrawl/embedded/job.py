@@ -25,6 +25,7 @@ class Job:
         )
         self._unstarted = {seed_id: None for seed_id in seed_ids if seed_id not in self._run_ids}
         self.is_resumed = bool(self._run_ids)
+        self._wanted: set[str] = set()
         self._scheduler.seeds.on_restart = self._await_another_run
 
     @property
@@ -57,9 +58,10 @@ class Job:
                 self._run_ids[seed_id] = run.run_id
                 self._db.execute("INSERT INTO jobs VALUES (?, ?, ?, ?)", (self._name, seed_id, run.run_id, run.site))
         running = {seed_id for seed_id, run_id in self._run_ids.items() if run_id in self._scheduler.state.runs}
-        wanted = running | set(self._unstarted)
-        self._scheduler.is_wanted = wanted.__contains__
-        return not wanted
+        before, self._wanted = self._wanted, running | set(self._unstarted)
+        if not self._wanted <= before:
+            self._scheduler.want(lambda seed_id: seed_id in self._wanted)
+        return not self._wanted
 
     def start_over(self) -> None:
         """Cancels what a killed command left open. Nothing is out, so those runs end at the next turn."""

@@ -3,7 +3,7 @@ import sqlite3
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evercrawl_scheduler.state.buffered_tables import BufferedTables
+from evercrawl_scheduler.state.buffered_tables import MAX_RECENT_BYTES, BufferedTables
 from evercrawl_scheduler.state.rows import UrlRow, UrlState
 from evercrawl_scheduler.state.tables import Tables
 
@@ -30,3 +30,12 @@ def test_it_answers_as_the_tables_themselves_do(steps):
         assert answer(buffered, number, *step) == answer(plain, number, *step)
     buffered.flush()
     assert file.urls_after(1, "", 9) == plain.urls_after(1, "", 9)
+
+
+def test_it_holds_few_large_rows():
+    file = Tables(sqlite3.connect(":memory:"))
+    buffered, items = BufferedTables(file), bytes(MAX_RECENT_BYTES // 4)
+    for number in range(20):
+        row = UrlRow(1, str(number), "u", "h", "run", UrlState.QUEUED, 1, number, feed_items=items)
+        buffered.write(row.key, row)
+        assert len(file.urls_after(1, "", 20)) > number - 4

@@ -5,9 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evercrawl_core.contracts.codec import Decoder, encode
+from evercrawl_core.contracts.records.frontier import Verdict
+from evercrawl_core.contracts.records.requests import StoredCopy
 from evercrawl_scheduler.partition import file as partition_file
 from evercrawl_scheduler.partition.file import PartitionFile
 from evercrawl_scheduler.state.rows import InboxRow, UrlRow, UrlState
+from support.partition import Partition
+from support.releases import in_format_1
 
 
 def file_at_offset_7(folder):
@@ -63,3 +67,26 @@ def test_a_rebuild_gives_each_rows_last_value_in_any_batches_and_after_a_crash(t
     stored = [*tables.small_rows(), *tables.queued("run", "", 100)]
     assert {row.key: row for row in stored} == {key: row for key, row in truth.items() if row}
     assert (file.offset, list(folder.glob("*.rebuild"))) == (len(writes), [])
+
+
+def test_a_rebuild_gives_the_rows_that_decoding_would_in_each_format_and_skips_broken_ones(tmp_path):
+    rows = crawled_rows()
+    values = [(encode if number % 2 else in_format_1)(row) for number, row in enumerate(rows)]
+    entries = [*zip((row.key.encode() for row in rows), values, strict=True), (b"url/1/broken", values[0][:30])]
+    file = PartitionFile(tmp_path, 0, "topic", Decoder())
+    file.apply([Record(offset, *entry) for offset, entry in enumerate(entries)])
+    file.apply([Record(len(entries))])
+
+    assert file.tables.urls_after(1, "", 100) == [Decoder().decode(value, UrlRow) for value in values]
+
+
+def crawled_rows():
+    partition = Partition()
+    partition.order()
+    (seed,) = partition.turn()
+    partition.answer(seed, links=["a", "b", "c", "d", "e"])
+    for request in partition.turn()[:4]:
+        copy = StoredCopy(request.url.replace("/a", "/moved"), '"tag"', None, "text/html", "digest", 1.5, "essence")
+        partition.report(request, links=["f"], stored=copy)
+        partition.receive(Verdict(request.ticket, 1, product=request.url, reading="reading"))
+    return partition.scheduler.state.tables.urls_after(1, "", 100)

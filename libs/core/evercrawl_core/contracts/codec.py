@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -30,9 +31,14 @@ class Schema:
 
     @classmethod
     def parse(cls, definition: str) -> "Schema":
-        parsed: Any = fastavro.parse_schema(json.loads(definition))
+        parsed: Any = fastavro.parse_schema(json.loads(definition, object_hook=_with_interned_name))
         digest = bytes.fromhex(fingerprint(to_parsing_canonical_form(parsed), "CRC-64-AVRO"))
         return cls(parsed["name"].rpartition(".")[2], digest, definition, parsed)
+
+
+def _with_interned_name(part: dict[str, Any]) -> dict[str, Any]:
+    """Fields' names become keyword arguments. Python compares those letter by letter unless they are interned."""
+    return part | {"name": sys.intern(part["name"])} if isinstance(part.get("name"), str) else part
 
 
 def schema_versions() -> list[Path]:
@@ -60,6 +66,14 @@ def encode(record: object) -> bytes:
     buffer.write(MARKER + schema.fingerprint)
     fastavro.schemaless_writer(buffer, schema.parsed, to_plain(record))
     return buffer.getvalue()
+
+
+def fields_as_written(data: bytes, schema: Schema) -> dict[str, Any]:
+    """For a record with that schema's header. It is twice as quick as making a record of today's."""
+    try:
+        return fastavro.schemaless_reader(BytesIO(data[HEADER_BYTES:]), schema.parsed)  # type: ignore[return-value]
+    except Exception as error:  # broken bytes raise nearly anything
+        raise UnreadableRecordError(f"a broken {schema.name} record ({type(error).__name__})") from error
 
 
 class Decoder:

@@ -27,8 +27,10 @@ class FeedPublisher:
         requested = {shape.id for shape in open_shapes(run, run.feed, shapes)}
         return sorted((shape for shape in shapes if shape.id not in requested), key=lambda shape: shape.name)
 
-    def publish(self, run: RunRow, feed: FeedRun, limit: int) -> int:
+    def publish(self, run: RunRow, limit: int) -> int:
         """Returns how many rows it read."""
+        if (feed := run.feed) is None:
+            return 0
         count = 0
         for shape in self.held_shapes(run):
             for row in self._state.tables.queued(run.run_id, shape.id, limit - count):

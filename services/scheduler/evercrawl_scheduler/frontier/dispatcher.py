@@ -27,19 +27,22 @@ class Dispatcher:
         self._pace = pace
         self._live_rate = live_rate
         self._last_rates: dict[tuple[str, str], float | None] = {}  # by run and host: the rate, or None for a halt
-        self.slack = math.inf  # the fewest seconds of work that any host has out
+        self.slack = math.inf  # the fewest seconds of work that any host of the last turn has out
 
-    def fill_windows(self, runs: list[RunRow], now: float) -> None:
-        sharing: dict[str, list[RunRow]] = {}
-        for run in runs:
-            for host in run.lanes:
-                sharing.setdefault(host, []).append(run)
-        allowance, self.slack = MAX_RELEASES, math.inf
+    def fill_windows(self, sharing: dict[str, list[RunRow]], now: float) -> list[RunRow]:
+        """For some hosts, each with all of its runs. Returns the runs that a full transaction may have cut short."""
+        allowance, self.slack, unserved = MAX_RELEASES, math.inf, []
         # The emptiest first, so that a full transaction starves no host.
         for host in sorted(sharing, key=lambda host: _released(host, sharing[host])):
             allowance -= self._fill(host, sharing[host], allowance, now)
-        self._pace.forget_all_but(set(sharing), now)
-        self._last_rates = {key: last_rate for key, last_rate in self._last_rates.items() if key[0] in self._state.runs}
+            if allowance <= 0:
+                unserved += sharing[host]
+        return unserved
+
+    def forget(self, run: RunRow) -> None:
+        self._pace.note_idle(run.lanes)
+        for host in run.lanes:
+            self._last_rates.pop((run.run_id, host), None)
 
     def _fill(self, host: str, runs: list[RunRow], allowance: int, now: float) -> int:
         going = [run for run in runs if run.stop_reason is None and not is_paused(self._state.seeds_of(run))]

@@ -1,11 +1,14 @@
 """Each host's window (how many requests may be in flight), and the back-off when it throttles or fails."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import filterfalse
 
 from evercrawl_core.contracts.outcomes import FREE, HOST_ERRORS, HOST_SETBACKS, Outcome
 from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_scheduler.state.partition_state import PartitionState
+from evercrawl_scheduler.state.ranked_keys import RankedKeys
 from evercrawl_scheduler.state.rows import HostRow
 from evercrawl_scheduler.state.steady_clock import TOLERANCE_SECONDS
 
@@ -31,6 +34,8 @@ class HostPace:
         # Completions of about the last ten seconds, and when they were counted. A new owner measures anew.
         self._completions: dict[str, tuple[float, float]] = {}
         self._leads: dict[str, float] = {}
+        self._idle = RankedKeys[str, float]()
+        self.note_idle(state.hosts)
 
     def fetchers_lead(self, host: str) -> float:
         """Seconds by which its fetcher's clock is ahead. Deadlines allow for it, or all would seem past."""
@@ -90,16 +95,23 @@ class HostPace:
             self._state.hosts[host] = row
             self._state.save(row)
 
-    def forget_all_but(self, busy_hosts: set[str], now: float) -> None:
-        for host in self._completions.keys() - busy_hosts:
-            del self._completions[host]
-        for host in self._leads.keys() - busy_hosts:
-            del self._leads[host]
-        for host in self._state.hosts.keys() - busy_hosts:
-            row = self._state.hosts[host]
+    def note_idle(self, hosts: Iterable[str]) -> None:
+        """They may have no run any more."""
+        for host in hosts:
+            self._idle.put(host, -math.inf)
+
+    def forget_the_idle(self, is_busy: Callable[[str], object], now: float) -> None:
+        """A hold outlasts its runs."""
+        for host in filterfalse(is_busy, self._idle.take(now)):
+            self._completions.pop(host, None)
+            self._leads.pop(host, None)
+            if (row := self._state.hosts.get(host)) is None:
+                continue
             if row.hold_until <= now:
                 self._state.delete(self._state.hosts.pop(host))
-            elif row.strikes:
+                continue
+            self._idle.put(host, row.hold_until)
+            if row.strikes:
                 row.strikes = row.errors = 0  # the next run gets its own chances
                 self._state.save(row)
 

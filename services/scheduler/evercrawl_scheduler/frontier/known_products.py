@@ -36,8 +36,8 @@ def recall(state: PartitionState, admission: Admission, run: RunRow, limit: int)
     return len(rows)
 
 
-def report_skipped(state: PartitionState, run: RunRow, limit: int) -> bool:
-    """Names the next of the known products that a stopped run did not get to. Returns whether that was all."""
+def report_skipped(state: PartitionState, run: RunRow, limit: int) -> int:
+    """Names the next of the known products that a stopped run did not get to. Returns how many rows it read."""
     rows = state.tables.urls_after(run.seed_numbers[0], run.closing_from or "", limit)
     watched = state.options_of(run).watch
     for row in filter(_is_known, rows):
@@ -46,7 +46,7 @@ def report_skipped(state: PartitionState, run: RunRow, limit: int) -> bool:
             report_absence(state, run, row.final_url or row.url, Outcome.SKIPPED)
     run.closing_from = rows[-1].url_key if rows else run.closing_from
     state.save(run)
-    return len(rows) < limit
+    return len(rows)
 
 
 def sweep(state: PartitionState, seed: SeedRow, limit: int) -> int:

@@ -16,7 +16,7 @@ from evercrawl_scheduler.discovery.shared_products import copy_to_other_seeds
 from evercrawl_scheduler.discovery.traps import TrapDetector
 from evercrawl_scheduler.frontier.leases import VERDICT_SECONDS
 from evercrawl_scheduler.state.partition_state import PartitionState
-from evercrawl_scheduler.state.rows import Lane, Priority, RunRow, ShapeRow, UrlRow, UrlState, add_counts
+from evercrawl_scheduler.state.rows import Priority, RunRow, ShapeRow, UrlRow, UrlState, add_counts
 
 RETRY_DELAYS = (1.0, 4.0, 16.0)  # at least, in seconds. They grow, so that a short outage does not use them all up
 _FEWER_RETRIES = {Outcome.TOO_SLOW: 1}  # each attempt holds a connection for long
@@ -209,7 +209,7 @@ class UrlLifecycle:
         self._state.save(run)
 
     def _count(self, run: RunRow, row: UrlRow, change: int) -> None:
-        lane = run.lanes.get(row.host) or run.lanes.setdefault(row.host, Lane())
+        lane = run.lanes.get(row.host) or self._state.add_lane(run, row.host)
         lane.count(row.state, change)
         if row.state in (UrlState.QUEUED, UrlState.RELEASED, UrlState.UNJUDGED):
             shape = self._state.shapes[run.run_id][row.shape]

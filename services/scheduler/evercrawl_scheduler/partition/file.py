@@ -87,7 +87,7 @@ class PartitionFile:
         """Call it at the changelog's end, before the tables are used."""
         if self._rebuild:
             with self._or_nothing():
-                self.tables.fill(filter(None, map(self._decoded, self._rebuild.latest_values())))
+                self._rebuild.fill(self.tables, self._decoded)
             self.commit(self.offset, is_at_end=True)
             self._drop_the_rebuild()
             self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -25,7 +25,6 @@ from evercrawl_scheduler.partition.file import PartitionFile
 from evercrawl_scheduler.partition.sealed_state import seal_stored_seeds, sealed_order
 from evercrawl_scheduler.scheduler import INBOX_KINDS, Scheduler
 from evercrawl_scheduler.state.partition_state import PartitionState, Transaction
-from evercrawl_scheduler.state.rows import UrlState
 
 # A transaction costs the brokers tens of milliseconds, however small it is. So turns lengthen while hosts have work.
 TURN_SECONDS, LONGEST_TURN_SECONDS, TURNS_IN_THE_SLACK = 0.4, 1.2, 5
@@ -128,7 +127,7 @@ class PartitionOwner:
         if transaction.changes or transaction.records:
             with metrics.calling(metrics.Dependency.KAFKA):
                 changelog.commit(transaction)
-            self._observe(state, transaction, taken, time.monotonic() - started)
+            self._observe(scheduler, transaction, taken, time.monotonic() - started)
         self._offset = state.inbox.offset
         for _ in range(taken):
             self._bytes_out += self._inbox.popleft().size
@@ -150,11 +149,10 @@ class PartitionOwner:
                 scheduler.receive(Report(ticket, Outcome.DEAD_LETTER, letter.reason))
                 scheduler.receive(Verdict(ticket, 0, letter.reason))
 
-    def _observe(self, state: PartitionState, transaction: Transaction, taken: int, seconds: float) -> None:
+    def _observe(self, scheduler: Scheduler, transaction: Transaction, taken: int, seconds: float) -> None:
         metrics.RECORD_SECONDS.labels(Topic.FRONTIER).observe(seconds)
         metrics.RECORDS.labels(Topic.FRONTIER).inc(taken)
-        waiting = sum(run.total(UrlState.QUEUED, UrlState.RETRYING) for run in state.runs.values())
-        metrics.BACKLOG.labels(self.assignment.partition).set(waiting)
+        metrics.BACKLOG.labels(self.assignment.partition).set(scheduler.waiting)
         for topic, record in transaction.records:
             if isinstance(record, Request):
                 log.debug("released", site=record.site, request_id=record.ticket.request_id, url=record.url)

@@ -6,6 +6,7 @@ from evercrawl_scheduler.state.rows import Row, UrlRow
 from evercrawl_scheduler.state.tables import Tables, values_of
 
 MAX_RECENT = 1000
+MAX_RECENT_BYTES = 2 * 2**20  # of links and feeds' items. Each partition of a replica has a buffer
 
 
 class BufferedTables(Tables):
@@ -15,6 +16,7 @@ class BufferedTables(Tables):
         self._db = tables._db
         # As values, since each reader must get a row of its own.
         self._recent: dict[tuple[int, str], tuple[object, ...]] = {}
+        self._recent_bytes = 0
         self._unwritten: dict[tuple[int, str], None] = {}
         self._unwritten_products: set[tuple[str, str]] = set()
 
@@ -23,7 +25,8 @@ class BufferedTables(Tables):
             place = row.seed_number, row.url_key
             self._recent[place], self._unwritten[place] = values_of(row), None
             self._unwritten_products.add((row.run_id, row.product))
-            if len(self._recent) > MAX_RECENT:
+            self._recent_bytes += len(row.links) + len(row.feed_items)
+            if len(self._recent) > MAX_RECENT or self._recent_bytes > MAX_RECENT_BYTES:
                 self._forget()
             return
         if key.startswith("url/"):
@@ -50,3 +53,4 @@ class BufferedTables(Tables):
     def _forget(self) -> None:
         self.flush()
         self._recent.clear()
+        self._recent_bytes = 0

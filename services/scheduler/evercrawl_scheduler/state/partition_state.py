@@ -10,7 +10,7 @@ from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.web.urls import url_key
 from evercrawl_scheduler.state.buffered_tables import BufferedTables
-from evercrawl_scheduler.state.rows import HostRow, InboxRow, Row, RunRow, SeedRow, ShapeRow, UrlRow
+from evercrawl_scheduler.state.rows import HostRow, InboxRow, Lane, Row, RunRow, SeedRow, ShapeRow, UrlRow
 from evercrawl_scheduler.state.site_seeds import SiteSeeds
 from evercrawl_scheduler.state.steady_clock import SteadyClock
 from evercrawl_scheduler.state.tables import Tables
@@ -41,13 +41,38 @@ class PartitionState:
         self.transaction = Transaction({}, [])
         self._listed: dict[tuple[str, Outcome], RunUrls] = {}  # records of the transaction that can take more
         self.unread_at: dict[str, float] = {}  # by run: when it last committed offers of a page that it had not read
+        self._unread_now: set[str] = set()
         self.clock = SteadyClock(self.inbox)
         self.sites = SiteSeeds(self.seeds.values())
+        # These are ordered sets. The first two hold what the next turn must look at.
+        self.changed_seeds = dict.fromkeys(self.seeds)
+        self.changed_runs = dict.fromkeys(self.runs)
+        self.runs_by_host: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for run in self.runs.values():
+            for host in run.lanes:
+                self.runs_by_host[host][run.run_id] = None
 
     def save(self, row: Row) -> None:
-        self.transaction.changes[row.key] = row
+        key = row.key
+        self.transaction.changes[key] = row
         if isinstance(row, UrlRow):
-            self.tables.write(row.key, row)
+            self.tables.write(key, row)
+        elif isinstance(row, (RunRow, ShapeRow)):
+            self.changed_runs[row.run_id] = None
+        elif isinstance(row, HostRow):
+            self.changed_runs |= self.runs_by_host.get(row.host, {})
+        elif isinstance(row, SeedRow):
+            self.changed_seeds[row.seed_number] = None
+            if row.last_run_id:
+                self.changed_runs[row.last_run_id] = None
+
+    def take_changed_runs(self) -> dict[str, None]:
+        changed, self.changed_runs = self.changed_runs, {}
+        return changed
+
+    def add_lane(self, run: RunRow, host: str) -> Lane:
+        self.runs_by_host[host][run.run_id] = None
+        return run.lanes.setdefault(host, Lane())
 
     def delete(self, row: Row) -> None:
         self.transaction.changes[row.key] = None
@@ -61,6 +86,7 @@ class PartitionState:
         """The writer may answer that the page must be read after all."""
         self.emit(Topic.PRODUCTS, offers)
         self.unread_at[offers.run_id] = math.inf
+        self._unread_now.add(offers.run_id)
 
     def awaits_the_writer(self, run: RunRow, seconds: float) -> bool:
         return self.clock.now < self.unread_at.get(run.run_id, -math.inf) + seconds
@@ -84,7 +110,8 @@ class PartitionState:
         transaction, self.transaction = self.transaction, Transaction({}, [])
         self._listed.clear()
         self.tables.flush()
-        self.unread_at = {run_id: min(at, self.clock.now) for run_id, at in self.unread_at.items()}
+        self.unread_at |= {run_id: self.clock.now for run_id in self._unread_now if run_id in self.unread_at}
+        self._unread_now.clear()
         for key, row in transaction.changes.items():
             if not key.startswith("url/"):
                 self.tables.write(key, row)

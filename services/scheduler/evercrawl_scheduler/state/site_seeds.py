@@ -27,6 +27,9 @@ class SiteSeeds:
         if row.state == SeedState.REMOVED:
             del self._by_site[row.site][row.seed_number]
 
+    def of(self, site: str) -> Iterable[SeedRow]:
+        return self._by_site.get(site, {}).values()
+
     def has_seeds(self, site: str, market: str | None) -> bool:
         return any(row.market == market for row in self._by_site[site].values())
 

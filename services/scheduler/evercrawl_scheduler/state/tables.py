@@ -3,21 +3,27 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.requests import StoredCopy
-from evercrawl_scheduler.state.rows import ROW_KINDS, Row, UrlRow, UrlState
+from evercrawl_scheduler.state.rows import ROW_KINDS, Row, RunRow, UrlRow, UrlState
+
+
+def _upsert(columns: list[str]) -> str:
+    return f"REPLACE INTO scheduler_urls ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
 
 _FIELDS = [field.name for field in fields(UrlRow)]
 # These columns keep the names that format 1 gave them.
 _COLUMN_OF = {"seed_number": "backlog", "position": "turn", "distance": "barren", "has_new_links": "has_bred"}
 _COLUMNS = [_COLUMN_OF.get(name, name) for name in _FIELDS]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM scheduler_urls"
-_UPSERT = f"REPLACE INTO scheduler_urls ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_UPSERT = _upsert(_COLUMNS)
 _URL, _STORED = _COLUMNS.index("url"), _COLUMNS.index("stored")
 _INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = 'scheduler_urls'"
 values_of = attrgetter(*_FIELDS)
@@ -101,16 +107,28 @@ class Tables:
         else:
             self._db.execute("DELETE FROM scheduler_rows WHERE key = ?", (key,))
 
-    def fill(self, rows: Iterable[Row]) -> None:
+    @contextmanager
+    def filling(self) -> Iterator[None]:
         """For empty tables. It is fastest in the order of the keys, and builds each index once, at the end."""
         self._db.execute("DELETE FROM scheduler_rows")  # opens the transaction, which a DROP would not
         indexes = self._db.execute(_INDEXES).fetchall()
         for name, _ in indexes:
             self._db.execute(f"DROP INDEX {name}")
-        for row in rows:
-            self.write(row.key, row)
+        yield
         for _, creation in indexes:
             self._db.execute(creation)
+
+    def write_urls(self, names: list[str], records: Iterable[dict[str, Any]]) -> None:
+        """Takes the fields of any format's UrlRow. A column that a format lacked has its field's default."""
+        names = [name for name in names if _COLUMN_OF.get(name, name) in _COLUMNS]
+        values = itemgetter(*names)
+
+        def columns(record: dict[str, Any]) -> tuple[object, ...]:
+            if stored := record["stored"]:
+                record["stored"] = _stored_column(record["url"], *stored.values())
+            return values(record)  # type: ignore[no-any-return]
+
+        self._db.executemany(_upsert([_COLUMN_OF.get(name, name) for name in names]), map(columns, records))
 
     def small_rows(self) -> Iterator[Row]:
         return small_rows(self._db)
@@ -150,14 +168,22 @@ class Tables:
         where = "WHERE state = 'retrying' AND run_id = ? AND host = ? AND due_at <= ? ORDER BY due_at LIMIT ?"
         return self._urls(where, run_id, host, now, limit)
 
+    def next_retry(self, run_id: str, host: str, now: float) -> float | None:
+        """When the next one falls due, of those that are not due yet."""
+        query = "SELECT min(due_at) FROM scheduler_urls WHERE state = 'retrying' AND run_id = ? AND host = ?"
+        return self._select(f"{query} AND due_at > ?", (run_id, host, now)).fetchone()[0]  # type: ignore[no-any-return]
+
     def expired_leases(self, now: float, limit: int) -> list[UrlRow]:
         return self._urls("WHERE state IN ('released', 'unjudged') AND due_at <= ? LIMIT ?", now, limit)
 
-    def unfinished(self, run_id: str) -> Iterator[tuple[str, str, str]]:
+    def unfinished(self, run: RunRow) -> Iterator[tuple[str, str, str]]:
         """Each URL with its state and its shape. Those that are still queued come last."""
         for index, states in _UNFINISHED.items():
-            query = f"SELECT url, state, shape FROM scheduler_urls INDEXED BY {index} WHERE {states} AND run_id = ?"
-            yield from self._select(query, (run_id,))
+            # That index is of all runs. It holds each row's seed, so other seeds' rows are not read.
+            if index != "leased" or run.total(UrlState.RELEASED, UrlState.UNJUDGED):
+                where = f"INDEXED BY {index} WHERE {states} AND backlog = ? AND run_id = ?"
+                query = f"SELECT url, state, shape FROM scheduler_urls {where}"
+                yield from self._select(query, (run.seed_numbers[0], run.run_id))
 
     def _urls(self, where: str, *parameters: object) -> list[UrlRow]:
         return [_url_row(values) for values in self._select(f"{_SELECT} {where}", parameters)]
@@ -168,10 +194,15 @@ class Tables:
 
 def _columns_of(row: UrlRow) -> list[object]:
     values = list(values_of(row))
+    for place in _FLAGS:
+        values[place] = +values[place]  # sqlite3 looks for an adapter for each bool, and not for an int
     if row.stored:
-        url, *rest = _parts_of(row.stored)
-        values[_STORED] = json.dumps(["" if url == row.url else url, *rest])
+        values[_STORED] = _stored_column(row.url, *_parts_of(row.stored))
     return values
+
+
+def _stored_column(own_url: str, url: str, *rest: object) -> str:
+    return json.dumps(["" if url == own_url else url, *rest])
 
 
 def _url_row(columns: tuple[Any, ...]) -> UrlRow:
