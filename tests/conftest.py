@@ -1,3 +1,4 @@
+import gc
 import gzip
 import itertools
 import os
@@ -14,10 +15,11 @@ pytest.register_assert_rewrite("support", "docs.queries")
 from evercrawl.local_cluster.downloads import fetch_programs  # noqa: E402
 from support.command import json_lines  # noqa: E402
 from support.modes import Cluster, OneMachine  # noqa: E402
+from support.recycling_cluster import RecyclingCluster  # noqa: E402
 from support.releases import FORMAT_1, format_1  # noqa: E402
 from support.shared_servers import SharedServers  # noqa: E402
 from support.shop import Shop  # noqa: E402
-from support.tools import fetch_chromium  # noqa: E402
+from support.tools import lean_chromium  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -49,6 +51,17 @@ def pytest_configure_node(node):
             folder = Path(stack.enter_context(TemporaryDirectory()))
             config.stash[_SHARED_SERVERS] = stack.enter_context(SharedServers(fetch_programs(print), folder))
         node.workerinput["servers"] = config.stash[_SHARED_SERVERS].variables
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported and collected stays to the end, so the garbage collector need never walk it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -125,7 +138,7 @@ def cluster(servers, tmp_path_factory, pytestconfig):
 @pytest.fixture
 def own_cluster(servers, tmp_path):
     """With no topics and no services yet."""
-    with closing(Cluster(servers, tmp_path, is_warm=True)) as cluster:
+    with closing(RecyclingCluster(servers, tmp_path)) as cluster:
         yield cluster
 
 
@@ -173,7 +186,8 @@ def outside_data():
 
 @pytest.fixture(scope="session")
 def chromium():
-    return str(fetch_chromium())
+    with TemporaryDirectory() as folder:
+        yield str(lean_chromium(Path(folder)))
 
 
 @pytest.fixture(scope="session")

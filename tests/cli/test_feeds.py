@@ -66,7 +66,11 @@ def test_a_feed_gives_every_offer_and_change_for_a_few_requests(machine, new_sho
     watch.assert_true()
 
 
-@pytest.mark.parametrize("platform", [WooCommerce, Shopify])
+@pytest.mark.parametrize(
+    ("mode", "platform"),
+    [("machine", WooCommerce), ("machine", Shopify), pytest.param("cluster", Shopify, marks=pytest.mark.servers)],
+    indirect=["mode"],
+)
 def test_switching_between_feed_and_pages_changes_nothing_and_keeps_what_the_feed_lacks(mode, new_shop, platform):
     watch = Watch(mode, platform(new_shop, 45))
     watch.run()

@@ -31,17 +31,24 @@ def from_a_git_url(source, _folder):
     return f"git+{source.as_uri()}"
 
 
+@pytest.fixture(scope="module")
+def executables(tmp_path_factory):
+    """One environment, so that the dependencies are installed once."""
+    venv.create(folder := tmp_path_factory.mktemp("venv"))
+    return folder / "bin"
+
+
 @pytest.mark.parametrize("package", [from_a_wheel, from_a_git_url])
-def test_demo_and_crawl_work(package, tmp_path, new_shop):
+def test_demo_and_crawl_work(package, executables, tmp_path, new_shop):
     if package is from_a_git_url and not shutil.which("git"):
         pytest.skip("git is not installed")
-    source, programs = tmp_path / "source", tmp_path / "venv/bin"
+    source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "dist"))
-    venv.create(tmp_path / "venv")
-    pip = (sys.executable, "-m", "pip", "--python", programs / "python")
+    pip = (sys.executable, "-m", "pip", "--python", executables / "python")
+    call(*pip, "uninstall", "--yes", "evercrawl", folder=tmp_path)
     call(*pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", package(source, tmp_path), folder=tmp_path)
     shutil.rmtree(source)
-    shop, evercrawl = new_shop().stock(5), programs / "evercrawl"
+    shop, evercrawl = new_shop().stock(5), executables / "evercrawl"
 
     assert len(json_lines(call(evercrawl, "demo", folder=tmp_path).stdout)) == 8
     assert prices(json_lines(call(evercrawl, "crawl", shop.url, "--rate=50", folder=tmp_path).stdout)) == shop.prices

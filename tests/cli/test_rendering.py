@@ -94,7 +94,14 @@ def test_only_matching_urls_are_rendered_and_a_page_reaches_no_private_address(r
     assert (run["counts"]["product"], sorted(shop.paths), hidden.connections) == (1, ["/", "/hop", "/p/1", "/ran"], 0)
 
 
-@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["crash", "hang"])
+@pytest.mark.parametrize(
+    ("mode", "fault"),
+    [
+        pytest.param("cluster", signal.SIGKILL, id="crash", marks=pytest.mark.servers),
+        pytest.param("machine", signal.SIGSTOP, id="hang"),
+    ],
+    indirect=["mode"],
+)
 def test_a_browser_that_crashes_or_hangs_costs_a_retry(rendering, new_shop, fault):
     shop, _ = scripted_shop(new_shop)
     rendering("seeds", "add", shop.url, "--rate", 20, "--render")

@@ -120,7 +120,11 @@ def test_a_watch_list_fetches_only_its_urls_and_tells_of_one_that_is_gone(machin
     assert (run["state"], run["reason"]) == ("complete", "1 of 3 watched URLs gave no product")
 
 
-@pytest.mark.parametrize("urgent", ["watch", "priority"])
+@pytest.mark.parametrize(
+    ("mode", "urgent"),
+    [("machine", "watch"), ("machine", "priority"), pytest.param("cluster", "priority", marks=pytest.mark.servers)],
+    indirect=["mode"],
+)
 def test_an_urgent_seed_goes_ahead_of_a_big_run_on_its_host(mode, new_shop, urgent):
     shop = new_shop(with_index({f"/w/{n}": product_page(n + 1, "1") for n in range(20)}))
     shop.routes["/big"] = page(*(f"/p/{number}" for number in range(500)))

@@ -11,11 +11,12 @@ from confluent_kafka.admin import AdminClient
 
 from evercrawl.local_cluster.process import free_ports, stop_all
 from evercrawl_core.contracts.topics import Topic
+from evercrawl_store.cassandra_session import connect
 from support.command import eventually
 from support.competitors import CATALOG, KETTLE, Competitor, compared
 from support.modes import Cluster
 from support.receivers import HttpReceiver
-from support.shared_servers import SharedServers
+from support.shared_servers import WITHOUT_JMX, SharedServers
 
 OFF_THE_RING = ("matcher", "notifier")
 JMX_PACKAGES = (
@@ -91,6 +92,7 @@ def test_the_crawl_goes_on_after_the_loss_of_kafka(own_cluster, new_shop, clock)
 class WithNodetool(SharedServers):
     def __init__(self, programs, folder):
         super().__init__(programs, folder)
+        self._java.remove(WITHOUT_JMX)
         (port,) = free_ports(1, start=27199)
         exports = [f"--add-exports={package}=ALL-UNNAMED" for package in JMX_PACKAGES]
         self._java += [f"-Dcassandra.jmx.local.port={port}", *exports]
@@ -106,23 +108,31 @@ class WithNodetool(SharedServers):
         assert result.returncode == 0, result.stdout + result.stderr
 
 
+def lose_everything(cluster):
+    stop_all(cluster.services.processes, 15)
+    lose_kafka(cluster)
+    shutil.rmtree(cluster.folder / ".evercrawl")
+    with (session := connect(cluster.settings, 30)).cluster:
+        session.execute(f"DROP KEYSPACE {cluster.keyspace}", timeout=120)
+
+
 @pytest.mark.slow
 def test_a_snapshot_of_cassandra_restores_a_cluster(own_stack, programs, tmp_path, new_shop):
     shop, backup = new_shop().stock(2), tmp_path / "backup"
-    with WithNodetool(programs, tmp_path / "old") as servers, closing(Cluster(servers, tmp_path, is_warm=True)) as old:
-        old.start_all(partitions=1).run_seed(shop)
-        history = old.export(shop, "--history")
-        servers.nodetool("snapshot", "-t", "nightly", old.namespace)
-        for snapshot in servers.data.glob(f"{old.namespace}/*/snapshots/nightly"):
+    with WithNodetool(programs, tmp_path) as servers, closing(Cluster(servers, tmp_path, is_warm=True)) as cluster:
+        cluster.start_all(partitions=1).run_seed(shop)
+        history = cluster.export(shop, "--history")
+        servers.nodetool("snapshot", "-t", "nightly", cluster.keyspace)
+        for snapshot in servers.data.glob(f"{cluster.keyspace}/*/snapshots/nightly"):
             shutil.copytree(snapshot, backup / snapshot.parents[1].name.rpartition("-")[0])
 
-    same_name = {"is_warm": True, "EVERCRAWL_NAMESPACE": old.namespace}
-    with WithNodetool(programs, tmp_path / "new") as servers, closing(Cluster(servers, tmp_path, **same_name)) as new:
-        new("init", "--partitions", 1)
+        lose_everything(cluster)
+        cluster.init(partitions=1)
+        assert cluster.export(None, "--history") == []
         for table in (folder for folder in backup.iterdir() if any(folder.glob("*Data.db"))):
-            servers.nodetool("import", new.namespace, table.name, table)
-        assert "1 in all" in new("init").stderr
-        assert new.export(shop, "--history") == history
+            servers.nodetool("import", cluster.keyspace, table.name, table)
+        assert "1 in all" in cluster("init").stderr
+        assert cluster.export(shop, "--history") == history
         shop.set_price(0, "99.00")
-        new.start_all(partitions=1).run_seed(shop)
-        assert sorted(change["kind"] for change in new.changes(shop)) == ["new", "new", "price"]
+        cluster.start_all(partitions=1).run_seed(shop)
+        assert sorted(change["kind"] for change in cluster.changes(shop)) == ["new", "new", "price"]

@@ -115,7 +115,7 @@ def test_a_rolling_restart_exits_cleanly_and_fetches_nothing_twice(own_cluster, 
 
 def test_init_is_safe_to_repeat_and_a_changed_partition_count_is_refused(own_cluster):
     cluster = own_cluster
-    cluster("init", "--partitions", 2)
+    cluster.init(partitions=2)
     assert "with 2 partitions" in cluster("init").stderr
     assert "has 2 partitions" in cluster("init", "--partitions", 3, status=1).stderr
     assert "Kafka has 1" in cluster("init", "--replication", 3, "--wait", 2, status=1).stderr

@@ -70,7 +70,7 @@ def test_a_cluster_goes_on_where_a_machine_left_off(machine, own_cluster, new_sh
         assert [one["new"]["price"] for one in hook.changes()] == ["8.00"]
         hook.status = 204
 
-        cluster("init", "--partitions", 2)
+        cluster.init(partitions=2)
         with (killed := cluster.start("copy", "--from", machine.folder / "evercrawl.db")):
             next(line for line in killed.stderr if "catalogue" in line)
             killed.kill()

@@ -84,7 +84,7 @@ def set_aside(cluster, service, topic, key, record, partition):
 
 def test_letters_of_the_catalogue_the_matcher_and_the_notifier(own_cluster, tmp_path):
     cluster, mended = own_cluster, tmp_path / "mended"
-    cluster("init", "--partitions", 2)
+    cluster.init(partitions=2)
     cluster.services.start("writer")
     cluster.produce("catalog", b'[{"id": "K1", "name": "Kettle"}, {"id": "T1"}]')
     eventually(lambda: cluster.read("dead-letters"))

@@ -1,21 +1,34 @@
 """The writer commits a record once Cassandra has acknowledged it, so that answer must outlive a kill."""
 
 import asyncio
+import json
 import signal
+import socket
 import time
 from contextlib import closing, suppress
-from functools import partial
 from itertools import count
 
-from evercrawl.local_cluster.process import is_listening
 from evercrawl.local_cluster.servers import Servers
-from evercrawl_core.errors import UnavailableError
-from evercrawl_core.runtime.settings import Settings, split_addresses
+from evercrawl_core.errors import FatalError, UnavailableError
+from evercrawl_core.runtime.settings import Settings
+from evercrawl_store import cassandra_reconnect
 from evercrawl_store.cassandra import CassandraBackend
 from evercrawl_store.tables import SHELVES
+from support.command import eventually
 from support.modes import Cluster
+from support.shared_servers import WITHOUT_JMX
 
 KILL_AFTER = 500
+
+
+class MovingServers(Servers):
+    def __init__(self, programs, folder):
+        super().__init__(programs, folder, 1, short_lived=True)
+        self._java.append(WITHOUT_JMX)
+
+    def start_cassandra_at(self, host):
+        native, gossip, *_ = json.loads((self._folder / "ports.json").read_text())
+        self.cassandra = [self._start_cassandra(0, [host], native, gossip)]
 
 
 async def write_until_killed(settings, node):
@@ -34,27 +47,33 @@ async def write_until_killed(settings, node):
     return acknowledged
 
 
-def test_a_killed_cassandra_keeps_every_write_that_it_acknowledged(programs, own_stack, tmp_path):
-    with Servers(programs, tmp_path, 1, short_lived=True) as servers:
+def test_a_killed_cassandra_keeps_every_write_and_is_found_at_its_new_address(
+    programs, own_stack, tmp_path, monkeypatch
+):
+    """It comes back with Cassandra's default settings, of which `doctor` must warn."""
+
+    def stored():
+        with suppress(FatalError):
+            return {row.name for row in staying_open.scan(SHELVES, [("test",)])}
+
+    addresses, resolve = {"nodes.test": "127.0.0.1"}, socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda host, *a, **k: resolve(addresses.get(host, host), *a, **k))
+    monkeypatch.setattr(cassandra_reconnect, "PROBE_SECONDS", 1)
+    with MovingServers(programs, tmp_path) as servers:
         cluster, (node,) = Cluster(servers, tmp_path), servers.cassandra
-        cluster("init", "--partitions", 1)
-        settings = Settings(cassandra=servers.variables["EVERCRAWL_CASSANDRA"], namespace=cluster.namespace)
+        cluster.init(partitions=1)
         assert "commitlog_sync" not in cluster("doctor").stdout
+        port = cluster.settings.cassandra.rpartition(":")[2]
+        by_name = Settings(cassandra=f"nodes.test:{port}", namespace=cluster.namespace)
+        with closing(CassandraBackend(by_name, 30)) as staying_open:
+            assert stored() == set()
+            acknowledged = asyncio.run(write_until_killed(cluster.settings, node))
+            assert (node.wait(10), len(acknowledged) >= KILL_AFTER) == (-signal.SIGKILL, True)
 
-        acknowledged = asyncio.run(write_until_killed(settings, node))
-        assert node.wait(10) == -signal.SIGKILL
-        node.start()
-        node.await_ready(partial(is_listening, *split_addresses(settings.cassandra, 0)[0]))
-
-        with closing(CassandraBackend(settings, 30)) as backend:
-            stored = {row.name for row in backend.scan(SHELVES, [("test",)])}
-    assert len(acknowledged) >= KILL_AFTER
-    assert len(acknowledged - stored) == 0
-
-
-def test_doctor_warns_of_a_cassandra_that_would_not(programs, own_stack, tmp_path, monkeypatch):
-    monkeypatch.setattr("evercrawl.local_cluster.servers.DURABLE_WRITES", ())
-    with Servers(programs, tmp_path, 1, short_lived=True) as servers:
-        cluster = Cluster(servers, tmp_path)
-        cluster("init", "--partitions", 1)
-        assert "commitlog_sync is periodic" in cluster("doctor").stdout
+            monkeypatch.setattr("evercrawl.local_cluster.servers.DURABLE_WRITES", ())
+            addresses["nodes.test"] = "127.0.0.2"
+            servers.start_cassandra_at("127.0.0.2")
+            assert len(acknowledged - eventually(stored, 120)) == 0
+            asyncio.run(staying_open.put(SHELVES, ("test", "since"), "{}", 1))
+            assert "since" in stored()
+        assert "commitlog_sync is periodic" in cluster("doctor", EVERCRAWL_CASSANDRA=f"127.0.0.2:{port}").stdout

@@ -11,12 +11,13 @@ from evercrawl.local_cluster.servers import SHORT_LIVED_JVM
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_session import connect
 from support.command import Command, eventually, prices
+from support.shared_servers import UNFLUSHED_SCHEMA, WITHOUT_JMX
 
 
 @contextmanager
-def local_cluster(machine, *options):
+def local_cluster(machine, *options, java=()):
     """Gives the command as a user has it after setting the printed variables."""
-    user = Command(machine.folder, {"JAVA_TOOL_OPTIONS": " ".join(SHORT_LIVED_JVM)})
+    user = Command(machine.folder, {"JAVA_TOOL_OPTIONS": " ".join([*SHORT_LIVED_JVM, WITHOUT_JMX, *java])})
     process, variables = user.start("cluster", *options), {}
     try:
         while "EVERCRAWL_ALLOW_NETWORKS" not in variables:
@@ -53,7 +54,7 @@ def test_it_runs_until_ctrl_c_and_has_its_data_at_the_next_start(own_stack, mach
 
 
 def test_three_nodes_hold_everything_three_times(own_stack, machine, new_shop):
-    with local_cluster(machine, "--nodes", 3) as user:
+    with local_cluster(machine, "--nodes", 3, java=UNFLUSHED_SCHEMA) as user:
         crawl(user, new_shop().stock(10))
 
         admin = AdminClient({"bootstrap.servers": user.variables["EVERCRAWL_KAFKA"]})

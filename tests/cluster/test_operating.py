@@ -99,7 +99,7 @@ def test_the_way_to_more_partitions_keeps_seeds_secrets_and_history(own_cluster,
     stop_all(old.replicas(""), 15)
 
     (tmp_path / "new").mkdir()
-    new = Cluster(old.servers, tmp_path / "new", is_warm=True, EVERCRAWL_KEYSPACE=old.namespace)
+    new = Cluster(old.servers, tmp_path / "new", is_warm=True, EVERCRAWL_KEYSPACE=old.keyspace)
     new("init", "--partitions", 3)
     assert "2 copied" in new("seeds", "copy", "--from", old.namespace).stderr
     shop.routes = {"/": product_page("A", "6.00")}

@@ -74,7 +74,7 @@ def test_an_upgrade_in_the_wrong_order_fetches_nothing_without_its_secrets(own_c
     cluster("init", "--partitions", 1, **release_1)
     cluster.services.start(*RING, **release_1)
     cluster.send_seeds(seed)
-    eventually(lambda: '"complete"' in cluster("runs", "--json", **release_1).stdout, pause=1)
+    eventually(lambda: "complete" in cluster.run_states(), pause=1)
     assert any(file.stat().st_mode & 0o077 for file in scheduler_files(cluster))
 
     upgraded = [service for service in RING if service != "fetcher"]
@@ -98,7 +98,7 @@ def test_an_upgrade_in_the_wrong_order_fetches_nothing_without_its_secrets(own_c
 
 
 def test_a_dead_letter_of_the_seeds_topic_is_replayed_from_there(own_cluster):
-    own_cluster("init", "--partitions", 1)
+    own_cluster.init(partitions=1)
     own_cluster.produce("seeds", b"first", b"hunter2")
     letter = DeadLetter("scheduler", "a bug", datetime.now(UTC), "seeds", 0, 1, None, None, {})
     own_cluster.produce("dead-letters", encode(letter))

@@ -10,7 +10,7 @@ from evercrawl_core.runtime.kafka.topic_reader import TopicReader
 
 
 def test_only_what_is_committed_is_read_though_markers_end_the_partition(own_cluster):
-    own_cluster("init", "--partitions", 2)
+    own_cluster.init(partitions=2)
     kafka = own_cluster.kafka
     producer = Producer(kafka.producer_config() | {"transactional.id": kafka.name("test")})
     producer.init_transactions(60)

@@ -25,7 +25,7 @@ def pytest_collection_modifyitems(items):
 def browser(chromium):
     """Not for the session: while Playwright runs, no other test could start an event loop."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--no-proxy-server"])
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--no-proxy-server", "--disable-gpu"])
         yield browser
         browser.close()
 

@@ -50,7 +50,8 @@ def mug_page(price):
         <button>Add to cart</button><div id="buy">With its lid <span class="amount">€{price}</span></div>"""
 
 
-def test_a_wrong_price_is_fixed_and_its_history_corrected(api, new_shop, page):
+def test_a_wrong_price_is_fixed_and_its_history_corrected(served, new_shop, page):
+    api = served
     shop = new_shop()
     for price in ("11.00", "12.50"):
         shop.routes = with_index({"/mug": mug_page(price)})

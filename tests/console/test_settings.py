@@ -17,7 +17,8 @@ def settings_of(api, shop):
     return {name: seed[name] for name in SETTINGS}
 
 
-def test_an_address_that_is_there_opens_its_form_and_an_edit_keeps_the_rest(api, new_shop, page):
+def test_an_address_that_is_there_opens_its_form_and_an_edit_keeps_the_rest(served, new_shop, page):
+    api = served
     shop, proxy = new_shop().stock(1), new_shop()
     proxy.otherwise = shop.as_by_proxy
     secrets = {"cookies": {"login": "c00kie", "cart": "b4sket"}, "headers": {"X-Key": "h34der"}}

@@ -61,7 +61,8 @@ def test_a_double_click_starts_one_run_and_a_shop_is_removed(served, new_shop, p
     eventually(lambda: not served.items("seeds", site=shop.site))
 
 
-def test_pausing_or_cancelling_one_of_two_seeds_in_a_run_leaves_the_other(api, new_shop, page):
+def test_pausing_or_cancelling_one_of_two_seeds_in_a_run_leaves_the_other(served, new_shop, page):
+    api = served
     shop = new_shop().stock(400, per_page=200)
     seeds = [{"url": f"{shop.url}c/{start}", "id": f"{shop.site}-{start}", "rate": 2} for start in (0, 200)]
     api.post("seeds", json=seeds).raise_for_status()

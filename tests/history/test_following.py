@@ -75,7 +75,7 @@ def test_polling_while_two_writers_catch_up_misses_none(own_cluster, new_shop):
 
 
 def test_writers_that_contend_for_the_log_each_get_a_slot_of_their_own(own_cluster):
-    own_cluster("init", "--partitions", 1)
+    own_cluster.init(partitions=1)
 
     async def write(name):
         with closing(await asyncio.to_thread(cassandra_store, own_cluster.settings)) as store:

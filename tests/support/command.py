@@ -10,12 +10,13 @@ from evercrawl.local_cluster.services import EVERCRAWL
 from support.warm_start import can_start_warm, run_warm
 
 
-def eventually(probe, seconds=90, pause=0.2):
-    """The first true value of `probe`."""
-    deadline = time.monotonic() + seconds
+def eventually(probe, seconds=90, pause=None):
+    """The first true value of `probe`. By default, a slow one leaves as much time to the work that it waits for."""
+    deadline = (asked_at := time.monotonic()) + seconds
     while not (found := probe()):
         assert time.monotonic() < deadline, f"still {found!r} after {seconds} s"
-        time.sleep(pause)
+        time.sleep(min(max(time.monotonic() - asked_at, 0.2), 1) if pause is None else pause)
+        asked_at = time.monotonic()
     return found
 
 

@@ -18,6 +18,7 @@ from evercrawl_core.runtime.kafka.lag import LagMeter
 from evercrawl_core.runtime.kafka.topic_reader import TopicReader
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra import CassandraBackend, cassandra_store
+from evercrawl_store.cassandra_session import connect, keyspace_of
 from evercrawl_store.sqlite import EmptyFileError, SqliteBackend
 from evercrawl_store.store import Store
 from support.api import Api
@@ -26,6 +27,11 @@ from support.warm_start import WarmProcess
 
 ALLOWED = "127.0.0.0/9"  # the rest of loopback stands for private networks
 _namespaces = (f"test_{os.getpid()}_{number}" for number in itertools.count())
+
+
+def _only(shops):
+    """To read one shop's runs costs far less than to read those of a shared cluster."""
+    return shops[0] if len(shops) == 1 else None
 
 
 class Mode(Command):
@@ -44,7 +50,7 @@ class Mode(Command):
             ended = {run["seed"]: run for run in runs if run["state"] != "running" and run["run_id"] not in old}
             return all(seed["id"] in ended for seed in seeds) and [ended[seed["id"]] for seed in seeds]
 
-        return self.await_runs(probe, 240)
+        return self.await_runs(probe, 240, _only([shop for shop, _ in pairs]))
 
     def await_runs(self, probe, seconds=90, shop=None):
         """Waits by reading the store, which costs less than a command. The result comes from the command."""
@@ -125,12 +131,22 @@ class Cluster(Mode):
         names = {name.removeprefix("EVERCRAWL_").lower(): value for name, value in self.variables.items()}
         return Settings(**{name: names[name] for name in ("cassandra", "namespace", "keyspace") if name in names})
 
+    @property
+    def keyspace(self):
+        return self.variables.get("EVERCRAWL_KEYSPACE", self.namespace)
+
     @cached_property
     def store(self):
         return cassandra_store(self.settings)
 
     def stored_runs(self, site):
         return self.store.runs.of_site(site)
+
+    def run_states(self):
+        """In the tables of any format. Waiting on an earlier release's command would start it cold each time."""
+        with (session := connect(self.settings, 30)).cluster:
+            rows = session.execute(f"SELECT document FROM {keyspace_of(self.settings)}.runs")
+            return [json.loads(document)["state"] for (document,) in rows]
 
     def open_backend(self):
         return CassandraBackend(self.settings, 30)
@@ -155,8 +171,11 @@ class Cluster(Mode):
             stop_all([self.server], 20)
             self.services.processes.remove(self.server)
 
-    def start_all(self, replicas=1, partitions=3, but=(), plus=()):
+    def init(self, partitions):
         self("init", "--partitions", partitions)
+
+    def start_all(self, replicas=1, partitions=3, but=(), plus=()):
+        self.init(partitions)
         self.services.start(*[service for service in (*RING, *plus) if service not in but] * replicas)
         return self
 
@@ -165,7 +184,8 @@ class Cluster(Mode):
 
     def crawl(self, *shops, rate=200, max_pages=None):
         """Runs the shops' seeds once more, and returns their runs once these have ended."""
-        before = {run["run_id"]: run["url"] for run in self.peek_runs()} if any(shop.hits for shop in shops) else {}
+        earlier = self.peek_runs(_only(shops)) if any(shop.hits for shop in shops) else []
+        before = {run["run_id"]: run["url"] for run in earlier}
         seeds = [{"url": shop.url, "rate": rate, "max_pages": max_pages} for shop in shops]
         self.send_seeds(*seeds, *({"action": "run", "url": shop.url} for shop in shops if shop.url in before.values()))
         return self.ended_runs(*shops, but=before)
@@ -181,7 +201,7 @@ class Cluster(Mode):
             ended = {run["url"]: run for run in runs if run["state"] != "running" and run["run_id"] not in but}
             return all(shop.url in ended for shop in shops) and [ended[shop.url] for shop in shops]
 
-        return self.await_runs(probe, seconds)
+        return self.await_runs(probe, seconds, _only(shops))
 
     def send_seeds(self, *seeds):
         self.produce("seeds", json.dumps(seeds).encode())

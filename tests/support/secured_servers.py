@@ -11,6 +11,7 @@ from evercrawl.local_cluster.servers import Servers
 from support.authorities import plain_authority
 from support.command import eventually
 from support.manifests import cassandra_config
+from support.shared_servers import UNFLUSHED_SCHEMA, WITHOUT_JMX
 
 SCRAM_MODULE = "org.apache.kafka.common.security.scram.ScramLoginModule"
 KAFKA_USER, PASSWORD = "evercrawl-services", 'a "pass" word/@:'
@@ -19,6 +20,7 @@ KAFKA_USER, PASSWORD = "evercrawl-services", 'a "pass" word/@:'
 class SecuredServers(Servers):
     def __init__(self, programs, folder):
         super().__init__(programs, folder, 1, short_lived=True)
+        self._java += [WITHOUT_JMX, *UNFLUSHED_SCHEMA, "-Dcassandra.auth_bcrypt_gensalt_log2_rounds=4"]
         self._pem, self._kafka_pem = folder / "server.pem", folder / "kafka.pem"
         self._kafka_port = free_ports(1, 24000)[0]
         self._authority, self.kafka_authority = _certify(self._pem), _certify(self._kafka_pem)

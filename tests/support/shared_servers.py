@@ -2,12 +2,19 @@
 
 from evercrawl.local_cluster.servers import Servers
 
+# Each table would register hundreds of gauges, which only nodetool reads.
+WITHOUT_JMX = "-Dorg.apache.cassandra.disable_mbean_registration=true"
+# For a Cassandra that no test kills.
+UNFLUSHED_SCHEMA = ("-Dcassandra.test.flush_local_schema_changes=false", "-Dcassandra.unsafesystem=true")
+
 
 class SharedServers(Servers):
-    """No test kills them, so Cassandra need not flush its schema for each of a thousand new tables."""
-
     cassandra_heap = "4g"  # each table takes about a megabyte, and each test's own cluster has thirty
 
     def __init__(self, programs, folder):
         super().__init__(programs, folder, 1, short_lived=True)
-        self._java += ["-Dcassandra.test.flush_local_schema_changes=false"]
+        self._java += [WITHOUT_JMX, *UNFLUSHED_SCHEMA]
+        self.spare_keyspaces = []
+
+    def cassandra_settings(self, *arguments):
+        return super().cassandra_settings(*arguments) | {"auto_snapshot": False}

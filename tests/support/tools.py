@@ -1,5 +1,6 @@
 """The programs that tests need besides the servers, fetched into the cache with no root."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,23 @@ done
 export LD_LIBRARY_PATH
 exec "$root/usr/lib/chromium/chromium" "$@"
 """
+# Chromium draws these pages of its own for each new context, and they cost more than a test's page.
+WITHOUT_POPUPS = """#!/bin/sh
+for word; do
+    shift
+    case $word in --disable-features=*) word=$word,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup;; esac
+    set -- "$@" "$word"
+done
+exec {chromium} "$@"
+"""
+
+
+def lean_chromium(folder):
+    """A launcher that any user may run, as the tests of the sandbox need."""
+    (launcher := folder / "chromium").write_text(WITHOUT_POPUPS.format(chromium=shlex.quote(str(fetch_chromium()))))
+    for path in (folder, launcher):
+        path.chmod(0o755)
+    return launcher
 
 
 def fetch_chromium():

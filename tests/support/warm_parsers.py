@@ -1,4 +1,4 @@
-"""Forks parsers from a process that has done their imports, which are most of what a parser costs in a test.
+"""Forks parsers from a process that has done their imports and read a page, which is most of their cost in a test.
 
 The product starts a small stand-in, which hands its streams to a fork of this server. Each of the two ends with the
 other, so to the product they are one process. The fork runs the real worker, with its real limits.
@@ -30,6 +30,8 @@ line.sendmsg([" ".join(sys.argv[2:]).encode()], [(_socket.SOL_SOCKET, _socket.SC
 line.recv(1)
 posix._exit(1)
 """
+_FIRST_PAGE = """<title>Mug</title><h1>Mug</h1><p class="price">8,50 €</p><button>Add to cart</button>
+<script type="application/ld+json">{"@type": "Product", "sku": "A", "offers": {"price": "8.50"}}</script>"""
 
 
 @cache
@@ -59,6 +61,7 @@ def use_parser_server(address):
 def _serve(listener):
     for module in ("evercrawl._extract", "evercrawl.embedded.one_parse"):
         importlib.import_module(module)
+    _read_a_page()
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
@@ -68,6 +71,14 @@ def _serve(listener):
                     _parse_for(line)
                 finally:
                     os._exit(0)
+
+
+def _read_a_page():
+    """The first one compiles the patterns, which costs as much as fifty pages."""
+    from evercrawl_core.web.html_page import HtmlPage
+    from evercrawl_extraction.extraction import read_page
+
+    read_page(HtmlPage(_FIRST_PAGE.encode()), "http://127.0.0.1/p/mug")
 
 
 def _parse_for(line):

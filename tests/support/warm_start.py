@@ -21,6 +21,8 @@ from evercrawl.local_cluster.services import EVERCRAWL
 from support.warm_parsers import parser_server, use_parser_server
 
 _forks = multiprocessing.get_context("forkserver")
+# With these, PYTHONPATH names a folder with a sitecustomize.py that works just as well after the imports.
+_OF_LATE_PATCHES = {"CLOCK_DAYS_AHEAD", "SABOTAGE", "SABOTAGE_SWITCH"}
 
 
 @cache
@@ -32,7 +34,10 @@ def _start_the_fork_server():
 
 def can_start_warm(variables):
     """Any other variable may be one that an import reads."""
-    return all(name.startswith("EVERCRAWL_") for name in variables)
+    others = {name for name in variables if not name.startswith("EVERCRAWL_")}
+    if others & _OF_LATE_PATCHES and os.pathsep not in variables["PYTHONPATH"]:
+        others -= {"PYTHONPATH", *_OF_LATE_PATCHES}
+    return not others
 
 
 def run_warm(arguments, folder, variables, input, seconds):
@@ -98,7 +103,12 @@ def _main(arguments, folder, variables, streams, parsers):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(variables)
-    use_parser_server(parsers)
+    if _OF_LATE_PATCHES & variables.keys():  # its parsers start cold, and so get the patches too
+        sys.orig_argv = [*EVERCRAWL, *arguments]
+        patches = Path(variables["PYTHONPATH"], "sitecustomize.py")
+        exec(compile(patches.read_text(), patches, "exec"), {})
+    else:
+        use_parser_server(parsers)
     for number, stream in enumerate(streams):
         os.dup2(os.open(stream, os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
     sys.stdin, sys.argv = streams[0].open(), ["evercrawl", *arguments]
