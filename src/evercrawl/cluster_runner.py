@@ -9,6 +9,7 @@ import uvloop
 from evercrawl.topology import SERVICES
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.runtime.health import Health, listen_on, serve_health
+from evercrawl_core.runtime.kafka.old_release import outlast_format_1
 from evercrawl_core.runtime.kafka.small_bodies import TOPICS_WITH_BODIES, SmallBodies
 from evercrawl_core.runtime.replica import Replica, run_replica
 from evercrawl_core.runtime.service import DeclaredOutbox, OwnLoopService, Resources, StageService
@@ -50,4 +51,5 @@ async def _consume(service: StageService, replica: Replica) -> None:
             stages = replace(stages, handle=partial(bodies.handle, stages.handle))
         workers = replica.running(stages, bodies)
         gathers = service.writes_the_store or service.is_off_the_ring
+        await outlast_format_1(replica.kafka, lambda: replica.is_stopping)
         await replica.consume(dict.fromkeys(service.reads, workers), GATHER_SECONDS if gathers else 0)

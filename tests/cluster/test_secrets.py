@@ -67,7 +67,7 @@ def test_secrets_travel_encrypted_and_a_fetcher_with_another_key_sends_nothing(o
     assert "missing.key cannot be read" in seeds["new"]["reason"] and seeds["no secrets"]["state"] == "active"
 
 
-def test_an_upgrade_in_the_wrong_order_fetches_nothing_without_its_secrets(own_cluster, release_1, new_shop):
+def test_an_old_fetcher_that_comes_back_fetches_nothing_without_its_secrets(own_cluster, release_1, new_shop):
     cluster, late = own_cluster, new_shop().stock(1)
     shop, proxy, secrets = behind_a_proxy(new_shop)
     seed = {"url": shop.url, "id": shop.url, "rate": 200, "cron": "@yearly"} | secrets
@@ -77,12 +77,12 @@ def test_an_upgrade_in_the_wrong_order_fetches_nothing_without_its_secrets(own_c
     eventually(lambda: "complete" in cluster.run_states(), pause=1)
     assert any(file.stat().st_mode & 0o077 for file in scheduler_files(cluster))
 
-    upgraded = [service for service in RING if service != "fetcher"]
-    stop_all([one for service in upgraded for one in cluster.replicas(service)], 20)
+    stop_all(cluster.services.processes, 20)
     new_topics = {Topic.BASES, Topic.OFFERS, Topic.CATALOG, Topic.MATCHES, Topic.NOTIFY_RULES, Topic.ROSTER}
     before = readable_in_topics(cluster, set(Topic) - new_topics) | dict.fromkeys(new_topics, 0)
     requests = len(proxy.hits)
     cluster.start_all(partitions=1, but=["fetcher"])
+    cluster.services.start("fetcher", **release_1)
     runs = cluster.run_seeds((shop, secrets), (late, SECRETS))
     assert ([run["state"] for run in runs], shop.hits, late.hits, len(proxy.hits)) == (["failed"] * 2, [], [], requests)
 

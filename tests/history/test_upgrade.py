@@ -8,7 +8,6 @@ from contextlib import closing
 
 import pytest
 
-from evercrawl.local_cluster.process import stop_all
 from evercrawl_core.contracts.codec import Decoder
 from evercrawl_core.contracts.records.offers import OfferUpdate
 from evercrawl_core.contracts.service_names import RING
@@ -17,6 +16,7 @@ from support.modes import Cluster
 from support.recorded_shops import NAMES, Recording
 from support.shop import Reply, with_index
 from support.two_days import CASES, FILLER, by_path, expected, first_day, in_words, item, second_day
+from support.upgrade_steps import upgrading
 
 # Format 1 kept nothing that would tell which of two offers its id stands for.
 MIXED_UP = (
@@ -40,15 +40,12 @@ class Installation:
             mode("init", "--partitions", 2, **release_1)
             mode.services.start(*RING, **release_1)
 
-    def crawl_with_1(self, *shops, **options):
+    def crawl_with_1(self, *shops, options=()):
         if not isinstance(self.mode, Cluster):
-            words = [
-                word for name, value in options.get("cookies", {}).items() for word in ("--cookie", f"{name}={value}")
-            ]
-            self.mode("crawl", *(shop.url for shop in shops), "--rate", 200, *words, **self._release_1)
+            self.mode("crawl", *(shop.url for shop in shops), "--rate", 200, *options, **self._release_1)
             return
         before = self._ended()
-        self.mode.send_seeds(*({"url": shop.url, "rate": 200, "cron": "@yearly"} | options for shop in shops))
+        self.mode.send_seeds(*({"url": shop.url, "rate": 200, "cron": "@yearly"} for shop in shops))
         self.mode.send_seeds(*({"action": "run", "url": shop.url} for shop in shops if shop.hits and before))
         eventually(lambda: self._ended() == before + len(shops), 240, pause=1)
 
@@ -57,8 +54,8 @@ class Installation:
 
     def upgrade(self):
         if isinstance(self.mode, Cluster):
-            stop_all(self.mode.services.processes, 20)
-            self.mode.start_all(partitions=2)
+            with upgrading(self.mode, *RING):
+                pass
 
     def crawl(self, *shops):
         if not isinstance(self.mode, Cluster):
@@ -175,17 +172,12 @@ def test_the_recorded_shops(releases, new_shop, outside_data):
         assert len(set(ids.values()) - old_ids) == true.count("new")
 
 
+@pytest.mark.parametrize("releases", ["machine"], indirect=True)
 def test_a_login_that_was_renewed_before_the_upgrade_or_after_it(releases, new_shop):
-    shop, mode = new_shop(with_index({"/a": item("40")} | FILLER)), releases.mode
+    shop, machine = new_shop(with_index({"/a": item("40")} | FILLER)), releases.mode
     for session in ("one", "two"):
-        releases.crawl_with_1(shop, cookies={"session": session})
-    releases.upgrade()
-    assert len(mode.export(shop)) == 6
-    get = ("pages", "get", mode.runs(shop)[0]["run_id"], shop.url + "a")
-    assert eventually(lambda: mode(*get, status=None).stdout) == item("40")
-    if isinstance(mode, Cluster):
-        mode.send_seeds({"url": shop.url, "rate": 200, "cron": "@yearly", "cookies": {"session": "three"}})
-        releases.crawl(shop)
-    else:
-        mode("crawl", shop.url, "--rate", 200, "--cookie", "session=three")
-    assert (len(mode.export(shop)), len(mode.changes(shop))) == (3, 6)
+        releases.crawl_with_1(shop, options=["--cookie", f"session={session}"])
+    assert len(machine.export(shop)) == 6
+    assert machine("pages", "get", machine.runs(shop)[0]["run_id"], shop.url + "a").stdout == item("40")
+    machine("crawl", shop.url, "--rate", 200, "--cookie", "session=three")
+    assert (len(machine.export(shop)), len(machine.changes(shop))) == (3, 6)

@@ -13,7 +13,13 @@ from evercrawl_store.cassandra_session import DRIVER_ERRORS, connect, keyspace_o
 from evercrawl_store.cassandra_upgrade import type_format_1_rows
 
 
-def install_tables(settings: Settings, replication: int | None, seconds: float, say: Callable[[str], None]) -> None:
+def install_tables(
+    settings: Settings,
+    replication: int | None,
+    seconds: float,
+    say: Callable[[str], None],
+    outlast_old_writers: Callable[[], None] = lambda: None,
+) -> None:
     """Safe to repeat. A keyspace that exists keeps its replication."""
     expected = replication or min(settings.require("cassandra").count(",") + 1, 3)
     session = connect(settings, seconds, lambda session: _local_nodes(session)[1] >= expected)
@@ -31,6 +37,7 @@ def install_tables(settings: Settings, replication: int | None, seconds: float, 
         for file in sorted((SCHEMAS / "cql").glob("*.cql")):
             for statement in filter(str.strip, re.sub(r"(?m)^--.*", "", file.read_text()).split(";")):
                 _apply(session, statement.strip(), seconds)
+        outlast_old_writers()  # or a span of history would lack what they store last
         type_format_1_rows(session, say)
     except DRIVER_ERRORS as error:
         raise FatalError(f"Cassandra at {settings.cassandra} did not finish the tables. Try again: {error}") from None

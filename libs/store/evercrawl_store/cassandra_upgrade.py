@@ -28,7 +28,7 @@ def type_format_1_rows(session: Session, say: Callable[[str], None]) -> None:
     newest, typed_until = _newest_format_1_run(session), json.loads(done[0]).get("until", 0) if done else -1
     if newest > typed_until:
         if newest:
-            say("Filling the typed columns of the stored offers and history. The services may start meanwhile.")
+            say("Filling the typed columns of the stored offers and history. The crawl does not wait for that.")
             _write(session, _offer_updates(session), 1)  # long names could make a batch too large
             _write(session, _history_updates(session), MAX_WRITES)
         mark = json.dumps({"until": newest})

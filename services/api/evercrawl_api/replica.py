@@ -11,6 +11,7 @@ from evercrawl_api.gateway import DryRun, Gateway
 from evercrawl_api.server import answer_until
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError, UnavailableError
+from evercrawl_core.runtime.kafka.old_release import outlast_format_1
 from evercrawl_core.runtime.replica import Replica
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra import cassandra_store
@@ -30,6 +31,11 @@ async def serve(replica: Replica, dry_run: DryRun) -> None:
                 f"Kafka did not take it within {KAFKA_SECONDS} s. It may yet arrive; send it again."
             ) from None
 
+    async def declare_ready() -> None:
+        """An old scheduler would drop a seed's new fields, and take `***` for a secret."""
+        await outlast_format_1(replica.kafka, lambda: replica.is_stopping)
+        replica.declare_ready()
+
     replica.settings.require("cassandra")
     connection = _Connection(replica.settings)
     gateway = Gateway(
@@ -42,10 +48,11 @@ async def serve(replica: Replica, dry_run: DryRun) -> None:
         dry_run=dry_run,
     )
     assert replica.listener
-    replica.declare_ready()
+    readiness = asyncio.create_task(declare_ready())
     try:
         await answer_until(lambda: replica.is_stopping, gateway, replica.listener, replica.settings)
     finally:
+        readiness.cancel()
         connection.close()
 
 

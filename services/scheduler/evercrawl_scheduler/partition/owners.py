@@ -38,11 +38,14 @@ class Owners:
         self.by_place: dict[Place, PartitionOwner] = {}  # replaced and never changed, since other threads read it
         metrics.DEAD_LETTERS.labels(Topic.FRONTIER)  # a counter that is born at 1 shows no increase
         self._thread = threading.Thread(target=self._serve, daemon=True)
+
+    def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
         self._stopping = True
-        self._thread.join()
+        if self._thread.is_alive():
+            self._thread.join()
 
     def _serve(self) -> None:
         try:

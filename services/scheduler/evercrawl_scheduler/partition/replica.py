@@ -7,6 +7,8 @@ import time
 
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
+from evercrawl_core.runtime.kafka.old_release import outlast_format_1
+from evercrawl_core.runtime.logs import warn_rarely
 from evercrawl_core.runtime.private_files import make_database_private
 from evercrawl_core.runtime.replica import Replica
 from evercrawl_core.seeds.encryption import Keyring
@@ -35,17 +37,24 @@ async def _serve(replica: Replica) -> None:
     standby = Standby(replica.kafka, files, lambda: membership.standing, replica.stop)
     owners = Owners(replica, files, keyring, lambda: membership.standing)
     membership.start()
-    has_joined = threading.Event()
+    has_arrived = threading.Event()  # it is in its group, or waits only for the old version to leave that
+
+    def stand_by(reason: str) -> None:
+        warn_rarely(reason)
+        has_arrived.set()
 
     async def declare_ready() -> None:
-        while not (has_joined.is_set() and membership.standing.share.is_equipped):
+        while not (has_arrived.is_set() and membership.standing.share.is_equipped):
             await asyncio.sleep(0.05)
         replica.declare_ready()
 
     readiness = asyncio.create_task(declare_ready())
     try:
+        await outlast_format_1(replica.kafka, lambda: replica.is_stopping, stand_by)
+        if not replica.is_stopping:
+            owners.start()
         intake = replica.running(lambda _assignment: Intake(replica.outbox, replica.decoder, keyring).stage())
-        await replica.consume({Topic.SEEDS: intake}, outsiders=lambda: owners.by_place, on_join=has_joined.set)
+        await replica.consume({Topic.SEEDS: intake}, outsiders=lambda: owners.by_place, on_join=has_arrived.set)
         deadline = time.monotonic() + HANDOVER_SECONDS
         while membership.standing.share.awaits_a_successor and time.monotonic() < deadline:
             await asyncio.sleep(0.05)

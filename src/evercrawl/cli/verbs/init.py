@@ -28,11 +28,13 @@ def init(
     """
     import asyncio
     from contextlib import closing
+    from functools import cache
 
     from evercrawl.operations.key_secret import ensure_key_secret
     from evercrawl.operations.recovery import recover
     from evercrawl_core.runtime.kafka.clients import Kafka
     from evercrawl_core.runtime.kafka.installation import install_topics
+    from evercrawl_core.runtime.kafka.old_release import outlast_format_1
     from evercrawl_core.runtime.logs import silence_drivers
     from evercrawl_core.runtime.settings import load_settings
     from evercrawl_core.seeds.encryption import ensure_key_file
@@ -46,7 +48,7 @@ def init(
     # First, since a scheduler starts as soon as the topics exist.
     is_new_key = ensure_key_secret(key_secret) if key_secret else ensure_key_file(settings.key_file)
     count = install_topics(kafka, partitions, replication, wait)
-    install_tables(settings, replication, wait, say)
+    install_tables(settings, replication, wait, say, lambda: asyncio.run(outlast_format_1(kafka, tell=cache(say))))
     with closing(cassandra_store(settings, wait)) as store:
         try:
             recovery = asyncio.run(recover(kafka, store, settings.keyspace or settings.namespace, wait))

@@ -64,6 +64,7 @@ class Kafka:
     def consumer_config(self, group: str) -> dict[str, Any]:
         return self.client_config() | {
             "group.id": self.name(group),
+            "client.id": self.name(group),  # which tells it from a consumer of format 1
             "enable.auto.commit": False,
             "enable.auto.offset.store": False,
             "enable.partition.eof": True,
