@@ -53,12 +53,16 @@ class _PageCorrection:
                 self._rows[offer] = row
         own = {place_in(row): offer for offer, row in self._rows.items() if source_url(row) == self._page.url}
         elsewhere = self._places([offer for offer in self._rows if offer not in own.values()])
-        unseen = self._places([offer for offer in self._offers if offer not in self._rows])
+        unseen = [offer for offer in self._offers if offer not in self._rows]
+        younger = [offer for offer in unseen if (offer.memory.first_run or "") > self._page.run_id]
         left = list(self.found)
-        corrected, repeated, added = (
-            self._pair(left, owners, fits)
-            for owners, fits in ((own, _is_read_anew), (elsewhere, _is_read_anew), (unseen, stays))
-        )
+        corrected, repeated = self._pair(left, own, _is_read_anew), self._pair(left, elsewhere, _is_read_anew)
+        added = self._pair(left, self._places([offer for offer in unseen if offer not in younger]), stays)
+        # A page that has an offer of its own by now may still have repeated another page in this run.
+        taken = {*own.values(), *repeated.values()}
+        twins = {place_in(row): offer for offer, row in self._rows.items() if offer not in taken}
+        parted = self._pair(left, twins, show_one_offer)
+        added |= self._pair(left, self._places(younger), stays)
         if left and not may_add:
             return False
         for seen, offer in corrected.items():
@@ -67,7 +71,7 @@ class _PageCorrection:
             self._describe_the_copy(offer, seen)
         for offer in () if may_lack_offers(self._page) else set(own.values()) - set(corrected.values()):
             await self._withdraw(offer)
-        related = self._related(left, {*corrected.values(), *repeated.values(), *added.values()})
+        related = self._related(left, {*corrected.values(), *repeated.values(), *parted.values(), *added.values()})
         for seen, offer in (added | related).items():
             if offer not in self._rows:
                 self._add(offer, seen)
