@@ -26,7 +26,7 @@ Entry = dict[str, str]
 def is_one(text: str) -> bool:
     if text.lstrip().startswith("<"):
         return "base.google.com/ns/1.0" in text[:HEAD] and bool(_PRICE_TAG.search(text))
-    return _header_in(text) is not None
+    return header_in(text) is not None
 
 
 def read(text: str, at: datetime) -> FeedPage:
@@ -48,10 +48,10 @@ def _xml_entries(text: str) -> Iterator[Entry]:
     if "<!ENTITY" in text:
         raise FeedError("declares XML entities")
     for _, element in iterparse(StringIO(text.lstrip())):
-        if _name(element.tag) in ("item", "entry"):
+        if field_name(element.tag) in ("item", "entry"):
             # Its own children only, since `shipping` has a price too. Those with `g:` come last, and win.
             children = sorted(element, key=lambda child: "google" in child.tag)
-            yield {_name(child.tag): value for child in children if (value := _value(child))}
+            yield {field_name(child.tag): value for child in children if (value := _value(child))}
             element.clear()
 
 
@@ -63,23 +63,24 @@ def _value(element: Element) -> str | None:
 
 def _table_entries(text: str) -> Iterator[Entry]:
     """A row that lacks columns, as after a line break in a title, has only a `line`."""
-    start, separator = _header_in(text) or (0, "\t")
+    start, separator = header_in(text) or (0, "\t")
     rows = csv.reader(StringIO(text[start:], newline=""), delimiter=separator)
-    names, above = [_name(cell) for cell in next(rows)], text.count("\n", 0, start)
+    names, above = [field_name(cell) for cell in next(rows)], text.count("\n", 0, start)
     for row in (row for row in rows if "".join(row).strip()):
         is_whole = len(row) > max(names.index("link"), names.index("price"))
         yield dict(zip(names, map(str.strip, row), strict=False)) if is_whole else {_BROKEN: str(above + rows.line_num)}
 
 
-def _header_in(text: str) -> tuple[int, str] | None:
+def header_in(text: str) -> tuple[int, str] | None:
     """Where it starts, and its separator."""
     tries = ((line, separator) for line in re.finditer(r"[^\r\n]+", text[:HEAD]) for separator in "\t,;|")
     return next(
-        ((line.start(), one) for line, one in tries if {"link", "price"} <= {*map(_name, line[0].split(one))}), None
+        ((line.start(), one) for line, one in tries if {"link", "price"} <= {*map(field_name, line[0].split(one))}),
+        None,
     )
 
 
-def _name(written: str) -> str:
+def field_name(written: str) -> str:
     return re.split(r"[}:]", written.strip(' "\ufeff').lower())[-1].replace(" ", "_")
 
 

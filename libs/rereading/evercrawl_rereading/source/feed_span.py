@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from html import escape
 from typing import Any
 
+from evercrawl_extraction.feeds.merchant import field_name, header_in
 from evercrawl_rereading.source.excerpt import Excerpt, Span
 from evercrawl_rereading.source.json_values import values_at
 
 _EVIDENCE = re.compile(r"feed, (\S+) of \w+ (.+)")
+_LINE = re.compile(r"[^\r\n]+")
 _AMOUNT = re.compile(r"\d(?:[\d., ]*\d)?")
 
 
@@ -56,12 +58,14 @@ def _in_xml(text: str, field: str, entry_id: str) -> Span | None:
 
 def _in_table(text: str, field: str, entry_id: str) -> Span | None:
     """Only with tabs, since other separators also stand within cells."""
-    names: list[str] = []
-    for line in re.finditer(r"[^\r\n]+", text):
+    header = header_in(text)
+    if header is None or header[1] != "\t":
+        return None
+    lines = _LINE.finditer(text, header[0])
+    names = list(map(field_name, next(lines)[0].split("\t")))
+    for line in lines if field in names else ():
         cells = line[0].split("\t")
-        if "id" not in names or field not in names:
-            names = [cell.strip(' "').lower().rpartition(":")[2].replace(" ", "_") for cell in cells]
-        elif dict(zip(names, cells, strict=False)).get("id", "").strip(' "') == entry_id:
+        if dict(zip(names, cells, strict=False)).get("id", "").strip(' "') == entry_id:
             start = line.start() + sum(len(cell) + 1 for cell in cells[: names.index(field)])
             amount = _AMOUNT.search(text, start, line.end())
             return amount.span() if amount else None
