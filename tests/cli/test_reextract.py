@@ -64,7 +64,7 @@ def test_it_uses_the_rules_that_the_seed_has_today(mode, new_shop):
 def test_wrong_calls(machine, new_shop):
     assert "does not exist" in machine("reextract", status=1).stderr
     machine.crawl(new_shop().stock(1))
-    assert "There is no run x" in machine("reextract", "--run", "x", status=1).stderr
+    assert "There is no run 'x'" in machine("reextract", "--run", "x", status=1).stderr
     assert "add --site" in machine("reextract", "--rule", "price=b", status=2).stderr
 
 
@@ -76,3 +76,13 @@ def test_a_price_that_changes_as_a_rule_comes_or_goes_is_not_put_down_to_the_sho
 
     changes = [(one["new"]["price"], one["reason"]) for one in machine.changes(shop)]
     assert changes == [("7", None), ("8", None), ("9.00", "rule_changed"), ("8", "rule_changed")]
+
+
+def test_pages_that_showed_one_offer_before_they_parted_read_as_they_did(machine, new_shop):
+    twin = ld(product("9.00", sku="A"))
+    shop = new_shop({"/": page("/a", "/b"), "/a": twin, "/b": twin})
+    for parted in (twin, ld(product("7.00", sku="A")), ld(product("6.00", sku="A"))):
+        shop.routes["/a"] = parted
+        machine("crawl", shop.url, "--rate", 200)
+    assert len(machine.export()) == 2
+    assert "0 corrected, 0 added, 0 withdrawn" in machine("reextract", "--dry-run").stderr

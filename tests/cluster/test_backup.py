@@ -133,6 +133,7 @@ def test_a_snapshot_of_cassandra_restores_a_cluster(own_stack, programs, tmp_pat
             servers.nodetool("import", cluster.keyspace, table.name, table)
         assert "1 in all" in cluster("init").stderr
         assert cluster.export(shop, "--history") == history
+        assert cluster.store.seeds.of_sites(shop.site) and cluster.store.runs.find(history[0]["run_id"])  # the indexes
         shop.set_price(0, "99.00")
         cluster.start_all(partitions=1).run_seed(shop)
         assert sorted(change["kind"] for change in cluster.changes(shop)) == ["new", "new", "price"]

@@ -21,7 +21,7 @@ def documented():
 
 def test_each_table_states_its_options():
     text = re.sub(r"(?m)^--.*", "", "".join(file.read_text() for file in (SCHEMAS / "cql").glob("*.cql")))
-    tables = [(re.search(r"TABLE (?:IF NOT EXISTS )?(\w+)", one)[1], one) for one in text.split(";") if one.strip()]
+    tables = [(re.search(r"TABLE (?:IF NOT EXISTS )?(\w+)", one)[1], one) for one in text.split(";") if "TABLE" in one]
     stated = {name for name, statement in tables if "compaction =" in statement and "gc_grace_seconds" in statement}
     assert stated == {name for name, _ in tables}
 

@@ -12,9 +12,12 @@ from evercrawl.copying import move as steps
 from evercrawl.operations import seed_restoring
 from evercrawl_core.contracts.records.seeds import Seed, SeedPast
 from evercrawl_core.contracts.records.status import SeedStatus
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings
+from evercrawl_core.runtime.stage import Ownership
 from evercrawl_core.seeds.encryption import ensure_key_file
+from evercrawl_notifier.stages import notifier_stages
 from evercrawl_scheduler.seeds.orders import order_for, with_past
 from evercrawl_store import tables
 from evercrawl_store.cursors import end_of
@@ -30,6 +33,12 @@ def rows_in(backend):
     """Without the journal and the catalogue's version, which each try adds to."""
     kept = (table for table in tables.TABLES if table not in (tables.JOURNAL, tables.CATALOG_STATE))
     return {table.name: [(row.name, row.value) for row in backend.scan(table)] for table in kept}
+
+
+def run_a_notifier(backend, settings):
+    ownership = Ownership(0)
+    ownership.topic = Topic.NOTIFY_RULES
+    asyncio.run(notifier_stages(Store(backend, settings), settings)(ownership).tend(False))
 
 
 def test_a_copy_that_dies_at_any_write_ends_as_one_that_did_not(machine, new_shop, tmp_path, monkeypatch):
@@ -52,6 +61,14 @@ def test_a_copy_that_dies_at_any_write_ends_as_one_that_did_not(machine, new_sho
         copy(whole := Crashing())
     assert rows_in(whole) == rows_in(Crashing())
     ensure_key_file(settings.key_file)
+    ensure_key_file(tmp_path / "another key")
+    run_a_notifier(foreign := Crashing(), Settings(key_file=tmp_path / "another key"))
+    with pytest.raises(FatalError, match=r"Nothing was copied.* another key than"):
+        copy(foreign)
+    assert not any(foreign.scan(tables.RUNS))
+    run_a_notifier(foreign, settings)
+    assert copy(foreign).rules == 1
+
     whole.crash_in(())
     assert copy(whole).keeps_cursors
     assert copy(whole) is None

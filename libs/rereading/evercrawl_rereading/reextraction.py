@@ -55,7 +55,7 @@ class Rereading:
         self._open_runs = 0
         self._store, self._parse, self._count_corrections, self._apply = store, parse, count_corrections, apply
         self._is_dry, self._override = dry_run, override
-        self._seeds = ListedSeeds(store.seeds.valid())
+        self._seeds = ListedSeeds(())  # of the site at hand
         self._at = datetime.now(UTC)
 
     async def correct(self, site: str, run_id: str | None = None) -> None:
@@ -67,7 +67,7 @@ class Rereading:
             return
         if not await self._store.clues.covers(site):  # the writer indexes a site when it first hears of it
             await self._apply([Confirmation(site, uuid.uuid4().hex)])
-        correction_id = uuid.uuid4().hex
+        correction_id, self._seeds = uuid.uuid4().hex, ListedSeeds(self._store.seeds.of_sites(site))
         with closing(sqlite3.connect("")) as scratch:
             scratch.execute("CREATE TABLE corrections (turn INTEGER, record BLOB)")
             for number, run in enumerate(chosen, 1):

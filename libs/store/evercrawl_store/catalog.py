@@ -11,9 +11,11 @@ from decimal import Decimal
 
 from evercrawl_core.catalog.comparing import LeftOut, market_key
 from evercrawl_core.contracts.records.catalog import Product
+from evercrawl_core.runtime.concurrency import together
 from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document, rfc3339
 from evercrawl_store.journal import Journal, Note, Subject
+from evercrawl_store.name_journal import NameJournal
 from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.tables import BATCH, BUCKETS, CATALOG, CATALOG_STATE, OWN_PRICES, Backend, Key, bucket_of
 
@@ -29,6 +31,7 @@ class Catalog:
         self._partitions = partitions
         self._products = Cells(backend, CATALOG)
         self._state = Cells(backend, CATALOG_STATE)
+        self.left_out_journal = NameJournal(backend, _LEFT_OUT)
 
     async def fetch(self, product_id: str) -> Cell | None:
         return await self._products.fetch(_key(product_id))
@@ -97,20 +100,29 @@ class Catalog:
         """Why each is no competitor."""
         return {site: cell.document["why"] async for site, cell in self._state.fetch_all((_LEFT_OUT,)) if cell.document}
 
-    def left_out_sites(self) -> dict[str, str]:
-        return {site: cell.document["why"] for site, cell in self._state.scan([(_LEFT_OUT,)]) if cell.document}
+    async def fetch_left_out(self, site: str, market: str | None) -> dict[str, str]:
+        """Those of them that concern an offer of this site and market."""
+        names = site, market_key(site, market)
+        states = await together(self._fetch_state((_LEFT_OUT, name)) for name in names)
+        return {name: state["why"] for name, state in zip(names, states, strict=True) if state}
+
+    def left_out_sites(self, names: Iterable[str] | None = None) -> dict[str, str]:
+        keys: list[Key] = [(_LEFT_OUT,)] if names is None else [(_LEFT_OUT, name) for name in names]
+        return {site: cell.document["why"] for site, cell in self._state.scan(keys) if cell.document}
 
     async def leave_out(self, site: str, why: str | None) -> None:
         """With None it counts again."""
         old = await self._state.fetch((_LEFT_OUT, site)) or Cell(None, 0)
         if why or old.document:
             await self._state.put((_LEFT_OUT, site), {"why": why} if why else None, old.stamp + 1)
+        await self.left_out_journal.note([site])
 
     async def note_watched(self, site: str, market: str | None, is_watched: bool, version: int) -> None:
         """As of that version of a seed's status. Only markets that have lost their seeds get a row."""
         key = _LEFT_OUT, market_key(site, market)
-        if not is_watched or ((old := await self._state.fetch(key)) and old.document):
+        if not is_watched or ((old := await self._state.fetch(key)) and (old.document or old.stamp == version)):
             await self._state.put(key, None if is_watched else {"why": LeftOut.NOT_WATCHED}, version)
+            await self.left_out_journal.note(key[1:])
 
     async def note_currency(self, currency: str) -> None:
         await self._partitions.add(_CURRENCIES, currency)

@@ -8,15 +8,18 @@ from itertools import islice
 from evercrawl_core.catalog.comparing import Exchange
 from evercrawl_store.documents import Document
 from evercrawl_store.matches import MatchStatus
+from evercrawl_store.name_journal import Changed, Followed
 from evercrawl_store.store import Store
 
 READ_AT_ONCE = 100
 
 
-def exchange_of(store: Store, more_rates: Mapping[str, Decimal]) -> Exchange:
+def exchange_of(store: Store, more_rates: Mapping[str, Decimal], remembered: Followed[str] | None = None) -> Exchange:
+    """A caller that asks again and again has the sites that are left out `remembered`."""
+    left_out = (remembered or Followed()).current(store.catalog.left_out_journal, store.catalog.left_out_sites)
     replaced = {"/".join(reversed(pair.split("/"))) for pair in more_rates}
     stored = {pair: rate for pair, rate in store.catalog.rates().items() if pair not in replaced}
-    return Exchange(stored | dict(more_rates), store.catalog.currencies(), store.catalog.left_out_sites())
+    return Exchange(stored | dict(more_rates), store.catalog.currencies(), left_out)
 
 
 def with_offers(store: Store, products: Iterable[Document]) -> Iterator[tuple[Document, list[Document], int]]:
@@ -53,11 +56,18 @@ def matches_of_site(store: Store, site: str, statuses: Collection[str]) -> Itera
             yield offer_id, [match_row(products[one], offers[offer_id], pairs[one]) for one in shown]
 
 
-def why_behind(store: Store) -> str | None:
-    version, matched = store.catalog.version(), store.matches.site_versions()
-    if behind := [site for site in store.sites() if matched.get(site, 0) < version]:
+def why_behind(store: Store, site: str | None = None, remembered: Followed[int] | None = None) -> str | None:
+    """With that site, or with any. A caller that asks again and again has the sites' versions `remembered`."""
+
+    def versions_of(sites: Changed) -> dict[str, int]:
+        return dict.fromkeys(store.sites() if sites is None else sites, 0) | store.matches.site_versions(sites)
+
+    if not (version := store.catalog.version()) or (site and not store.months_of(site)):
+        return None
+    versions = versions_of({site}) if site else (remembered or Followed()).current(store.site_journal, versions_of)
+    if behind := [one for one, matched in versions.items() if matched < version]:
         others = f" and {len(behind) - 1} more" * (len(behind) > 1)
-        return f"The matcher has yet to match {behind[0]}{others} against the latest catalogue."
+        return f"The matcher has yet to match {min(behind)}{others} against the latest catalogue."
     return None
 
 

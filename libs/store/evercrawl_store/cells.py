@@ -29,8 +29,10 @@ class Cells:
     async def fetch(self, key: Key) -> Cell | None:
         return next(map(_cell, await self._backend.fetch(self._table, key)), None)
 
-    async def fetch_all(self, partition: Key, batch: int = BATCH) -> AsyncIterator[tuple[str, Cell]]:
-        async for row in fetch_rows(self._backend, self._table, partition, batch):
+    async def fetch_all(
+        self, partition: Key, batch: int = BATCH, *, descending: bool = False
+    ) -> AsyncIterator[tuple[str, Cell]]:
+        async for row in fetch_rows(self._backend, self._table, partition, batch, descending=descending):
             yield row.name, _cell(row)
 
     def scan(
@@ -51,10 +53,17 @@ class Cells:
         return next(self.documents([key]), None)
 
 
-async def fetch_rows(backend: Backend, table: Table, partition: Key, batch: int = BATCH) -> AsyncIterator[Row]:
-    after = None
+async def fetch_rows(
+    backend: Backend,
+    table: Table,
+    partition: Key,
+    batch: int = BATCH,
+    after: str | None = None,
+    *,
+    descending: bool = False,
+) -> AsyncIterator[Row]:
     while True:
-        rows = await backend.fetch(table, partition, after, limit=batch)
+        rows = await backend.fetch(table, partition, after, descending=descending, limit=batch)
         for row in rows:
             yield row
         if len(rows) < batch:

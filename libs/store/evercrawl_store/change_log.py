@@ -12,7 +12,7 @@ from evercrawl_store.partition_index import PartitionIndex
 from evercrawl_store.tables import CHANGE_LOG, Backend, Key
 
 BLOCK_SLOTS = 100
-FEW_SLOTS = 20
+FEW_SLOTS, BLOCKS_AT_ONCE = 20, 50
 _BLOCKS = "change log"
 
 
@@ -31,7 +31,7 @@ class ChangeLog:
         return _head(block, rows[0].name if rows else None)
 
     def head(self) -> int:
-        if (block := next(self._partitions.names(_BLOCKS, descending=True), None)) is None:
+        if (block := next(self._partitions.names(_BLOCKS, descending=True, batch=1), None)) is None:
             return 0
         rows = self._backend.scan(CHANGE_LOG, [(block,)], descending=True, batch=1)
         return _head(block, next((row.name for row in rows), None))
@@ -57,9 +57,8 @@ class ChangeLog:
     def slots(self, first: int, site: str | None, *, descending: bool = False) -> Iterator[tuple[int, list[str]]]:
         """From `first` on, but for the blocks in which that site has no change."""
         own = str(_key(first)[0])
-        blocks = (
-            (block,) for block in chain([own], self._partitions.names(_group_of(site), own, descending=descending))
-        )
+        later = self._partitions.names(_group_of(site), own, descending=descending, batch=BLOCKS_AT_ONCE)
+        blocks = ((block,) for block in chain([own], later))
         after = _padded(first + 1 if descending else first - 1)
         for row in self._backend.scan(CHANGE_LOG, blocks, after=after, descending=descending):
             yield int(row.name), json.loads(row.value)

@@ -31,7 +31,7 @@ class ClueIndex:
         return sorted({row.name for row in self._backend.scan(CLUES, [(site, clue) for clue in clues])})
 
     def has_site(self, site: str) -> bool:
-        return site in self._partitions.names(_INDEXED_SITES)
+        return self._partitions.lists(_INDEXED_SITES, site)
 
     async def covers(self, site: str) -> bool:
         """False until the offers that format 1 stored are in it."""

@@ -6,7 +6,7 @@ the store's clock alone ends it. A description is kept for an era and a history'
 
 import math
 import time
-from collections.abc import AsyncIterator, Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from uuid import uuid4
 
 from evercrawl_core.runtime.concurrency import KeyedLocks, together
@@ -52,6 +52,9 @@ class Descriptions:
     def read(self, keys: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
         """By offer and name."""
         return {(row.value[0], row.name): row.value[1] for row in self._backend.scan(DESCRIPTIONS, keys)}
+
+    def of_offer(self, offer_id: str) -> Iterator[str]:
+        return (row.value[1] for row in self._backend.scan(DESCRIPTIONS, [(offer_id,)], batch=10))
 
     async def delete(self, offer_id: str, row: Row) -> None:
         """Unless it has been written again since it was read."""

@@ -3,6 +3,8 @@
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator
 from itertools import chain, groupby, islice, takewhile
 
+import orjson
+
 from evercrawl_store.cells import Cell, Cells, fetch_rows
 from evercrawl_store.descriptions import Descriptions
 from evercrawl_store.documents import Document
@@ -91,6 +93,12 @@ class History:
         """By run, newest first."""
         keys = [(offer_id, month) for month in self._partitions.months_back(site, before)]
         return self.cells(self._backend.scan(HISTORY, keys, after=before, descending=True))
+
+    def site_of(self, offer_id: str) -> str | None:
+        """None also for an offer that only format 1 has seen, or whose history has expired."""
+        return next(
+            filter(None, (orjson.loads(one).get("site") for one in self._descriptions.of_offer(offer_id))), None
+        )
 
     def keys_of_run(self, run_id: str) -> Iterator[tuple[str, Cell]]:
         """By offer. A cell's document is empty, or None if the observation was withdrawn."""

@@ -58,7 +58,7 @@ def overrulings(commands: Sequence[object], open_store: Callable[[], AbstractCon
         return {}
     listed = []
     with suppress(FatalError, UnavailableError), open_store() as store:
-        listed = list(store.seeds.valid())
+        listed = store.seeds.of_sites(*(site_of(seed.url) for seed in arriving if seed.rules or seed.currency))
     seeds = ListedSeeds(listed, arriving)
     return {seed_id: words for seed_id in stating if (words := seeds.overruling(seed_id))}
 

@@ -9,7 +9,8 @@ from evercrawl_core.runtime.concurrency import together
 from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document
 from evercrawl_store.journal import Journal, Note, Subject
-from evercrawl_store.tables import CATALOG_STATE, MATCHES, PRODUCT_MATCHES, Backend, buckets, in_bucket
+from evercrawl_store.name_journal import NameJournal
+from evercrawl_store.tables import CATALOG_STATE, MATCHES, PRODUCT_MATCHES, Backend, Key, buckets, in_bucket
 
 _MATCHED_SITES = "matched"
 
@@ -55,8 +56,9 @@ class Answers:
 
 
 class Matches:
-    def __init__(self, backend: Backend, journal: Journal) -> None:
+    def __init__(self, backend: Backend, journal: Journal, site_journal: NameJournal) -> None:
         self._journal = journal
+        self._site_journal = site_journal
         self._by_offer = Cells(backend, MATCHES)
         self._by_product = Cells(backend, PRODUCT_MATCHES)
         self._state = Cells(backend, CATALOG_STATE)
@@ -106,7 +108,9 @@ class Matches:
 
     async def put_site_version(self, site: str, version: int) -> None:
         await self._state.put((_MATCHED_SITES, site), {}, version)
+        await self._site_journal.note([site])
 
-    def site_versions(self) -> dict[str, int]:
+    def site_versions(self, sites: Iterable[str] | None = None) -> dict[str, int]:
         """The version of the catalogue that each site's stored matches are for."""
-        return {site: cell.stamp for site, cell in self._state.scan([(_MATCHED_SITES,)])}
+        keys: list[Key] = [(_MATCHED_SITES,)] if sites is None else [(_MATCHED_SITES, site) for site in sites]
+        return {site: cell.stamp for site, cell in self._state.scan(keys)}

@@ -7,7 +7,9 @@ from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document, rfc3339
 from evercrawl_store.tables import DELIVERIES, NOTIFY_RULES, Backend, Key
 
+LISTED_AT_ONCE = 50
 _SHELF = "rules"
+_KEY_PROOF = ("key", "proof")
 _FOR_GOOD = 2**62  # a destination's id is never used again, so its removal beats any late write
 _NOTHING = Cell(None, 0)
 
@@ -30,6 +32,14 @@ class NotifyRules:
     async def fetch_all(self) -> list[Document]:
         return [cell.document async for _, cell in self._rules.fetch_all((_SHELF,)) if cell.document]
 
+    async def put_key_proof(self, proof: str) -> None:
+        """It tells whether a key is the notifiers', and nothing else about it."""
+        if await self.fetch_key_proof() != proof:
+            await self._rules.put(_KEY_PROOF, {"proof": proof})
+
+    async def fetch_key_proof(self) -> str | None:
+        return ((await self._rules.fetch(_KEY_PROOF) or _NOTHING).document or {}).get("proof")
+
     async def put_progress(self, name: str, destination: str, progress: Document, stamp: int) -> None:
         await self._deliveries.put((name, destination), progress, stamp)
 
@@ -47,9 +57,10 @@ class NotifyRules:
             await self._deliveries.delete(_message_key(name, destination), _FOR_GOOD)
             await self._deliveries.delete((name, destination), _FOR_GOOD)
 
-    def listed(self, name: str | None = None) -> Iterator[Document]:
+    def listed(self, name: str | None = None, after: str | None = None) -> Iterator[Document]:
         """As users see them, by name, with no secrets."""
-        for rule in self._rules.documents([(_SHELF,) if name is None else (_SHELF, name)]):
+        cells = self._rules.scan([(_SHELF,) if name is None else (_SHELF, name)], after=after, batch=LISTED_AT_ONCE)
+        for rule in filter(None, (cell.document for _, cell in cells)):
             progress = {one: cell.document for one, cell in self._deliveries.scan([(rule["name"],)])}
             yield {
                 "name": rule["name"],

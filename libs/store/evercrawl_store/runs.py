@@ -1,17 +1,18 @@
 """Runs by site, and what the last ones of each seed came to."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 from datetime import UTC, datetime
 
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.records.status import RunState, RunStatus
 from evercrawl_store.cells import Cells
 from evercrawl_store.documents import Document, rfc3339, run_document
+from evercrawl_store.name_journal import NameJournal
 from evercrawl_store.partition_index import MAX_REMEMBERED, PartitionIndex
-from evercrawl_store.seed_journal import SeedJournal
 from evercrawl_store.shop_health import tells_of_its_shop, with_yield
-from evercrawl_store.tables import LAST_RUNS, RUNS, Backend, Key, month_of
+from evercrawl_store.tables import LAST_RUNS, RUNS, RUNS_BY_ID, Backend, Key, month_of
 
+LATEST_AT_ONCE = 10
 _SUMMARY = ("run_id", "state", "reason", "advice", "causes", "ended_at")
 
 
@@ -19,8 +20,9 @@ class Runs:
     def __init__(self, backend: Backend, partitions: PartitionIndex) -> None:
         self._partitions = partitions
         self._runs = Cells(backend, RUNS)
+        self._by_id = Cells(backend, RUNS_BY_ID)
         self._last = Cells(backend, LAST_RUNS)
-        self._journal = SeedJournal(backend)
+        self._journal = NameJournal(backend, "seed")
         self._is_first: dict[str, bool] = {}
 
     async def put(self, run: RunStatus) -> None:
@@ -59,19 +61,20 @@ class Runs:
         """Whether none of its seeds has had an earlier run that found products, and was not cancelled."""
         if (known := self._is_first.get(run_id)) is not None:
             return known
-        runs = await self.fetch_all(site)
-        own = next((run for run in runs if run["run_id"] == run_id), None)
-        is_first = not any(
-            run["counts"].get(Outcome.PRODUCT) and not run["dropped_at"] and tells_of_its_shop(run["state"])
-            for run in runs
-            if run["run_id"] != run_id
-            and (own is None or (run["started_at"] <= own["started_at"] and set(run["seeds"]) & set(own["seeds"])))
-        )
+        own = await self.fetch(site, run_id)
+        earlier = (run async for run in self._fetch_newest_first(site) if run["run_id"] != run_id)
+        is_first = await anext((run async for run in earlier if _found_products_before(run, own)), None) is None
         if own:  # its status may still be on its way
             if len(self._is_first) >= MAX_REMEMBERED:
                 self._is_first.clear()
             self._is_first[run_id] = is_first
         return is_first
+
+    async def _fetch_newest_first(self, site: str) -> AsyncIterator[Document]:
+        for month in reversed(await self._partitions.fetch_months(site)):
+            async for _, cell in self._runs.fetch_all((site, month), LATEST_AT_ONCE, descending=True):
+                if cell.document:
+                    yield cell.document
 
     async def mark_dropped(self, site: str, run_id: str, moment: str) -> None:
         stored = await self._runs.fetch(_key(site, run_id))
@@ -92,7 +95,7 @@ class Runs:
         return self._runs.get(_key(site, run_id))
 
     def find(self, run_id: str) -> Document | None:
-        return next(self._runs.documents(_key(site, run_id) for site in self._partitions.sites()), None)
+        return self._by_id.get((run_id,))
 
     def last_by_seed(self, seed_ids: Collection[str] | None = None) -> dict[tuple[str, str], Document]:
         """By site and seed, for these or for all."""
@@ -102,6 +105,12 @@ class Runs:
 
 def _key(site: str, run_id: str) -> Key:
     return site, month_of(run_id), run_id
+
+
+def _found_products_before(run: Document, own: Document | None) -> bool:
+    is_earlier = own is None or (run["started_at"] <= own["started_at"] and set(run["seeds"]) & set(own["seeds"]))
+    counts = not run["dropped_at"] and tells_of_its_shop(run["state"])
+    return bool(is_earlier and counts and run["counts"].get(Outcome.PRODUCT))
 
 
 def _with_run(old: Document | None, run: Document) -> Document:

@@ -1,6 +1,6 @@
 """Checks seeds that are about to be sent against the listed ones, and turns a listed seed back into an entry."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import fields
 
@@ -10,6 +10,7 @@ from evercrawl_core.seeds.kept_secrets import with_kept_secrets
 from evercrawl_core.seeds.secrets import has_hidden_values
 from evercrawl_core.seeds.validation import InvalidSeedError, seed_id_of
 from evercrawl_core.web.page_addresses import page_key
+from evercrawl_core.web.urls import site_of
 from evercrawl_store.documents import Document
 from evercrawl_store.store import Store
 
@@ -39,12 +40,14 @@ def faults_in_secrets(
 
 
 class TakenSeeds:
-    """The ids and addresses that a new seed must not have."""
+    """Which of the ids and addresses of some new seeds are taken."""
 
-    def __init__(self, listed: Iterable[Document]) -> None:
+    def __init__(self, store: Store, new: Sequence[Seed]) -> None:
         self._by_id: dict[str, Seed] = {}
         self._by_address: dict[tuple[str, bool], list[Seed]] = {}
-        for one in listed:
+        of_their_sites = store.seeds.of_sites(*(site_of(seed.url) for seed in new))
+        other_ids = set(map(seed_id_of, new)) - {one["id"] for one in of_their_sites}
+        for one in (*of_their_sites, *store.seeds.valid(other_ids)):
             self.add(Seed(one["url"], one["id"], watch=one["watch"], market=one["market"]))
 
     def add(self, seed: Seed) -> None:

@@ -2,16 +2,19 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass
+from itertools import islice
+from operator import itemgetter
 
 from evercrawl_core.contracts.records.seeds import HALF_RESTORED, SECRETS_LOST
 from evercrawl_core.contracts.records.status import SeedReceipt, SeedState, SeedStatus
 from evercrawl_store.cells import Cell, Cells
 from evercrawl_store.documents import Document, rejection_document, seed_document
-from evercrawl_store.seed_journal import SeedJournal
-from evercrawl_store.tables import REJECTIONS, SEEDS, SHELVES, Backend
+from evercrawl_store.name_journal import NameJournal
+from evercrawl_store.tables import REJECTIONS, SEEDS, SEEDS_BY_SITE, SHELVES, Backend, Key
 
 REJECTION_SECONDS = 30 * 86400
 SEQUENCES_PER_GENERATION = 2**52
+READ_BY_SITE = 200  # each asks every node, so more are found sooner by reading all
 _SOURCES = "seed sources"
 
 
@@ -29,9 +32,10 @@ class SeedSource:
 class Seeds:
     def __init__(self, backend: Backend) -> None:
         self._seeds = Cells(backend, SEEDS)
+        self._by_site = Cells(backend, SEEDS_BY_SITE)
         self._rejections = Cells(backend, REJECTIONS, REJECTION_SECONDS)
         self._shelves = Cells(backend, SHELVES)
-        self.journal = SeedJournal(backend)
+        self.journal = NameJournal(backend, "seed")
 
     async def put(self, status: SeedStatus) -> None:
         if status.state == SeedState.REMOVED:
@@ -63,8 +67,19 @@ class Seeds:
     def highest_version(self) -> int:
         return max((cell.stamp for _, cell in self._seeds.scan()), default=0)
 
-    def valid(self) -> Iterator[Document]:
-        return map(_completed, self._seeds.documents())
+    def valid(self, seed_ids: Collection[str] | None = None) -> Iterator[Document]:
+        """These, or all."""
+        return map(_completed, self._seeds.documents(_keys(seed_ids)))
+
+    def some_sites(self, count: int) -> list[str]:
+        """Those of any so many seeds."""
+        return [cell.document["site"] for _, cell in islice(self._seeds.scan(batch=count), count) if cell.document]
+
+    def of_sites(self, *sites: str) -> list[Document]:
+        """By id."""
+        wanted = set(sites)
+        found = self._by_site.documents(_keys(wanted)) if len(wanted) <= READ_BY_SITE else self._seeds.documents()
+        return sorted((_completed(seed) for seed in found if seed["site"] in wanted), key=itemgetter("id"))
 
     def get(self, seed_id: str) -> Document | None:
         """While an id moves to another site, it is listed under both for a moment."""
@@ -73,13 +88,16 @@ class Seeds:
 
     def with_rejected(self, seed_ids: Collection[str] | None = None) -> list[Document]:
         """These, or all."""
-        keys = None if seed_ids is None else [(seed_id,) for seed_id in seed_ids]
-        return [*map(_completed, self._seeds.documents(keys)), *self._rejections.documents(keys)]
+        return [*self.valid(seed_ids), *self._rejections.documents(_keys(seed_ids))]
 
 
 def why_paused(seed: Document) -> str | None:
     """Where it was not a user who paused it."""
     return seed["hold"] if seed["hold"] in (SECRETS_LOST, HALF_RESTORED) else None
+
+
+def _keys(names: Collection[str] | None) -> list[Key] | None:
+    return None if names is None else [(name,) for name in names]
 
 
 def _completed(seed: Document) -> Document:

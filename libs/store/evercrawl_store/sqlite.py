@@ -14,9 +14,9 @@ from evercrawl_store.expiry_clock import ExpiryClock
 from evercrawl_store.history import HAS_HOURS, History
 from evercrawl_store.offers import shown
 from evercrawl_store.partition_index import PartitionIndex
-from evercrawl_store.sqlite_statements import creation, query, upsert
+from evercrawl_store.sqlite_statements import creation, index_creation, query, upsert
 from evercrawl_store.sqlite_upgrade import move_the_history, type_the_offers
-from evercrawl_store.tables import BATCH, HISTORY, RUN_OFFERS, SHELVES, TABLES, Key, Row, Table, Typed
+from evercrawl_store.tables import BATCH, HISTORY, INDEXES, RUN_OFFERS, SHELVES, TABLES, Key, Row, Table, Typed
 
 APPLICATION_ID = int.from_bytes(b"EvCr")
 FORMAT_VERSION = 2
@@ -72,7 +72,11 @@ class SqliteBackend:
     def _bring_to_this_format(self, *, is_new: bool) -> None:
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
-            for statement in self._missing_tables() + sqlite_history.CREATION * is_new:
+            for statement in [
+                *self._missing_tables(),
+                *map(index_creation, INDEXES),
+                *sqlite_history.CREATION * is_new,
+            ]:
                 self.db.execute(statement)
             if not is_new:
                 type_the_offers(self.db)

@@ -14,6 +14,10 @@ def creation(table: Table) -> list[str]:
     ]
 
 
+def index_creation(index: Table) -> str:
+    return f"CREATE INDEX {index.name}_by_{index.partition[0]} ON {index.name} ({', '.join(index.columns)})"
+
+
 def typed_definitions(table: Table) -> list[str]:
     return [f"{name} {'REAL' if name == 'price' else 'TEXT'}" for name in typed_places(table)]
 

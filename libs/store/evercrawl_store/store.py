@@ -31,7 +31,9 @@ class Store:
     def __init__(self, backend: Backend, settings: Settings) -> None:
         partitions = PartitionIndex(backend)
         self.journal = Journal(backend)
-        self.sites = partitions.sites
+        self.site_journal = partitions.site_journal  # a site is new, or is matched against another catalogue
+        self.add_site = partitions.add_site
+        self.sites, self.sites_after = partitions.sites, partitions.sites_after
         self.fetch_sites = partitions.fetch_sites
         self.months_of = partitions.months
         self.offers = Offers(backend, partitions, self.journal, _seconds(settings.history_days or 0))
@@ -48,7 +50,7 @@ class Store:
         self.run_urls = RunUrlRows(backend, _seconds(settings.page_days))
         self.archive_marks = ArchiveMarks(backend)
         self.catalog = Catalog(backend, partitions, self.journal)
-        self.matches = Matches(backend, self.journal)
+        self.matches = Matches(backend, self.journal, self.site_journal)
         self.shortlists = Shortlists(backend)
         self.notify_rules = NotifyRules(backend)
         self.commit = backend.commit

@@ -16,6 +16,7 @@ from evercrawl_store.tables import BATCH, OFFERS, Backend, Key, Row, bucket_of, 
 class Offers:
     def __init__(self, backend: Backend, partitions: PartitionIndex, journal: Journal, history_seconds: int) -> None:
         self._backend = backend
+        self._partitions = partitions
         self._journal = journal
         self._history = history = History(backend, partitions, history_seconds)
         self.parts_of, self.put_history = history.parts_of, history.put
@@ -62,7 +63,11 @@ class Offers:
         """By site and id."""
         return shown(self._documents(in_bucket(*name) for name in names))
 
-    def site_of(self, offer_id: str, sites: Iterable[str]) -> str | None:
+    def site_of(self, offer_id: str) -> str | None:
+        """Where its history does not tell, each site is asked. An index would slow every write of a price."""
+        if (site := self._history.site_of(offer_id)) and self.whole(site, offer_id):
+            return site
+        sites = self._partitions.sites()
         return next((row["site"] for row in self._documents(in_bucket(site, offer_id) for site in sites)), None)
 
     def whole(self, site: str, offer_id: str) -> Document | None:

@@ -79,6 +79,11 @@ DELIVERIES = Table("deliveries", ("rule",), "destination")
 SHELVES = Table("shelves", ("shelf",), "name")  # the rows of PartitionIndex
 TABLES = [value for value in list(globals().values()) if isinstance(value, Table)]
 
+# The rows of two of these by another column, to scan. The database keeps each index, so no writer can forget it.
+SEEDS_BY_SITE = Table("seeds", ("site",), "seed_id")
+RUNS_BY_ID = Table("runs", ("run_id",), "site")
+INDEXES = [SEEDS_BY_SITE, RUNS_BY_ID]
+
 
 class Row(NamedTuple):
     name: str  # the last part of its key

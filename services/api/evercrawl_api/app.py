@@ -53,7 +53,8 @@ def create_app(gateway: Gateway, index: Index) -> FastAPI:
     token = Depends(HTTPBearer(auto_error=False, description="EVERCRAWL_API_TOKEN"))  # for OpenAPI; the guard checks it
     shop_list = ShopList()
     checks = [token, Depends(refuse_unknown_parameters)]
-    routers = [module.routes(gateway) for module in (seeds, runs, corrections, changes, notifications, source, rules)]
+    routers = [seeds.routes(gateway, shop_list)]
+    routers += [module.routes(gateway) for module in (runs, corrections, changes, notifications, source, rules)]
     routers += [module.routes(gateway, shop_list) for module in (shops, reextraction, site_names)]
     routers.append(offers.routes(gateway, index, shop_list))
     routers += [module.routes(gateway, index) for module in (catalog, comparison, matches)]

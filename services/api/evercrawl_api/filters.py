@@ -6,6 +6,7 @@ from evercrawl_api.answers import RefusedError
 from evercrawl_store.catalog_views import why_behind
 from evercrawl_store.documents import Document
 from evercrawl_store.known_sites import why_unknown
+from evercrawl_store.name_journal import Followed
 from evercrawl_store.store import Store
 
 
@@ -25,8 +26,8 @@ def note_on_site(store: Store, site: str | None) -> dict[str, str]:
     return {"message": f"site: {words}"} if words else {}
 
 
-def note_on_matcher(store: Store) -> dict[str, str]:
-    words = why_behind(store)
+def note_on_matcher(store: Store, site: str | None, versions: Followed[int]) -> dict[str, str]:
+    words = why_behind(store, site, versions)
     return {"message": words} if words else {}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import chain
 from typing import Annotated
 
 from fastapi import Path, Query
@@ -50,8 +51,9 @@ def rates_in(text: str) -> dict[str, Decimal]:
         raise RefusedError(422, "rates", str(error)) from None
 
 
-def sites_from(store: Store, site: str | None, place: Place | None) -> Iterable[tuple[str, str | None]]:
-    """Each site that is left, with where to resume in it."""
+def sites_from(store: Store, sites: list[str] | None, place: Place | None) -> Iterable[tuple[str, str | None]]:
+    """Each of these or of all that is left, with where to resume in it."""
     first, after = place or ("", None)
-    sites = ((one, after if one == first else None) for one in ([site] if site else store.sites()) if one >= first)
-    return (one for one in sites if one[1] != SITE_END)
+    names = chain(filter(None, [first]), store.sites_after(first)) if sites is None else sorted(sites)
+    left = ((one, after if one == first else None) for one in names if one >= first)
+    return (one for one in left if one[1] != SITE_END)

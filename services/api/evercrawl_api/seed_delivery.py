@@ -47,7 +47,7 @@ class SeedDelivery:
         self, entries: list[Entry], *, only_new: bool, dry_run: bool
     ) -> tuple[list[EntryResult], list[Seed | SeedCommand]]:
         faults = faults_in_secrets([entry.command for entry in entries], self._gateway.store)
-        taken = self._taken() if only_new else None
+        taken = self._taken(entries) if only_new else None
         results: list[EntryResult] = []
         valid: list[Seed | SeedCommand] = []
         for index, entry in enumerate(entries):
@@ -74,9 +74,9 @@ class SeedDelivery:
             result.message = result.message or ties.get(result.id or "")
         return results, valid
 
-    def _taken(self) -> TakenSeeds:
+    def _taken(self, entries: list[Entry]) -> TakenSeeds:
         with self._gateway.store() as store:
-            return TakenSeeds(store.seeds.valid())
+            return TakenSeeds(store, [one.command for one in entries if isinstance(one.command, Seed)])
 
     async def _await_listing(self, seed_ids: set[str]) -> None:
         def is_listed() -> bool:

@@ -1,7 +1,6 @@
 """Every seed with its health, in memory and in order. A request reads from the store only the seeds that changed."""
 
 import heapq
-import math
 import threading
 import time
 from bisect import bisect_left, bisect_right, insort
@@ -16,7 +15,7 @@ from evercrawl_api.models import Shop
 from evercrawl_api.paging import Place
 from evercrawl_core.seeds.cron import explain_schedule
 from evercrawl_store.documents import Document
-from evercrawl_store.seed_journal import KEPT_SECONDS
+from evercrawl_store.name_journal import Mark
 from evercrawl_store.seeds import why_paused
 from evercrawl_store.shop_health import LATE_SECONDS, ShopHealth, health_of, is_running
 from evercrawl_store.store import Store
@@ -33,29 +32,40 @@ class ShopList:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._shops = OrderedShops()
-        self._heads: dict[str, int] = {}
-        self._filled_at = -math.inf
+        self._mark = Mark()
 
     @contextmanager
     def current(self, store: Store) -> Iterator["OrderedShops"]:
-        """It starts afresh now and then, since notes and rejections expire."""
         with self._lock:
-            now, heads = time.time(), store.seeds.journal.heads()
-            if abs(now - self._filled_at) > KEPT_SECONDS / 2:
-                shops = OrderedShops()
-                shops.read(store, None, now)
-                self._shops, self._filled_at = shops, now
-            elif changed := store.seeds.journal.between(self._heads, heads) | self._shops.take_overdue(now):
-                filled_at, self._filled_at = self._filled_at, -math.inf  # a read that fails leaves it half done
+            now, (changed, mark) = time.time(), store.seeds.journal.since(self._mark)
+            self._mark = Mark()  # a read that fails leaves it half done
+            if changed is None:  # which also drops the rejections that have expired
+                self._shops = OrderedShops()
+                self._shops.read(store, None, now)
+            elif changed := changed | self._shops.take_overdue(now):
                 self._shops.read(store, changed, now)
-                self._filled_at = filled_at
-            self._heads = heads
+            self._mark = mark
             yield self._shops
 
     def seeds_of(self, store: Store, *sites: str) -> list[Document]:
         with self.current(store) as shops:
             seed_ids = {seed_id for site in filter(None, sites) for _, seed_id in shops.narrowed("", site)}
         return [seed for seed in store.seeds.with_rejected(sorted(seed_ids)) if seed.get("site") in sites]
+
+    def seeds_from(self, store: Store, seed_id: str, count: int) -> Iterator[Document]:
+        """By id and site, from that id on, with the rejected ones. It reads `count` at a time."""
+        while True:
+            with self.current(store) as shops:
+                start = bisect_left(shops.ids, seed_id)
+                seed_ids = shops.ids[start : start + count]
+            if not seed_ids:
+                return
+            yield from sorted(store.seeds.with_rejected(seed_ids), key=place_by_id)
+            seed_id = seed_ids[-1] + "\0"
+
+
+def place_by_id(seed: Document) -> Place:
+    return seed["id"], seed.get("site", "-")
 
 
 class OrderedShops:
@@ -64,6 +74,7 @@ class OrderedShops:
     def __init__(self) -> None:
         self.totals = Counter[ShopHealth]()
         self.by_place: dict[Place, Listed] = {}
+        self.ids: list[str] = []  # in order
         self._order: list[Place] = []
         self._by_id: defaultdict[str, set[Place]] = defaultdict(set)
         self._by_site: defaultdict[str | None, set[Place]] = defaultdict(set)
@@ -88,6 +99,8 @@ class OrderedShops:
 
     def read(self, store: Store, seed_ids: Collection[str] | None, now: float) -> None:
         seeds, last_runs = store.seeds.with_rejected(seed_ids), store.runs.last_by_seed(seed_ids)
+        for seed_id in self._by_id.keys() & (seed_ids or ()):
+            del self.ids[bisect_left(self.ids, seed_id)]
         for place in [place for seed_id in seed_ids or () for place in self._by_id.pop(seed_id, ())]:
             shop = self.by_place.pop(place).shop
             del self._order[bisect_left(self._order, place)]
@@ -101,6 +114,8 @@ class OrderedShops:
         place = f"{_RANKS[shop.health]} {shop.site}", shop.id
         self.by_place[place] = Listed(shop, searchable(shop.id, shop.url, shop.name, *shop.tags))
         insort(self._order, place)
+        if shop.id not in self._by_id:
+            insort(self.ids, shop.id)
         self._by_id[shop.id].add(place)
         self._by_site[shop.site].add(place)
         self.totals[shop.health] += 1

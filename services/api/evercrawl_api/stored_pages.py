@@ -47,7 +47,7 @@ def stored_page(gateway: Gateway, site: str, offer_id: str, run_id: str | None =
         page = offer and store.pages.get(offer["run_id"], feed_url_of(offer) or source_url(offer))
         if not offer or not page or (body := store.pages.packed_body(page["digest"])) is None:
             raise RefusedError(404, "run_id", "that run's page is not stored; it may have expired, or been purged")
-        seeds = [seed for seed in store.seeds.valid() if seed["site"] == site]
+        seeds = store.seeds.of_sites(site)
         return StoredPage(
             offer, page_of(page, body), seeds, (store.runs.get(site, offer["run_id"]) or {}).get("seed", "")
         )

@@ -1,8 +1,6 @@
 """Takes the offers that are new or reworded, and goes over a site again when the catalogue has changed."""
 
 import asyncio
-import math
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -14,13 +12,13 @@ from evercrawl_core.errors import BadRecordError
 from evercrawl_core.runtime.stage import Outbox, Ownership, Stage, persevere
 from evercrawl_matcher.catalog_watch import CatalogWatch
 from evercrawl_matcher.listing import Listing, listing_in_update
+from evercrawl_matcher.site_list import SiteList
 from evercrawl_matcher.site_matcher import SiteMatcher
 from evercrawl_store.store import Store
 
 AT_ONCE = 1000  # offers of a partition
 MAX_RECENT = 2000  # far more than a partition's writer has published and not yet stored
 MAX_CACHED_OFFERS = 200_000
-LIST_SITES_SECONDS = 3
 
 
 @dataclass(eq=False)
@@ -36,6 +34,8 @@ class _Partition:
     waiting: list[_Waiting] = field(default_factory=list)
     recent: dict[tuple[str, str], Listing] = field(default_factory=dict)  # by site and offer, the oldest first
     swept: dict[str, int] = field(default_factory=dict)  # by site, a version of the catalogue
+    version: int = 0  # of the catalogue that its sweeps are for
+    passed: int = 0  # how many of the listed sites need no more of them
 
 
 class Matcher:
@@ -47,8 +47,7 @@ class Matcher:
         self._watch = CatalogWatch(store)
         self._turn = asyncio.Lock()
         self._cached: dict[str, SiteMatcher] = {}  # the least recently used first
-        self._sites: list[str] = []
-        self._listed_at = -math.inf
+        self._sites = SiteList(store)
 
     def stage(self, ownership: Ownership) -> Stage:
         partition = _Partition(ownership)
@@ -97,12 +96,14 @@ class Matcher:
         await self._watch.poll(at_once=is_last)
         if not self._watch.version:
             return
-        if is_last or time.monotonic() - self._listed_at > LIST_SITES_SECONDS:
-            self._listed_at, self._sites = time.monotonic(), await self._store.fetch_sites()
-        for site in filter(partition.ownership.holds, self._sites):
-            if await self._swept(partition, site) < self._watch.version:
+        await self._sites.poll(at_once=is_last)
+        if partition.version != self._watch.version:
+            partition.version, partition.passed = self._watch.version, 0
+        for site in self._sites.names[partition.passed :]:
+            if partition.ownership.holds(site) and await self._swept(partition, site) < self._watch.version:
                 async with self._turn:
                     await self._sweep(partition, site)
+            partition.passed += 1
 
     async def _sweep(self, partition: _Partition, site: str) -> None:
         catalog = await self._watch.catalog()

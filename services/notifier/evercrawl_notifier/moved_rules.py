@@ -27,6 +27,12 @@ async def sealed_rules(source: NotifyRules, keyring: Keyring) -> list[Rule]:
     ]
 
 
+async def is_the_notifiers_key(keyring: Keyring, target: NotifyRules) -> bool | None:
+    """None until a notifier that has a key has run there."""
+    proof = await target.fetch_key_proof()
+    return None if proof is None else proof == Sealer(keyring).proof()
+
+
 async def cursors_of(source: NotifyRules, rules: list[Rule]) -> list[str]:
     """Up to which each destination has been sent all that it wants."""
     cells = [await source.fetch_progress(rule.name, one.id) for rule in rules for one in rule.destinations]

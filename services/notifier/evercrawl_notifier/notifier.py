@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from contextlib import suppress
 
 from evercrawl_core.contracts.plain import from_plain
 from evercrawl_core.contracts.records.notify_rules import NotifyRemoval, NotifyRequest, NotifyRule
@@ -109,6 +110,9 @@ class Notifier:
         running = {one.rule.edit_id for one in self._deliveries}
         for rule in (rule for edit_id, rule in rules.items() if edit_id not in running):
             self._deliveries += (Delivery(self._dependencies, rule, one) for one in rule.destinations)
+        with suppress(SecretsError):  # a rule's receipt or its delivery says so
+            if proof := self._dependencies.sealer.proof():
+                await self._store.notify_rules.put_key_proof(proof)
         self._loaded_at = time.monotonic()
 
     async def _finish(self) -> None:

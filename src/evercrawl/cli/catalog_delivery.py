@@ -12,6 +12,7 @@ from evercrawl_core.contracts.records.matches import OwnShop
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
 from evercrawl_store.catalog_views import why_behind
+from evercrawl_store.name_journal import Followed
 from evercrawl_store.store import Store
 
 MATCHING_SECONDS = 15
@@ -49,8 +50,8 @@ class CatalogDelivery:
         await self._await_the_matcher()
 
     async def _await_the_matcher(self) -> None:
-        deadline = time.monotonic() + MATCHING_SECONDS
-        while words := why_behind(self._store):
+        deadline, versions = time.monotonic() + MATCHING_SECONDS, Followed[int]()
+        while words := why_behind(self._store, remembered=versions):
             if time.monotonic() > deadline:
                 say(f"{words} That goes on without this command.")
                 return

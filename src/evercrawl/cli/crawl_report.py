@@ -100,7 +100,8 @@ def _why_not_to_write(output: Output | None, runs: list[Document], database: Dat
         return f"{output.path} is not written."
     if not (output.replaces_something or any(map(has_failed, runs))):
         return None
-    if shortfall := shortfall_of(runs, database.store.runs.last_by_seed()) or hidden_prices(runs, database):
+    last_runs = database.store.runs.last_by_seed([run["seed"] for run in runs])
+    if shortfall := shortfall_of(runs, last_runs) or hidden_prices(runs, database):
         fate = "stays as it was" if output.replaces_something else "is not written"
         return f"{output.path} {fate}, since {shortfall}. `evercrawl export` has the latest known prices."
     return None

@@ -31,8 +31,8 @@ def run_named(store: "Store", run_id: str) -> dict[str, Any]:
 
 
 def site_of_offer(store: "Store", offer_id: str) -> str:
-    sites = store.sites() if offer_id.isascii() and 0 < len(offer_id) < 100 else ()
-    if (site := store.offers.site_of(offer_id, sites)) is None:
+    site = store.offers.site_of(offer_id) if offer_id.isascii() and 0 < len(offer_id) < 100 else None
+    if site is None:
         raise FatalError(f"There is no offer {offer_id!r}. `evercrawl export --delisted` shows each offer_id.")
     return site
 

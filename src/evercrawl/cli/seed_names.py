@@ -3,12 +3,15 @@
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evercrawl.cli.printing import say
 from evercrawl.cli.store_choice import cluster_settings, open_store
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.errors import FatalError
+
+if TYPE_CHECKING:
+    from evercrawl_store.store import Store
 
 LISTING_DELAY_SECONDS = 5  # a cluster lists a new seed a moment after it has taken it
 
@@ -19,7 +22,7 @@ def resolve_names(names: list[str], db: Path | None) -> list[str]:
         with open_store(db) as store:
             deadline = time.monotonic() + LISTING_DELAY_SECONDS * is_cluster
             while True:
-                known = store.seeds.with_rejected()
+                known = seeds_around(store, names)
                 found = {name: _ids_named(name, known) for name in names}
                 if all(found.values()) or time.monotonic() >= deadline:
                     break
@@ -32,6 +35,15 @@ def resolve_names(names: list[str], db: Path | None) -> list[str]:
     if missing := [name for name, ids in found.items() if not ids]:
         raise FatalError(f"No seed has the id or URL {missing[0]!r}. `evercrawl seeds list` shows them all.")
     return [seed_id for ids in found.values() for seed_id in ids]
+
+
+def seeds_around(store: "Store", names: list[str]) -> list[dict[str, Any]]:
+    """At least those that have one of these ids or URLs, with the rejected ones."""
+    from evercrawl_core.web.urls import site_of
+
+    # An id is text, and an argument may be any bytes.
+    ids = {one.encode(errors="replace").decode() for name in names for one in _possible_ids(name) if one}
+    return store.seeds.with_rejected(ids) + store.seeds.of_sites(*map(site_of, filter(None, map(_as_url, names))))
 
 
 def _ids_named(name: str, known: list[dict[str, Any]]) -> set[str]:

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from evercrawl.copying.rows import for_all, put_all
+from evercrawl.copying.rows import AT_ONCE, put_all
 from evercrawl.copying.source import Source
+from evercrawl_core.runtime.concurrency import for_each
 from evercrawl_store.cells import Cell
 from evercrawl_store.documents import Document
 from evercrawl_store.store import Store
@@ -14,6 +15,7 @@ async def copy_catalog(source: Source, store: Store, target: Backend) -> None:
     theirs, ours = source.store.catalog, store.catalog
     left_out = source.rows(CATALOG_STATE, "shelf = 'left out'")
     await put_all(target, CATALOG_STATE, (row for row in left_out if str(row.key[1]).split()[0] not in source.left_out))
+    await ours.left_out_journal.note(theirs.left_out_sites())
     if rates := theirs.rates():
         await ours.put_rates(rates | ours.rates())
     if (site := theirs.own_shop()) and site != ours.own_shop():
@@ -23,7 +25,7 @@ async def copy_catalog(source: Source, store: Store, target: Backend) -> None:
     version = None
     while version != (following := await ours.fetch_version() + 1):  # the cluster's writer may take that number
         products = filter(None, (cell.document for _, cell in theirs.cells()))
-        await for_all(products, partial(_put_product, source, store, target, version, following))
+        await for_each(products, partial(_put_product, source, store, target, version, following), AT_ONCE)
         version = following
     await ours.put_version(following)
 

@@ -7,16 +7,17 @@ from pathlib import Path
 from evercrawl.copying.catalog import copy_catalog
 from evercrawl.copying.change_log import LogPlan, copy_changes, plan_for
 from evercrawl.copying.clashes import clashes_of
-from evercrawl.copying.rows import AS_THEY_ARE, copy_shelves, for_all, list_sites, put_all
+from evercrawl.copying.rows import AS_THEY_ARE, AT_ONCE, copy_shelves, put_all
 from evercrawl.copying.source import Source, StoredRow, scratch_copy
 from evercrawl.embedded.database import Database
 from evercrawl.operations.seed_restoring import send_restored
 from evercrawl_core.errors import FatalError, SecretsError
+from evercrawl_core.runtime.concurrency import for_each
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.seeds.encryption import Keyring
 from evercrawl_core.web.urls import site_of
-from evercrawl_notifier.moved_rules import cursors_of, move_rule, sealed_rules
+from evercrawl_notifier.moved_rules import cursors_of, is_the_notifiers_key, move_rule, sealed_rules
 from evercrawl_store.cells import Cells
 from evercrawl_store.journal import Note, Subject
 from evercrawl_store.store import Store
@@ -59,9 +60,16 @@ async def _move(source: Source, settings: Settings, target: Backend, say: Callab
         more = [f"And {len(clashes) - MAX_CLASHES} more."] * (len(clashes) > MAX_CLASHES)
         raise FatalError("\n".join(["Nothing was copied.", *clashes[:MAX_CLASHES], *more]))
     try:
-        rules = await sealed_rules(file.notify_rules, Keyring(settings.key_file))
+        rules = await sealed_rules(file.notify_rules, keyring := Keyring(settings.key_file))
     except SecretsError as error:
         raise FatalError(f"Nothing was copied. The notification rules cannot be encrypted: {error}.") from None
+    if rules and not (is_right := await is_the_notifiers_key(keyring, store.notify_rules)):
+        if is_right is not None:
+            raise FatalError(
+                f"Nothing was copied. The cluster's notifiers have another key than {settings.key_file}, "
+                "and could not open the rules. Set EVERCRAWL_KEY_FILE to theirs."
+            )
+        say(f"No notifier has run in this cluster yet. It will need the key in {settings.key_file} for the rules.")
     await file.runs.cancel_open(INTERRUPTED)
 
     say("Copying the history.")
@@ -71,7 +79,7 @@ async def _move(source: Source, settings: Settings, target: Backend, say: Callab
     await copy_shelves(source, target)
     say("Copying the catalogue.")
     await copy_catalog(source, store, target)
-    await list_sites(source, target)  # the matcher now goes over them
+    await for_each(set(file.sites()) - source.left_out, store.add_site)  # the matcher now goes over them
 
     say("Copying the changes and the notification rules.")
     plan = await _log_plan(source, store, target, await cursors_of(file.notify_rules, rules))
@@ -99,8 +107,8 @@ async def _copy_indexed_rows(source: Source, store: Store, target: Backend) -> N
             await store.journal.put(Note(Subject.PAIR, (str(row.key[0]), site, offer_id), row.stamp))
             await target.put(PRODUCT_MATCHES, *row)
 
-    await for_all(source.rows(OFFERS), put_offer)
-    await for_all(source.rows(PRODUCT_MATCHES), put_pair)
+    await for_each(source.rows(OFFERS), put_offer, AT_ONCE)
+    await for_each(source.rows(PRODUCT_MATCHES), put_pair, AT_ONCE)
 
 
 async def _log_plan(source: Source, store: Store, target: Backend, sent_up_to: list[str]) -> LogPlan:

@@ -1,15 +1,12 @@
 """The tables whose rows go over as they are. Each keeps its stamp, so no repeat undoes what the cluster did since."""
 
-from collections.abc import Awaitable, Callable, Iterable
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Iterable
 
 from evercrawl.copying.source import Source, StoredRow
-from evercrawl_core.runtime.concurrency import together
+from evercrawl_core.runtime.concurrency import for_each
 from evercrawl_store import tables
 from evercrawl_store.tables import Backend, Table
 
-T = TypeVar("T")
 AT_ONCE = 200
 AS_THEY_ARE = (
     *(tables.DESCRIPTIONS, tables.HISTORY, tables.RUN_OFFERS, tables.ABSENCES, tables.MISSES, tables.CLUES),
@@ -19,14 +16,8 @@ AS_THEY_ARE = (
 _SHELVES_OF_A_SITE = ("months", "hours", "changes")
 
 
-async def for_all(items: Iterable[T], handle: Callable[[T], Awaitable[object]]) -> None:
-    remaining = iter(items)
-    while some := list(islice(remaining, AT_ONCE)):
-        await together(map(handle, some))
-
-
 async def put_all(target: Backend, table: Table, rows: Iterable[StoredRow]) -> None:
-    await for_all(rows, lambda row: target.put(table, *row))
+    await for_each(rows, lambda row: target.put(table, *row), AT_ONCE)
 
 
 async def copy_shelves(source: Source, target: Backend) -> None:
@@ -39,8 +30,3 @@ async def copy_shelves(source: Source, target: Backend) -> None:
         return shelf in ("currencies", "indexed sites") and name not in source.left_out
 
     await put_all(target, tables.SHELVES, (row for row in source.rows(tables.SHELVES) if is_wanted(*map(str, row.key))))
-
-
-async def list_sites(source: Source, target: Backend) -> None:
-    rows = source.rows(tables.SHELVES, "shelf = 'sites'")
-    await put_all(target, tables.SHELVES, (row for row in rows if row.key[1] not in source.left_out))

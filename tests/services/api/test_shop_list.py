@@ -7,7 +7,7 @@ from pathlib import Path
 
 import time_machine
 
-from evercrawl_api.shop_list import ShopList
+from evercrawl_api.shop_list import ShopList, place_by_id
 from evercrawl_core.contracts.records.seeds import Seed
 from evercrawl_core.contracts.records.status import RunState, RunStatus, SeedReceipt, SeedState, SeedStatus
 from evercrawl_core.runtime.settings import Settings
@@ -39,7 +39,7 @@ def put_run(store, number, version, state):
 def view(shop_list, store):
     with shop_list.current(store) as shops:
         by_health = {health: list(shops.after(("", ""), health)) for health in (None, *ShopHealth)}
-        return dict(shops.by_place), +shops.totals, by_health, shops.narrowed("", "shop1.example")
+        return dict(shops.by_place), +shops.totals, by_health, shops.narrowed("", "shop1.example"), shops.ids
 
 
 def test_after_any_edits_it_is_as_one_that_reads_everything():
@@ -58,6 +58,11 @@ def test_after_any_edits_it_is_as_one_that_reads_everything():
                     loop.run(put_seed(store, number, version, dice.choice(list(SeedState)), due))
             clock.shift(10)
             assert view(followed, store) == view(ShopList(), store)
+            listed = sorted(store.seeds.with_rejected(), key=place_by_id)
+            assert list(followed.seeds_from(store, "s3", 2)) == [seed for seed in listed if seed["id"] >= "s3"]
+            assert store.seeds.of_sites("shop1.example") == [
+                one for one in listed if one.get("site") == "shop1.example"
+            ]
 
 
 def test_a_request_reads_as_few_rows_among_many_shops_as_among_few():

@@ -34,18 +34,25 @@ async def _in_turn(waiting: list[Awaitable[T]]) -> list[T]:
             one.close()  # those behind a failure
 
 
-async def for_each(items: AsyncIterable[T], handle: Callable[[T], Awaitable[object]]) -> int:
+async def for_each(
+    items: AsyncIterable[T] | Iterable[T], handle: Callable[[T], Awaitable[object]], at_once: int = AT_ONCE
+) -> int:
     """A few at a time, started in their order. Returns how many there were."""
     batch: list[T] = []
     count = 0
-    async for item in items:
+    async for item in items if isinstance(items, AsyncIterable) else _as_async(items):
         count += 1
         batch.append(item)
-        if len(batch) == AT_ONCE:
+        if len(batch) == at_once:
             await together(map(handle, batch))
             batch = []
     await together(map(handle, batch))
     return count
+
+
+async def _as_async(items: Iterable[T]) -> AsyncIterator[T]:
+    for item in items:
+        yield item
 
 
 class KeyedLocks:

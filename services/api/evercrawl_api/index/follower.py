@@ -11,6 +11,7 @@ from evercrawl_core.catalog.comparing import Exchange
 from evercrawl_store.catalog_views import exchange_of
 from evercrawl_store.cells import Cell
 from evercrawl_store.journal import KEPT_SECONDS, Note, Subject
+from evercrawl_store.name_journal import Followed
 from evercrawl_store.store import Store
 
 T = TypeVar("T")
@@ -23,6 +24,7 @@ class Follower:
         self.tables = Tables()
         self._progress = progress
         self._exchange: Exchange | None = None
+        self._left_out = Followed[str]()
         self._read_at = time.time()
         # From a little earlier, since the rows of the latest notes may arrive only after they were looked for.
         self._reached = {writer: max(head - 20, 0) for writer, head in store.journal.heads().items()}
@@ -36,7 +38,7 @@ class Follower:
 
     def catch_up(self, store: Store) -> None:
         started, heads = time.time(), store.journal.heads()
-        if (exchange := exchange_of(store, {})) != self._exchange:
+        if (exchange := exchange_of(store, {}, self._left_out)) != self._exchange:
             updates.outdate_all(self.tables)
             self._exchange = exchange
         awaited = (note for note, since in self._awaited.items() if started - since < KEPT_SECONDS)
@@ -63,7 +65,7 @@ class Follower:
             updates.put_products(self.tables, {product_id: cell.document for product_id, cell in cells})
         for pairs in self._batches(store.matches.pairs()):
             updates.put_pairs(self.tables, {(pair["id"], pair["offer_id"]): pair for pair in pairs})
-        self._exchange = exchange_of(store, {})
+        self._exchange = exchange_of(store, {}, self._left_out)
         while updates.compare_some(self.tables, self._exchange):
             self._progress(updates.COMPARED_AT_ONCE)
         for number, columns in enumerate(INDEXES):

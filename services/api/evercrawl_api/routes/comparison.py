@@ -23,6 +23,7 @@ from evercrawl_matching.price_comparison import Standing, cheaper_sites, compari
 from evercrawl_matching.side_by_side import side_by_side
 from evercrawl_store.catalog_views import exchange_of, with_offers
 from evercrawl_store.documents import Document
+from evercrawl_store.name_journal import Followed
 from evercrawl_store.store import Store
 
 COMPARED_PAGE = 50  # each product costs a read for each of its offers
@@ -32,7 +33,7 @@ Order = Literal[
 
 
 def routes(gateway: Gateway, index: Index) -> APIRouter:
-    router = APIRouter(tags=["catalog"])
+    router, versions, left_out = APIRouter(tags=["catalog"]), Followed[int](), Followed[str]()
 
     @router.get("/compare", response_model=Comparisons, responses=DOWNLOAD_RESPONSES)
     def compare(
@@ -58,8 +59,8 @@ def routes(gateway: Gateway, index: Index) -> APIRouter:
         if (more_rates := rates_in(rates)) and sort not in (None, "name", "-name"):
             raise RefusedError(422, "sort", "goes by the stored rates, so with `rates` it can only be name")
         with gateway.store() as store:
-            exchange, has_catalog, totals = exchange_of(store, more_rates), not store.catalog.is_empty(), None
-            note = (note_on_matcher(store) if has_catalog else {}) | note_on_site(store, site)
+            exchange, has_catalog, totals = exchange_of(store, more_rates, left_out), not store.catalog.is_empty(), None
+            note = (note_on_matcher(store, None, versions) if has_catalog else {}) | note_on_site(store, site)
             if id:
                 found: Entries = [(("id", id), row) for row in _compared(store, exchange, [known_product(store, id)])]
             else:

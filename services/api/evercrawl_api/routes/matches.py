@@ -25,11 +25,12 @@ from evercrawl_files.comparison_rows import MATCH_COLUMNS
 from evercrawl_store.catalog_views import match_row
 from evercrawl_store.documents import Document
 from evercrawl_store.matches import Answers, MatchStatus
+from evercrawl_store.name_journal import Followed
 from evercrawl_store.store import Store
 
 
 def routes(gateway: Gateway, index: Index) -> APIRouter:
-    router = APIRouter(tags=["catalog"])
+    router, versions = APIRouter(tags=["catalog"]), Followed[int]()
 
     @router.get("/matches", response_model=Page[StoredMatch], responses=DOWNLOAD_RESPONSES)
     def list_matches(
@@ -47,7 +48,8 @@ def routes(gateway: Gateway, index: Index) -> APIRouter:
             entries = listed.entries(lambda _: queries.pairs(statuses, site, id), partial(_load, store, statuses))
             if format:
                 return download(format, "matches", entries, MATCH_COLUMNS)
-            return page_of(entries, limit, **note_on_matcher(store) | listed.note | note_on_site(store, site))
+            note = note_on_matcher(store, site, versions) | listed.note | note_on_site(store, site)
+            return page_of(entries, limit, **note)
 
     def check(site: str, offer_id: str, product_id: str) -> None:
         with gateway.store() as store:

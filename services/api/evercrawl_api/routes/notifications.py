@@ -111,12 +111,12 @@ def routes(gateway: Gateway) -> APIRouter:
     @router.get("/notifications", response_model=Page[StoredRule], responses=DOWNLOAD_RESPONSES)
     def list_notifications(limit: Limit = PAGE, cursor: Cursor = None, format: Download = None) -> Response:
         """The rules by name, with the state of each destination."""
-        after = place_in(cursor) or ("", "")
+        _, after = (not format and place_in(cursor)) or ("", None)
         with gateway.store() as store:
-            entries = ((("name", rule["name"]), rule) for rule in store.notify_rules.listed())
+            entries = ((("name", rule["name"]), rule) for rule in store.notify_rules.listed(after=after))
             if format:
                 return download(format, "notifications", entries, [field.name for field in fields(StoredRule)])
-            return page_of((entry for entry in entries if entry[0] > after), limit)
+            return page_of(entries, limit)
 
     @router.put(
         "/notifications/{name}",

@@ -111,7 +111,7 @@ def _load(store: Store, found: Found) -> dict[Position, Document]:
 
 
 def _unsorted(store: Store, site: str | None, place: Place | None, count: int) -> Entries:
-    for name, after in sites_from(store, site, place):
+    for name, after in sites_from(store, [site] if site else None, place):
         for offer_id, cell in store.offers.cells_of_site(name, after, count + 1):
             yield (name, offer_id), public(cell.document) if cell.document and indexed_part(cell.document) else None
         if site is None:  # even an empty site takes time

@@ -9,7 +9,7 @@ from evercrawl_api.filters import note_on_site
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, Run
 from evercrawl_api.paging import Entries, Place, bad_cursor, page_of, place_in
-from evercrawl_api.parameters import PAGE, SITE_END, AnySite, Cursor, Id, Limit, Site, sites_from
+from evercrawl_api.parameters import PAGE, AnySite, Cursor, Id, Limit, Site, sites_from
 from evercrawl_api.run_models import RunUrl
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_files.columns import RUN_COLUMNS, RUN_URL_COLUMNS
@@ -69,13 +69,16 @@ def _run(store: Store, site: str, run_id: str) -> Document:
 
 
 def _runs(store: Store, site: str | None, seed: str | None, after: Place | None) -> Entries:
-    if seed and not site:
-        site = (store.seeds.get(seed) or {}).get("site")  # a removed seed's runs are looked for everywhere
-    for name, before in sites_from(store, site, after):
+    sites = [site] if site else _sites_of(store, seed) if seed else None
+    for name, before in sites_from(store, sites, after):
         for run in store.runs.newest_first(name, before):
             yield (name, run["run_id"]), shown_run(store, run) if seed in (None, *run["seeds"]) else None
-        if seed and not site:
-            yield (name, SITE_END), None
+
+
+def _sites_of(store: Store, seed_id: str) -> list[str]:
+    """A removed seed still has its last runs."""
+    seed = store.seeds.get(seed_id)
+    return [seed["site"]] if seed else [site for site, _ in store.runs.last_by_seed([seed_id])]
 
 
 def _with_totals(run: Document) -> Document:

@@ -17,6 +17,7 @@ from evercrawl_api.models import Page, Receipt, RejectedSeed, Schedule, StoredSe
 from evercrawl_api.paging import page_of, place_in
 from evercrawl_api.parameters import PAGE, AnySite, Cursor, Limit
 from evercrawl_api.seed_delivery import SeedDelivery
+from evercrawl_api.shop_list import ShopList, place_by_id
 from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.cron import clean_schedule, clean_timezone, explain_schedule, next_tick
@@ -50,7 +51,7 @@ _OnlyNew = Annotated[bool, Query(description="Refuses a seed whose id or address
 _Default = Annotated[str, Query(max_length=2000, description="For the rows that have none.")]
 
 
-def routes(gateway: Gateway) -> APIRouter:
+def routes(gateway: Gateway, shop_list: ShopList) -> APIRouter:
     router, delivery = APIRouter(tags=["seeds"]), SeedDelivery(gateway)
 
     @router.post(
@@ -103,10 +104,9 @@ def routes(gateway: Gateway) -> APIRouter:
         """By id, with those that the topic rejected."""
         after = place_in(cursor) or ("", "")
         with gateway.store() as store:
-            note = note_on_site(store, site)
-            seeds = {(seed["id"], seed.get("site", "-")): seed for seed in store.seeds.with_rejected()}
-        places = sorted(place for place in seeds if place > after and site in (None, place[1]))
-        return page_of(((place, seeds[place]) for place in places), limit, **note)
+            seeds = store.seeds.of_sites(site) if site else shop_list.seeds_from(store, after[0], limit + 2)
+            entries = ((place, seed) for seed in seeds if (place := place_by_id(seed)) > after)
+            return page_of(entries, limit, **note_on_site(store, site))
 
     @router.get("/schedule", response_model=Schedule)
     def preview_schedule(

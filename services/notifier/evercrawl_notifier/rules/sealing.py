@@ -16,6 +16,10 @@ class Sealer:
             return text
         return base64.b64encode(self._keyring.encrypt(text.encode(), _scope(rule))).decode()
 
+    def proof(self) -> str | None:
+        """Equal for two key files that seal with the same key."""
+        return self.seal("proof", "") if self._keyring else None
+
     def unseal(self, sealed: str, rule: str) -> str:
         if self._keyring is None:
             return sealed

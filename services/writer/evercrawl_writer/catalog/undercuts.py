@@ -21,7 +21,7 @@ class Undercuts:
         """Those that it is about to be saved with, each with its product."""
         if not (offer.changes and offer.stored and (product := await self._product_of(offer))):
             return offer.changes
-        exchange = await self._exchange()
+        exchange = await self._exchange(offer)
         first, *others = (_with_product(change, product, exchange) for change in offer.changes)
         before = offer.stored | {"flags": [flag for flag in offer.stored["flags"] if flag != STALE]}
         is_newly = offer.is_listed and exchange.undercuts(offer.row, product) > exchange.undercuts(before, product)
@@ -32,7 +32,7 @@ class Undercuts:
         product, row = await self._product_of(offer), offer.row
         if not (product and product["id"] == check.product_id and offer.is_listed):
             return None
-        exchange = await self._exchange()
+        exchange = await self._exchange(offer)
         if check.raised_from is None:
             was_so = await self._store.runs.is_first(row["site"], row["run_id"])
         else:
@@ -49,11 +49,11 @@ class Undercuts:
         cell = await self._store.catalog.fetch(answers.product_id) if answers.product_id else None
         return cell.document if cell and cell.document and cell.document["site"] != offer.row["site"] else None
 
-    async def _exchange(self) -> Exchange:
-        catalog = self._store.catalog
-        return Exchange(
-            await catalog.fetch_rates(), await catalog.fetch_currencies(), await catalog.fetch_left_out_sites()
-        )
+    async def _exchange(self, offer: KnownOffer) -> Exchange:
+        catalog, left_out = self._store.catalog, dict[str, str]()
+        for market in {offer.row["market"], (offer.stored or offer.row)["market"]}:
+            left_out |= await catalog.fetch_left_out(offer.row["site"], market)
+        return Exchange(await catalog.fetch_rates(), await catalog.fetch_currencies(), left_out)
 
 
 def _with_product(change: Change, product: Document, exchange: Exchange) -> Change:

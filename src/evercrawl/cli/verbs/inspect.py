@@ -8,6 +8,7 @@ import typer
 from evercrawl.cli.hints import Currency, Rules, overridden, typed_hints
 from evercrawl.cli.options import DEFAULT_DB, Db, url_argument
 from evercrawl.cli.printing import say
+from evercrawl.cli.seed_names import seeds_around
 from evercrawl.cli.store_choice import cluster_settings, open_store
 from evercrawl_core.causes.advice import reason_and_advice
 from evercrawl_core.contracts.records.requests import Hints
@@ -106,8 +107,8 @@ def _seed_named(name: str | None, address: str, db: Path | None, *, fetches: boo
         return Seed(address)
     if not Path(name[:250]).is_file():
         with open_store(db) as store:
-            for seed in store.seeds.valid():
-                if name in (seed["id"], seed["url"], seed["url"].rstrip("/")):
+            for seed in seeds_around(store, [name]):
+                if seed["state"] != "rejected" and name in (seed["id"], seed["url"], seed["url"].rstrip("/")):
                     if fetches and (seed["headers"] or seed["cookies"] or seed["proxies"]):
                         return _with_its_secrets(seed["id"], db)
                     names = ("url", "currency", "rules", "language", "render", "secret")

@@ -54,7 +54,7 @@ def matches(
             print_table(headings, map(_listed, listed), right=["SCORE"])
         if store.catalog.is_empty():
             say("There is no catalogue to match with. `evercrawl catalog apply FILE` gives one.")
-        elif words := why_behind(store):
+        elif words := why_behind(store, wanted):
             say(words)
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from evercrawl.cli.hints import Currency, Rules, overridden, typed_hints
+from evercrawl.cli.known_names import run_named
 from evercrawl.cli.options import Db, Site, site_argument
 from evercrawl.cli.printing import say
 from evercrawl_core.errors import FatalError
@@ -42,9 +43,10 @@ async def _read_again(
     from evercrawl_core.runtime.parsers.pool import ParserPool, usable_cores
     from evercrawl_rereading.reextraction import Rereading
 
-    sites = dict.fromkeys(run["site"] for run in store.runs.of_site(site) if run_id in (None, run["run_id"]))
-    if not sites and (site or run_id):
+    named = site or (run_named(store, run_id)["site"] if run_id else None)
+    if site and not any(run_id in (None, run["run_id"]) for run in store.runs.newest_first(site)):
         raise FatalError(f"There is no run {run_id or f'of {site}'}. `evercrawl runs` shows them all.")
+    sites = [named] if named else list(store.sites())
     async with aclosing(ParserPool(usable_cores())) as parsers:
         override = partial(overridden, typed=typed)
         work = Rereading(store, parsers.run, writers_dry_run(store), delivery.apply, dry_run=dry_run, override=override)

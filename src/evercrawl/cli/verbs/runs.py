@@ -1,6 +1,6 @@
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -27,6 +27,7 @@ def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db:
     if context.invoked_subcommand:
         context.obj = db
         return
+    from evercrawl.cli.sorting import sorted_on_disk
     from evercrawl_store.known_sites import why_unknown
     from evercrawl_store.run_views import shown_run
 
@@ -34,19 +35,20 @@ def runs(context: typer.Context, as_json: AsJson = False, site: Site = None, db:
     with open_store(db) as store:
         if words := wanted and why_unknown(store, wanted):
             say(f"The site {words}")  # and no more, since a script may be waiting for a new seed's first run
-        found = sorted(store.runs.of_site(wanted), key=lambda run: (run["started_at"], run["run_id"]))
-        found = [shown_run(store, run) for run in found]
-    if as_json:
-        print_json_lines(found)
-        return
-    rows = []
-    for run in found:
-        unfinished = {name: run[name] for name in ("waiting", "in_flight") if run[name]}
-        counts = counts_in_words(run["counts"] | unfinished)
-        state = run["state"] + " (paused)" * run["is_paused"] + " (dropped)" * bool(run["dropped_at"])
-        reason = run["reason"] and with_advice(run["reason"], run["advice"])
-        rows.append((run["run_id"], state, ", ".join(run["seeds"]), run["url"], counts, reason))
-    print_table(("RUN", "STATE", "SEEDS", "URL", "OUTCOMES", "REASON"), rows)
+        stored = sorted_on_disk(store.runs.of_site(wanted), lambda run: f"{run['started_at']} {run['run_id']}")
+        found = (shown_run(store, run) for run in stored)
+        if as_json:
+            print_json_lines(found)
+        else:
+            print_table(("RUN", "STATE", "SEEDS", "URL", "OUTCOMES", "REASON"), map(_listed, found))
+
+
+def _listed(run: dict[str, Any]) -> tuple[object, ...]:
+    unfinished = {name: run[name] for name in ("waiting", "in_flight") if run[name]}
+    counts = counts_in_words(run["counts"] | unfinished)
+    state = run["state"] + " (paused)" * run["is_paused"] + " (dropped)" * bool(run["dropped_at"])
+    reason = run["reason"] and with_advice(run["reason"], run["advice"])
+    return run["run_id"], state, ", ".join(run["seeds"]), run["url"], counts, reason
 
 
 @app.command()

@@ -74,7 +74,7 @@ def apply(
     valid = [entry.command for entry in entries if not isinstance(entry.command, Exception)]
     warn_of_overridden_seeds(valid, db)
     if dry_run:
-        stored = {seed["id"]: seed for seed in _stored_seeds(db)} if _has_store(db) else {}
+        stored = {seed["id"]: seed for seed in _stored_seeds(valid, db)} if _has_store(db) else {}
         print_table(("WHERE", "CHANGE", "SEED"), [(entry.place, *_change(entry.command, stored)) for entry in entries])
     else:
         submit(valid, db)
@@ -164,9 +164,11 @@ def _has_store(db: Path | None) -> bool:
     return bool(cluster_settings(db)) or (db or DEFAULT_DB).exists()
 
 
-def _stored_seeds(db: Path | None) -> list[dict[str, Any]]:
+def _stored_seeds(commands: Sequence[Seed | SeedCommand], db: Path | None) -> list[dict[str, Any]]:
+    from evercrawl_core.seeds.validation import seed_id_of
+
     with open_store(db) as store:
-        return list(store.seeds.valid())
+        return list(store.seeds.valid({seed_id_of(one) for one in commands if isinstance(one, Seed)}))
 
 
 def _change(command: Seed | SeedCommand | Exception, stored: dict[str, dict[str, Any]]) -> tuple[str, str]:

@@ -137,11 +137,10 @@ def _cassandra(settings: Settings) -> Findings:
 
 def _unreadable_secrets(store: Store) -> Findings:
     """Only the fetchers know whether they have the right key."""
-    last_runs = store.runs.last_by_seed()
-    for seed in store.seeds.valid():
-        run = last_runs.get((seed["site"], seed["id"]), {}).get("run")
-        if run and UNREADABLE_SECRETS in (run["reason"] or ""):
-            yield "failed", f"the last run of {seed['id']} could not read its secrets: {run['reason']}"
+    for (site, seed_id), last in store.runs.last_by_seed().items():
+        reason = (last["run"] or {}).get("reason") or ""
+        if UNREADABLE_SECRETS in reason and any(seed["site"] == site for seed in store.seeds.valid([seed_id])):
+            yield "failed", f"the last run of {seed_id} could not read its secrets: {reason}"
             return
 
 

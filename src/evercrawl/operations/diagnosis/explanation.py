@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from evercrawl.operations.guarded_reading import read_guarded
 from evercrawl_core.causes.advice import advice_of, reason_and_advice
@@ -25,6 +26,7 @@ from evercrawl_store.run_views import offers_of_page
 from evercrawl_store.store import Store
 
 RECENT_RUNS = 10
+READ_RUNS = 100  # an id has the time at which its run was due, and one may have started much later
 _DROPPED = {
     "off_site": "its host is not the seed's",
     "file": "it looks like a file, not a page",
@@ -43,8 +45,8 @@ class Explanation:
 
 def explain_url(store: Store, url: str) -> Explanation:
     site, found = site_of(url), Explanation(url)
-    seeds = {seed["id"]: seed for seed in store.seeds.valid() if seed["site"] == site}
-    runs = sorted(store.runs.of_site(site), key=lambda run: run["started_at"], reverse=True)
+    seeds = {seed["id"]: seed for seed in store.seeds.of_sites(site)}
+    runs = sorted(islice(store.runs.newest_first(site), READ_RUNS), key=lambda run: run["started_at"], reverse=True)
     if not runs:
         waiting = [f"The seed {seed['id']} is {seed['state']}, and has not run yet." for seed in seeds.values()]
         found.steps = waiting or [f"No seed is on the site {site}. `evercrawl seeds list` shows rejected ones too."]
