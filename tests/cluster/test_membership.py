@@ -8,6 +8,8 @@ from contextlib import closing
 from confluent_kafka.admin import AdminClient
 
 from evercrawl.local_cluster.process import stop_all
+from evercrawl.operations.diagnosis import checkup
+from evercrawl_core.runtime.kafka.broker_settings import FAILOVER_SETTINGS
 from support.command import eventually, json_lines, prices
 
 PARTITIONS = 6
@@ -85,3 +87,10 @@ def test_three_schedulers_share_the_state_and_keep_their_disks(own_cluster, new_
     for shop in shops:
         assert (prices(cluster.export(shop, "--history")), shop.fetched_twice) == (shop.prices, [])
     assert copies_on(disks[0]) == set(range(PARTITIONS))
+
+
+def test_doctor_reads_how_soon_the_brokers_replace_one_of_them(own_cluster, monkeypatch):
+    admin = AdminClient(own_cluster.kafka.client_config())
+    assert list(checkup.failover_problems(admin, 0)) == []
+    monkeypatch.setitem(FAILOVER_SETTINGS, "request.timeout.ms", 1000)
+    assert "request.timeout.ms=5000; with 1000" in next(checkup.failover_problems(admin, 0))[1]

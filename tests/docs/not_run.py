@@ -81,6 +81,7 @@ ILLUSTRATIONS = {
     "lake/history/": ["history/", "date=", ".warc.gz"],
     "The product-extractor is 750 s": ["s behind on", "More replicas would help"],
     "ConsumerLagGrowing": ["ConsumerLagGrowing", "and not catching up"],
+    "broker.session.timeout.ms": ["broker.session.timeout.ms", "broker.heartbeat.interval.ms", "request.timeout.ms"],
 }
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -18,6 +18,7 @@ from evercrawl_core.contracts.packing import MAX_PACKED_BYTES
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic, spec_of
 from evercrawl_core.errors import FatalError, UnavailableError
+from evercrawl_core.runtime.kafka.broker_settings import FAILOVER_SETTINGS
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.kafka.installation import CONNECT_SECONDS, PublishedSchemas, check_installation, reach
 from evercrawl_core.runtime.kafka.lag import LagMeter
@@ -79,11 +80,22 @@ def _kafka(kafka: Kafka) -> Findings:
     problems = [problem for topic, found in configs.items() for problem in _topic_problems(topic, found, copies)]
     problems += _bases_problems(configs)
     yield from problems or [("ok", "the topics' size limits, retention and compaction are as they must be")]
+    if len(metadata.brokers) > 1:
+        yield from failover_problems(admin, min(metadata.brokers))
     published = {schema.fingerprint for schema in PublishedSchemas(kafka)()}
     if missing := sorted({schema.name for schema in bundled_schemas() if schema.fingerprint not in published}):
         yield "failed", f"this release's schemas are not published, such as {missing[0]}. Run `evercrawl init`."
     else:
         yield "ok", "this release's schemas are published"
+
+
+def failover_problems(admin: AdminClient, broker_id: int) -> Findings:
+    broker = ConfigResource("broker", str(broker_id))
+    with suppress(KafkaException):  # a login need not be allowed to read these
+        found = admin.describe_configs([broker], request_timeout=CONNECT_SECONDS)[broker].result()
+        for name, most in FAILOVER_SETTINGS.items():
+            if name in found and int(found[name].value or 0) > most:
+                yield "warning", f"the brokers have {name}={found[name].value}; with {most}, losing one costs less time"
 
 
 def _topic_problems(topic: Topic, found: dict[str, Any], copies: int) -> Findings:
