@@ -82,6 +82,7 @@ class Scheduler:
         self._publisher = FeedPublisher(state, self._lifecycle, self._feed_check)
         self._pace = HostPace(state)
         self._dispatcher = Dispatcher(state, self._lifecycle, self._pace, live_rate)
+        self._links_in_the_turn = 0
         self._unpublished = set(state.runs)
         self._upgrading: dict[str, float | None] = {}  # by site: since when a run has waited
         if state.inbox.format < FORMAT_VERSION:
@@ -89,7 +90,8 @@ class Scheduler:
 
     @property
     def should_commit(self) -> bool:
-        return len(self.state.transaction.changes) >= MAX_CHANGES
+        """A link takes its time even if it changes nothing, as with a sitemap of known products."""
+        return len(self.state.transaction.changes) + self._links_in_the_turn >= MAX_CHANGES
 
     @property
     def slack(self) -> float:
@@ -140,7 +142,7 @@ class Scheduler:
 
     def advance(self, *, caught_up: bool) -> None:
         """Starts and ends runs, and sends requests. No lease expires until it has `caught_up` with its input."""
-        now = self.state.clock.now
+        now, self._links_in_the_turn = self.state.clock.now, 0
         if caught_up:
             self.take_back_expired(now)
         self._agenda.open_turn(now)
@@ -188,6 +190,7 @@ class Scheduler:
             report = self._unchanged.completed(run, row, report)
         links, items = checked_links(report), unpack_items(report.feed.items) if report.feed else []
         check_urls(*(item.url for item in items))
+        self._links_in_the_turn += len(links)
         if not report.is_unchanged:
             self._unchanged.check_report(run, row, report)
         if row.priority == Priority.SEED and (report.outcome == Outcome.FETCHED or report.feed):

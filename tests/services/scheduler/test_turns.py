@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.packing import pack_links
+from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.products import Absence
 from evercrawl_core.contracts.records.requests import Withdrawal
 from evercrawl_core.contracts.records.seeds import Seed, SeedPast
@@ -84,6 +86,19 @@ def test_runs_that_open_and_stop_together_share_a_turns_rows(monkeypatch):
         partition.turn(5)
         absent.append(sum(isinstance(record, Absence) for record in partition.records))
     assert (sum(absent), max(absent)) == (6 * 30, 20)
+
+
+def test_links_that_change_nothing_fill_a_turn_too(monkeypatch):
+    monkeypatch.setattr(scheduler, "MAX_CHANGES", 50)
+    partition = Partition()
+    restore(partition, 0, 30)
+    seed, *_ = partition.turn()
+    listed = Report(seed.ticket, Outcome.MORE_LINKS, links=pack_links(f"{seed.url}p/{one}" for one in range(30)))
+    for _turn in range(2):
+        for is_full in (False, True):
+            partition.receive(listed)
+            assert partition.scheduler.should_commit == is_full
+        partition.turn()
 
 
 def test_long_watch_lists_start_in_several_turns(monkeypatch):
