@@ -1,5 +1,8 @@
+import sqlite3
 import time
+from contextlib import closing
 
+import pytest
 from confluent_kafka import KafkaError
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,3 +93,17 @@ def crawled_rows():
         partition.report(request, links=["f"], stored=copy)
         partition.receive(Verdict(request.ticket, 1, product=request.url, reading="reading"))
     return partition.scheduler.state.tables.urls_after(1, "", 100)
+
+
+def test_damage_that_shows_only_in_use_does_not_meet_the_next_process(tmp_path):
+    file_at_offset_7(tmp_path)._db.close()
+    with closing(sqlite3.connect(tmp_path / "0.db")) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'scheduler_rows'").fetchone()
+    with (tmp_path / "0.db").open("r+b") as raw:
+        raw.seek((page - 1) * 4096)
+        raw.write(b"\xff" * 4096)
+
+    file = PartitionFile(tmp_path, 0, "topic-a", Decoder())
+    with pytest.raises(sqlite3.DatabaseError, match="malformed"), file.discarded_if_damaged():
+        list(file.tables.small_rows())
+    assert PartitionFile(tmp_path, 0, "topic-a", Decoder()).offset == 0

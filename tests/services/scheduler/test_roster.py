@@ -101,3 +101,12 @@ def test_a_replica_is_dead_only_after_enough_beats_of_one_other_and_comes_back_w
 def test_a_new_replica_moves_few_partitions_among_the_others():
     before, after = (keepers_of(240, frozenset(map(str, range(count)))) for count in (5, 6))
     assert sum(old[0] != new[0] != "5" for old, new in zip(before, after, strict=True)) < 40
+
+
+def test_a_partition_leaves_a_replica_that_has_trouble_with_it_unless_no_other_has_a_copy():
+    schedulers = Schedulers("a", "b")
+    troubled = Heartbeat("a", 0, sorted(EVERYTHING), troubled=sorted(EVERYTHING))
+    schedulers.roster.note(troubled)
+    assert set(schedulers.owners().values()) == {"b"}
+    schedulers.roster.note(Heartbeat("b", 0, []))
+    assert schedulers.roster.share_of("a").owned == EVERYTHING

@@ -86,9 +86,9 @@ class Replica:
         on_join: Callable[[], None] | None = None,
     ) -> None:
         """Returns when told to stop, once finished work is committed."""
+        member = Member(self.service, self.identity, on_join or self.declare_ready, self.is_cut_off, outsiders)
+        self._loop = ConsumerLoop(self.kafka, member, self.partitions, workers, gather_seconds)
         if not self.is_stopping:
-            member = Member(self.service, self.identity, on_join or self.declare_ready, self.is_cut_off, outsiders)
-            self._loop = ConsumerLoop(self.kafka, member, self.partitions, workers, gather_seconds)
             await self._loop.run()
         if self._failure:
             raise self._failure

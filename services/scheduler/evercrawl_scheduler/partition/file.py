@@ -58,6 +58,16 @@ class PartitionFile:
         self.epoch += 1
         self._open()
 
+    @contextmanager
+    def discarded_if_damaged(self) -> Iterator[None]:
+        """The error still ends the process, but the next one does not meet it again."""
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                self.discard(str(error))
+            raise
+
     def apply(self, messages: Iterable[Message]) -> bool:
         """Takes the next part of the changelog. Returns whether that reached its end."""
         offset, is_at_end, latest = self.offset, False, dict[bytes, bytes | None]()

@@ -22,7 +22,7 @@ from evercrawl_core.runtime.replica import Replica
 from evercrawl_scheduler.partition.roster import Roster, Share
 
 BEAT_SECONDS = 0.5
-LOST_BEAT_SECONDS = 10
+LOST_BEAT_SECONDS = 8
 RECENT_BEATS = 1000  # what a new replica reads first: enough to know a hundred others
 FAREWELL_SECONDS = 2
 _TAIL = -2000  # librdkafka's RD_KAFKA_OFFSET_TAIL_BASE, which its Python client does not name
@@ -36,8 +36,12 @@ class Standing:
 
 
 class Membership:
-    def __init__(self, replica: Replica, copies: Callable[[], frozenset[int]]) -> None:
+    def __init__(
+        self, replica: Replica, copies: Callable[[], frozenset[int]], troubled: Callable[[], list[int]]
+    ) -> None:
         self._replica = replica
+        self._name = replica.identity.name
+        self._troubled = troubled
         self._copies = copies
         self._topic = replica.kafka.name(Topic.ROSTER)
         self._roster = Roster(replica.partitions)
@@ -56,7 +60,9 @@ class Membership:
 
     def _take_part(self) -> None:
         kafka = self._replica.kafka
-        producer = Producer(kafka.producer_config() | {"linger.ms": 0, "error_cb": log_client_error})
+        # Beats must not pile up during an outage: arriving together, they would make all other replicas seem dead.
+        at_once = {"linger.ms": 0, "enable.idempotence": False, "delivery.timeout.ms": LOST_BEAT_SECONDS * 1000}
+        producer = Producer(kafka.producer_config() | at_once | {"error_cb": log_client_error})
         try:
             with closing(Consumer(kafka.consumer_config(Topic.ROSTER))) as consumer:
                 consumer.assign([TopicPartition(self._topic, 0, _TAIL - RECENT_BEATS)])
@@ -64,19 +70,25 @@ class Membership:
                 while not self._stopping:
                     wait = self._sent_at + (LOST_BEAT_SECONDS if self._awaited else BEAT_SECONDS) - time.monotonic()
                     if wait <= 0 and is_in_place:
-                        self._send(producer, self._copies())
+                        self._beat(producer)
                     elif (message := consumer.poll(min(wait, 0.2) if is_in_place else 0.2)) is not None:
                         is_in_place = True
                         self._read(None if message.error() else message.value())
-                self._send(producer, frozenset())
+                self._bid_farewell(producer)
                 producer.flush(FAREWELL_SECONDS)
         except Exception as error:
             self._replica.stop(error)
         producer.purge(blocking=False)
 
-    def _send(self, producer: Producer, copies: frozenset[int]) -> None:
-        replica = self._replica
-        self._awaited = Heartbeat(replica.identity.name, secrets.randbits(62), sorted(copies), replica.is_stopping)
+    def _bid_farewell(self, producer: Producer) -> None:
+        producer.produce(self._topic, encode(Heartbeat(self._name, 0, [], is_leaving=True)), partition=0)
+
+    def _beat(self, producer: Producer) -> None:
+        if self._name != self._replica.identity.name:
+            self._bid_farewell(producer)
+            self._name = self._replica.identity.name
+        token, is_leaving = secrets.randbits(62), self._replica.is_stopping
+        self._awaited = Heartbeat(self._name, token, sorted(self._copies()), is_leaving, self._troubled())
         self._sent_at = time.monotonic()
         producer.produce(self._topic, encode(self._awaited), partition=0)
         producer.poll(0)
@@ -84,11 +96,7 @@ class Membership:
     def _read(self, value: bytes | None) -> None:
         with suppress(BadRecordError, UnavailableError):
             beat: Heartbeat = self._replica.decoder.decode(value, Heartbeat)
-            name, confirmed_at, absences = (
-                self._replica.identity.name,
-                self.standing.confirmed_at,
-                self.standing.absences,
-            )
+            name, confirmed_at, absences = self._name, self.standing.confirmed_at, self.standing.absences
             if confirmed_at and beat.replica == name and name not in self._roster:
                 log.warning("the other schedulers had taken this one for dead")
                 absences += 1

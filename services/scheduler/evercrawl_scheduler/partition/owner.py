@@ -44,6 +44,7 @@ class PartitionOwner:
         self._bytes_in = self._bytes_out = 0
         self._offset: int | None = None  # known once it has taken over
         self._is_at_end = False
+        self.turned_at = time.monotonic()
         self._ending = threading.Event()
         self._thread = threading.Thread(target=self._own, daemon=True)
         self._thread.start()
@@ -75,7 +76,7 @@ class PartitionOwner:
 
     def _own(self) -> None:
         try:
-            with self._file.lock:
+            with self._file.lock, self._file.discarded_if_damaged():
                 self._file.epoch += 1
                 while not self._ending.is_set():
                     self._serve_until_void()
@@ -128,7 +129,7 @@ class PartitionOwner:
             with metrics.calling(metrics.Dependency.KAFKA):
                 changelog.commit(transaction)
             self._observe(scheduler, transaction, taken, time.monotonic() - started)
-        self._offset = state.inbox.offset
+        self._offset, self.turned_at = state.inbox.offset, time.monotonic()
         for _ in range(taken):
             self._bytes_out += self._inbox.popleft().size
         return not is_drained

@@ -25,7 +25,7 @@ HANDOVER_SECONDS = 12  # how long a replica that stops serves on, while its succ
 async def serve(replica: Replica) -> None:
     try:
         await _serve(replica)
-    except (sqlite3.OperationalError, OSError) as error:
+    except (sqlite3.DatabaseError, OSError) as error:
         raise FatalError(
             f"The scheduler cannot use its files: {error}. Check EVERCRAWL_STATE_DIR, and whether its disk is full."
         ) from None
@@ -33,9 +33,9 @@ async def serve(replica: Replica) -> None:
 
 async def _serve(replica: Replica) -> None:
     files, keyring = _open_files(replica), Keyring(replica.settings.key_file)
-    membership: Membership = Membership(replica, lambda: standby.copies)
+    membership: Membership = Membership(replica, lambda: standby.copies, lambda: owners.troubled)
     standby = Standby(replica.kafka, files, lambda: membership.standing, replica.stop)
-    owners = Owners(replica, files, keyring, lambda: membership.standing)
+    owners: Owners = Owners(replica, files, keyring, lambda: membership.standing)
     membership.start()
     has_arrived = threading.Event()  # it is in its group, or waits only for the old version to leave that
 

@@ -31,7 +31,7 @@ class Roster:
     def __init__(self, partitions: int) -> None:
         self._partitions = partitions
         self._copies: dict[str, frozenset[int]] = {}
-        self._leaving: set[str] = set()
+        self._last_beats: dict[str, Heartbeat] = {}
         self._heard_since: dict[str, Counter[str]] = {}  # by replica: the others' beats since its last
 
     def __contains__(self, replica: str) -> bool:
@@ -40,21 +40,21 @@ class Roster:
     def note(self, beat: Heartbeat) -> None:
         # One that was taken for dead has been out of touch, so its copies are not what it thinks.
         self._copies[beat.replica] = frozenset(beat.copies if beat.replica in self else ())
-        self._leaving = self._leaving - {beat.replica} | ({beat.replica} if beat.is_leaving else set())
+        self._last_beats[beat.replica] = beat
         for replica, heard in list(self._heard_since.items()):
             heard[beat.replica] += 1
             if heard[beat.replica] >= MISSED_BEATS and replica != beat.replica:
-                del self._copies[replica], self._heard_since[replica]
-                self._leaving.discard(replica)
+                del self._copies[replica], self._heard_since[replica], self._last_beats[replica]
         self._heard_since[beat.replica] = Counter()
 
     def share_of(self, replica: str) -> Share:
         """Only a replica with a copy owns a partition: a keeper if it can, or else any other."""
-        staying = frozenset(self._copies.keys() - self._leaving)
+        staying = frozenset(one for one, beat in self._last_beats.items() if not beat.is_leaving)
         owned, due, kept, spare = (set[int]() for _ in range(4))
         for partition, keepers in enumerate(keepers_of(self._partitions, staying)):
-            others = sorted(self._copies, key=lambda one: (one in self._leaving, _rank(partition, one)))
+            others = sorted(self._copies, key=lambda one: (one not in staying, _rank(partition, one)))
             able = [one for one in (*keepers, *others) if partition in self._copies[one]]
+            able.sort(key=lambda one: partition in self._last_beats[one].troubled)
             for partitions, holds in (
                 (owned, able[:1] == [replica]),
                 (due, keepers[:1] == (replica,)),

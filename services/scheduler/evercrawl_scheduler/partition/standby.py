@@ -23,7 +23,8 @@ class Standby:
         fail: Callable[[BaseException], None],
     ) -> None:
         self._topic = kafka.name(Topic.CHANGELOG)
-        self._reader = Consumer(kafka.consumer_config(READER_GROUP))
+        # The end shows only in an empty fetch, so one must fit between two turns of a busy owner.
+        self._reader = Consumer(kafka.consumer_config(READER_GROUP) | {"fetch.wait.max.ms": 250})
         self._files = files
         self._standing = standing
         self._fail = fail
@@ -48,7 +49,8 @@ class Standby:
                 for file in self._files:
                     if file.lock.acquire(blocking=False):
                         try:
-                            self._tend(file, by_partition[file.partition])
+                            with file.discarded_if_damaged():
+                                self._tend(file, by_partition[file.partition])
                         finally:
                             file.lock.release()
                     else:

@@ -1,6 +1,6 @@
 """The topic `scheduler-roster`: which schedulers are alive, and which partitions each could take over."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,3 +9,4 @@ class Heartbeat:
     token: int
     copies: list[int]
     is_leaving: bool = False
+    troubled: list[int] = field(default_factory=list)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import OFFSET_STORED, Consumer, KafkaError, KafkaException, TopicPartition
 
 from evercrawl_core.contracts.topics import FETCHED_TOPICS, Topic, partition_count
 from evercrawl_core.errors import FatalError
@@ -175,6 +175,8 @@ class ConsumerLoop:
             known = [points[place] for points in (own, committed) if place in points]
             assignment.inherited = max(known, key=lambda point: point.offset, default=None)
         self._uncommitted = {}
+        starts = {place: one.inherited.offset if one.inherited else OFFSET_STORED for place, one in assignments.items()}
+        self._consumer.incremental_assign([TopicPartition(*place, offset) for place, offset in starts.items()])
         self._on_loop(self._open_workers(assignments))
         log.info("partitions assigned", added=len(assignments), owned=len(self._assignments))
         self._member.on_join()
@@ -212,7 +214,9 @@ class ConsumerLoop:
         deadline = time.monotonic() + LAST_COMMIT_SECONDS
         while True:
             try:
+                sent_at = time.monotonic()
                 self._consumer.commit(offsets=_offsets(checkpoints), asynchronous=False)
+                self._confirm(sent_at)
                 return
             except KafkaException as error:
                 if error.args[0].code() not in _REBALANCING or time.monotonic() > deadline:
@@ -250,8 +254,11 @@ class ConsumerLoop:
         if sent and not error and not any(partition.error for partition in partitions):
             owned = self._assignments.keys() | self._member.outsiders().keys()
             self._committed = {place: point for place, point in (self._committed | sent).items() if place in owned}
-            for assignment in self._assignments.values():
-                assignment.confirmed_at = max(assignment.confirmed_at, self._commit_sent_at)
+            self._confirm(self._commit_sent_at)
+
+    def _confirm(self, moment: float) -> None:
+        for assignment in self._assignments.values():
+            assignment.confirmed_at = max(assignment.confirmed_at, moment)
 
 
 def _places(partitions: list[TopicPartition]) -> list[Place]:
