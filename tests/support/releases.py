@@ -12,6 +12,7 @@ from evercrawl_core.contracts.codec import MARKER, current_schema, read_schema, 
 from evercrawl_core.contracts.plain import to_plain
 
 FORMAT_1 = "9c4c650"
+NEW_FIELDS = {"image": None, "quantity": None}  # of an exported offer that it stored
 
 
 def format_1(folder):
