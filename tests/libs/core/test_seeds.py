@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.plain import to_plain
 from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
-from evercrawl_core.seeds.validation import FIELDS, InvalidSeedError, id_of_rejected, parse_entry
+from evercrawl_core.seeds.validation import FIELDS, InvalidSeedError, harmless_excerpt, id_of_rejected, parse_entry
 from evercrawl_files.seed_files import parse_seed_file
 
 URL = "https://shop.example/"
@@ -73,6 +73,13 @@ def test_files_as_people_save_them(content):
 def test_a_url_a_line_with_a_mistake_names_its_line():
     entries = parse_seed_file(b"# shops\nshop.example\n\nnot a url\n", print)
     assert [(entry.place, type(entry.command)) for entry in entries] == [("line 2", Seed), ("line 4", InvalidSeedError)]
+
+
+def test_a_rejection_hides_a_password_that_is_longer_than_its_excerpt():
+    entry = {"url": f"https://ann:{'s3cret' * 60}@shop.example/"}
+    with pytest.raises(InvalidSeedError, match="user name or password") as rejection:
+        parse_entry(entry)
+    assert "s3cret" not in str(rejection.value) + harmless_excerpt(entry)
 
 
 def test_a_rate_may_be_written_as_it_is_listed():

@@ -8,6 +8,7 @@ _DAY_NUMBERS = {name[:length]: number for number, name in enumerate(_DAYS) for l
 _DAY_GROUPS = {"weekday": "1-5", "weekend": "0,6"}
 _PERIODS = {"": "* * *", "day": "* * *", "week": "* * 1", "month": "1 * *", "quarter": "1 */3 *", "year": "1 1 *"}
 _COUNTS = {"once": 1, "twice": 2, "three times": 3, "four times": 4}
+_HALVES = {"morning": "am", "afternoon": "pm", "evening": "pm"}
 _ORDINALS = {"first": "1st", "second": "2nd", "third": "3rd", "fourth": "4th"}
 # Each is replaced in turn, which leaves one way to say each thing.
 _SYNONYMS = {
@@ -17,7 +18,8 @@ _SYNONYMS = {
     r"\b(12 ?)?(noon|midday)\b": "12:00pm",
     r"\bhalf(?: an)?[ -]hour(ly)?\b": "30 minutes",
     r"\b(work|working |business )days?\b": "weekday",
-    r"\b(daily|nightly|everyday)\b": "day",
+    r"\b(daily|everyday)\b": "day",
+    r"\bnightly\b": "day night",
     r"\bannually\b": "year",
     r"\b(hour|week|month|quarter|year)ly\b": r"\1",
     r"\b(every|each|on|of|the|in|an?|per)\b": " ",
@@ -27,9 +29,8 @@ _SYNONYMS = {
     r"\s+": " ",
 }
 _STARTS_WITH_A_TIME = re.compile(r"\d{1,2}(:\d\d|([.h]\d\d)? ?([ap]\.?m\b|o'?clock)|st|nd|rd|th| times)", re.IGNORECASE)
-_SKIPS = re.compile(
-    r"\b(every|each) (second|third|fourth|[2-9](nd|rd|th)) (?!of\b)(?!\w+ of\b)(?!at\b)"
-)  # as "every other"
+# "Every second monday" means every other one, which cron cannot say.
+_SKIPS = re.compile(r"\b(every|each) (second|third|fourth|[2-9](nd|rd|th)) (?!of\b)(?!\w+ of\b)(?!at\b)")
 _COUNT = re.compile(rf"({'|'.join(_COUNTS)}|\d{{1,2}}(?= times))(?: times)? (?=hour|day|week|month|quarter|year)")
 _STEP = re.compile(r"(?:(\d{1,4}) ?)?(minute|min|hour|hr|h)s?\b(?: at (?::|minute )(\d\d?)| at (\d\d?) past)?")
 _TIME = re.compile(r"(\d{1,2})(?:[:.h](\d\d))? ?(am|pm)?")
@@ -89,15 +90,13 @@ def _in_steps(words: str) -> str | None:
 def _at_times(words: str) -> str:
     if not words:
         raise _not_understood()
+    part_of_day = None
     if part := _PART_OF_DAY.search(words):
-        words = _without(part, words)
-    found, half = (
-        _TIMES.search(words),
-        {"morning": "am", "afternoon": "pm", "evening": "pm"}.get(part[1] if part else ""),
-    )
-    if not found and (half or re.search(r"\bat\b", words)):
+        part_of_day, words = part[1], _without(part, words)
+    found = _TIMES.search(words)
+    if not found and (part_of_day in _HALVES or re.search(r"\bat\b", words)):
         raise ValueError("has no time such as 02:30 or 8pm after at")
-    times = _times((found[1] or found[2]).replace("at ", ""), half) if found else "0 0"
+    times = _times((found[1] or found[2]).replace("at ", ""), part_of_day) if found else "0 0"
     return f"{times} {_days(_without(found, words) if found else words)}"
 
 
@@ -105,18 +104,24 @@ def _without(found: re.Match[str], words: str) -> str:
     return f"{words[: found.start()].strip(' ,')} {words[found.end() :].strip(' ,')}".strip()
 
 
-def _times(text: str, half: str | None) -> str:
+def _times(text: str, part_of_day: str | None) -> str:
     hours, minutes = set(), set()
     for part in text.split(","):
         found = _TIME.fullmatch(part.strip())
         if not found or int(found[2] or 0) > 59 or int(found[1]) > (12 if found[3] else 23):
             raise ValueError("has no time such as 02:30 or 8pm after at")
-        hour, own_half = int(found[1]), found[3] or half
-        hours.add(hour % 12 + 12 * (own_half == "pm") if own_half and hour <= 12 else hour)
+        hour, half = int(found[1]), found[3] or _half_of(found[1], part_of_day)
+        hours.add(hour % 12 + 12 * (half == "pm") if half and hour <= 12 else hour)
         minutes.add(int(found[2] or 0))
     if len(minutes) > 1:
         raise ValueError("needs its times at the same minute of the hour")
     return f"{minutes.pop()} {','.join(map(str, sorted(hours)))}"
+
+
+def _half_of(hour: str, part_of_day: str | None) -> str | None:
+    if part_of_day == "night":  # it lies in both
+        return "pm" if hour in ("7", "8", "9", "10", "11") else "am"
+    return _HALVES.get(part_of_day or "")
 
 
 def _days(text: str) -> str:

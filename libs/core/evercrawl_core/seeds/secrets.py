@@ -40,4 +40,4 @@ def without_credentials(text: str) -> str:
 def cut_at_secrets(text: str) -> str:
     """For a text that may be a malformed seed, where nothing tells where a secret ends."""
     found = _BEFORE_A_SECRET.search(text)
-    return without_credentials(f"{text[: found.end()]} …" if found else text)
+    return f"{text[: found.end()]} …" if found else text

@@ -7,7 +7,7 @@ from typing import Any
 
 from evercrawl_core.contracts.records.seeds import Action, Seed, SeedCommand
 from evercrawl_core.seeds.fields import FIELDS, SECRET_FIELDS, clean_text
-from evercrawl_core.seeds.secrets import HIDDEN, cut_at_secrets
+from evercrawl_core.seeds.secrets import HIDDEN, cut_at_secrets, without_credentials
 from evercrawl_core.web.selectors import RULE_FIELDS, check_selector
 from evercrawl_core.web.urls import digest, host_of, site_of, url_key
 
@@ -85,6 +85,7 @@ def id_of_rejected(entry: object) -> str:
 
 def excerpt(value: object, length: int = 80) -> str:
     text = json.dumps(value, default=repr, ensure_ascii=False).encode(errors="replace").decode()
+    text = without_credentials(text)  # first, since only the @ behind a password shows that it is one
     return cut_at_secrets(text if len(text) <= length else text[:length] + "…")
 
 
