@@ -18,7 +18,7 @@ from evercrawl_fetcher.body import pack_whole
 from evercrawl_fetcher.host import Hosts
 from evercrawl_fetcher.rendering.browser_pool import CALL_SECONDS, BrowserPool
 from evercrawl_fetcher.rendering.page_wait import MAX_FRAMES, WATCH_ACTIVITY, until_quiet
-from evercrawl_fetcher.rendering.subrequests import AssetCache, Reply, Subrequests
+from evercrawl_fetcher.rendering.subrequests import Reply, Subrequests
 from evercrawl_fetcher.robots_cache import RobotsCache
 from evercrawl_fetcher.sessions import Session
 
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 MAX_FRAME_DEPTH = 3
 _SERIALISE = (Path(__file__).parent / "serialise.js").read_text()
-_cache = AssetCache()
 
 
 class Renderer:
@@ -41,7 +40,7 @@ class Renderer:
         if plain.report.outcome != Outcome.FETCHED or "html" not in (plain.content_type.lower() or "html"):
             return plain
         reply = Reply(plain.url, 200, {"content-type": plain.content_type or "text/html"}, unpack(plain.body))
-        traffic = Subrequests(request, reply, session, self._hosts, self._robots, _cache)
+        traffic = Subrequests(request, reply, session, self._hosts, self._robots)
         language = request.access.language and request.access.language.replace(";", ",").partition(",")[0]
         async with self._browsers.context(self._agent, language) as context:
             async with asyncio.timeout(2 * CALL_SECONDS):

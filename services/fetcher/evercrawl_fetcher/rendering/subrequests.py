@@ -1,7 +1,6 @@
 """Answers each request of a rendered page, under the address guard and, for the shop, its robots.txt and pace."""
 
 import time
-from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 from evercrawl_core.contracts.outcomes import RETRIED, Outcome
 from evercrawl_core.contracts.packing import MAX_BODY_BYTES
 from evercrawl_core.contracts.records.requests import Request
+from evercrawl_core.runtime.caches import MemoryCache
 from evercrawl_core.web.action_urls import is_action
 from evercrawl_core.web.patterns import matches
 from evercrawl_core.web.urls import fetchable_url, host_of, site_of
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MAX_REQUESTS = 300  # of one page
 OTHERS_INTERVAL = 0.02
 CACHE_BYTES = 64 * 2**20
+ENTRY_BYTES = 1000  # for its URL and headers, so that empty bodies take room too
 _SKIPPED = ("image", "media", "font", "ping", "manifest", "texttrack", "eventsource", "cspviolationreport")
 _CACHED = ("script", "stylesheet")
 _NOT_PASSED_ON = (
@@ -51,31 +52,12 @@ class Reply:
     body: bytes
 
 
-class AssetCache:
-    """Each page of a shop loads the same scripts and styles, and each request would cost one of its turns."""
-
-    def __init__(self) -> None:
-        self._replies: OrderedDict[tuple[str, str], Reply] = OrderedDict()
-        self._size = 0
-
-    def get(self, run_id: str, url: str) -> Reply | None:
-        if reply := self._replies.get((run_id, url)):
-            self._replies.move_to_end((run_id, url))
-        return reply
-
-    def put(self, run_id: str, url: str, reply: Reply) -> None:
-        is_reusable = reply.status == 200 and "no-store" not in reply.headers.get("cache-control", "")
-        if is_reusable and (run_id, url) not in self._replies:
-            self._replies[run_id, url] = reply
-            self._size += len(reply.body)
-        while self._size > CACHE_BYTES:
-            self._size -= len(self._replies.popitem(last=False)[1].body)
+# Each page of a shop loads the same scripts and styles, and each request would cost one of its turns. By run and URL.
+_assets = MemoryCache[tuple[str, str], Reply](CACHE_BYTES, lambda reply: len(reply.body) + ENTRY_BYTES)
 
 
 class Subrequests:
-    def __init__(
-        self, request: Request, page: Reply, session: Session, hosts: Hosts, robots: RobotsCache, cache: AssetCache
-    ) -> None:
+    def __init__(self, request: Request, page: Reply, session: Session, hosts: Hosts, robots: RobotsCache) -> None:
         self.url = page.url
         self.pending = self.count = 0
         self.pending_at_the_shop = 0
@@ -88,7 +70,6 @@ class Subrequests:
         self._session = session
         self._hosts = hosts
         self._robots = robots
-        self._cache = cache
 
     async def answer(self, route: "Route") -> None:
         from playwright.async_api import Error
@@ -119,7 +100,7 @@ class Subrequests:
             self.is_cut |= is_own
             return None
         self.count += 1
-        if asked.resource_type in _CACHED and (cached := self._cache.get(run_id, url)):
+        if asked.resource_type in _CACHED and (cached := _assets.get((run_id, url))):
             return cached
         self.pending_at_the_shop += is_own
         try:
@@ -134,8 +115,9 @@ class Subrequests:
             self.pending_at_the_shop -= is_own
         if is_the_page:
             self.url = reply.url
-        if asked.resource_type in _CACHED:
-            self._cache.put(run_id, url, reply)
+        is_reusable = reply.status == 200 and "no-store" not in reply.headers.get("cache-control", "")
+        if asked.resource_type in _CACHED and is_reusable:
+            _assets.put((run_id, url), reply)
         return reply
 
     async def _fetch(self, url: str, asked: "BrowserRequest", *, is_the_page: bool) -> Reply:
