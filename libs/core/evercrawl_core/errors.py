@@ -1,4 +1,4 @@
-"""The three ways in which work fails, each with its own handling."""
+"""The three ways in which work fails, each with its own handling, and their special cases."""
 
 
 class FatalError(Exception):

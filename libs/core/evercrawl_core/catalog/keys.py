@@ -70,9 +70,8 @@ def meaning_of(key: str) -> tuple[str, int, str | None] | None:
     """The field, how good a name for it this is, and the currency that the key names."""
     if (known := _RANKS.get(plain_key(key))) and known[0] not in _PRICES:
         return *known, None
-    words = re.findall(
-        r"[A-Z]{0,2}\$|[^\W\d_]+|[^\w\s]", key[:200].removeprefix("g:")
-    )  # with no year, and no rate of tax
+    # Digits are left out: they are a year, or a rate of tax.
+    words = re.findall(r"[A-Z]{0,2}\$|[^\W\d_]+|[^\w\s]", key[:200].removeprefix("g:"))
     sign = next(filter(currencies_of, words), None)
     rest = "".join(word for word in words if word != sign and word.casefold() not in _WORDS_ABOUT_A_PRICE)
     known = _RANKS.get(plain_key(rest))

@@ -1,4 +1,4 @@
-"""Runs parsers in processes of their own, so that a page that hangs, bloats or kills one costs only that page."""
+"""A pool of parser processes, for callers on an event loop. `call_parser` serves the others."""
 
 import asyncio
 import contextlib
