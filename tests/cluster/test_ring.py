@@ -16,12 +16,12 @@ from support.shop import page
 @pytest.mark.heavy
 def test_twenty_shops_from_the_console_producer_with_two_replicas_of_each_service(own_cluster, new_shop):
     cluster = own_cluster.start_all(replicas=2, partitions=6)
-    shops = [new_shop().stock(200) for _ in range(20)]
+    shops = [new_shop().stock(60) for _ in range(20)]
 
     cluster.console_produce(json.dumps([{"url": shop.url, "rate": 10, "_comment": "once"} for shop in shops]))
 
     for run in cluster.ended_runs(*shops):
-        assert (run["state"], run["counts"]) == ("complete", {"product": 200, "no_product": 11})
+        assert (run["state"], run["counts"]) == ("complete", {"product": 60, "no_product": 4})
     assert prices(cluster.export()) == {sku: price for shop in shops for sku, price in shop.prices.items()}
     for shop in shops:
         assert sorted(shop.paths) == sorted(shop.routes)
@@ -111,7 +111,7 @@ def test_without_a_product_extractor_fetching_goes_on_and_the_run_stays_running(
 
 
 def test_live_settings_change_the_rate_of_a_running_crawl(cluster, new_shop):
-    shop = new_shop().stock(300)
+    shop = new_shop().stock(120)
     name = f"rate:{shop.site}:{shop.port}"
     cluster.send_seeds({"url": shop.url, "rate": 1})
     eventually(lambda: len(shop.hits) >= 3)

@@ -20,7 +20,9 @@ def test_in_any_order_of_arrival(name):
 
 
 def test_through_the_command(mode, new_shop):
-    shops = {name: new_shop(first_day(case)) for name, case in CASES.items()}
+    """A cluster differs only in the order of arrival, which the test above varies. So it gets every third case."""
+    names = list(CASES)[:: 3 if hasattr(mode, "services") else 1]
+    shops = {name: new_shop(first_day(CASES[name])) for name in names}
     mode.crawl(*shops.values())
     cursor = mode.changes(None, "--last", 1)[0]["cursor"]
     for name, shop in shops.items():
@@ -34,4 +36,4 @@ def test_through_the_command(mode, new_shop):
         own_changes, own_rows = ([one for one in listed if one["site"] == shop.site] for listed in (changes, rows))
         return in_words(own_changes), by_path(own_rows)
 
-    assert {name: found(shop) for name, shop in shops.items()} == {name: expected(CASES[name]) for name in CASES}
+    assert {name: found(shop) for name, shop in shops.items()} == {name: expected(CASES[name]) for name in names}
