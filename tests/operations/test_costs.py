@@ -210,4 +210,5 @@ def test_no_step_reads_more_as_the_installation_grows(machine, new_shop, tmp_pat
             asyncio.run(measure_services(meter, database, names))
         costs.append(dict(meter.costs))
     growth = {step: costs[1][step] - rows for step, rows in costs[0].items()}
-    assert not (growing := {step: rows for step, rows in growth.items() if rows.total() > SLACK}), growing
+    growing = [f"{step}: {dict(rows)}" for step, rows in growth.items() if rows.total() > SLACK]
+    assert not growing, "\n".join(growing)
