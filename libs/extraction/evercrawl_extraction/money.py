@@ -10,6 +10,7 @@ MAX_AMOUNT = Decimal(10) ** 15
 AFTER_A_DIGIT = r"(?:\d{0,2}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d{1,2}(?!\d)|(?<=['’]\d{3})[.,]\d{3}(?!\d))?|\d*(?:[.,]\d+)*)"
 NUMBER = rf"\d{AFTER_A_DIGIT}"
 _LONE_NUMBER = re.compile(rf"([^\d-]{{0,20}}?)({NUMBER})\D{{0,20}}")
+_ONLY_CENTS = re.compile(r"(?:[A-Z]{0,3}[$£€] ?)?[.,](\d+)\D{0,20}")  # ".99", but not "Rs.99"
 _SIGN_IN_TEXT = re.compile(r"[A-Za-z]{0,3} ?\$|(?:[^\W\d]+\.?)++|[^\w\s]")
 
 
@@ -46,6 +47,8 @@ def clean_amount(value: object, currency: str | None = None) -> Decimal | None:
     if isinstance(value, Decimal):
         return _tidy(value)
     text = with_plain_separators(clean_text(value) or "")
+    if cents := _ONLY_CENTS.fullmatch(text):
+        return _tidy(Decimal(f"0.{cents[1]}"))
     if re.fullmatch(r"\d+\.\d+", text) and not (currency in NO_DECIMALS and may_be_thousands(text, currency)):
         return _tidy(Decimal(text))
     found = _LONE_NUMBER.fullmatch(text)

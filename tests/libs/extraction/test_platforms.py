@@ -211,12 +211,26 @@ def test_prestashop():
         ({"priceCents": 4990}, "49.90"),
         ({"price": 4990, "currency": "JPY"}, "4990"),
         ({"price": 59.9, "salePrice": 49.9}, "49.9"),
+        ({"price": {"currentValue": 49.9, "value": 59.9}}, "49.9"),
+        ({"price": {"salePercent": 20, "salesTax": 3.5, "saleId": 77, "amount": 49.9}}, "49.9"),
+        ({"price": {"centAmount": 12500, "currencyCode": "KWD"}}, "12.500"),
     ],
 )
 @pytest.mark.parametrize("title", ["<title>Tee</title>", ""])
 def test_a_bare_integer_that_may_be_cents_is_no_price(fields, price, title):
     offer = only_offer(title + data({"props": {"pageProps": {"product": {"name": "Tee", **fields}}}}))
     assert (text(offer.price), "may be cents" in (offer.no_price_reason or "")) == (price, price is None)
+
+
+def test_each_price_in_the_data_has_its_own_unit():
+    offer = only_offer(data({"product": {"name": "Tee", "price": 19.9, "listPrice": {"centAmount": 2490}}}))
+    assert (text(offer.price), text(offer.regular_price)) == ("19.9", "24.90")
+
+
+def test_a_point_in_the_data_that_may_mark_thousands_gives_no_price():
+    offer = only_offer(data({"product": {"name": "Tee", "price": "1.299", "currency": "EUR"}}))
+    assert offer.price is None
+    assert "may mean thousands" in offer.no_price_reason
 
 
 def test_a_listing_in_the_data_gives_no_offer():

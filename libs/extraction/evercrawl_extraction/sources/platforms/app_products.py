@@ -7,10 +7,10 @@ from typing import Any
 from evercrawl_core.web.product_names import likeness, title_parts
 from evercrawl_extraction.document import Document, path_of
 from evercrawl_extraction.findings import Evidence, Product, Variant
-from evercrawl_extraction.languages.signs import NO_DECIMALS
+from evercrawl_extraction.languages.signs import NO_DECIMALS, THREE_DECIMALS
 from evercrawl_extraction.limits import first_variants
 from evercrawl_extraction.loose_json import as_list, as_object, objects_in
-from evercrawl_extraction.money import clean_amount, clean_currency, currency_in, from_cents
+from evercrawl_extraction.money import clean_amount, clean_currency, currency_in, from_cents, may_be_thousands
 from evercrawl_extraction.sources.platforms.app_data import app_data
 from evercrawl_extraction.values import clean_availability, clean_code, clean_gtin, clean_text
 
@@ -33,7 +33,8 @@ _SELECTED = ("selectedvariantid", "currentvariantid", "activevariantid", "defaul
 _DECIMALS = ("precision", "fractiondigits", "currencyminorunit", "decimalplaces")
 _OPTIONS = ("size", "color", "colour")
 _DESCRIBES = re.compile(r"^(item|product|content|details?|info|description|attributes){1,2}$")
-_PRESENT = re.compile(r"^(?:sale|current|final|now)")
+# Not `salePercent`, `salesTax` or `saleId`.
+_PRESENT = re.compile(r"^(?:sales?|current|final|now)(?:$|\w*price|amount|value|retail|cents|gross)")
 _WITH_TAX = re.compile(
     r"^(?:\w*price|amount|value|)(?:(?:with|inc|incl|including)(?:vat|tax)|gross|brutto|ttc|taxincl\w*)(?:price)?$"
 )
@@ -115,19 +116,33 @@ def _variant(data: Data) -> Variant:
     regular = next(
         (found for holder in holders if (found := _price_in(holder, _REGULAR))[1]), _price_in(data, ("price",))
     )
-    is_cents = "cent" in key and currency not in NO_DECIMALS
     is_bare = "cent" not in key and type(written) is int and currency not in NO_DECIMALS
     texts = [value for holder in holders for value in holder.values() if isinstance(value, str) and len(value) < 20]
     shown = {clean_amount(text, currency) for text in texts if re.search(r"\d[.,]\d|[$€£]", text)}
     # Shopify's shape counts cents.
-    if is_bare and (from_cents(written) in shown or _first(holders[0], _DECIMALS) == 2 or "compareatprice" in data):
-        is_cents = True
-    elif is_bare and written >= SURELY_WHOLE_UNITS and Decimal(written) not in shown:
+    has_signs_of_cents = from_cents(written) in shown or _first(holders[0], _DECIMALS) == 2 or "compareatprice" in data
+    is_bare_cents = is_bare and has_signs_of_cents
+    if is_bare and not is_bare_cents and written >= SURELY_WHOLE_UNITS and Decimal(written) not in shown:
         variant.values["no_price_reason"] = f"the page's data gives the price as {written}, which may be cents"
         return variant
-    read = from_cents if is_cents else clean_amount
-    variant.put(Evidence(SOURCE), price=read(written, currency), regular_price=read(regular[1], currency))
+    if may_be_thousands(written, currency) and currency not in NO_DECIMALS:
+        variant.values["no_price_reason"] = f"the page's data gives the price as {written}, which may mean thousands"
+        return variant
+    if is_bare_cents:
+        price, regular_price = from_cents(written, currency), from_cents(regular[1], currency)
+    else:
+        price = _amount(key, written, currency)
+        regular_price = _amount(key if "cent" in key else regular[0], regular[1], currency)
+    variant.put(Evidence(SOURCE), price=price, regular_price=regular_price)
     return variant.found_in(holders[0][""], next((name for name in holders[0][""] if _plain_key(name) == key), ""))
+
+
+def _amount(key: str, written: object, currency: str | None) -> Decimal | None:
+    """A key such as `centAmount` counts the currency's smallest unit."""
+    if "cent" not in key or currency in NO_DECIMALS:
+        return clean_amount(written, currency)
+    amount = from_cents(written, currency)
+    return amount.scaleb(-1) if amount and currency in THREE_DECIMALS else amount
 
 
 def _price_in(data: Data, keys: tuple[str, ...]) -> tuple[str, Any, list[Data]]:
