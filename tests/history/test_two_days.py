@@ -4,8 +4,9 @@ import random
 
 import pytest
 
+from support.markup import shop_page
 from support.ring import Ring
-from support.two_days import CASES, by_path, expected, first_day, in_words, second_day
+from support.two_days import CASES, Case, by_path, expected, first_day, in_words, second_day
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -17,6 +18,17 @@ def test_in_any_order_of_arrival(name):
         assert ring.crawl(first_day(case)) == []
         changes = [change for _ in range(3) for change in ring.crawl(second_day(case))]
         assert (in_words(changes), by_path(ring.export())) == expected(case)
+
+
+@pytest.mark.parametrize("money", ["{},00 €", "€{}.00", "{},00 zł", "CHF {}.00"])
+def test_an_option_that_names_its_new_price_is_the_same_choice(money):
+    def shop(price):
+        options = f"<option>250 g {money.format(price)}<option>500 g {money.format(35)}"
+        return {"/p/tea": shop_page(f'<p>{money.format(price)}</p><select name="size">{options}</select>', name="Tea")}
+
+    case, ring = Case(shop(20), shop(18), ["price 20.00→18.00"], {"/p/tea": ["18.00"]}), Ring(random.Random(0))
+    ring.crawl(first_day(case))
+    assert (in_words(ring.crawl(second_day(case))), by_path(ring.export())) == expected(case)
 
 
 def test_through_the_command(mode, new_shop):

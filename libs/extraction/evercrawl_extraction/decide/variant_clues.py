@@ -40,13 +40,18 @@ def buy_form(box: BuyBox, *, is_alone: bool) -> BuyForm:
 
 def _controls(box: BuyBox) -> Iterator[tuple[str, bool]]:
     document = box.layout.document
-    tags = document.tags
+    tags, price_start = document.tags, _price_start(box)
+
+    def without_its_price(label: str) -> str:
+        """Or a new price would pass for another choice."""
+        return price_start.split(label)[0].strip()
+
     for select in tags["select"][:20]:
         if _chooses_a_variant(name := select.attrs.get("name") or select.id or ""):
             options = select.css("option")[:MAX_CHOICES]
             chosen = next((number for number, option in enumerate(options) if "selected" in option.attrs), 0)
             for number, option in enumerate(options):
-                if value := option.attrs["value"] if "value" in option.attrs else _without_its_price(option.text()):
+                if value := option.attrs["value"] if "value" in option.attrs else without_its_price(option.text()):
                     yield f"{name}={value}"[:MAX_ID], number == chosen
     for field in tags["input"]:
         if field.attrs.get("type") == "radio" and _chooses_a_variant(name := field.attrs.get("name") or ""):
@@ -56,13 +61,14 @@ def _controls(box: BuyBox) -> Iterator[tuple[str, bool]]:
     ):
         if _chooses_a_variant(name := group.attrs.get("aria-label") or group.attrs.get("aria-labelledby") or ""):
             for swatch in group.css("[aria-checked]")[:MAX_CHOICES]:
-                value = swatch.attrs.get("value") or _without_its_price(swatch.attrs.get("aria-label") or swatch.text())
+                value = swatch.attrs.get("value") or without_its_price(swatch.attrs.get("aria-label") or swatch.text())
                 yield f"{name}={value}"[:MAX_ID], swatch.attrs.get("aria-checked") == "true"
 
 
-def _without_its_price(label: str) -> str:
-    """Or a new price would pass for another choice."""
-    return re.split(r"[$€£(]| [-–] ", label)[0].strip()
+def _price_start(box: BuyBox) -> re.Pattern[str]:
+    """Mostly by the page's own signs, since on another page "10 Ft" is a length."""
+    signs = "|".join(map(re.escape, sorted({"$", "€", "£", *(one.amount.sign for one in box.candidates)} - {""})))
+    return re.compile(rf"\(| [-–] |(?:{signs})\s?\d|\d[\d.,-]{{0,20}}\s?(?:{signs})(?!\w|\s\d)")
 
 
 def _chooses_a_variant(name: str) -> bool:
