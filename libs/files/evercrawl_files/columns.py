@@ -39,7 +39,7 @@ TIMES = (
     *(f"{side}_fetched_at" for side in _COMPARED),
 )
 FRACTIONS = ("percent", "gap_percent", "score")
-COUNTS = ("urls", "waiting", "in_flight", "offers", "rank", "in_review")
+COUNTS = ("products", "urls", "waiting", "in_flight", "offers", "rank", "in_review")
 TRUTHS = ("undercuts", *(f"{side}_without_tax" for side in _COMPARED))
 
 

@@ -56,6 +56,12 @@ def test_a_workbook_keeps_what_xml_or_a_number_cannot_hold():
     assert [(unescape(name), price) for name, _, price in rows] == [(name, "123456789012.123456") for name in names]
 
 
+def test_a_workbook_has_the_counts_of_a_run_as_numbers():
+    out = io.BytesIO()
+    write_as(Format.XLSX, [{"products": 4, "urls": 5}], out, ["products", "urls"])
+    assert list(openpyxl.load_workbook(out).active.values)[1] == (4, 5)
+
+
 def test_a_workbook_goes_on_past_its_limits_of_rows_and_of_text(monkeypatch):
     monkeypatch.setattr(xlsx_writer, "ROWS_PER_SHEET", 2)
     fitting, long = "a" * 32_767, "🫖" * 16_384
