@@ -37,7 +37,7 @@ _MEASURE = re.compile(
     r"(?: ?[x*] ?(?P<after>\d{1,3})(?![\w.,])|(?![^\W_]))"
 )
 _PACK = re.compile(
-    r"(?=\d)(?<![a-z\d])(?<!\d[.,])(?P<pieces>\d{1,4})"
+    r"(?=\d)(?<![a-z\d])(?<!\d[.,])(?:(?P<times>[1-9]\d?) ?[x*] ?)?(?P<pieces>\d{1,4})"
     rf"(?:(?:er)?[ -]?(?:(?P<pack>{_any_of(PACK_WORDS)})|{_any_of(PIECE_WORDS)})(?!\w)(?! of \d)|er\b)"
 )
 _PACK_OF = re.compile(rf"\b(?:(?:{_any_of(PACK_OF)}) ?(\d{{1,3}})(?![\d.,]\d)|({_any_of(NAMED_PACKS)}))\b")
@@ -70,7 +70,8 @@ def take_measures(folded: str) -> tuple[str, tuple[Measure, ...], Pack | None]:
         is_set = found[0].endswith("er")  # the German "6er", with or without "Pack"
         if (is_set and int(found["pieces"]) > 48) or found[0].endswith("1st"):
             return found[0]
-        packs.append(Pack(int(found["pieces"]), is_set or bool(found["pack"])))
+        times = int(found["times"] or 1)
+        packs.append(Pack(times * int(found["pieces"]), times > 1 or is_set or bool(found["pack"])))
         return " ; "
 
     def take_pack(found: re.Match[str]) -> str:
