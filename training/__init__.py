@@ -1,1 +1,1 @@
-"""Makes the data that the extractor ships: its weights, and what it needs of CLDR."""
+"""Makes the data that evercrawl ships: extraction's weights, what it needs of CLDR, and matching's trees."""

@@ -13,15 +13,15 @@ MAX_PIECES = 80  # of a table, on each side of its first price
 _TIER = re.compile(r"[^\d$€£]{0,12}(\d{1,6})(?![.,]\d\d\b)")
 
 
-def bulk_prices(layout: Layout, amounts: list[Amount], surroundings: Surroundings) -> dict[Amount, str]:
-    """The amounts that take a larger order, each with the words for its quantity."""
+def bulk_prices(layout: Layout, amounts: list[Amount], surroundings: Surroundings) -> list[Amount]:
+    """The amounts that take a larger order."""
     tables: defaultdict[Box, list[Amount]] = defaultdict(list)
     for amount in amounts:
         box = layout.box(amount.first)
         inside = box.up_to(max(surroundings.shared_depth(amount.first), box.depth - 7))
         if table := next((outer for outer in inside if outer.tag == "table"), None):
             tables[table].append(amount)
-    found: dict[Amount, str] = {}
+    found: list[Amount] = []
     for table, priced in tables.items():
         pieces = layout.extent(priced[0].first, table, MAX_PIECES)
         if said(layout.pieces[pieces[0]]).opens(Term.QUANTITY):
@@ -31,7 +31,7 @@ def bulk_prices(layout: Layout, amounts: list[Amount], surroundings: Surrounding
                 said(tier).opens(Term.UP_TO) or tier.startswith(("<", "≤")) for tier in tiers.values()
             )
             least = min(map(_quantity_in, tiers.values())) if is_from_one else 1
-            found |= {amount: tier for amount, tier in tiers.items() if _quantity_in(tier) > least}
+            found += [amount for amount, tier in tiers.items() if _quantity_in(tier) > least]
     return found
 
 

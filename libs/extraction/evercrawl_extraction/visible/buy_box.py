@@ -30,10 +30,10 @@ class BuyBox:
         self._heading_pieces = heading.pieces if heading else range(0)
         self.surroundings = Surroundings(layout, self._heading_pieces)
         self.anchor = heading.pieces[-1] if heading else 0
-        self.window = self.around(self.anchor, ABOVE, BELOW)
-        self.buttons = find_buttons(layout, self.surroundings, self.window)
+        window = self.around(self.anchor, ABOVE, BELOW)
+        self.buttons = find_buttons(layout, self.surroundings, window)
         self.foreign: list[tuple[Amount, str]] = []  # each with the reason why it is not the product's
-        amounts = self.amounts = find_amounts(layout, self.window, currency)
+        amounts = self.amounts = find_amounts(layout, window, currency)
         self.candidates = self._own(amounts)
         close = (one for one in self.candidates if self._distance(one.amount) < CLOSE and not one.is_hidden)
         if not any(one.role in PAYABLE and not one.around & traits.CHROME for one in close):

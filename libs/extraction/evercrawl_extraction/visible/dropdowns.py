@@ -29,7 +29,7 @@ def listed_products(box: BuyBox) -> list[Product]:
 
 
 def _variants(select: LexborNode, holder: LexborNode) -> list[Variant]:
-    """None unless each option but a prompt has a price: else they are extras."""
+    """Empty unless each option but a prompt has a price: else they are extras."""
     options, variants = first_variants(select.css("option")), []
     for option in options:
         if found := _OPTION.fullmatch((clean_text(option.text()) or "")[:120]):
