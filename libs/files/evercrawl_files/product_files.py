@@ -11,7 +11,8 @@ from evercrawl_core.contracts.records.catalog import Product
 from evercrawl_core.errors import FatalError
 from evercrawl_core.web.currencies import CURRENCIES
 from evercrawl_files.product_formats import entries_of
-from evercrawl_files.product_rows import BadRow, Tell, checked_products, keep_quiet
+from evercrawl_files.product_rows import BadRow, checked_products, keep_quiet
+from evercrawl_files.table_cells import Tell
 
 __all__ = ["NO_PRICES", "BadRow", "read_products", "spared_ids"]
 NO_PRICES = "No product has a price, so nobody can be cheaper. Is its column called `price`?"

@@ -11,11 +11,11 @@ from w3lib.encoding import read_bom
 from evercrawl_core.catalog.keys import meaning_of
 from evercrawl_core.errors import FatalError
 from evercrawl_files.csv_reader import MAX_TITLE_LINES, SEPARATORS, cells_of, csv_rows, without_formula_guard
+from evercrawl_files.json_reader import DECODER, JSON_START, json_values
 from evercrawl_files.product_header import is_header, no_header
-from evercrawl_files.product_rows import BadRow, Entry, Tell
+from evercrawl_files.product_rows import BadRow, Entry
 from evercrawl_files.product_table import table_entries
-from evercrawl_files.seed_json import DECODER, JSON_START, json_values
-from evercrawl_files.table_cells import Cell, Row
+from evercrawl_files.table_cells import Cell, Row, Tell
 from evercrawl_files.xlsx_limits import WorkbookLimits
 
 WORKBOOK_LIMITS = WorkbookLimits(unpacked_bytes=2**30, cells=40_000_000, elements=60_000_000)

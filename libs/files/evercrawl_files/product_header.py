@@ -7,8 +7,7 @@ from evercrawl_core.catalog.keys import Keys, keys_among, meaning_of, plain_key
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.validation import excerpt
 from evercrawl_files.csv_reader import MAX_TITLE_LINES
-from evercrawl_files.product_rows import Tell
-from evercrawl_files.table_cells import Cell, Row
+from evercrawl_files.table_cells import Cell, Row, Tell
 
 _DESCRIBING = {"name", "gtin", "mpn"}
 # What an unknown heading may contain or resemble, if it is meant for the field.

@@ -26,7 +26,6 @@ class BadRow:
 
 
 Entry = tuple[str, object] | BadRow  # a row with its place
-Tell = Callable[[str], None]
 
 
 def keep_quiet(_: str) -> None:

@@ -10,9 +10,9 @@ from evercrawl_core.catalog.products import id_of_row, product_of
 from evercrawl_core.catalog.signs import currencies_of
 from evercrawl_core.web.barcodes import gtin_14
 from evercrawl_files.product_header import is_header, keys_of
-from evercrawl_files.product_rows import BadRow, Entry, Tell
+from evercrawl_files.product_rows import BadRow, Entry
 from evercrawl_files.shop_exports import KeysByField, shop_export_of
-from evercrawl_files.table_cells import Row, Unreadable
+from evercrawl_files.table_cells import Row, Tell, Unreadable
 
 _SAMPLED_ROWS = 50
 _TOTAL = re.compile(

@@ -3,7 +3,7 @@
 import io
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -15,16 +15,15 @@ from evercrawl_core.contracts.records.seeds import Seed, SeedCommand
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.validation import MAX_SEEDS_AT_ONCE, InvalidSeedError, field_name, parse_entry, seed_id_of
 from evercrawl_files.csv_reader import MAX_TITLE_LINES, SEPARATORS, cells_of, csv_rows
-from evercrawl_files.seed_json import JSON_START, json_values
+from evercrawl_files.json_reader import JSON_START, json_values
 from evercrawl_files.seed_list import column_entries, holds_a_url, list_entries
 from evercrawl_files.seed_table import is_header, table_entries
-from evercrawl_files.table_cells import Row
+from evercrawl_files.table_cells import Row, Tell
 from evercrawl_files.xlsx_limits import WorkbookLimits
 
 MAX_FILE_BYTES = 64 * 2**20
 _YAML_URL = re.compile(r"\s*(- +)?url: ")
 Values = Iterable[tuple[str, object]]  # each with its place
-Tell = Callable[[str], None]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Turns a table with a column called url into seeds' fields. No row that may be a seed is passed over."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evercrawl_core.errors import FatalError
 from evercrawl_core.seeds.fields import FIELDS
@@ -10,16 +10,14 @@ from evercrawl_core.seeds.validation import InvalidSeedError, excerpt, field_nam
 from evercrawl_files.csv_reader import SEPARATORS
 from evercrawl_files.placeholders import fault_in_cell
 from evercrawl_files.seed_list import fault_in_link, fault_in_url, holds_a_url, is_comment, lone_url
-from evercrawl_files.table_cells import Cell, Row, Unreadable
+from evercrawl_files.table_cells import Cell, Row, Tell, Unreadable
 
 
 def is_header(cells: Sequence[Cell]) -> bool:
     return "url" in _fields(cells) and not any(re.match(r"\s*https?://", str(cell)) for cell in cells)
 
 
-def table_entries(
-    titles: Iterable[Row], header: Row, rows: Iterable[Row], tell: Callable[[str], None]
-) -> Iterator[tuple[str, object]]:
+def table_entries(titles: Iterable[Row], header: Row, rows: Iterable[Row], tell: Tell) -> Iterator[tuple[str, object]]:
     for row in titles:
         if holds_a_url(row.cells) and not is_comment(str(row.cells[0])):
             yield row.place, InvalidSeedError(f"url: stands above the header, which is {header.place}")

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from evercrawl_core.catalog.fields import MAX_OPTIONS
 from evercrawl_core.catalog.keys import plain_key
-from evercrawl_files.product_rows import Tell
-from evercrawl_files.table_cells import Cell
+from evercrawl_files.table_cells import Cell, Tell
 
 Named = dict[str, object]
 KeysByField = Mapping[str, Sequence[str]]

@@ -1,6 +1,9 @@
 """A table's rows, whether they come from CSV or from a workbook."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+
+Tell = Callable[[str], None]  # hears of what a reader leaves out
 
 
 @dataclass(frozen=True)
