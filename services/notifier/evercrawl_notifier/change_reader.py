@@ -61,21 +61,28 @@ class ChangeReader:
             raise NotStoredYetError
         return answers.product_id
 
-    async def origin_of(self, change: Document) -> Origin:
+    async def origin_of(self, change: Document, *, awaits_tags: bool) -> Origin:
+        """In a cluster, the status of a run and of its seeds has a topic of its own, and changes may overtake it."""
         site, run_id = change["site"], change["run_id"]
         if origin := self._origins.get(run_id):
             return origin
-        # In a cluster a run's status has a topic of its own, and its first changes may overtake it.
-        if (run := await self._store.runs.fetch(site, run_id)) is None:
-            missed_at = self._missed_at.setdefault(run_id, time.monotonic())
-            _trim(self._missed_at, KEPT_RUNS)
-            if time.monotonic() - missed_at < AWAIT_A_RUN_SECONDS:
-                raise NotStoredYetError
+        run = await self._store.runs.fetch(site, run_id)
         seeds = await together(self._store.seeds.fetch(seed_id, site) for seed_id in (run["seeds"] if run else ()))
+        is_awaited = not (run and all(seeds)) and self._may_yet_come(run_id)
+        if is_awaited and (run is None or awaits_tags):
+            raise NotStoredYetError
         tags = frozenset(tag for seed in seeds if seed and seed.document for tag in seed.document.get("tags") or ())
-        self._origins[run_id] = origin = Origin(await self._store.runs.is_first(site, run_id), tags)
-        _trim(self._origins, KEPT_RUNS)
+        origin = Origin(await self._store.runs.is_first(site, run_id), tags)
+        if not is_awaited:
+            self._origins[run_id] = origin
+            _trim(self._origins, KEPT_RUNS)
         return origin
+
+    def _may_yet_come(self, run_id: str) -> bool:
+        """Not for ever, since a seed that is missing may have been removed."""
+        missed_at = self._missed_at.setdefault(run_id, time.monotonic())
+        _trim(self._missed_at, KEPT_RUNS)
+        return time.monotonic() - missed_at < AWAIT_A_RUN_SECONDS
 
 
 class NotStoredYetError(Exception):

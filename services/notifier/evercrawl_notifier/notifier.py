@@ -80,7 +80,9 @@ class Notifier:
 
     async def _obey(self, record: NotifyRequest) -> Document:
         rule = await self._editor.fetch(name := clean_name(record.name))
-        if isinstance(record, NotifyRemoval) and rule:
+        begun = f"{record.id} begun"  # after half a removal there would seem to be no such rule
+        if isinstance(record, NotifyRemoval) and (rule or await self._store.receipts.fetch(begun) is not None):
+            await self._store.receipts.put(begun, {})
             async with self._editing:
                 await self._stop_rule(name)
                 await self._editor.remove(name)

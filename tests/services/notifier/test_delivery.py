@@ -5,16 +5,19 @@ import functools
 import itertools
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from prometheus_client import REGISTRY
 
 from evercrawl_core.contracts.records.notify_rules import NotifyRemoval
+from evercrawl_core.errors import UnavailableError
 from evercrawl_core.seeds.encryption import Keyring, new_key
+from evercrawl_notifier import change_reader
 from evercrawl_notifier.delivery import messages
 from evercrawl_notifier.sending.message import SendError
 from evercrawl_store.matches import Answers
-from evercrawl_store.tables import RUNS, SEEDS
+from evercrawl_store.tables import DELIVERIES, RUNS, SEEDS
 from support.notifier_rig import HOOK, MAIL, OTHER_HOOK, RUN, Rig, change
 
 HOUR = 3600
@@ -108,18 +111,54 @@ async def test_a_digest_goes_out_at_its_ticks_only_and_late_if_one_was_missed():
 
 
 @in_a_loop
-async def test_a_change_waits_for_its_run_to_tell_its_tags():
+async def test_a_change_waits_for_its_run_and_its_seeds_to_tell_its_tags():
     rig = Rig()
     await rig.add(HOOK, tags="Kitchen")
     await rig.add(OTHER_HOOK, name="b", tags="garden")
-    ids = await rig.put(change())
+    await rig.add(MAIL, name="c")
+    ids = await rig.put(change("new"), change())
     await rig.run(5)
     run = {"run_id": RUN, "seeds": ["plain", "tagged"], "counts": {}}
     await rig.backend.put(RUNS, ("shop.example", RUN[:6], RUN), json.dumps(run), 1)
+    await rig.run(5)
+    assert rig.sent(MAIL)  # a rule with no tags does not wait for them
     for seed_id, seed in {"plain": {"id": "plain"}, "tagged": {"tags": ["kitchen"]}}.items():
         await rig.backend.put(SEEDS, (seed_id, "shop.example"), json.dumps(seed), 1)
     await rig.run(5)
-    assert (rig.ids(HOOK), rig.ids(OTHER_HOOK)) == (ids, [])
+    assert (rig.ids(HOOK), rig.ids(OTHER_HOOK)) == (ids[1:], [])
+
+
+@in_a_loop
+async def test_a_removed_seed_holds_up_a_rule_with_tags_only_for_a_while(monkeypatch):
+    rig = Rig()
+    await rig.add(HOOK, tags="kitchen")
+    run = {"run_id": RUN, "seeds": ["removed", "tagged"], "counts": {}}
+    await rig.backend.put(RUNS, ("shop.example", RUN[:6], RUN), json.dumps(run), 1)
+    await rig.backend.put(SEEDS, ("tagged", "shop.example"), json.dumps({"tags": ["kitchen"]}), 1)
+    ids = await rig.put(change())
+    await rig.notifier.tend(True)  # a command that ends has stored all that there is
+    assert rig.ids(HOOK) == ids
+    ids += await rig.put(change())
+    await rig.run(5)
+    monkeypatch.setattr(change_reader, "AWAIT_A_RUN_SECONDS", 0)
+    await rig.run(30)
+    assert rig.ids(HOOK) == ids
+
+
+@in_a_loop
+async def test_a_removal_that_was_cut_short_is_finished_and_not_refused(monkeypatch):
+    async def fail(*_arguments, **_named):
+        raise UnavailableError("down")
+
+    rig = Rig()
+    await rig.add(HOOK)
+    with monkeypatch.context() as patch, pytest.raises(UnavailableError):
+        patch.setattr(rig.store.notify_rules, "delete_deliveries", fail)
+        await rig.notifier.handle(NotifyRemoval("a", "removal"))
+    await rig.notifier.handle(NotifyRemoval("a", "removal"))
+    assert rig.store.receipts.get("removal") == {"name": "a"} and not list(rig.backend.scan(DELIVERIES))
+    await rig.notifier.handle(NotifyRemoval("a", "another"))
+    assert "There is no rule" in rig.store.receipts.get("another")["refusal"]
 
 
 @in_a_loop

@@ -168,5 +168,7 @@ class Delivery:
         if conditions.needs_product(change):
             product_id = await self._reader.product_of(change, self._dependencies.clock(), may_wait=may_wait)
             change = change | {"product_id": product_id}
-        needs_origin = conditions.covers(change) and conditions.needs_origin(change)
-        return conditions.wants(change, await self._reader.origin_of(change) if needs_origin else Origin())
+        origin = Origin()
+        if conditions.covers(change) and conditions.needs_origin(change):
+            origin = await self._reader.origin_of(change, awaits_tags=may_wait and bool(conditions.tags))
+        return conditions.wants(change, origin)
