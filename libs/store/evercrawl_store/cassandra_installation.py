@@ -12,6 +12,8 @@ from evercrawl_core.web.urls import digest
 from evercrawl_store.cassandra_session import DRIVER_ERRORS, connect, keyspace_of
 from evercrawl_store.cassandra_upgrade import type_format_1_rows
 
+_TOO_OLD = re.compile(r"[1-4]\.")  # for storage-attached indexes and unified compaction
+
 
 def install_tables(
     settings: Settings,
@@ -25,6 +27,7 @@ def install_tables(
     session = connect(settings, seconds, lambda session: _local_nodes(session)[1] >= expected)
     session.cluster.max_schema_agreement_wait = seconds  # a node that has just started may miss the first push
     try:
+        _refuse_old_nodes(session, settings)
         datacenter, nodes = _local_nodes(session)
         if replication and replication > nodes:
             raise FatalError(f"--replication {replication} needs as many nodes, and Cassandra has {nodes}.")
@@ -43,6 +46,15 @@ def install_tables(
         raise FatalError(f"Cassandra at {settings.cassandra} did not finish the tables. Try again: {error}") from None
     finally:
         session.cluster.shutdown()
+
+
+def _refuse_old_nodes(session: Session, settings: Settings) -> None:
+    for host in session.cluster.metadata.all_hosts():
+        if _TOO_OLD.match(host.release_version or ""):
+            raise FatalError(
+                f"Cassandra at {settings.cassandra} has a node of version {host.release_version}. "
+                "Upgrade all nodes to 5.0 or later first."
+            )
 
 
 def _apply(session: Session, statement: str, seconds: float) -> None:
