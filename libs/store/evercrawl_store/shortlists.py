@@ -1,8 +1,8 @@
 """The matcher's own memory: the products that each offer may be, and which catalogue each site has met."""
 
 from evercrawl_core.runtime.concurrency import together
-from evercrawl_store.cells import Cells
-from evercrawl_store.tables import BATCH, CATALOG_STATE, SHORTLISTS, Backend, Key, Row, buckets, in_bucket
+from evercrawl_store.cells import Cells, fetch_rows
+from evercrawl_store.tables import CATALOG_STATE, SHORTLISTS, Backend, Key, Row, buckets, in_bucket
 
 _SWEPT_SITES = "swept"
 
@@ -28,8 +28,4 @@ class Shortlists:
         await self._state.put((_SWEPT_SITES, site), {}, version)
 
     async def _fetch_bucket(self, bucket: Key) -> list[Row]:
-        rows = last = await self._backend.fetch(SHORTLISTS, bucket)
-        while len(last) == BATCH:
-            last = await self._backend.fetch(SHORTLISTS, bucket, last[-1].name)
-            rows += last
-        return rows
+        return [row async for row in fetch_rows(self._backend, SHORTLISTS, bucket)]

@@ -26,7 +26,7 @@ from evercrawl_store.undecided_pages import UndecidedPages
 
 
 class Store:
-    """Every write is safe to repeat. Every listing is a stream."""
+    """Every write is safe to repeat. A read that is not async blocks, and is for the commands and the API."""
 
     def __init__(self, backend: Backend, settings: Settings) -> None:
         partitions = PartitionIndex(backend)

@@ -76,7 +76,7 @@ OWN_PRICES = Table("own_prices", ("product_id",), "at")
 JOURNAL = Table("journal", ("block",), "name")
 NOTIFY_RULES = Table("notify_rules", ("shelf",), "name")
 DELIVERIES = Table("deliveries", ("rule",), "destination")
-SHELVES = Table("shelves", ("shelf",), "name")  # the rows of PartitionIndex
+SHELVES = Table("shelves", ("shelf",), "name")  # the rows of PartitionIndex, and small marks of progress
 TABLES = [value for value in list(globals().values()) if isinstance(value, Table)]
 
 # The rows of two of these by another column, to scan. The database keeps each index, so no writer can forget it.

@@ -35,7 +35,7 @@ class _Partition:
     recent: dict[tuple[str, str], Listing] = field(default_factory=dict)  # by site and offer, the oldest first
     swept: dict[str, int] = field(default_factory=dict)  # by site, a version of the catalogue
     version: int = 0  # of the catalogue that its sweeps are for
-    passed: int = 0  # how many of the listed sites need no more of them
+    passed: int = 0  # how many of the listed sites, from the first on, need no sweep for that version
 
 
 class Matcher:

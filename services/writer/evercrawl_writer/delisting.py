@@ -89,9 +89,8 @@ class Delisting:
                     self._leave(offer, places if is_answer else [])
                 elif is_answer and offer.home in places and not self._is_doubted(absence):
                     await self._miss(offer, absence)
-                    asks_again |= (
-                        offer.is_listed and absence.outcome == Outcome.PRODUCT
-                    )  # it may redirect to a known one
+                    # Its page may now redirect to a known one.
+                    asks_again |= offer.is_listed and absence.outcome == Outcome.PRODUCT
                 elif offer.is_listed and (
                     offer.home in places or page_key(source_url(offer.row)) == page_key(absence.url)
                 ):

@@ -1,4 +1,4 @@
-"""Stores a page's offers: fetches the offers that they may belong to, matches them, and saves the result."""
+"""Stores a page's offers: fetches the offers that they may belong to, places each, and saves the result."""
 
 from collections.abc import Iterator
 from contextlib import suppress
