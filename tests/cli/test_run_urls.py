@@ -43,6 +43,12 @@ def test_each_url_is_listed_under_the_outcome_that_its_run_counts(mode, new_shop
         assert api.get("runs", params={"seed": run["seed"], "format": "xlsx"}).content.startswith(b"PK")
 
 
+def test_a_seed_keeps_its_runs_when_it_moves_to_another_site(machine, new_shop):
+    with machine.serving() as api:
+        runs = [api.run(new_shop().stock(1), id="moving") for _ in range(2)]
+        assert api.items("runs", seed="moving", limit=1) == sorted(runs, key=lambda run: run["site"])
+
+
 def test_urls_that_were_never_requested_are_named_too(machine, new_shop):
     (run,) = machine.crawl(new_shop().stock(9), max_pages=4)
     machine("runs", "urls", run["run_id"], "-o", "urls.csv")

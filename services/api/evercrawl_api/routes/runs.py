@@ -76,9 +76,9 @@ def _runs(store: Store, site: str | None, seed: str | None, after: Place | None)
 
 
 def _sites_of(store: Store, seed_id: str) -> list[str]:
-    """A removed seed still has its last runs."""
-    seed = store.seeds.get(seed_id)
-    return [seed["site"]] if seed else [site for site, _ in store.runs.last_by_seed([seed_id])]
+    """A seed that was removed, or moved to another site, still has its last run where it was."""
+    listed = {seed["site"] for seed in store.seeds.valid([seed_id])}
+    return list(listed | {site for site, _ in store.runs.last_by_seed([seed_id])})
 
 
 def _with_totals(run: Document) -> Document:
