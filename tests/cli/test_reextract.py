@@ -64,7 +64,8 @@ def test_it_uses_the_rules_that_the_seed_has_today(mode, new_shop):
 def test_wrong_calls(machine, new_shop):
     assert "does not exist" in machine("reextract", status=1).stderr
     machine.crawl(new_shop().stock(1))
-    assert "There is no run 'x'" in machine("reextract", "--run", "x", status=1).stderr
+    for run_id in ("x", ""):
+        assert f"There is no run {run_id!r}" in machine("reextract", "--run", run_id, status=1).stderr
     assert "add --site" in machine("reextract", "--rule", "price=b", status=2).stderr
 
 

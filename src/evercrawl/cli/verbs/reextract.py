@@ -43,7 +43,7 @@ async def _read_again(
     from evercrawl_core.runtime.parsers.pool import ParserPool, usable_cores
     from evercrawl_rereading.reextraction import Rereading
 
-    named = site or (run_named(store, run_id)["site"] if run_id else None)
+    named = site or (run_named(store, run_id)["site"] if run_id is not None else None)
     if site and not any(run_id in (None, run["run_id"]) for run in store.runs.newest_first(site)):
         raise FatalError(f"There is no run {run_id or f'of {site}'}. `evercrawl runs` shows them all.")
     sites = [named] if named else list(store.sites())
