@@ -133,6 +133,7 @@ def test_bad_input_names_its_field_and_nothing_is_accepted(machine):
             b" " * (10 * 2**20 + 1): 413,
         }.items():
             assert refusal(api.post("seeds", content=body)) == (status, "body")
+        assert refusal(api.put("notifications/one", content=b" " * (2**20 + 1))) == (413, "body")
         for entry in (b'{"url": "\\ud800"}', b'{"url": ' + b"[" * 900 + b"]" * 900 + b"}", b"NaN"):
             assert api.post("seeds", content=entry).status_code == 422
         assert api.items("seeds") == []

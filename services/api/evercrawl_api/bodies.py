@@ -34,11 +34,13 @@ def body_of_entries(entry: dict[str, Any], example: list[object]) -> dict[str, A
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema, "example": example}}}}
 
 
+async def body_of(request: Request, most: int) -> bytes:
+    return b"".join([part async for part in _parts(request, most)])
+
+
 async def entries_of(request: Request) -> list[object]:
     try:
-        entries = await asyncio.to_thread(
-            json_entries, b"".join([one async for one in _parts(request, MAX_BODY_BYTES)])
-        )
+        entries = await asyncio.to_thread(json_entries, await body_of(request, MAX_BODY_BYTES))
     except ValueError as error:
         raise RefusedError(400, "body", f"is not JSON ({error}), so nothing was accepted") from None
     if len(entries) > MAX_ENTRIES:

@@ -26,7 +26,7 @@ class Page(Generic[T]):
 
     items: list[T]
     next: str | None
-    message: str = field(default="", kw_only=True)  # only where `site` is not known, or the matcher is behind
+    message: str = field(default="", kw_only=True)  # only where the list may be incomplete, or `site` is not known
 
 
 @dataclass(frozen=True, kw_only=True)

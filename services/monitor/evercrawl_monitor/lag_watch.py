@@ -22,7 +22,7 @@ class LagWatch:
         self._child = ParserPool(1, seconds=MEASURING_SECONDS, limits_memory=False)  # each broker costs a stack
 
     async def readings(self) -> dict[str, Values]:
-        """None of them rather than old ones: their absence is an alert of its own."""
+        """Empty if they cannot be taken, since old ones would mislead. Their absence is an alert of its own."""
         try:
             return await self._child.run(_measure, self._kafka)
         except BadRecordError as error:

@@ -53,7 +53,7 @@ class ServerWatch:
         return {"cassandra_nodes_down": nodes_down(self._cassandra.session)}
 
     def archive_readings(self) -> dict[str, Values]:
-        """None for an installation that has never tried to archive."""
+        """Empty for an installation that has never tried to archive."""
         try:
             self._store = self._store or cassandra_store(self._settings, 0)
             whole_until = self._store.archive_marks.whole_until()

@@ -10,6 +10,7 @@ from pydantic import AfterValidator
 from starlette.responses import Response
 
 from evercrawl_api.answers import Answer, RefusedError
+from evercrawl_api.bodies import body_of
 from evercrawl_api.downloads import DOWNLOAD_RESPONSES, Download, download
 from evercrawl_api.gateway import Gateway
 from evercrawl_api.models import Page, Problem
@@ -151,11 +152,7 @@ def routes(gateway: Gateway) -> APIRouter:
 
 
 async def _read(request: Request) -> dict[str, Any]:
-    body = bytearray()
-    async for part in request.stream():
-        body += part
-        if len(body) > MAX_BODY_BYTES:
-            raise RefusedError(413, "body", "is over 1 MiB")
+    body = await body_of(request, MAX_BODY_BYTES)
     try:
         given = json.loads(body)
     except (ValueError, RecursionError):

@@ -8,7 +8,7 @@ from evercrawl_files.formats import print_json_lines
 
 
 def doctor(as_json: AsJson = False) -> None:
-    """Check a cluster's servers, topics, schemas, size limits, matcher and notifier. The status is 1 if one fails."""
+    """Check a cluster's servers, topics, schemas, limits, key, matcher and notifier. The status is 1 if one fails."""
     from evercrawl.operations.diagnosis.checkup import check_up
     from evercrawl_core.runtime.logs import silence_drivers
     from evercrawl_core.runtime.settings import load_settings

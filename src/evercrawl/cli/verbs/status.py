@@ -12,7 +12,7 @@ from evercrawl_core.errors import BadRecordError, FatalError, UnavailableError
 if TYPE_CHECKING:
     from evercrawl_core.runtime.kafka.clients import Kafka
 
-SAMPLE_SECONDS = 5  # services commit every two
+SAMPLE_SECONDS = 5  # services commit at least every two seconds
 
 
 def status(as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False) -> None:

@@ -39,8 +39,8 @@ export function Tile({ label, value, note, tone, isChosen, onClick }) {
 export const Notice = ({ tone = "plain", action, children }) =>
   html`<div class="notice ${tone}"><div>${children}</div>${action}</div>`;
 
-export const Cause = ({ tone, cause, advice, action }) => cause && html`
-  <${Notice} tone=${tone} action=${action}>
+export const Cause = ({ tone, cause, advice }) => cause && html`
+  <${Notice} tone=${tone}>
     <strong>${sentence(cause)}</strong>${advice && html`<p>${sentence(advice)}</p>`}
   <//>`;
 

@@ -36,7 +36,7 @@ export function Table({ columns, rows, keyOf = (_row, index) => index, order }) 
     </table>`;
 }
 
-export function Rows({ list, empty, ...table }) {
+function Rows({ list, empty, ...table }) {
   const { data, rows, error, isLoading } = list;
   if (!data) return error ? html`<${Empty}>${sentence(error.message)}<//>` : html`<p class="empty late">Loading…</p>`;
   return html`
