@@ -19,6 +19,7 @@ MEMORY_BYTES = 8 * 2**20
 WAIT_SECONDS = 5
 # A broker sends the first batch whatever its size, so this fetches no more than the one that is wanted.
 _ONE_BATCH = {"max.partition.fetch.bytes": 1, "queued.min.messages": 1, "fetch.wait.max.ms": 10}
+_NO_PAUSE = {"fetch.queue.backoff.ms": 1}  # or each base would wait out the pause that the last one caused
 
 
 class BaseReader:
@@ -64,7 +65,7 @@ class BaseReader:
     def _value_at(self, offset: int) -> bytes | None:
         name, deadline = self._kafka.name(Topic.BASES), time.monotonic() + WAIT_SECONDS
         if self._consumer is None:
-            own = _ONE_BATCH | {"auto.offset.reset": "error", "enable.partition.eof": False}
+            own = _ONE_BATCH | _NO_PAUSE | {"auto.offset.reset": "error", "enable.partition.eof": False}
             self._consumer = Consumer(self._kafka.consumer_config("bases") | own)
         self._consumer.assign([TopicPartition(name, 0, offset)])
         try:

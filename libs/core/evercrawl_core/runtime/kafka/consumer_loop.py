@@ -8,6 +8,7 @@ import asyncio
 import itertools
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -30,7 +31,7 @@ COMMIT_SECONDS, FETCHER_COMMIT_SECONDS = 2.0, 0.5
 IDLE_COMMITS = 2  # with no news, it commits only so many times less often
 GRACE_SECONDS = 3.0
 LAST_COMMIT_SECONDS = 5
-NAMESAKE_SECONDS = 15
+NAMESAKE_SECONDS = 20
 ASIDE_SECONDS = 30
 _REBALANCING = (KafkaError.ILLEGAL_GENERATION, KafkaError.REBALANCE_IN_PROGRESS)
 
@@ -85,8 +86,8 @@ class ConsumerLoop:
         self._stopping = True
 
     def _consume(self) -> None:
-        """A coordinator's failover can fence a static member once. If it happens again, another has the same name."""
-        fenced_at = -math.inf
+        """A coordinator's failover can fence a static member. If that keeps happening, another has the same name."""
+        fenced_at = deque([-math.inf] * 2, maxlen=2)
         while not self._stopping:
             try:
                 self._be_a_member()
@@ -96,9 +97,9 @@ class ConsumerLoop:
                 if "fenced" not in cause:  # the client gives every fatal error the same code
                     raise FatalError(f"Kafka's consumer failed: {cause}.") from None
                 log.warning("joining the group anew", cause=cause)
-                if time.monotonic() - fenced_at < NAMESAKE_SECONDS:
+                if time.monotonic() - fenced_at[0] < NAMESAKE_SECONDS:
                     self._member.identity.rename()
-                fenced_at = time.monotonic()
+                fenced_at.append(time.monotonic())
 
     def _stand_aside(self) -> None:
         """Not for good, since the others may have left for the same reason, and the last should stay."""
@@ -240,6 +241,8 @@ class ConsumerLoop:
     def _commit_if_due(self) -> None:
         now = time.monotonic()
         if self._committing or now - self._commit_sent_at < self._commit_seconds:
+            return
+        if not self._consumer.memberid():  # it is joining, and the broker would take the commit for a namesake's
             return
         checkpoints = self._on_loop(self._checkpoints())
         news = {place: point for place, point in checkpoints.items() if point != self._committed.get(place)}
