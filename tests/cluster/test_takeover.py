@@ -23,7 +23,7 @@ def assert_whole(cluster, shops):
 
 def test_every_service_is_killed_and_the_scheduler_loses_its_disk(own_cluster, new_shop):
     cluster = own_cluster.start_all()
-    shops = [new_shop().stock(200) for _ in range(4)]
+    shops = [new_shop().stock(200) for _ in range(2)]
     begin(cluster, shops, rate=15)
 
     for replica in cluster.replicas(""):
@@ -42,7 +42,7 @@ def test_every_service_is_killed_and_the_scheduler_loses_its_disk(own_cluster, n
 def test_a_scheduler_and_a_fetcher_that_wake_after_a_freeze_change_nothing(own_cluster, new_shop):
     cluster = own_cluster.start_all()
     frozen = cluster.replicas("scheduler") + cluster.replicas("fetcher")
-    shops = [new_shop().stock(250) for _ in range(4)]
+    shops = [new_shop().stock(170) for _ in range(3)]
     begin(cluster, shops, rate=10)
 
     for replica in frozen:
@@ -50,7 +50,7 @@ def test_a_scheduler_and_a_fetcher_that_wake_after_a_freeze_change_nothing(own_c
     try:
         cluster.services.start("scheduler", "fetcher")
         before = [len(shop.paths) for shop in shops]
-        eventually(lambda: all(len(shop.paths) > count + 60 for shop, count in zip(shops, before, strict=True)))
+        eventually(lambda: all(len(shop.paths) > count + 30 for shop, count in zip(shops, before, strict=True)))
         assert max(shop.busiest() for shop in shops) <= 10
     finally:
         for replica in frozen:

@@ -30,7 +30,7 @@ def run(rig, faults, seconds):
     for kind, companions, dice in faults:
         if time.time() - started > seconds:
             break
-        evictions, idle, event = rig.evictions(), idle_seconds(), Event(kind)
+        evictions, idle, event = rig.pods.evictions(), idle_seconds(), Event(kind)
         rig.beside(partial(accompany, rig, companions, random.Random(dice.random())))
         KINDS[kind](rig, event, dice)
         rig.replace_the_dead(event)
@@ -38,7 +38,7 @@ def run(rig, faults, seconds):
         time.sleep(CALM_SECONDS)
         event.end = time.time()
         if not event.may_evict_any:
-            evicted = (rig.evictions() - evictions).keys() - event.victims
+            evicted = (rig.pods.evictions() - evictions).keys() - event.victims
             event.problems += [f"{one.name} was healthy, and was taken for dead" for one in evicted]
         rig.events.append(event)
         tell(rig, event, companions, (idle_seconds() - idle) / (event.end - event.start))

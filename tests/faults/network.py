@@ -13,6 +13,7 @@ from pathlib import Path
 from evercrawl.local_cluster.process import Process
 from evercrawl.local_cluster.servers import Servers
 from support.command import eventually
+from support.shared_servers import WITHOUT_JMX
 
 OWN_ADDRESSES = "10.77.0.0/16"  # the router's: Cassandra, Redis and the shops
 BROKERS = ("kafka-1", "kafka-2", "kafka-3")
@@ -76,6 +77,7 @@ class Network(ExitStack):
 class NetworkedServers(Servers):
     def __init__(self, programs, folder, network):
         super().__init__(programs, folder, len(BROKERS), short_lived=True)
+        self._java.append(WITHOUT_JMX)
         self._network = network
 
     def host_of(self, server, node=0):

@@ -17,9 +17,10 @@ def both_ways(host, others):
 
 
 def cut_off_a_replica(rig, event, directions):
-    """A third replica runs on the spare host."""
+    """One of the two replicas moves to the spare host first."""
     event.bounds, event.disturbs_fetchers = A_REPLICAS_DEATH, event.target == "fetcher"
     (replica,) = event.victims = rig.start(event.target, host=SPARE)
+    stop(event, rig.replicas(event.target)[0])
     time.sleep(3)
     with rig.network.cutting(*directions):
         rig.probe(event)
@@ -29,7 +30,7 @@ def cut_off_a_replica(rig, event, directions):
         eventually(lambda: BACK_AT_WORK.get(event.target, "partitions assigned") in replica.log.read_text()[seen:], 60)
     except AssertionError:
         event.problems.append(f"{replica.name} did not come back")
-    time.sleep(2)
+    rig.start(event.target)
     stop(event, replica)
 
 
@@ -70,7 +71,7 @@ def fill_a_schedulers_disk(rig, event, dice):
             status, said = replica.wait(120), replica.log.read_text()
             if status != 1 or "disk is full" not in said or "Traceback" in said:
                 event.problems.append(f"{replica.name} ended with status {status}: {said[-300:]}")
-        rig.restart(replica)
+        rig.pods.restart(replica)
         time.sleep(3)
         stop(event, replica)
 

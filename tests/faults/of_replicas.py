@@ -55,7 +55,7 @@ def kill_replica(rig, event, dice):
 def crash_and_restart(rig, event, dice):
     """As a container does in its pod."""
     kill(replica := a_victim(rig, event, dice))
-    rig.restart(replica)
+    rig.pods.restart(replica)
 
 
 def freeze_replica(rig, event, dice):
@@ -69,7 +69,7 @@ def lose_disk(rig, event, dice):
     kill(replica := a_victim(rig, event, dice, "scheduler"))
     shutil.rmtree(replica.state_folder)
     rig.probe(event)
-    rig.restart(replica)
+    rig.pods.restart(replica)
 
 
 def service_down(rig, event, dice):
@@ -99,7 +99,7 @@ def rolling_restart(rig, event, dice):
             rig.start(*group)
             stop(event, *old)
         stop(event, scheduler)
-        rig.restart(scheduler)
+        rig.pods.restart(scheduler)
 
 
 def skew_a_clock(rig, event, dice):
@@ -145,7 +145,7 @@ def bad_release(rig, event, dice):
     stop(event, *(good := rig.replicas("product-extractor")))
     time.sleep(3)
     before = len(rig.cluster.read("dead-letters"))
-    bad = rig.spawn("product-extractor", SABOTAGE="bad-release")
+    bad = rig.pods.spawn("product-extractor", SABOTAGE="bad-release")
     if (status := bad.wait(60)) != 1:
         event.problems.append(f"the bad release ended with status {status}")
     if set_aside := len(rig.cluster.read("dead-letters")) - before:

@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 
 from evercrawl.local_cluster.servers import Servers
-from evercrawl.local_cluster.services import port_of
+from evercrawl.local_cluster.services import Services, port_of
 from evercrawl_core.contracts.service_names import RING
 from faults.blows import UNBOUNDED, Bounds
 from faults.catalog import Catalog
@@ -24,6 +24,7 @@ from faults.store_watch import StoreWatch
 from faults.webhook import Webhook
 from support.command import eventually
 from support.modes import ALLOWED, Cluster
+from support.warm_start import WarmProcess
 
 SABOTAGE = str(Path(__file__).parent / "sabotage")
 CLOSING_RATE = 100
@@ -63,8 +64,9 @@ class Rig(ExitStack):
             self.servers = servers or self._start_servers(programs, folder)
             self.cluster = Cluster(self.servers, folder, EVERCRAWL_ALLOW_NETWORKS=f"{ALLOWED},{OWN_ADDRESSES}")
             sabotage = {"PYTHONPATH": SABOTAGE, "SABOTAGE": bug, "SABOTAGE_SWITCH": str(self.switch)}
-            self.cluster.services = pods = Pods(folder, self.cluster.variables | sabotage)
-            self.spawn, self.restart, self.evictions = pods.spawn, pods.restart, pods.evictions
+            variables = self.cluster.variables | sabotage
+            self.pods = Services(folder, variables, WarmProcess) if servers else Pods(folder, variables)
+            self.cluster.services = self.pods
             self.callback(self.cluster.close)
             self.callback(self._wake_everything)
             self.services = (*RING, *plus) if servers else SERVICES
@@ -83,7 +85,7 @@ class Rig(ExitStack):
     def start(self, *services, host=None, **variables):
         if host:
             variables |= {"POD_PREFIX": " ".join(self.network.on(host)), "POD_ADDRESS": self.network.addresses[host]}
-        return self.cluster.services.start(*services, **variables)
+        return self.pods.start(*services, **variables)
 
     def new_shop(self, size, **options):
         return self.enter_context(closing(TruthfulShop(size, address=self._address(), **options)))
