@@ -96,12 +96,8 @@ class Catalog:
     async def put_rates(self, rates: dict[str, Decimal]) -> None:
         await self._replace_state(_RATES, {pair: f"{rate:f}" for pair, rate in rates.items()})
 
-    async def fetch_left_out_sites(self) -> dict[str, str]:
-        """Why each is no competitor."""
-        return {site: cell.document["why"] async for site, cell in self._state.fetch_all((_LEFT_OUT,)) if cell.document}
-
     async def fetch_left_out(self, site: str, market: str | None) -> dict[str, str]:
-        """Those of them that concern an offer of this site and market."""
+        """Why an offer of this site and market is no competitor's, by the name that is left out."""
         names = site, market_key(site, market)
         states = await together(self._fetch_state((_LEFT_OUT, name)) for name in names)
         return {name: state["why"] for name, state in zip(names, states, strict=True) if state}
@@ -116,6 +112,14 @@ class Catalog:
         if why or old.document:
             await self._state.put((_LEFT_OUT, site), {"why": why} if why else None, old.stamp + 1)
         await self.left_out_journal.note([site])
+
+    async def count_again(self, why: str) -> None:
+        """Each that is left out for that reason. A try that was cut short may have left one without its note."""
+        cells = {site: cell async for site, cell in self._state.fetch_all((_LEFT_OUT,))}
+        await self.left_out_journal.note([site for site, cell in cells.items() if cell.document is None])
+        for site, cell in cells.items():
+            if cell.document and cell.document["why"] == why:
+                await self.leave_out(site, None)
 
     async def note_watched(self, site: str, market: str | None, is_watched: bool, version: int) -> None:
         """As of that version of a seed's status. Only markets that have lost their seeds get a row."""

@@ -52,10 +52,8 @@ class OwnShopCopy:
 
     async def _keep_from_competing(self, order: OwnShop) -> None:
         """The shop is still the user's own once a file takes its place, until they name another."""
-        left_out = await self._store.catalog.fetch_left_out_sites()
         if order.is_own:
-            for site in (site for site, why in left_out.items() if why == LeftOut.OWN_SHOP):
-                await self._store.catalog.leave_out(site, None)
+            await self._store.catalog.count_again(LeftOut.OWN_SHOP)
         else:
             await self._store.catalog.leave_out(order.site, LeftOut.OWN_SHOP)
 
