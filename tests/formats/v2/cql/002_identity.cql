@@ -1,4 +1,8 @@
--- Format 2. An offer's document also holds, under `memory`, what the writer remembers of its identity.
+-- Format 2. The indexes come first, since Cassandra builds them in the background where format 1 left rows.
+CREATE INDEX IF NOT EXISTS seeds_by_site ON seeds (site) USING 'sai';
+CREATE INDEX IF NOT EXISTS runs_by_run_id ON runs (run_id) USING 'sai';
+
+-- An offer's document also holds, under `memory`, what the writer remembers of its identity.
 
 CREATE TABLE IF NOT EXISTS clues (
     site text, clue text, offer_id text, document text,

@@ -36,7 +36,8 @@ CREATE TABLE IF NOT EXISTS own_prices (
 ) WITH compaction = {'class': 'LeveledCompactionStrategy'} AND gc_grace_seconds = 864000
 AND comment = 'Each price that a product of the catalogue has had';
 
--- Its stamps are counts, so time windows do not suit it. Its rows last six hours.
+-- Its stamps are counts, so time windows do not suit it. Its rows last six hours at most.
+-- It also names the seeds and sites that have changed, for processes that keep a list of them.
 CREATE TABLE IF NOT EXISTS journal (
     block text, name text, document text,
     PRIMARY KEY (block, name)
