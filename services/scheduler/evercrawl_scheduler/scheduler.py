@@ -46,7 +46,8 @@ MAX_CHANGES = 5000
 MAX_STARTS = 500
 WATCHED_PER_START = 10  # so many URLs of a watch list count as one more start
 CURSOR_ROWS = 1000
-STATUS_SECONDS = 2.0
+# Each status is a write to the store, so a run's progress is published less often when there are many.
+STATUS_SECONDS, LONGEST_STATUS_SECONDS, STATUSES_A_SECOND = 2.0, 20.0, 3
 FORMAT_VERSION = 2
 UNCONFIRMED = "?"  # as a row's `prices`, which no feed then equals
 UPGRADE_SECONDS = 600  # the longest that a site's runs wait for the writer to name its products' pages
@@ -373,17 +374,18 @@ class Scheduler:
 
     def _publish_progress(self, now: float) -> None:
         changes = self.state.transaction.changes
+        pause = min(max(len(self.state.runs) / STATUSES_A_SECOND, STATUS_SECONDS), LONGEST_STATUS_SECONDS)
         for run in self._agenda.runs():
             if run.key in changes or any(HostRow.key_of(host) in changes for host in run.lanes):
                 self._unpublished.add(run.run_id)
-            if run.run_id in self._unpublished and abs(now - run.version / 1e6) >= STATUS_SECONDS:
+            if run.run_id in self._unpublished and abs(now - run.version / 1e6) >= pause:
                 self._unpublished.remove(run.run_id)
                 run.version = self.state.next_version(run.version)
                 self.state.save(run)
                 self.state.emit(Topic.STATUS, self.status_of(run))
                 self.seeds.note_hold(run, lasting_hold_of(self.state, run))
             elif run.run_id in self._unpublished:
-                self._agenda.look_by(run, run.version / 1e6 + STATUS_SECONDS)
+                self._agenda.look_by(run, run.version / 1e6 + pause)
 
     def _what_it_waits_for(self, run: RunRow) -> str | None:
         if run.stop_reason:

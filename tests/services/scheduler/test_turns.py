@@ -11,6 +11,7 @@ from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.products import Absence
 from evercrawl_core.contracts.records.requests import Withdrawal
 from evercrawl_core.contracts.records.seeds import Seed, SeedPast
+from evercrawl_core.contracts.records.status import RunStatus
 from evercrawl_scheduler import scheduler
 from evercrawl_scheduler.frontier import dispatcher
 from evercrawl_scheduler.runs import agenda
@@ -158,3 +159,18 @@ def test_a_look_at_everything_finds_nothing_that_the_turns_have_missed(seed, mon
         assert partition.scheduler.waiting == waiting
         assert all(row.hold_until > partition.now or host in state.runs_by_host for host, row in state.hosts.items())
     assert partition.ended
+
+
+@pytest.mark.parametrize(("shops", "statuses"), [(3, range(6, 11)), (30, range(1, 3))])
+def test_many_runs_publish_their_progress_less_often(shops, statuses):
+    partition, published = Partition(), []
+    for number in range(shops):
+        restore(partition, number, 40)
+    requests = partition.turn()
+    for _ in range(20):
+        for request in {request.site: request for request in requests}.values():
+            partition.answer(request, offers=1)
+            requests.remove(request)
+        requests += partition.turn(1)
+        published += [record for record in partition.records if isinstance(record, RunStatus)]
+    assert len(published) // shops in statuses
