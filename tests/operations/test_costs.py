@@ -189,7 +189,7 @@ async def measure_services(meter, database, names):
     _, change = next(database.store.changes.between(site, None, None, newest_first=True))
     assert change["undercuts"], change
     with meter.of("the notifier asks whether a run is its shop's first"):
-        await ChangeReader(database.store).origin_of(change)
+        await ChangeReader(database.store).origin_of(change, awaits_tags=False)
 
 
 def test_no_step_reads_more_as_the_installation_grows(machine, new_shop, tmp_path, monkeypatch):

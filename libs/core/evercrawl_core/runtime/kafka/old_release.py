@@ -10,7 +10,10 @@ from evercrawl_core.contracts.service_names import RING, ServiceName
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.logs import warn_rarely
 
-CALL_SECONDS, PAUSE_SECONDS = 2, 0.25
+# librdkafka aborts the process if it finds a group's coordinator after the call has timed out (its issue 4605).
+# So the search, which the socket's timeout bounds, must end well before the call does.
+SEARCH_SECONDS, CALL_SECONDS = 2, 30
+PAUSE_SECONDS = 0.25
 QUIET_FAILURES = 5  # a new Kafka first makes its topic for groups
 _NO_MEMBERS = (KafkaError.GROUP_ID_NOT_FOUND, KafkaError.GROUP_AUTHORIZATION_FAILED)  # that we could ever see
 
@@ -19,7 +22,7 @@ async def outlast_format_1(
     kafka: Kafka, is_stopping: Callable[[], bool] = lambda: False, tell: Callable[[str], None] = warn_rarely
 ) -> None:
     """Returns once none of its replicas is in a consumer group."""
-    admin, failures = AdminClient(kafka.client_config()), 0
+    admin, failures = AdminClient(kafka.client_config() | {"socket.timeout.ms": SEARCH_SECONDS * 1000}), 0
     while not is_stopping():
         try:
             if not (services := await asyncio.to_thread(_old_services, kafka, admin)):
