@@ -33,7 +33,8 @@ class InOrderConsumer(aiokafka.Consumer):
         if not offsets:
             return False
         await self.app.producer.flush()  # the tables' changelogs go first
-        return await self._committer.commit(offsets)
+        # A rebalance may have taken them all, and Faust crashes on a commit of nothing.
+        return bool(offsets.keys() & self.assignment()) and await self._committer.commit(offsets)
 
 
 class InOrderTransport(aiokafka.Transport):

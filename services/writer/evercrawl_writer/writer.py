@@ -112,6 +112,7 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
         accepts=tuple(writes),
         concurrency=32,
         is_barrier=_is_barrier,
+        is_key_barrier=_ends_a_run,
         max_held=2000,
         read_text={Topic.CATALOG: edit_from_text},
     )
@@ -123,10 +124,13 @@ def _keys(record: object) -> set[str]:
     return {record.offer_id} if isinstance(record, Observation) else set()
 
 
+def _ends_a_run(record: object) -> bool:
+    """Whoever sees a run's final state must find all that came before it for its site."""
+    return isinstance(record, RunStatus) and record.state != RunState.RUNNING
+
+
 def _is_barrier(record: object) -> bool:
-    """Whoever sees a run's final state, or a receipt, must find all that came before it."""
-    if isinstance(record, RunStatus):
-        return record.state != RunState.RUNNING
+    """Whoever sees a receipt must find all that came before it."""
     if isinstance(record, CatalogEdit | EditFromText | ExchangeRates | OwnShop | SiteMatched):
         return True
     return isinstance(record, CORRECTION_KINDS) and not isinstance(record, Reextraction)

@@ -56,6 +56,8 @@ class Stage:
     on_bad: Callable[[Ticket, str], Awaitable[None]] | None = None
     # Such a record is handled alone: after all before it in its partition, and before all after it.
     is_barrier: Callable[[Any], bool] = lambda _record: False
+    # The same, but only among the records with its key, so that one site holds up no other.
+    is_key_barrier: Callable[[Any], bool] = lambda _record: False
     close: Callable[[], Awaitable[None]] | None = None
     max_held: int = 500
     # Work that no record asks for, called every TEND_SECONDS. Given True, it finishes what it can: a command is ending.

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from concurrent import futures
 
 from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient
@@ -11,7 +12,8 @@ from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.logs import warn_rarely
 
 # librdkafka aborts the process if it finds a group's coordinator after the call has timed out (its issue 4605).
-# So the search, which the socket's timeout bounds, must end well before the call does.
+# So the search, which the socket's timeout bounds, must end well before the call does. A search that ends
+# may leave its call unanswered, so we wait no longer than that.
 SEARCH_SECONDS, CALL_SECONDS = 2, 30
 PAUSE_SECONDS = 0.25
 QUIET_FAILURES = 5  # a new Kafka first makes its topic for groups
@@ -37,8 +39,10 @@ async def outlast_format_1(
 def _old_services(kafka: Kafka, admin: AdminClient) -> list[str]:
     """Format 1 gave its consumers the bare namespace as their client id."""
     groups = {kafka.name(service): service for service in (*RING, ServiceName.RENDERER)}
-    clients, failure = dict[str, set[str]](), None
-    for group, answer in admin.describe_consumer_groups(list(groups), request_timeout=CALL_SECONDS).items():
+    answers = admin.describe_consumer_groups(list(groups), request_timeout=CALL_SECONDS)
+    done, late = futures.wait(answers.values(), SEARCH_SECONDS + 1)
+    clients, failure = dict[str, set[str]](), KafkaException(KafkaError(KafkaError._TIMED_OUT)) if late else None
+    for group, answer in ((group, answer) for group, answer in answers.items() if answer in done):
         try:
             clients[groups[group]] = {member.client_id for member in answer.result().members}
         except KafkaException as error:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from evercrawl_core.contracts.codec import MARKER, Decoder
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import BadRecordError, FatalError, UnreadableRecordError
 from evercrawl_core.runtime import metrics
+from evercrawl_core.runtime.concurrency import KeyedLocks
 from evercrawl_core.runtime.kafka.assignment import Assignment
 from evercrawl_core.runtime.kafka.breaker import Breaker
 from evercrawl_core.runtime.kafka.dead_letters import dead_letter
@@ -38,6 +40,8 @@ class StageWorker:
         self._running: set[asyncio.Task[None]] = set()
         self._one_finished = asyncio.Event()
         self._in_turn = asyncio.Lock()
+        self._in_turn_by_key = KeyedLocks()
+        self._unfinished: dict[bytes | None, dict[int, None]] = {}  # by key: an ordered set of offsets
         self._held_bytes = 0
         self.held = 0
         self._tending = [asyncio.create_task(self._tend())] if stage.tend else []
@@ -50,6 +54,7 @@ class StageWorker:
         if self._progress.start(message.offset):
             self.held += 1
             self._held_bytes += message.size
+            self._unfinished.setdefault(message.key, {})[message.offset] = None
             self._waiting.append(message)
             self._start_more()
 
@@ -88,6 +93,9 @@ class StageWorker:
             self._assignment.fail(failure)
             return
         self._progress.finish(message.offset)
+        del self._unfinished[message.key][message.offset]
+        if not self._unfinished[message.key]:
+            del self._unfinished[message.key]
         self.held -= 1
         self._held_bytes -= message.size
         self._one_finished.set()
@@ -118,11 +126,18 @@ class StageWorker:
         async with self._in_turn:
             record = await persevere(topic, partial(self._decode, message)) if self._stage.accepts else message
             if self._stage.is_barrier(record):
-                while not self._progress.is_first(message.offset):
-                    self._one_finished.clear()
-                    await self._one_finished.wait()
+                await self._until(lambda: self._progress.is_first(message.offset))
+                return await persevere(topic, partial(self._stage.handle, record))
+        async with self._in_turn_by_key.of([message.key]):
+            if self._stage.is_key_barrier(record):
+                await self._until(lambda: next(iter(self._unfinished[message.key])) == message.offset)
                 return await persevere(topic, partial(self._stage.handle, record))
         return await persevere(topic, partial(self._stage.handle, record))
+
+    async def _until(self, is_due: Callable[[], bool]) -> None:
+        while not is_due():
+            self._one_finished.clear()
+            await self._one_finished.wait()
 
     async def _decode(self, message: Message) -> Any:
         read_text = self._stage.read_text.get(self._assignment.topic)
