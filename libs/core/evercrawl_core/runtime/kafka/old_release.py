@@ -42,7 +42,9 @@ def _old_services(kafka: Kafka, admin: AdminClient) -> list[str]:
     answers = admin.describe_consumer_groups(list(groups), request_timeout=CALL_SECONDS)
     done, late = futures.wait(answers.values(), SEARCH_SECONDS + 1)
     clients, failure = dict[str, set[str]](), KafkaException(KafkaError(KafkaError._TIMED_OUT)) if late else None
-    for group, answer in ((group, answer) for group, answer in answers.items() if answer in done):
+    for group, answer in answers.items():
+        if answer not in done:
+            continue
         try:
             clients[groups[group]] = {member.client_id for member in answer.result().members}
         except KafkaException as error:

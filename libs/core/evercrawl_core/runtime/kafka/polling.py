@@ -24,8 +24,9 @@ class Poller:
     def poll(self) -> tuple[Batch, bool]:
         """A batch, and whether it is full. Raises KafkaException if the consumer is of no more use."""
         timeout, size = POLL_SECONDS if self.paused else IDLE_POLL_SECONDS, 0
-        while is_full := (polled := self._consumer.poll(timeout)) is not None:
-            assert polled is not None
+        while len(self._batch) < BATCH_RECORDS and size < BATCH_BYTES:
+            if (polled := self._consumer.poll(timeout)) is None:
+                return self._take_batch(), False
             timeout = 0
             place, error = (polled.topic() or "", polled.partition() or 0), polled.error()
             if error is None:
@@ -40,10 +41,11 @@ class Poller:
                 raise KafkaException(error)
             else:
                 log_client_error(error)
-            if len(self._batch) >= BATCH_RECORDS or size >= BATCH_BYTES:
-                break
+        return self._take_batch(), True
+
+    def _take_batch(self) -> Batch:
         batch, self._batch = self._batch, []
-        return batch, is_full
+        return batch
 
     def pause_the_full(self, loads: Mapping[Place, float]) -> None:
         full = {place for place, load in loads.items() if load >= (0.5 if place in self.paused else 1)}
