@@ -15,6 +15,7 @@ x-evercrawl: &evercrawl
 x-service: &service
   <<: *evercrawl
   restart: unless-stopped
+  stop_grace_period: 30s  # a replica may take 20 s, and the default is 10
   depends_on:
     init: {condition: service_completed_successfully}
 

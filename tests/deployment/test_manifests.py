@@ -15,6 +15,7 @@ from evercrawl.local_cluster.servers import DURABLE_WRITES
 from evercrawl.local_cluster.services import STORELESS
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic, spec_of
+from evercrawl_core.runtime.replica import STOP_SECONDS
 from evercrawl_core.runtime.settings import Settings
 from support.manifests import (
     OVERLAYS,
@@ -40,6 +41,7 @@ def test_each_service_has_a_workload_of_its_name_that_is_guarded(overlay):
         assert container["args"][:2] == ["run", service]
         assert container["securityContext"]["readOnlyRootFilesystem"]
         assert container["resources"]["requests"].keys() == {"cpu", "memory"}
+        assert pod["terminationGracePeriodSeconds"] > STOP_SECONDS
         assert rendered(overlay, "PodDisruptionBudget")[service]["spec"]["selector"]["matchLabels"] == {"app": service}
     variables = {name for one in rendered(overlay, "ConfigMap").values() for name in one["data"]} - {"dashboard.json"}
     assert variables <= {f"EVERCRAWL_{name.upper()}" for name in Settings.model_fields}
@@ -235,7 +237,8 @@ def test_compose_accepts_its_file_shares_one_key_and_keeps_the_schedulers_files(
     compose = next(programs.parent.rglob("docker-compose"))
     command = [compose, "--profile=cli", "config", "--format=json"]
     services = json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)["services"]
-    assert services.keys() >= set(ServiceName) - {ServiceName.RENDERER}
+    for name in set(ServiceName) - {ServiceName.RENDERER}:
+        assert int(services[name]["stop_grace_period"].removesuffix("s")) > STOP_SECONDS
     may_write = {
         name: not volume.get("read_only")
         for name, service in services.items()
