@@ -59,5 +59,6 @@ def init(
     for seed_id in recovery.without_secrets:
         say(f"{seed_id} is paused: {SECRETS_LOST}.")
     place = f"the Secret {key_secret}" if key_secret else settings.key_file
-    say(f"The {'new ' * is_new_key}key for seeds' secrets is in {place}. Schedulers and fetchers need it.")
+    users = "Schedulers, fetchers, renderers and notifiers"
+    say(f"The {'new ' * is_new_key}key for seeds' secrets is in {place}. {users} need it.")
     say(f"'{settings.namespace}' is ready, with {count} partitions. Seeds go to the topic {kafka.name('seeds')}.")
