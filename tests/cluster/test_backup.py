@@ -4,12 +4,15 @@ import json
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import closing
 
 import pytest
 from confluent_kafka.admin import AdminClient
 
 from evercrawl.local_cluster.process import free_ports, stop_all
+from evercrawl.operations.seed_restoring import send_restored
+from evercrawl_core.contracts.records.seeds import Seed, SeedPast
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_store.cassandra_session import connect
 from support.command import eventually
@@ -39,13 +42,12 @@ def told(changes):
     return sorted((change["sku"], change["kind"]) for change in changes)
 
 
-def test_the_crawl_goes_on_after_the_loss_of_kafka(own_cluster, new_shop, clock):
-    """The first scheduler's clock was ahead, so its stamps are above any that the second would give."""
+def test_the_crawl_goes_on_after_the_loss_of_kafka(own_cluster, new_shop):
+    """The stored stamps are a day ahead, so they are above any that a new scheduler would give by its clock."""
     cluster, paused, private, slow = own_cluster, new_shop().stock(1), new_shop().stock(1), new_shop().stock(30)
     rival = Competitor(new_shop(), kettle=("Aria steel kettle", "38.00", {"gtin13": KETTLE}), lamp=("Lamp", "9.00", {}))
     shop, login = rival.shop, {"cookies": {"session": "hunter2"}}
-    cluster.start_all(partitions=2, but=["scheduler"], plus=OFF_THE_RING)
-    cluster.services.start("scheduler", **clock(1))
+    cluster.start_all(partitions=2, plus=OFF_THE_RING)
 
     def listed(seed_id):
         return cluster.store.seeds.get(seed_id) or {}
@@ -57,6 +59,10 @@ def test_the_crawl_goes_on_after_the_loss_of_kafka(own_cluster, new_shop, clock)
         cluster("catalog", "apply", "-", input=CATALOG)
         cluster("notify", "add", "all", "--to", hook.url, "--kind", "price", "--kind", "delisted", "--undercut")
         cluster.run_seeds((shop, {"max_depth": 1}), (paused, {}), (private, login))
+        ahead = SeedPast(version=int((time.time() + 86400) * 1e6))
+        send_restored(cluster.kafka, [(Seed(shop.url, id=shop.url), ahead)])
+        cluster.run_seeds((shop, {"max_depth": 1}))
+        assert all(cell.stamp > ahead.version for _, cell in cluster.store.offers.cells_of_site(shop.site))
         cluster("seeds", "pause", paused.url)
         cluster.send_seeds({"id": "slow", "url": slow.url, "rate": 0.1}, {"id": "bad", "url": "ftp://x"})
         before = compared(cluster, lambda rows: rows["K1"]["offers"])

@@ -13,6 +13,7 @@ from statistics import median
 
 from evercrawl.cli.printing import print_table, say
 from evercrawl.local_cluster.downloads import fetch_programs
+from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.logs import silence_drivers
 from faults.checker import check
 from faults.costs import stalls_of
@@ -32,7 +33,10 @@ def run(rig, faults, seconds):
             break
         evictions, idle, event = rig.pods.evictions(), idle_seconds(), Event(kind)
         rig.beside(partial(accompany, rig, companions, random.Random(dice.random())))
-        KINDS[kind](rig, event, dice)
+        try:
+            KINDS[kind](rig, event, dice)
+        except (AssertionError, FatalError) as error:  # a wait ran out, and the rest of a long run still counts
+            event.problems.append(str(error)[:500])
         rig.replace_the_dead(event)
         rig.settle()
         time.sleep(CALM_SECONDS)

@@ -107,3 +107,18 @@ def test_a_jump_ahead_in_a_running_scheduler_ends_no_lease_hold_or_budget():
         scheduler.advance(caught_up=True)
         released.append(sum(isinstance(one, Request) for _, one in scheduler.state.take_transaction().records))
     assert released == [0, 0, 1]
+
+
+@pytest.mark.parametrize("kafkas_error", [0, -40 * DAY])
+def test_a_new_owner_whose_clock_is_ahead_ends_no_lease_until_its_time(kafkas_error):
+    partition = Partition()
+    partition.order(max_seconds=7200)
+    assert len(partition.turn()) == 1
+    partition.take_over()
+    scheduler, released = partition.scheduler, []
+    for elapsed in (10, 20, 3600):
+        now = partition.now + elapsed
+        scheduler.set_clock(now + 40 * DAY, elapsed, now + kafkas_error)
+        scheduler.advance(caught_up=True)
+        released.append(sum(isinstance(one, Request) for _, one in scheduler.state.take_transaction().records))
+    assert released == [0, 0, 1]

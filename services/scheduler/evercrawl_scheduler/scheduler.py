@@ -111,9 +111,9 @@ class Scheduler:
         self.state.changed_seeds |= dict.fromkeys(self.state.seeds)
         self.state.changed_runs |= dict.fromkeys(self.state.runs)
 
-    def set_clock(self, wall: float, monotonic: float | None = None) -> None:
+    def set_clock(self, wall: float, monotonic: float | None = None, kafka_time: float = math.inf) -> None:
         """Sets the time for the calls that follow."""
-        if jump := self.state.clock.set(wall, monotonic):
+        if jump := self.state.clock.set(wall, monotonic, kafka_time):
             self.state.save(self.state.inbox)
         if jump < -MAX_SKEW_SECONDS:
             self.seeds.reschedule_after_clock_jump(wall)

@@ -8,9 +8,9 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka import Consumer, Message, Producer, TopicPartition
 
 from evercrawl_core.contracts.codec import encode
 from evercrawl_core.contracts.records.roster import Heartbeat
@@ -33,6 +33,7 @@ class Standing:
     share: Share
     confirmed_at: float  # when the last beat that was read back had been sent, on the monotonic clock
     absences: int = 0  # how often the others took this replica for dead
+    kafka_lead: float = 0.0  # Kafka's clock less the monotonic one, by that beat
 
 
 class Membership:
@@ -73,7 +74,7 @@ class Membership:
                         self._beat(producer)
                     elif (message := consumer.poll(min(wait, 0.2) if is_in_place else 0.2)) is not None:
                         is_in_place = True
-                        self._read(None if message.error() else message.value())
+                        self._read(message)
                 self._bid_farewell(producer)
                 producer.flush(FAREWELL_SECONDS)
         except Exception as error:
@@ -93,15 +94,16 @@ class Membership:
         producer.produce(self._topic, encode(self._awaited), partition=0)
         producer.poll(0)
 
-    def _read(self, value: bytes | None) -> None:
+    def _read(self, message: Message) -> None:
         with suppress(BadRecordError, UnavailableError):
-            beat: Heartbeat = self._replica.decoder.decode(value, Heartbeat)
-            name, confirmed_at, absences = self._name, self.standing.confirmed_at, self.standing.absences
-            if confirmed_at and beat.replica == name and name not in self._roster:
+            beat: Heartbeat = self._replica.decoder.decode(None if message.error() else message.value(), Heartbeat)
+            name, standing = self._name, self.standing
+            if standing.confirmed_at and beat.replica == name and name not in self._roster:
                 log.warning("the other schedulers had taken this one for dead")
-                absences += 1
+                standing = replace(standing, absences=standing.absences + 1)
             self._roster.note(beat)
             if beat == self._awaited:
-                self._awaited, confirmed_at = None, self._sent_at
-            if confirmed_at:  # until then, the roster may speak of this replica's last process
-                self.standing = Standing(self._roster.share_of(name), confirmed_at, absences)
+                self._awaited, kafka_lead = None, message.timestamp()[1] / 1000 - self._sent_at
+                standing = replace(standing, confirmed_at=self._sent_at, kafka_lead=kafka_lead)
+            if standing.confirmed_at:  # until then, the roster may speak of this replica's last process
+                self.standing = replace(standing, share=self._roster.share_of(name))

@@ -34,11 +34,14 @@ MAX_HELD_BYTES = 8 * 2**20
 
 
 class PartitionOwner:
-    def __init__(self, replica: Replica, assignment: Assignment, file: PartitionFile, keyring: Keyring) -> None:
+    def __init__(
+        self, replica: Replica, assignment: Assignment, file: PartitionFile, keyring: Keyring, kafka_lead: float
+    ) -> None:
         self._replica = replica
         self.assignment = assignment
         self._file = file
         self._keyring = keyring
+        self._kafka_lead = kafka_lead
         # A message stays here until it is committed, so that a failed transaction needs no seek.
         self._inbox: deque[Message] = deque()
         self._bytes_in = self._bytes_out = 0
@@ -113,7 +116,7 @@ class PartitionOwner:
         """Returns whether input was left over."""
         state, started, is_at_end = scheduler.state, time.monotonic(), self._is_at_end
         messages, taken = self._inbox.copy(), 0
-        scheduler.set_clock(time.time(), started)
+        scheduler.set_clock(time.time(), started, started + self._kafka_lead)
         for message in messages:
             if scheduler.should_commit:
                 break

@@ -90,7 +90,9 @@ class Owners:
 
     def _new_owner(self, partition: int) -> PartitionOwner:
         assignment = Assignment(Topic.FRONTIER, partition, self._replica.partitions, self._replica.stop)
-        return PartitionOwner(self._replica, assignment, self._files[partition], self._keyring)
+        return PartitionOwner(
+            self._replica, assignment, self._files[partition], self._keyring, self._standing().kafka_lead
+        )
 
     def _give_up(self, places: set[Place]) -> None:
         """Nothing waits for them. The next owner fences a turn that is under way, and does it again."""

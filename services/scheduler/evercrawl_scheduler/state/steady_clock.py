@@ -1,5 +1,7 @@
 """A clock that never jumps, even if the machine's does. Leases, holds, budgets and versions use it."""
 
+import math
+
 from evercrawl_core.runtime.logs import log
 from evercrawl_scheduler.state.rows import InboxRow
 
@@ -20,13 +22,16 @@ class SteadyClock:
     def to_wall(self, moment: float) -> float:
         return moment - self._inbox.clock_lead
 
-    def set(self, wall: float, monotonic: float | None) -> float:
-        """Returns by how many seconds the machine's clock has jumped. Only `monotonic` can show a jump ahead."""
+    def set(self, wall: float, monotonic: float | None, kafka_time: float = math.inf) -> float:
+        """Returns by how many seconds the machine's clock has jumped.
+
+        A jump ahead shows against `monotonic`. A new owner has no earlier reading of that, so it goes by Kafka's clock.
+        """
         step, jump = wall + self._inbox.clock_lead - self.now, 0.0
         if monotonic is not None and self._monotonic is not None:
             jump = step - (monotonic - self._monotonic)
-        elif step < 0:
-            jump = step
+        else:
+            jump = step - max(min(step, kafka_time - self.now), 0)
         if abs(jump) < TOLERANCE_SECONDS:
             jump = 0.0
         else:
