@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+from collections import defaultdict, deque
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Hashable, Iterable
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
@@ -59,19 +60,23 @@ class KeyedLocks:
     """Locks by key. Callers that share a key go in the order in which they came."""
 
     def __init__(self) -> None:
-        self._last: dict[Hashable, asyncio.Event] = {}
+        self._lines: defaultdict[Hashable, deque[asyncio.Event]] = defaultdict(deque)
 
     @asynccontextmanager
     async def of(self, keys: Iterable[Hashable]) -> AsyncIterator[None]:
-        own, done = set(keys), asyncio.Event()
-        earlier = {self._last[key] for key in own if key in self._last}
-        self._last.update(dict.fromkeys(own, done))
+        lines, moved_up = {key: self._lines[key] for key in keys}, asyncio.Event()
+        for line in lines.values():
+            line.append(moved_up)
         try:
-            for event in earlier:
-                await event.wait()
+            for line in lines.values():
+                while line[0] is not moved_up:
+                    moved_up.clear()
+                    await moved_up.wait()
             yield
         finally:
-            done.set()
-            for key in own:
-                if self._last.get(key) is done:
-                    del self._last[key]
+            for key, line in lines.items():
+                line.remove(moved_up)  # from the middle, if it was cancelled while it waited
+                if line:
+                    line[0].set()
+                else:
+                    del self._lines[key]
