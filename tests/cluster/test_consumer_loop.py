@@ -120,10 +120,11 @@ def test_init_is_safe_to_repeat_and_a_changed_partition_count_is_refused(own_clu
     assert "has 2 partitions" in cluster("init", "--partitions", 3, status=1).stderr
     assert "Kafka has 1" in cluster("init", "--replication", 3, "--wait", 2, status=1).stderr
 
-    admin, name = AdminClient(cluster.kafka.client_config()), cluster.kafka.name("frontier")
+    admin = AdminClient(cluster.kafka.client_config())
     changelog = ConfigResource("topic", cluster.kafka.name("scheduler-changelog"))
     config = admin.describe_configs([changelog])[changelog].result()
     assert (config["cleanup.policy"].value, config["min.insync.replicas"].value) == ("compact", "1")
-    admin.create_partitions([NewPartitions(name, 5)])[name].result()
-    eventually(lambda: len(admin.list_topics(name, timeout=30).topics[name].partitions) == 5)
-    assert f"{name} has 5 partitions" in cluster("run", "fetcher", status=1).stderr
+    for name in map(cluster.kafka.name, ("dead-letters", "frontier")):  # `dlq` reads only one partition
+        admin.create_partitions([NewPartitions(name, 5)])[name].result()
+        eventually(lambda name=name: len(admin.list_topics(name, timeout=30).topics[name].partitions) == 5)
+        assert f"{name} has 5 partitions" in cluster("run", "fetcher", status=1).stderr

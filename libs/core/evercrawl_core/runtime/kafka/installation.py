@@ -191,9 +191,9 @@ def _use_the_brokers_clock(kafka: Kafka, admin: AdminClient, names: list[str], s
 def _check_counts(kafka: Kafka, metadata: ClusterMetadata, partitions: int) -> None:
     for topic in Topic:
         found, wanted = metadata.topics.get(kafka.name(topic)), partition_count(topic, partitions)
-        is_free = topic in (Topic.RESPONSES, Topic.PAGES, Topic.DEAD_LETTERS)  # their order does not matter
+        is_free = topic in (Topic.RESPONSES, Topic.PAGES)  # their order does not matter
         if found and not is_free and len(found.partitions) != wanted:
             raise FatalError(
                 f"{kafka.name(topic)} has {len(found.partitions)} partitions, and this installation needs {wanted}: "
-                "another count would strand sites."
+                "another count would strand records."
             )
