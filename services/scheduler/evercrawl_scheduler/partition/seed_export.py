@@ -17,7 +17,8 @@ from evercrawl_scheduler.state.rows import SeedRow
 
 
 def seeds_of(kafka: Kafka, keyring: Keyring) -> Iterator[Seed | SeedCommand]:
-    for row in _seed_rows(kafka):
+    """In the order in which they were applied, which settles ties between their rules."""
+    for row in sorted(_seed_rows(kafka), key=lambda row: (row.applied, row.seed_number)):
         if row.state != SeedState.REMOVED:
             yield _as_given(row, keyring)
             if row.state == SeedState.PAUSED:
