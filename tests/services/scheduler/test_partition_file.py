@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from evercrawl_core.contracts.codec import Decoder, encode
 from evercrawl_core.contracts.records.frontier import Verdict
 from evercrawl_core.contracts.records.requests import StoredCopy
+from evercrawl_core.errors import UnreadableRecordError
 from evercrawl_scheduler.partition import file as partition_file
 from evercrawl_scheduler.partition.file import PartitionFile
 from evercrawl_scheduler.state.rows import InboxRow, UrlRow, UrlState
@@ -107,3 +108,20 @@ def test_damage_that_shows_only_in_use_does_not_meet_the_next_process(tmp_path):
     with pytest.raises(sqlite3.DatabaseError, match="malformed"), file.discarded_if_damaged():
         list(file.tables.small_rows())
     assert PartitionFile(tmp_path, 0, "topic-a", Decoder()).offset == 0
+
+
+@pytest.mark.parametrize("damage", ["DROP TABLE scheduler_rows", "INSERT INTO scheduler_rows VALUES ('inbox', x'00')"])
+def test_damage_that_sqlite_does_not_call_so_is_discarded_too(tmp_path, damage):
+    file = file_at_offset_7(tmp_path)
+    file._db.executescript(damage)
+    with pytest.raises((sqlite3.DatabaseError, UnreadableRecordError)), file.discarded_if_damaged():
+        list(file.tables.small_rows())
+    assert file.offset == 0
+
+
+def test_a_full_disk_costs_no_file(tmp_path):
+    file = file_at_offset_7(tmp_path)
+    file._db.execute("PRAGMA max_page_count = 1")
+    with pytest.raises(sqlite3.DatabaseError, match="full"), file.discarded_if_damaged():
+        file._db.execute("INSERT INTO scheduler_rows VALUES ('large', zeroblob(100000))")
+    assert PartitionFile(tmp_path, 0, "topic-a", Decoder()).offset == 7

@@ -11,7 +11,7 @@ from confluent_kafka import KafkaError, Message
 
 from evercrawl_core.contracts.codec import Decoder
 from evercrawl_core.contracts.topics import Topic, spec_of
-from evercrawl_core.errors import BadRecordError
+from evercrawl_core.errors import BadRecordError, UnreadableRecordError
 from evercrawl_core.runtime.logs import log
 from evercrawl_core.runtime.private_files import JOURNAL_SUFFIXES, create_private
 from evercrawl_scheduler.partition.rebuild import Rebuild
@@ -20,6 +20,7 @@ from evercrawl_scheduler.state.tables import Tables
 
 # A file that has not seen the end of its changelog for this long may have missed deletions.
 MAX_AGE_SECONDS = int(spec_of(Topic.CHANGELOG).config["delete.retention.ms"]) / 1000
+_MACHINES_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_NOMEM", "SQLITE_CANTOPEN", "SQLITE_BUSY")
 
 
 class PartitionFile:
@@ -41,8 +42,8 @@ class PartitionFile:
             if self._open() != topic_id:
                 self.discard("it belongs to another topic")
         except sqlite3.DatabaseError as error:
-            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-                raise  # the fault is the disk's, and the file may be sound
+            if not _blames_the_file(error):
+                raise
             self.discard(str(error))
 
     def discard_if_stale(self) -> None:
@@ -63,8 +64,8 @@ class PartitionFile:
         """The error still ends the process, but the next one does not meet it again."""
         try:
             yield
-        except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        except (sqlite3.DatabaseError, UnreadableRecordError) as error:
+            if _blames_the_file(error):
                 self.discard(str(error))
             raise
 
@@ -94,7 +95,10 @@ class PartitionFile:
         return is_at_end
 
     def finish_rebuilding(self) -> None:
-        """Call it at the changelog's end, before the tables are used."""
+        """Call it at the changelog's end, before the tables are used.
+
+        The standby's other copies fall behind meanwhile. That loses nothing: a new owner first reads what it lacks.
+        """
         if self._rebuild:
             with self._or_nothing():
                 self._rebuild.fill(self.tables, self._decoded)
@@ -147,3 +151,8 @@ class PartitionFile:
             )
         topic_id, self.offset, self._synced_at = self._db.execute("SELECT * FROM changelog").fetchone()
         return str(topic_id)
+
+
+def _blames_the_file(error: Exception) -> bool:
+    """In doubt it does: damage shows in many ways, and a needless rebuild costs only time."""
+    return not getattr(error, "sqlite_errorname", "").startswith(_MACHINES_FAULTS)
