@@ -7,10 +7,10 @@ from evercrawl_scheduler.state.buffered_tables import MAX_RECENT_BYTES, Buffered
 from evercrawl_scheduler.state.rows import UrlRow, UrlState
 from evercrawl_scheduler.state.tables import Tables
 
+STEPS = ["write", "write", "delete", "get", "list", "after", "product"]
 
-@given(
-    st.lists(st.tuples(st.sampled_from(["write", "write", "delete", "get", "list", "product"]), st.sampled_from("abc")))
-)
+
+@given(st.lists(st.tuples(st.sampled_from(STEPS), st.sampled_from("abc"))))
 def test_it_answers_as_the_tables_themselves_do(steps):
     plain, file = Tables(sqlite3.connect(":memory:")), Tables(sqlite3.connect(":memory:"))
     buffered = BufferedTables(file)
@@ -23,6 +23,7 @@ def test_it_answers_as_the_tables_themselves_do(steps):
         return {
             "get": lambda: tables.url(1, key),
             "list": lambda: tables.queued("run", "", 9),
+            "after": lambda: tables.urls_after(1, key, 9),
             "product": lambda: tables.has_product("run", key),
         }.get(step, list)()
 

@@ -174,3 +174,14 @@ def test_many_runs_publish_their_progress_less_often(shops, statuses):
         requests += partition.turn(1)
         published += [record for record in partition.records if isinstance(record, RunStatus)]
     assert len(published) // shops in statuses
+
+
+def test_a_run_that_opens_reads_its_known_products_from_the_file_only_once():
+    partition, queries = Partition(), []
+    restore(partition, 0, 1500)
+    partition.scheduler.state.tables._db.set_trace_callback(queries.append)
+    partition.turn()
+    partition.turn()
+
+    assert [run.admitted for run in partition.scheduler.state.runs.values()] == [1501]
+    assert sum(query.startswith("SELECT") for query in queries) < 50

@@ -1,4 +1,4 @@
-"""Keeps the URLs that were written lately in memory. A row changes about six times on its way, mostly in pairs."""
+"""Keeps the URLs that were used lately in memory. A row changes about six times on its way, mostly in pairs."""
 
 import sqlite3
 
@@ -22,12 +22,9 @@ class BufferedTables(Tables):
 
     def write(self, key: str, row: Row | None) -> None:
         if isinstance(row, UrlRow):
-            place = row.seed_number, row.url_key
-            self._recent[place], self._unwritten[place] = values_of(row), None
+            self._unwritten[row.seed_number, row.url_key] = None
             self._unwritten_products.add((row.run_id, row.product))
-            self._recent_bytes += len(row.links) + len(row.feed_items)
-            if len(self._recent) > MAX_RECENT or self._recent_bytes > MAX_RECENT_BYTES:
-                self._forget()
+            self._keep(row)
             return
         if key.startswith("url/"):
             self._forget()
@@ -43,12 +40,26 @@ class BufferedTables(Tables):
         values = self._recent.get((seed_number, url_key))
         return UrlRow(*values) if values else super().url(seed_number, url_key)  # type: ignore[arg-type]
 
+    def urls_after(self, seed_number: int, url_key: str, limit: int) -> list[UrlRow]:
+        """A run that opens looks each of them up again."""
+        self._forget()
+        rows = super().urls_after(seed_number, url_key, limit)
+        for row in rows:
+            self._keep(row)
+        return rows
+
     def has_product(self, run_id: str, product: str) -> bool:
         return (run_id, product) in self._unwritten_products or super().has_product(run_id, product)
 
     def _select(self, query: str, parameters: tuple[object, ...]) -> sqlite3.Cursor:
         self.flush()
         return super()._select(query, parameters)
+
+    def _keep(self, row: UrlRow) -> None:
+        self._recent[row.seed_number, row.url_key] = values_of(row)
+        self._recent_bytes += len(row.links) + len(row.feed_items)
+        if len(self._recent) > MAX_RECENT or self._recent_bytes > MAX_RECENT_BYTES:
+            self._forget()
 
     def _forget(self) -> None:
         self.flush()
