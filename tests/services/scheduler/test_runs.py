@@ -105,7 +105,8 @@ def test_a_hold_outlives_its_scheduler_and_the_host_is_slowed_after_it():
     assert [request.rate for request in partition.turn(2)] == [5]
 
 
-def test_a_host_that_never_lets_up_ends_its_run():
+def test_a_host_that_never_lets_up_ends_its_run(monkeypatch):
+    monkeypatch.setattr("support.partition.SHOP", "https://budget-golf.example/")
     partition = opened(map(str, range(100)))
     for _ in range(200):
         for request in partition.turn(30):
@@ -113,7 +114,8 @@ def test_a_host_that_never_lets_up_ends_its_run():
 
     (run,) = partition.ended
     assert (run.state, sum(run.counts.values())) == ("blocked", 101)
-    assert "kept refusing" in run.reason
+    assert "budget-golf.example kept refusing" in run.reason
+    assert "budget_spent" not in run.causes
 
 
 def test_the_window_starts_small_and_grows_to_ten_seconds_of_work():

@@ -104,7 +104,8 @@ def _as_the_last(failure: _Failure) -> str:
 def _shortfalls(run: RunRow) -> Iterator[Finding]:
     """Each may hide products, so the run is not complete."""
     if run.stop_reason and (run.recalls or run.counts.keys() & {Outcome.SKIPPED, Outcome.UNJUDGED}):
-        yield Finding("budget_spent" if "budget" in run.stop_reason else "errors", run.stop_reason)
+        is_spent = "budget" in run.stop_reason.split()  # a host's name may hold the word
+        yield Finding("budget_spent" if is_spent else "errors", run.stop_reason)
     if (unretried := run.tallies.get("unretried")) and (last := _last_failure(run)):
         yield Finding("retries_left", f"{unretried} URL{'s' * (unretried != 1)} still waited for a retry")
         yield Finding(_CAUSE_OF.get(Outcome(last.outcome), "errors"), _as_the_last(last), advice_on(*last))
