@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from evercrawl_core.contracts.records.seeds import TYPED_SEED_PREFIX, Action, Seed, SeedCommand, SeedPast
 from evercrawl_core.contracts.records.status import RunStatus, SeedReceipt, SeedState
 from evercrawl_core.contracts.topics import Topic
-from evercrawl_scheduler.discovery.page_roles import is_skipped
-from evercrawl_scheduler.discovery.product_pages import needs_a_recheck
+from evercrawl_scheduler.discovery.product_pages import is_known_product
 from evercrawl_scheduler.scheduler import CURSOR_ROWS, Scheduler
 from evercrawl_scheduler.seeds.orders import order_for
 from evercrawl_scheduler.seeds.registry import due_since
@@ -68,7 +67,7 @@ class EmbeddedScheduler(Scheduler):
         while rows := self.state.tables.urls_after(seed.seed_number, after, CURSOR_ROWS):
             after = rows[-1].url_key
             for row in rows:
-                if (row.is_product or needs_a_recheck(row)) and not is_skipped(row) and row.finder is None:
+                if is_known_product(row) and row.finder is None:
                     yield row.url if seed.seed.watch else row.final_url or row.url, row.depth
 
 

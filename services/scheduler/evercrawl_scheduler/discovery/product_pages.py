@@ -4,6 +4,7 @@ from evercrawl_core.contracts.outcomes import REFUSALS, RETRIED, Outcome
 from evercrawl_core.contracts.records.products import Absence
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.web.page_addresses import page_key
+from evercrawl_scheduler.discovery.page_roles import is_skipped
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, UrlRow
 
@@ -14,8 +15,9 @@ _NO_PRODUCT_HERE = {Outcome.NO_PRODUCT, Outcome.NOT_FOUND, Outcome.NOT_HTML, Out
 _LISTS = (Priority.SITEMAP, Priority.GUESSED_SITEMAP, Priority.FEED)
 
 
-def needs_a_recheck(row: UrlRow) -> bool:
-    return 0 < row.misses < MAX_MISSES
+def is_known_product(row: UrlRow) -> bool:
+    """Each run requests it: it has a product, or has lost one too lately to be sure."""
+    return (row.is_product or 0 < row.misses < MAX_MISSES) and not is_skipped(row)
 
 
 def had_a_product_lately(row: UrlRow) -> bool:

@@ -6,7 +6,7 @@ from evercrawl_core.contracts.records.status import SeedState
 from evercrawl_core.web.urls import host_of
 from evercrawl_scheduler.discovery.kept_pages import fresh_copy
 from evercrawl_scheduler.discovery.page_roles import is_due_for_a_recheck, is_skipped, is_wanted
-from evercrawl_scheduler.discovery.product_pages import needs_a_recheck, report_absence
+from evercrawl_scheduler.discovery.product_pages import is_known_product, report_absence
 from evercrawl_scheduler.frontier.admission import Admission
 from evercrawl_scheduler.state.partition_state import PartitionState
 from evercrawl_scheduler.state.rows import Priority, RunRow, SeedRow, UrlRow, UrlState
@@ -17,12 +17,14 @@ def recall(state: PartitionState, admission: Admission, run: RunRow, limit: int)
     cursor = run.recalls[0]
     rows = state.tables.urls_after(cursor.seed_number, cursor.after, limit)
     finder = cursor.seed_number
-    for row in filter(_is_known, rows):
+    for row in filter(is_known_product, rows):
         if row.finder is not None or _is_a_repeat_in(state, run, row):
             continue
+        has_moved = row.is_product and row.final_url and host_of(row.final_url) != row.host
         if not is_wanted(row, state.options_of(run)):
-            report_absence(state, run, row.final_url or row.url, Outcome.EXCLUDED)
-        elif row.is_product and row.run_id != run.run_id and row.final_url and host_of(row.final_url) != row.host:
+            if not _is_in(state, run, row):  # as a seed's own page is, whatever its patterns say
+                report_absence(state, run, row.final_url or row.url, Outcome.EXCLUDED)
+        elif has_moved and row.final_url and not _is_in(state, run, row):
             state.delete(row)  # the shop has moved, and its old host may not answer for long
             admission.admit(run, row.final_url, Priority.KNOWN_PRODUCT, row.depth, finder=finder)
         else:
@@ -40,7 +42,7 @@ def report_skipped(state: PartitionState, run: RunRow, limit: int) -> int:
     """Names the next of the known products that a stopped run did not get to. Returns how many rows it read."""
     rows = state.tables.urls_after(run.seed_numbers[0], run.closing_from or "", limit)
     watched = state.options_of(run).watch
-    for row in filter(_is_known, rows):
+    for row in filter(is_known_product, rows):
         is_the_runs = not watched and row.finder in (None, *run.seed_numbers)
         if row.state != UrlState.DONE if row.run_id == run.run_id else is_the_runs:
             report_absence(state, run, row.final_url or row.url, Outcome.SKIPPED)
@@ -66,8 +68,10 @@ def sweep(state: PartitionState, seed: SeedRow, limit: int) -> int:
     return len(rows)
 
 
-def _is_known(row: UrlRow) -> bool:
-    return (row.is_product or needs_a_recheck(row)) and not is_skipped(row)
+def _is_in(state: PartitionState, run: RunRow, row: UrlRow) -> bool:
+    """The run may have admitted it since it was read."""
+    firsts = state.tables.url(run.seed_numbers[0], row.url_key)
+    return firsts is not None and firsts.run_id == run.run_id
 
 
 def _is_a_repeat_in(state: PartitionState, run: RunRow, row: UrlRow) -> bool:
@@ -83,4 +87,4 @@ def _is_of_use(state: PartitionState, seed: SeedRow, row: UrlRow) -> bool:
         return not is_due_for_a_recheck(row, seed, state.clock.now)
     awaits_its_role = row.verdict == Outcome.SAME_PRODUCT and row.run_id == seed.last_run_id
     was_named_lately = (row.is_listing or row.is_by_page) and state.clock.now - row.linked_at < STORED_COPY_SECONDS
-    return _is_known(row) or awaits_its_role or was_named_lately or fresh_copy(row, state.clock.wall) is not None
+    return is_known_product(row) or awaits_its_role or was_named_lately or bool(fresh_copy(row, state.clock.wall))

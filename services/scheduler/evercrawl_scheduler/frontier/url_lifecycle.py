@@ -11,7 +11,7 @@ from evercrawl_core.web.action_urls import is_account_page
 from evercrawl_core.web.urls import host_of, url_key
 from evercrawl_scheduler.discovery import barren_pages
 from evercrawl_scheduler.discovery.kept_pages import is_half_read, keep_links
-from evercrawl_scheduler.discovery.product_pages import ProductPages, had_a_product_lately
+from evercrawl_scheduler.discovery.product_pages import ProductPages, had_a_product_lately, is_known_product
 from evercrawl_scheduler.discovery.shared_products import copy_to_other_seeds
 from evercrawl_scheduler.discovery.traps import TrapDetector
 from evercrawl_scheduler.frontier.leases import VERDICT_SECONDS
@@ -156,18 +156,23 @@ class UrlLifecycle:
             self._state.save(seed)
 
     def _note_redirect(self, run: RunRow, row: UrlRow, final_url: str) -> None:
-        """The page at the end of a redirect has been fetched, and needs no request of its own."""
         key, host = url_key(final_url, self._state.options_of(run).ignore_params), host_of(final_url)
-        if key != row.url_key:
-            self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, row.url, Outcome.FETCHED, None, final_url))
         if row.priority == Priority.SEED and host not in run.scope:
             run.scope.append(host)
+        if key != row.url_key:
+            self._state.emit(Topic.STATUS, UrlOutcome(run.site, run.run_id, row.url, Outcome.FETCHED, None, final_url))
+            self._spare_its_request(run, row, key, final_url)
+
+    def _spare_its_request(self, run: RunRow, row: UrlRow, key: str, url: str) -> None:
+        """For the end of the row's redirect. Only a known product's own request can tell that it is gone."""
         target = self._state.tables.url(row.seed_number, key)
+        if target and is_known_product(target):
+            return
         if target is None or target.run_id != run.run_id:
-            target = UrlRow(row.seed_number, key, final_url, host, run.run_id, UrlState.DONE, Priority.LINK, 0)
+            target = UrlRow(row.seed_number, key, url, host_of(url), run.run_id, UrlState.DONE, Priority.LINK, 0)
             target.finder = row.finder
             self._state.save(target)
-        elif target.state == UrlState.QUEUED and target.priority != Priority.SEED:
+        elif target.state == UrlState.QUEUED and target.priority in (Priority.LISTED, Priority.LINK):
             self._finish(run, target, Outcome.DUPLICATE, None)
 
     def _finish(self, run: RunRow, row: UrlRow, outcome: Outcome, detail: str | None) -> None:
