@@ -3,11 +3,10 @@
 import asyncio
 import re
 from contextlib import AsyncExitStack
-from io import BytesIO
 
 import httpx
-import urllib3
 
+from evercrawl_core.contracts.codings import DECODERS, ENDS_EARLY, CodingError, decode
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.contracts.packing import MAX_PACKED_BYTES, kept_as_packed, pack
 from evercrawl_fetcher.failure import FetchError
@@ -20,7 +19,7 @@ LARGE_AT_ONCE = 6
 # A body must bring this much in each such span, or it is a stream that never ends.
 TRICKLE_BYTES, TRICKLE_SECONDS = 10_000, 10
 # Any other name, such as "none" or "utf-8", means nothing, and browsers take the body as it is.
-_REAL_CODINGS = frozenset("aes128gcm bzip2 compress dcb dcz exi lz4 lzma pack200-gzip sdch x-compress xz zstd".split())
+_OTHER_CODINGS = frozenset("aes128gcm bzip2 compress dcb dcz exi lz4 lzma pack200-gzip sdch x-compress xz".split())
 
 
 class BodyReader:
@@ -50,6 +49,8 @@ class BodyReader:
                         size_at_deadline = size
         except TimeoutError:
             raise FetchError(Outcome.TOO_SLOW, f"the body stalls or never ends, after {size} bytes") from None
+        if not size and _promises_a_stream(response):
+            raise FetchError(Outcome.NETWORK_ERROR, f"its body {ENDS_EARLY}")
         return b"".join(chunks)
 
     async def pack(self, answer: HttpResponse, limit: int, *, may_keep_gzip: bool) -> bytes:
@@ -68,16 +69,12 @@ class BodyReader:
 def inflate(raw: bytes, content_encoding: str, limit: int) -> bytes:
     """At most `limit` bytes, however far the body would inflate."""
     names = re.findall(r"[\w-]+", content_encoding.lower())
-    codings = [name for name in names if name in urllib3.HTTPResponse.CONTENT_DECODERS]
-    if unasked := _REAL_CODINGS.intersection(names).difference(codings):
+    if unasked := _OTHER_CODINGS.intersection(names):
         raise FetchError(Outcome.BAD_ENCODING, f"the Content-Encoding {min(unasked)!r} was not asked for")
-    if not codings or not raw:
-        return raw[:limit]
     try:
-        reader = urllib3.HTTPResponse(BytesIO(raw), {"content-encoding": ", ".join(codings)}, preload_content=False)
-        return reader.read(limit, decode_content=True)
-    except urllib3.exceptions.DecodeError:
-        raise FetchError(Outcome.BAD_ENCODING, f"the body is not valid {content_encoding}") from None
+        return decode(raw, [name for name in names if name in DECODERS], limit) if raw else b""
+    except CodingError as error:
+        raise FetchError(error.outcome, str(error)) from None
 
 
 def pack_whole(body: bytes, limit: int) -> bytes:
@@ -87,6 +84,13 @@ def pack_whole(body: bytes, limit: int) -> bytes:
     if len(packed) > MAX_PACKED_BYTES:
         raise FetchError(Outcome.TOO_LARGE, f"the body is over {MAX_PACKED_BYTES // 2**20} MiB compressed")
     return packed
+
+
+def _promises_a_stream(response: httpx.Response) -> bool:
+    """No compressed stream is empty. But some servers label an empty body so, and then state its end."""
+    headers = response.headers
+    is_framed = "content-length" in headers or "transfer-encoding" in headers
+    return response.status_code == httpx.codes.OK and not is_framed and headers.get("content-encoding") in DECODERS
 
 
 def _too_large(limit: int) -> FetchError:

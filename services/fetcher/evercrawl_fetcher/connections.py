@@ -73,7 +73,7 @@ class Connections:
             async with AsyncExitStack() as borrowed, asyncio.timeout(FETCH_SECONDS):
                 response = await (self._open_by_proxy if call.proxies else self._open)(call, trace, borrowed)
                 try:
-                    raw = await self._bodies.read(response, call.limit_for(response))
+                    raw = await self._bodies.read(response, 0 if call.method == "HEAD" else call.limit_for(response))
                     return HttpResponse(response.status_code, response.headers, raw)
                 finally:
                     await response.aclose()

@@ -35,6 +35,7 @@ _FOR_A_FAILURE: dict[str, str] = {
     Fault.CHALLENGE: f"evercrawl does not get round such a check. {_REFUSED}",
     Fault.UNKNOWN_HOST: _ADDRESS,
     Fault.NO_TLS: "Check the address, or try http://.",
+    Fault.CUT_BODY: _LATER,
     Fault.PROXY: "Check the proxies in the shop's settings.",
     Fault.PROXY_LOGIN: "Enter the proxy again in the shop's settings, with its user name and password.",
 }

@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum, auto
 
+from evercrawl_core.contracts.codings import ENDS_EARLY
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.web.urls import authority_of
 
@@ -13,6 +14,7 @@ class Fault(StrEnum):
     CHALLENGE = auto()
     UNKNOWN_HOST = auto()
     NO_TLS = auto()
+    CUT_BODY = auto()
     PROXY = auto()
     PROXY_LOGIN = auto()
     INSECURE = auto()
@@ -60,6 +62,7 @@ _REASONS: dict[str, str] = {
     Fault.CHALLENGE: "{host} refused the request{detail}, and asks whether its visitor is a robot",
     Fault.UNKNOWN_HOST: "could not find the host {host}",
     Fault.NO_TLS: "could not make a secure connection to {host}",
+    Fault.CUT_BODY: "{host} sent only a part of it{detail}",
     Fault.PROXY: "could not connect through the proxy {host}",
     Fault.PROXY_LOGIN: "the proxy {host} refuses the user name or password",
     Fault.BARREN: "it was not requested in this run, since it has never led to a product",
@@ -73,6 +76,7 @@ _FAULTS = [  # the first that fits
     (Outcome.UNREACHABLE, re.compile(r"(\S+) does not resolve"), Fault.UNKNOWN_HOST),
     (Outcome.UNREACHABLE, re.compile(r"connect to (\S+): .*SSL"), Fault.NO_TLS),
     (Outcome.UNREACHABLE, re.compile(r"connect to (\S+): "), Outcome.UNREACHABLE),
+    (Outcome.NETWORK_ERROR, re.compile(ENDS_EARLY), Fault.CUT_BODY),
     (Outcome.TLS_ERROR, re.compile("without TLS"), Fault.INSECURE),
     (Outcome.SKIPPED, re.compile(BARREN), Fault.BARREN),
     (Outcome.PRODUCT, re.compile(FED), Fault.FED),

@@ -11,6 +11,7 @@ from isal import igzip, isal_zlib
 from w3lib.encoding import html_to_unicode
 
 from evercrawl_core.contracts.based_body import BasedBody
+from evercrawl_core.contracts.codings import CodingError, decode
 from evercrawl_core.contracts.deltas import MAX_PAGE_BYTES, expand
 from evercrawl_core.contracts.outcomes import Outcome
 from evercrawl_core.errors import BadRecordError
@@ -20,14 +21,6 @@ MAX_SITEMAP_BYTES = 50 * 2**20
 MAX_PACKED_BYTES = 8 * 2**20
 _CHUNK = 2**20
 _PLAIN_GZIP = b"\x1f\x8b\x08\0"  # with no name and no comment
-
-
-class GzipError(BadRecordError):
-    """The fault is the shop's, since only a shop's own bytes are gzip."""
-
-    def __init__(self, outcome: Outcome, detail: str) -> None:
-        super().__init__(detail)
-        self.outcome = outcome
 
 
 def pack(data: bytes) -> bytes:
@@ -68,10 +61,10 @@ def gunzip(gzipped: bytes, limit: int) -> bytes:
     try:
         with igzip.open(BytesIO(gzipped)) as file:  # type: ignore[no-untyped-call]
             body = b"".join(islice(iter(partial(file.read, _CHUNK), b""), limit // _CHUNK + 1))
-    except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
-        raise GzipError(Outcome.BAD_ENCODING, f"its gzip is broken: {error}") from None
+    except (OSError, EOFError, isal_zlib.error):  # type: ignore[misc]
+        body = decode(gzipped, ["gzip"], limit + 1)  # slower, but it tells a flaw that is harmless from a cut
     if len(body) > limit:
-        raise GzipError(Outcome.TOO_LARGE, f"the body is over {limit // 2**20} MiB")
+        raise CodingError(Outcome.TOO_LARGE, f"the body is over {limit // 2**20} MiB")
     return body
 
 

@@ -1,6 +1,6 @@
 """The report on a page of a catalogue feed. Its links are the pages of its products."""
 
-from evercrawl_core.contracts.outcomes import Outcome
+from evercrawl_core.contracts.outcomes import RETRIED, Outcome
 from evercrawl_core.contracts.packing import MAX_PACKED_BYTES, pack_links
 from evercrawl_core.contracts.records.frontier import FeedPart, Report
 from evercrawl_core.contracts.records.requests import UrlKind
@@ -19,7 +19,9 @@ def feed_report(response: Response, body: bytes) -> Report | None:
     try:
         text = sitemap_text(body)
         page = read_feed(text, response.url, response.fetched_at, response.feed_total)
-    except SitemapError:
+    except SitemapError as error:
+        if error.outcome in RETRIED:
+            return Report(response.ticket, error.outcome, str(error))
         page = None
     except FeedError as error:
         return _of_a_broken_one(response, text, str(error))

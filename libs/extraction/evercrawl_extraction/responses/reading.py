@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
+from evercrawl_core.contracts.codings import CodingError
 from evercrawl_core.contracts.outcomes import Outcome
-from evercrawl_core.contracts.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, GzipError, pack_links, unpack
+from evercrawl_core.contracts.packing import MAX_BODY_BYTES, MAX_SITEMAP_BYTES, pack_links, unpack
 from evercrawl_core.contracts.records.frontier import Report
 from evercrawl_core.contracts.records.pages import Page
 from evercrawl_core.contracts.records.requests import UrlKind
@@ -44,7 +45,7 @@ def read_with_html(response: Response) -> tuple[Report, str | None, ParsedPage |
     """Also gives what it has parsed of a page that goes on to the extractors."""
     try:
         body = unpack(response.body, MAX_BODY_BYTES if response.kind == UrlKind.PAGE else MAX_SITEMAP_BYTES)
-    except GzipError as error:
+    except CodingError as error:
         return Report(response.ticket, error.outcome, str(error)), None, None
     is_fetched = response.report.outcome == Outcome.FETCHED
     if is_fetched and (feed := feed_report(response, body)):

@@ -7,8 +7,9 @@ import html
 import re
 from collections.abc import Iterator
 
+from evercrawl_core.contracts.codings import GZIP_MAGIC, CodingError
 from evercrawl_core.contracts.outcomes import Outcome
-from evercrawl_core.contracts.packing import MAX_SITEMAP_BYTES, GzipError, gunzip, html_text
+from evercrawl_core.contracts.packing import MAX_SITEMAP_BYTES, gunzip, html_text
 
 _ROOT = re.compile(r"<([\w.-]+:)?(urlset|sitemapindex|feed|rss|RDF)[\s>/]")
 _COMMENT = re.compile(r"<!--(?:.*?-->|.*)", re.DOTALL)
@@ -29,10 +30,10 @@ class SitemapError(Exception):
 def sitemap_text(body: bytes) -> str:
     """By its bytes, since names and types are wrong as often as not."""
     for _ in range(2):
-        if body.startswith(b"\x1f\x8b"):
+        if body.startswith(GZIP_MAGIC):
             try:
                 body = gunzip(body, MAX_SITEMAP_BYTES)
-            except GzipError as error:
+            except CodingError as error:
                 outcome = Outcome.BAD_SITEMAP if error.outcome == Outcome.BAD_ENCODING else error.outcome
                 raise SitemapError(outcome, str(error)) from None
     return html_text(body)
