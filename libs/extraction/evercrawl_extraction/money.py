@@ -10,7 +10,9 @@ MAX_AMOUNT = Decimal(10) ** 15
 AFTER_A_DIGIT = r"(?:\d{0,2}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d{1,2}(?!\d)|(?<=['’]\d{3})[.,]\d{3}(?!\d))?|\d*(?:[.,]\d+)*)"
 NUMBER = rf"\d{AFTER_A_DIGIT}"
 _LONE_NUMBER = re.compile(rf"([^\d-]{{0,20}}?)({NUMBER})\D{{0,20}}")
-_ONLY_CENTS = re.compile(r"(?:[A-Z]{0,3}[$£€] ?)?[.,](\d+)\D{0,20}")  # ".99", but not "Rs.99"
+_BEFORE_CENTS = re.compile(r"(?:(?<![\w.,])[-–—]{1,2}\n?|(?<![^\s(:：$£€–—-]))[.,](\n?)\Z")
+_WORD_BEFORE = re.compile(r"([^\s(:]+)\s?\Z")
+_DIGITS = re.compile(NUMBER)
 _SIGN_IN_TEXT = re.compile(r"[A-Za-z]{0,3} ?\$|(?:[^\W\d]+\.?)++|[^\w\s]")
 
 
@@ -18,6 +20,20 @@ def with_plain_separators(text: str) -> str:
     for mark, plain in SEPARATORS.items():
         text = text.replace(mark, plain)
     return text
+
+
+def cents_start(text: str, start: int, end: int) -> int | None:
+    """Where an amount such as ".99" or "-,99" begins, given its digits. None where no decimal point leads them."""
+    found = _BEFORE_CENTS.search(text, max(start - 5, 0), start)
+    if not found or not text[start:end].isdecimal():
+        return None
+    before = _WORD_BEFORE.search(text, max(found.start() - 8, 0), found.start())
+    word = before[1] if before else ""
+    if found[1] and not word.endswith(("$", "£", "€")):
+        return None  # the full stop after a link
+    is_abbreviation = found[0][0] == "." and word[-1:] not in "$£€" and sign_of(f"{word}.")  # "<b>Rs</b>.99"
+    is_italian = word.endswith("€") and found[0][0] == "." and end - start > 2  # "€.125"
+    return None if is_abbreviation or is_italian else found.start()
 
 
 def read_number(text: str, currency: str | None = None) -> Decimal | None:
@@ -47,8 +63,9 @@ def clean_amount(value: object, currency: str | None = None) -> Decimal | None:
     if isinstance(value, Decimal):
         return _tidy(value)
     text = with_plain_separators(clean_text(value) or "")
-    if cents := _ONLY_CENTS.fullmatch(text):
-        return _tidy(Decimal(f"0.{cents[1]}"))
+    digits = _DIGITS.search(text)
+    if digits and not text.startswith("-.") and (start := cents_start(text, *digits.span())) is not None:
+        text = f"{text[:start]}0.{text[digits.start() :]}"
     if re.fullmatch(r"\d+\.\d+", text) and not (currency in NO_DECIMALS and may_be_thousands(text, currency)):
         return _tidy(Decimal(text))
     found = _LONE_NUMBER.fullmatch(text)

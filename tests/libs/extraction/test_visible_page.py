@@ -51,12 +51,46 @@ def page(request):
         ("<b>4.5</b> <span><i>€</i><i>19,90</i></span>", "19.90", "EUR"),
         ('<span class="price">19,90</span>', "19.90", None),
         ("Preço: 19,90", "19.90", None),
+        (".99 €", "0.99", "EUR"),
+        ("nur ,99 €", "0.99", "EUR"),
+        ("-,99 €", "0.99", "EUR"),
+        ("€ –,99", "0.99", "EUR"),
+        ("CHF -.50", "0.50", "CHF"),
+        ("$.99", "0.99", None),
+        ("USD .125", "0.125", "USD"),
+        ("<span>£</span><span>.</span><span>99</span>", "0.99", "GBP"),
+        ('<span class="price">-,99</span>', "0.99", None),
+        ("Our low price 19</p><p>,99 €", "19.99", "EUR"),
+        ("Model 15</p><p>$.99", "0.99", None),
+        ("19<sup>.99</sup> €", "19.99", "EUR"),
+        ("19<sup>.99 EUR incl. VAT</sup>", "19.99", "EUR"),
+        ("ab 19</p><p>,99 €", "19.99", "EUR"),
+        ("It holds a lot.99 €", "99", "EUR"),
+        ("Yours for...99 €", "99", "EUR"),
+        ("Made by <b>Acme</b>.</p><p>99 €", "99", "EUR"),
+        ("Made in 1985.</p><p>99 €", "99", "EUR"),
+        ("Rs.99", "99", None),
+        ('<span class="price"><b>Rs</b>.1299</span>', "1299", None),
     ],
 )
 def test_how_amounts_are_written(page, written, price, currency):
     offer = only_offer(page(f"<p>{written}</p>"))
     assert (offer.name, offer.currency) == ("Stoneware mug", currency)
     assert float(offer.price) == float(price)
+
+
+def test_cents_below_a_number_stand_alone_only_where_that_ends_a_name():
+    assert prices_of(f"<h1>Brush no. 15</h1><p>.99 €</p>{BUY}") == ["0.99"]
+    for box in ("<p>Knaller 19</p><p>,99 €</p>", "<p>Pack of 2 .99 €</p>"):
+        assert only_offer(shop_page(box)).price is None
+
+
+@pytest.mark.parametrize(
+    ("written", "price"), [("–,99", "0.99"), ("Now .99 €", "0.99"), ("EUR .99", "0.99"), ("Rs.99", "99")]
+)
+def test_a_rule_reads_cents_that_have_no_zero(written, price):
+    (offer,) = extract(shop_page(f"<p id=x>{written}</p>"), URL, rules={"price": "#x"})
+    assert str(offer.price) == price
 
 
 @given(

@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from evercrawl_core.contracts.cuts import Cut
 from evercrawl_extraction.languages.lexicon import UNSPACED, said
 from evercrawl_extraction.languages.signs import MULTIPLIERS, SIGNS, Sign, sign_of
 from evercrawl_extraction.languages.terms import Term
 from evercrawl_extraction.limits import at_most, note_cut
-from evercrawl_extraction.money import AFTER_A_DIGIT, NUMBER, currencies_of, read_number
+from evercrawl_extraction.money import AFTER_A_DIGIT, NUMBER, cents_start, currencies_of, read_number
 from evercrawl_extraction.visible import traits
 from evercrawl_extraction.visible.layout import Layout
 
@@ -22,7 +23,9 @@ _MULTIPLIERS = "|".join(word if len(word) == 1 else f" ?{word}" for word in sort
 _MULTIPLIED = re.compile(rf"({_MULTIPLIERS})(?![a-z])(?:(?<=[{UNSPACED}]) ?({NUMBER})(?=[{UNSPACED}\n]|$))?")
 # As NUMBER, but a search skips to a range of characters three times as fast as to a digit of any script.
 _NUMBER = re.compile(rf"[0-9\u0660-\U0010ffff](?<=\d){AFTER_A_DIGIT}")
-_CENTS = re.compile(r"(\n?[.,]\n?|\n)(\d\d)(?![\d%]|[.,]\d| ?[^\W\d]+ )")
+_CENTS = re.compile(r"(\n?[.,]\n?|\n)(\d\d)(?![\d%]|[.,]\d)(?=( ?[^\W\d]+ )?)")
+_PARTED_BY_A_MARK = re.compile(r"(?:\n[.,]\n?|[.,]\n)\d")
+_OPEN_WHOLE = re.compile(r"(?<![\d.,])((?:\d+[.,](?=\d{3}))*\d+)[ \n]\Z")  # with no cents of its own
 _TENTHS = re.compile(r"\n?\.\n?(\d)(?=\n|$|元)")
 _THOUSANDS = re.compile(r"(?:\n[.,]\n?\d{3}(?!\d)|[.,]\n\d{3}(?!\d))+(?:[.,]\d\d(?!\d))?")
 _LOW_END = re.compile(rf"({NUMBER}) ?[-–~～] ?")
@@ -45,16 +48,22 @@ class Amount:
     digits: int  # the piece where its number begins, since a sign may be hidden
 
 
+class _Number(NamedTuple):
+    start: int
+    end: int
+    written: str
+
+
 def find_amounts(layout: Layout, pieces: range, currency: str | None) -> list[Amount]:
     """Numbers with a currency's sign or code."""
     text, amounts, taken = layout.text, [], 0
     numbers = _NUMBER.finditer(text, layout.starts[pieces.start], layout.starts[pieces.stop])
-    for number in at_most(MAX_NUMBERS, numbers, Cut.PAGE):
-        start, end = number.span()
+    for found in at_most(MAX_NUMBERS, numbers, Cut.PAGE):
+        if found.start() < taken or not (number := _number_at(layout, *found.span(), taken)):
+            continue
+        start, end, _ = number
         is_led = _ends_with_a_sign(text[max(start - 3, 0) : start].rstrip(" \n"))
-        if start < taken or not (
-            is_led or _GOES_ON.match(text, end) or _longest_sign(text, end + (text[end : end + 1] in " \n"))
-        ):
+        if not (is_led or _GOES_ON.match(text, end) or _longest_sign(text, end + (text[end : end + 1] in " \n"))):
             continue
         if amount := _amount_at(layout, number, taken, currency):
             amounts += [*_low_end(layout, amount, taken, currency), amount]
@@ -71,28 +80,45 @@ def find_bare_amounts(layout: Layout, pieces: range, currency: str | None) -> li
     for piece in pieces:
         if len(layout.pieces[piece]) > 30 or not (found := _BARE.fullmatch(layout.pieces[piece])):
             continue
-        box, start = layout.box(piece), layout.starts[piece] + found.start(2)
-        is_labelled = said(found[1]).is_just(Term.PRICE, Term.NOW) and found[1].rstrip().endswith((":", "："))
+        box, offset = layout.box(piece), layout.starts[piece]
+        if not (number := _number_at(layout, offset + found.start(2), offset + found.end(2), 0)):
+            continue
+        start, label = number.start, found[1][: max(number.start - offset, 0)]
+        is_labelled = said(label).is_just(Term.PRICE, Term.NOW) and label.rstrip().endswith((":", "："))
         is_marked = is_labelled or (found[3] or "").endswith(("-", "–"))
-        sign = ("" if is_labelled else found[1]) + (found[4] or "")  # of a currency that is not known
+        sign = ("" if is_labelled else label) + (found[4] or "")  # of a currency that is not known
         if len(sign) > 5 or said(sign).hits or "(" in sign or (amounts and start < amounts[-1].end):
             continue
         if is_marked or (box.traits if sign else box.traits_below(box.depth - 2)) & traits.PRICE:
-            written, end = _with_cents(layout, found[2], layout.starts[piece] + found.end(2))
+            written, end = _with_cents(layout, number.written, number.end)
             is_a_count = len(written) <= (3 if sign else 1) and not is_marked  # a quantity, or stars
             if not is_a_count and (value := read_number(written, currency)):
                 amounts.append(Amount(value, "", start, end, piece, layout.piece_at(end - 1), piece))
     return amounts
 
 
-def _amount_at(layout: Layout, number: re.Match[str], taken: int, currency: str | None) -> Amount | None:
-    text, start, written, end = layout.text, number.start(), number[0], number.end()
+def _number_at(layout: Layout, start: int, end: int, taken: int) -> _Number | None:
+    """With the zero that ".99" leaves out. None for what may be the cents of the number before it."""
+    text = layout.text
+    lead = cents_start(text, start, end) if text[max(start - 2, 0) : start].rstrip("\n")[-1:] in (".", ",") else None
+    if lead is None or (taken and lead <= taken):  # "5 €.10 left"
+        return _Number(start, end, text[start:end])
+    whole = _OPEN_WHOLE.search(text, max(lead - 20, 0), lead) if text[lead] in ".," else None
+    if whole and not (
+        _is_in_a_heading(layout, whole.start()) and _ends_a_line_of_words(layout, whole[1], whole.end(1))
+    ):
+        return None
+    return _Number(lead, end, f"0.{text[start:end]}")
+
+
+def _amount_at(layout: Layout, number: _Number, taken: int, currency: str | None) -> Amount | None:
+    text, (start, end, written) = layout.text, number
     sign = _sign_before(layout, number, taken)
     if sign:
         start = text.rindex(sign, 0, start)
         if " " in written and sign[-1] in "$£" and "," not in written:
             written = written.partition(" ")[0]  # "$5 100 sheets"
-            end = number.start() + len(written)
+            end = number.start + len(written)
     elif start and (text[start - 1].isascii() and text[start - 1].isalpha()):
         return None
     elif (
@@ -121,7 +147,7 @@ def _amount_at(layout: Layout, number: re.Match[str], taken: int, currency: str 
         return _pence(layout, written, start, end)
     possible = currencies_of(sign)
     value = read_number(written, min(possible) if len(possible) == 1 else currency)
-    first, last, digits = map(layout.piece_at, (start, end - 1, number.start()))
+    first, last, digits = map(layout.piece_at, (start, end - 1, number.start))
     return Amount(value, sign.replace("\n", ""), start, end, first, last, digits) if value else None
 
 
@@ -137,8 +163,8 @@ def _longest_sign(text: str, at: int) -> int:
     return 2 * ((head[:1] in SIGNS and not _INSIDE_A_WORD.match(text, at + 1)) or head[:2] in SIGNS)
 
 
-def _sign_before(layout: Layout, number: re.Match[str], taken: int) -> str:
-    text, start = layout.text, number.start()
+def _sign_before(layout: Layout, number: _Number, taken: int) -> str:
+    text, start = layout.text, number.start
     stop = start - (text[start - 1 : start] in (" ", "\n"))
     for at in (
         range(max(stop - LONGEST_LEADING, taken), stop) if _ends_with_a_sign(text[max(stop - 2, 0) : stop]) else ()
@@ -147,8 +173,8 @@ def _sign_before(layout: Layout, number: re.Match[str], taken: int) -> str:
         sign = None if written[0].isspace() or _INSIDE_A_WORD.match(text, at) else sign_of(written)
         is_a_size = written[1:2] == " " or (written[1:2] == "\n" and not _is_in_a_price_box(layout, at))  # "S $20"
         if sign and sign.may_lead and not is_a_size:
-            is_money = re.search(r"[ ,]\d{3}$|[.,]\d\d$", number[0])
-            if _is_credible(layout, sign, at, number.end()) or (is_money and (len(written) > 2 or written == "R")):
+            is_money = re.search(r"[ ,]\d{3}$|[.,]\d\d$", number.written)
+            if _is_credible(layout, sign, at, number.end) or (is_money and (len(written) > 2 or written == "R")):
                 return written
     return ""
 
@@ -207,16 +233,37 @@ def _is_in_a_price_box(layout: Layout, offset: int) -> bool:
     return bool(layout.box(layout.piece_at(offset)).traits & traits.PRICE)
 
 
+def _is_in_a_heading(layout: Layout, offset: int) -> bool:
+    return any(box.tag in ("h1", "h2", "h3") for box in layout.box(layout.piece_at(offset)).up_to(0))
+
+
 def _with_cents(layout: Layout, written: str, end: int) -> tuple[str, int]:
+    if _PARTED_BY_A_MARK.match(layout.text, end) and _ends_a_line_of_words(layout, written, end):
+        return written, end
     if len(written) <= 3 and written.isdigit() and (groups := _THOUSANDS.match(layout.text, end)):
         written, end = written + groups[0].replace("\n", ""), groups.end()
     cents = None if re.search(r"[.,]\d\d?$", written) else _CENTS.match(layout.text, end)
+    if cents and cents[3] and not (cents[1].endswith((".", ",")) and sign_of(cents[3].strip())):
+        cents = None  # "$19" and "12 left"
     if cents and cents[1] == "\n" and _stands_apart(layout, written, end, cents.start(2)):
         cents = None
     if cents and (cents[1] != "\n" or _is_raised(layout, cents.start(2))):
         return f"{written}{',' if '.' in written else '.'}{cents[2]}", cents.end()
     tenths = _TENTHS.match(layout.text, end) if written.isdigit() else None
     return (f"{written}.{tenths[1]}", tenths.end()) if tenths else (written, end)
+
+
+def _ends_a_line_of_words(layout: Layout, written: str, end: int) -> bool:
+    """Whether the next line is none of its cents, as with "Made since 1985." above "99 €"."""
+    piece = layout.piece_at(end - 1)
+    words, following = layout.text[layout.starts[piece] : end - len(written)].strip(), layout.starts[piece + 1]
+    if following - end > 2 or not any(map(str.isalpha, words)) or sign_of(words):
+        return False
+    last = piece + (layout.pieces[piece + 1 : piece + 2] in (["."], [","]))  # a full stop may be a piece of its own
+    if last + 1 == len(layout.pieces) or not any(map(layout.breaks_after, {piece, last})):
+        return False
+    is_labelled = said(words).closes(Term.PRICE, Term.NOW, Term.FROM, Term.WAS, Term.REGULAR)
+    return not is_labelled and not _is_in_a_price_box(layout, end - 1)
 
 
 def _stands_apart(layout: Layout, written: str, end: int, next_start: int) -> bool:
@@ -251,9 +298,9 @@ def _is_raised(layout: Layout, offset: int) -> bool:
 def _leads_the_next(layout: Layout, written: str, end: int, start: int, stop: int) -> bool:
     """Whether a sign between two numbers belongs to the second, as in "4.5 € 19,99"."""
     text = layout.text
-    following = re.compile(rf"([ \n]?)({NUMBER})([ \n]?%|[ \n]?{re.escape(text[start:stop])}(?![ \n]?\d))?").match(
-        text, stop
-    )
+    point = r"(?:[-–—]?[.,])?" if text[start - 1] == "\n" or text[stop - 1] in "$£" else ""  # "$.99"
+    own_sign = rf"[ \n]?%|[ \n]?{re.escape(text[start:stop])}(?![ \n]?\d)"
+    following = re.compile(rf"([ \n]?)({point}{NUMBER})({own_sign})?").match(text, stop)
     if not following or following[3] or not (sign := sign_of(text[start:stop])) or not sign.may_lead:
         return False
     gap_before, gap_after = ({"": 0, " ": 1}.get(gap[-1:], 2) for gap in (text[end:start].lstrip(",.-–"), following[1]))

@@ -73,7 +73,8 @@ def _is_same(value: str, written: str) -> bool:
 def _written_in_any_way(price: Decimal) -> str:
     whole, _, cents = f"{price:f}".partition(".")
     fraction = f"{_POINT}{cents.rstrip('0')}0*" if cents.rstrip("0") else f"(?:{_POINT}0+(?!\\d))?"
-    return f"{_STARTS}{_GROUP.join(whole)}{fraction}{_ENDS}"
+    without_its_zero = f"|[.,]{cents.rstrip('0')}0*" if whole == "0" else ""
+    return f"{_STARTS}(?:{_GROUP.join(whole)}{fraction}{without_its_zero}){_ENDS}"
 
 
 def _amounts(text: Excerpt, pattern: str) -> list[Span]:
