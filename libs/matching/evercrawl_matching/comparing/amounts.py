@@ -1,5 +1,6 @@
 """Whether two items come in the same size and the same pack."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from evercrawl_matching.reading.description import Description
@@ -37,6 +38,32 @@ def conflicts(product: Description, offer: Description, ours: list[Measure], the
 
 def pack_doubt(product: Description, offer: Description) -> str | None:
     return _pack_difference(product, offer, must_be_plain=False) if product.pack or offer.pack else None
+
+
+def reading_doubt(one: Description, other: Description) -> str | None:
+    """A number with two readings is the same only as one that is written alike."""
+    for measure in one.measures:
+        if measure.other_amount and measure not in other.measures:
+            is_compared = any(
+                name_of(theirs) == name_of(measure) or _agree(measure, theirs) for theirs in other.measures
+            )
+            if is_compared or measure.number.replace(".", "") in other.words:
+                return f"{measure} can be read in two ways"
+    return None
+
+
+def separator_doubt(product: Description, offer: Description, shared_code: str) -> str | None:
+    """The same for a number with no known unit, which passes for a code. A longer one mostly is a code."""
+    if (
+        len(shared_code) == 4
+        and shared_code.isdecimal()
+        and (shared_code in product.words) != (shared_code in offer.words)
+    ):
+        name = (offer if shared_code in product.words else product).item.name
+        found = re.search("[.,]?".join(shared_code), name)
+        if found and not re.fullmatch(r"\d+|\d[.,]\d\d0", found[0]):
+            return f"{found[0]} can be read in two ways"
+    return None
 
 
 def silence_doubt(ours: Sequence[Measure], offer: Description) -> str | None:
@@ -81,11 +108,17 @@ def _is_total_of(pack: Description, whole: Description) -> bool:
     """As 500 g is of 4 x 125 g."""
     if not pack.pack or whole.pack:
         return False
-    totals = [one._replace(amount=one.amount * pack.pack.pieces) for one in pack.measures]
+    totals = [one._replace(amount=one.amount * pack.pack.pieces, other_amount=None) for one in pack.measures]
     return any(_agree(total, theirs) for total in totals for theirs in whole.measures)
 
 
 def _agree(one: Measure, other: Measure) -> bool:
+    """In any of their readings."""
+    if one.other_amount:
+        readings = (one._replace(amount=amount, other_amount=None) for amount in (one.amount, one.other_amount))
+        return any(_agree(other, reading) for reading in readings)
+    if other.other_amount:
+        return _agree(other, one)
     ours, theirs = one.amount, other.amount
     if one.dimension != other.dimension:
         dimensions = {one.dimension, other.dimension}

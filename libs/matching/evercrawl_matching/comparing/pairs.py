@@ -74,6 +74,8 @@ def _are_two_models(pair: Pair) -> bool:
 
 def _doubts(pair: Pair) -> Iterator[str | None]:
     yield amounts.pack_doubt(pair.product, pair.offer)
+    yield amounts.reading_doubt(pair.product, pair.offer) or amounts.reading_doubt(pair.offer, pair.product)
+    yield amounts.separator_doubt(pair.product, pair.offer, pair.shared_code)
     yield models.code_doubt(pair.product, pair.offer, pair.ours, pair.theirs)
     yield _price_doubt(pair)
     for one, other, seen in _sides(pair):

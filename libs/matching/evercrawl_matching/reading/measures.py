@@ -12,6 +12,7 @@ class Measure(NamedTuple):
     amount: float  # in the dimension's base unit
     number: str  # as it was written
     symbol: str
+    other_amount: float | None = None  # where the number can be read in two ways, as in "1.125 mm"
 
     def __str__(self) -> str:
         return f"{self.number} {self.symbol}"
@@ -45,6 +46,8 @@ _TIMES = re.compile(r"^(\d{1,2}) ?x (?!\d)|(?<![\d ]) [x*] ?([2-9]|[1-4]\d)$")
 _HAS_PACK_WORD = re.compile("|".join({name.split()[0] for name in [*PACK_OF, *NAMED_PACKS]} - {""}))
 _NO_MEASURE = re.compile(r"[2-5]g|\d{3}[1-9]m|\d\d[1-9]0m")  # phone networks, and models such as 4210M
 _SOLD_IN_PACKS = frozenset(["mass", "volume", "capacity"])
+_NEVER_THOUSANDS = frozenset(["in", "%", "GHz"])
+_NEVER_THOUSANDTHS = frozenset(["ml", "W", "mAh", "MB", "GB"])
 _INCHES = UNITS["inch"]
 
 
@@ -58,9 +61,8 @@ def take_measures(folded: str) -> tuple[str, tuple[Measure, ...], Pack | None]:
             return found[0]
         before, number, spelling, after = found.groups()
         unit = UNITS.get(spelling) or UNITS["floz"] if spelling else _INCHES
-        number = _plain_number(number, unit)
-        amount = round(float(number) * unit.factor, 4)
-        measures.setdefault((unit.dimension, amount), Measure(unit.dimension, amount, number, unit.symbol))
+        measure = _measure_of(number, unit)
+        measures.setdefault((unit.dimension, measure.amount), measure)
         if (times := before or after) and unit.dimension in _SOLD_IN_PACKS and unit.symbol != "MB":
             packs.append(Pack(int(times), True))
             return " ; "
@@ -87,15 +89,31 @@ def take_measures(folded: str) -> tuple[str, tuple[Measure, ...], Pack | None]:
     return rest, tuple(measures.values()), _whole_pack(packs) if packs else None
 
 
-def _plain_number(text: str, unit: Unit) -> str:
+def _measure_of(text: str, unit: Unit) -> Measure:
+    number, *others = _readings(text, unit)
+    amount, other_amount = (round(one * unit.factor, 4) for one in (number, *(others or [0])))
+    written = text.replace(",", ".") if others else str(int(text)) if text.isdecimal() else f"{number:g}"
+    return Measure(unit.dimension, amount, written, unit.symbol, other_amount or None)
+
+
+def _readings(text: str, unit: Unit) -> list[float]:
+    """The likelier comes first. Three digits behind a separator may be thousands or a fraction."""
     if text.isdecimal():
-        return str(int(text))
+        return [float(text)]
     if "/" in text:
-        return f"{int(text[0]) / int(text[2:]):g}"
-    whole, fraction = re.split("[., ]", text)
-    # "1.500 g" is 1500 g, and "1.500 kg" is 1.5 kg.
-    is_grouped = len(fraction) == 3 and whole.strip("0") and (unit.factor <= 1 or " " in text)
-    return f"{float(whole + fraction if is_grouped else f'{whole}.{fraction}'):g}"
+        return [int(text[0]) / int(text[2:])]
+    whole, rest = re.split("[., ]", text)
+    thousands, fraction = float(whole + rest), float(f"{whole}.{rest}")
+    if len(rest) != 3 or not whole.strip("0") or len(whole) > 3:
+        return [fraction]
+    if " " in text or unit.symbol in _NEVER_THOUSANDTHS:
+        return [thousands]
+    if unit.symbol in _NEVER_THOUSANDS:
+        return [fraction]
+    # A small unit speaks for thousands, and so does a last zero, which a fraction does not need.
+    if unit.factor <= 1:
+        return [thousands] if rest.endswith("0") else [thousands, fraction]
+    return [fraction, thousands] if rest.endswith("0") else [fraction]
 
 
 def _whole_pack(packs: list[Pack]) -> Pack:
