@@ -6,6 +6,7 @@ import signal
 from contextlib import ExitStack, closing, contextmanager
 
 import pytest
+from confluent_kafka import Producer
 from standardwebhooks import Webhook
 
 from evercrawl_core.runtime.kafka.lag import LagMeter
@@ -102,6 +103,30 @@ def test_a_price_cut_gets_through_a_killed_notifier_and_receivers_that_were_down
     assert "50.00 EUR → 40.00 EUR (-20.0%)" in smtp.text and f"{shop.url}p/0" in smtp.text
     assert [secret for secret in ("hunter2", "t0ken", "k3y", key[6:]) if secret in shown + stored] == []
     assert destinations(mode) == {} and mode.documents(DELIVERIES) == []
+
+
+@pytest.mark.servers
+def test_a_rule_with_tags_waits_for_as_long_as_the_status_of_a_run_is_held_up(own_cluster, new_shop, opened):
+    cluster, hook = own_cluster.start_all(partitions=1, plus=["notifier"]), opened(HttpReceiver())
+    shop, witness = new_shop({"/": product_page("A", "50.00")}), opened(HttpReceiver())
+    cluster("notify", "add", "tagged", "--to", hook.url, "--tag", "kitchen", "--kind", "price")
+    cluster("notify", "add", "all", "--to", witness.url, "--kind", "price")
+    cluster.run_seed(shop)
+    # An open transaction keeps the writer from all that follows it in the topic.
+    blocker = Producer(cluster.kafka.producer_config() | {"transactional.id": cluster.kafka.name("blocker")})
+    blocker.init_transactions(30)
+    blocker.begin_transaction()
+    blocker.produce(cluster.kafka.name("status"), b"never committed")
+    blocker.flush(30)
+    shop.routes["/"] = product_page("A", "40.00")
+    cluster.send_seeds(
+        {"url": shop.url, "id": shop.url, "rate": 200, "cron": "@yearly", "tags": ["kitchen"]},
+        {"action": "run", "id": shop.url},
+    )
+    eventually(witness.changes)
+    assert hook.changes() == []
+    blocker.abort_transaction(30)
+    assert eventually(hook.changes) == witness.changes()
 
 
 def test_a_crawl_delivers_before_it_exits_and_the_next_one_what_is_left(machine, new_shop, opened):

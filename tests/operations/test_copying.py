@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from contextlib import closing
+from contextlib import AsyncExitStack, closing
 from dataclasses import replace
 from itertools import count
 
@@ -38,7 +38,7 @@ def rows_in(backend):
 def run_a_notifier(backend, settings):
     ownership = Ownership(0)
     ownership.topic = Topic.NOTIFY_RULES
-    asyncio.run(notifier_stages(Store(backend, settings), settings)(ownership).tend(False))
+    asyncio.run(notifier_stages(Store(backend, settings), settings, AsyncExitStack())(ownership).tend(False))
 
 
 def test_a_copy_that_dies_at_any_write_ends_as_one_that_did_not(machine, new_shop, tmp_path, monkeypatch):

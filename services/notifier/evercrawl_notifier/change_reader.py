@@ -1,19 +1,20 @@
 """Reads the log of changes for all destinations of a process. Those that keep up with it share each read."""
 
 import asyncio
-import time
 from dataclasses import dataclass
 from datetime import datetime
 
 from evercrawl_core.errors import UnavailableError
 from evercrawl_core.runtime.concurrency import KeyedLocks, together
+from evercrawl_core.runtime.logs import warn_rarely
 from evercrawl_notifier.rules.conditions import Origin
+from evercrawl_notifier.stored_status import Backlog, StoredStatus
 from evercrawl_store.cursors import end_of
 from evercrawl_store.documents import Document
 from evercrawl_store.store import Store
 
 KEPT_PAGES, KEPT_RUNS = 32, 1000
-AWAIT_A_RUN_SECONDS = AWAIT_A_MATCH_SECONDS = 60
+AWAIT_A_MATCH_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,21 @@ class Page:
     end: str  # the cursor to go on from
 
 
+@dataclass(frozen=True)
+class _KnownOrigin:
+    origin: Origin
+    until: str  # its tags hold for the changes up to this cursor
+
+
 class ChangeReader:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, backlog: Backlog | None = None) -> None:
         self._store = store
+        self._status = StoredStatus(backlog)
         self._locks = KeyedLocks()
         self._refreshing = asyncio.Lock()
         self._refreshes = 0
         self._pages: dict[str, Page] = {}
-        self._origins: dict[str, Origin] = {}
-        self._missed_at: dict[str, float] = {}
+        self._origins: dict[str, _KnownOrigin] = {}
         self.head = end_of(0)
 
     async def refresh(self) -> None:
@@ -62,33 +69,34 @@ class ChangeReader:
         return answers.product_id
 
     async def origin_of(self, change: Document, *, awaits_tags: bool) -> Origin:
-        """In a cluster, the status of a run and of its seeds has a topic of its own, and changes may overtake it."""
-        site, run_id = change["site"], change["run_id"]
-        if origin := self._origins.get(run_id):
-            return origin
+        """Tags are read again for later changes, since a seed may have joined the run."""
+        site, run_id, cursor = change["site"], change["run_id"], change["cursor"]
+        if (known := self._origins.get(run_id)) and (cursor <= known.until or not awaits_tags):
+            return known.origin
+        if awaits_tags or await self._store.runs.fetch(site, run_id) is None:
+            await self._await_status(cursor)
+        until = self._status.until
         run = await self._store.runs.fetch(site, run_id)
+        if run is None:
+            warn_rarely("the status of a run is lost, so its changes have no tags", site=site, run=run_id)
         seeds = await together(self._store.seeds.fetch(seed_id, site) for seed_id in (run["seeds"] if run else ()))
-        is_awaited = not (run and all(seeds)) and self._may_yet_come(run_id)
-        if is_awaited and (run is None or awaits_tags):
-            raise NotStoredYetError
         tags = frozenset(tag for seed in seeds if seed and seed.document for tag in seed.document.get("tags") or ())
         origin = Origin(await self._store.runs.is_first(site, run_id), tags)
-        if not is_awaited:
-            self._origins[run_id] = origin
-            _trim(self._origins, KEPT_RUNS)
+        self._origins[run_id] = _KnownOrigin(origin, until)
+        _trim(self._origins, KEPT_RUNS)
         return origin
 
-    def _may_yet_come(self, run_id: str) -> bool:
-        """Not for ever, since a seed that is missing may have been removed."""
-        missed_at = self._missed_at.setdefault(run_id, time.monotonic())
-        _trim(self._missed_at, KEPT_RUNS)
-        return time.monotonic() - missed_at < AWAIT_A_RUN_SECONDS
+    async def _await_status(self, cursor: str) -> None:
+        if cursor > self._status.until:
+            await self._status.advance(max(cursor, self.head))
+        if cursor > self._status.until:
+            raise NotStoredYetError
 
 
 class NotStoredYetError(Exception):
     """Ask again in a moment."""
 
 
-def _trim(cache: dict[str, Page] | dict[str, Origin] | dict[str, float], size: int) -> None:
+def _trim(cache: dict[str, Page] | dict[str, _KnownOrigin], size: int) -> None:
     if len(cache) > size:
         del cache[next(iter(cache))]

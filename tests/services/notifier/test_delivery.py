@@ -13,11 +13,12 @@ from prometheus_client import REGISTRY
 from evercrawl_core.contracts.records.notify_rules import NotifyRemoval
 from evercrawl_core.errors import UnavailableError
 from evercrawl_core.seeds.encryption import Keyring, new_key
-from evercrawl_notifier import change_reader
+from evercrawl_notifier.change_reader import ChangeReader
 from evercrawl_notifier.delivery import messages
 from evercrawl_notifier.sending.message import SendError
 from evercrawl_store.matches import Answers
 from evercrawl_store.tables import DELIVERIES, RUNS, SEEDS
+from support import notifier_rig
 from support.notifier_rig import HOOK, MAIL, OTHER_HOOK, RUN, Rig, change
 
 HOUR = 3600
@@ -110,39 +111,77 @@ async def test_a_digest_goes_out_at_its_ticks_only_and_late_if_one_was_missed():
     assert rig.ids(HOOK) == ids and rig.listed()[0]["waiting"] == 1
 
 
+class Backlog:
+    """The topic `status`, as one partition."""
+
+    def __init__(self):
+        self.sent, self.stored = 1, 0
+
+    async def ends(self):
+        return {0: self.sent}
+
+    async def is_stored(self, ends):
+        return self.stored >= ends[0]
+
+
+@pytest.fixture
+def backlog(monkeypatch):
+    monkeypatch.setattr(notifier_rig, "ChangeReader", functools.partial(ChangeReader, backlog=(made := Backlog())))
+    return made
+
+
+async def put_status(rig, version, **tags_by_seed):
+    """Tags of None are those of a seed that is not listed."""
+    run = {"run_id": RUN, "seeds": list(tags_by_seed), "counts": {}}
+    await rig.backend.put(RUNS, ("shop.example", RUN[:6], RUN), json.dumps(run), version)
+    for seed_id, tags in tags_by_seed.items():
+        if tags is not None:
+            await rig.backend.put(SEEDS, (seed_id, "shop.example"), json.dumps({"tags": tags}), version)
+
+
+@pytest.mark.parametrize("tags_before", [None, ["garden"]])
 @in_a_loop
-async def test_a_change_waits_for_its_run_and_its_seeds_to_tell_its_tags():
+async def test_a_change_waits_for_its_tags_however_long_the_status_lags(backlog, tags_before):
     rig = Rig()
     await rig.add(HOOK, tags="Kitchen")
     await rig.add(OTHER_HOOK, name="b", tags="garden")
     await rig.add(MAIL, name="c")
     ids = await rig.put(change("new"), change())
     await rig.run(5)
-    run = {"run_id": RUN, "seeds": ["plain", "tagged"], "counts": {}}
-    await rig.backend.put(RUNS, ("shop.example", RUN[:6], RUN), json.dumps(run), 1)
+    await put_status(rig, 1, plain=[], tagged=tags_before)
     await rig.run(5)
     assert rig.sent(MAIL)  # a rule with no tags does not wait for them
-    for seed_id, seed in {"plain": {"id": "plain"}, "tagged": {"tags": ["kitchen"]}}.items():
-        await rig.backend.put(SEEDS, (seed_id, "shop.example"), json.dumps(seed), 1)
+    await rig.restart()
+    await rig.run(48 * HOUR, step=HOUR)
+    await put_status(rig, 2, plain=[], tagged=["kitchen"])
+    backlog.sent, backlog.stored = 9, 1  # what was sent later does not matter
     await rig.run(5)
     assert (rig.ids(HOOK), rig.ids(OTHER_HOOK)) == (ids[1:], [])
 
 
 @in_a_loop
-async def test_a_removed_seed_holds_up_a_rule_with_tags_only_for_a_while(monkeypatch):
-    rig = Rig()
+async def test_a_lost_run_or_a_removed_seed_holds_nothing_up_and_a_seed_that_joins_brings_its_tags(backlog):
+    rig, backlog.stored = Rig(), 1
     await rig.add(HOOK, tags="kitchen")
-    run = {"run_id": RUN, "seeds": ["removed", "tagged"], "counts": {}}
-    await rig.backend.put(RUNS, ("shop.example", RUN[:6], RUN), json.dumps(run), 1)
-    await rig.backend.put(SEEDS, ("tagged", "shop.example"), json.dumps({"tags": ["kitchen"]}), 1)
-    ids = await rig.put(change())
-    await rig.notifier.tend(True)  # a command that ends has stored all that there is
-    assert rig.ids(HOOK) == ids
-    ids += await rig.put(change())
+    await put_status(rig, 1, removed=None, first=["garden"])
+    await rig.put(change(run_id=RUN[:-1] + "1"), change())
     await rig.run(5)
-    monkeypatch.setattr(change_reader, "AWAIT_A_RUN_SECONDS", 0)
-    await rig.run(30)
+    await put_status(rig, 2, removed=None, first=["garden"], joined=["kitchen"])
+    ids = await rig.put(change())
+    await rig.run(5)
     assert rig.ids(HOOK) == ids
+
+
+@in_a_loop
+async def test_a_digest_with_tags_goes_out_though_the_status_always_lags(backlog):
+    rig, ids = Rig(), []
+    await rig.add(HOOK, tags="kitchen", digest="every day at 9am")
+    await put_status(rig, 1, tagged=["kitchen"])
+    for _ in range(14):
+        ids += await rig.put(change())
+        backlog.sent, backlog.stored = backlog.sent + 1, backlog.sent
+        await rig.run(HOUR, step=HOUR)
+    assert len(rig.sent(HOOK)) == 1 and rig.ids(HOOK)[:9] == ids[:9]
 
 
 @in_a_loop

@@ -32,6 +32,7 @@ class Delivery:
         self._stored = StoredDelivery(dependencies.store.notify_rules, rule.name, destination.id)
         self._task: asyncio.Task[None] | None = None
         self._is_hurried = False
+        self._digest_end: str | None = None  # the log's head at the tick, since a busy log's is always ahead
 
     @property
     def is_failing(self) -> bool:
@@ -106,7 +107,10 @@ class Delivery:
     def _release_if_due(self, progress: Progress, is_last: bool) -> None:
         now = self._dependencies.clock()
         if self.rule.digest:
-            is_due = progress.scanned >= self._reader.head and is_digest_due(self.rule, progress, now)
+            is_time = is_digest_due(self.rule, progress, now)
+            end = self._digest_end or self._reader.head
+            is_due = is_time and progress.scanned >= end
+            self._digest_end = end if is_time and not is_due else None
         else:
             is_full = self.destination.is_webhook and progress.gathered >= progress.batch_size
             is_due = progress.gathered > 0 and (is_last or is_full or self._pace.is_due(progress, now))
@@ -170,5 +174,5 @@ class Delivery:
             change = change | {"product_id": product_id}
         origin = Origin()
         if conditions.covers(change) and conditions.needs_origin(change):
-            origin = await self._reader.origin_of(change, awaits_tags=may_wait and bool(conditions.tags))
+            origin = await self._reader.origin_of(change, awaits_tags=bool(conditions.tags))
         return conditions.wants(change, origin)
