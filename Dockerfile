@@ -20,7 +20,7 @@ WORKDIR /state
 ENTRYPOINT ["tini", "-s", "--", "evercrawl"]
 
 FROM runtime AS chromium
-RUN apt-get update && apt-get install --yes --no-install-recommends chromium && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install --yes --no-install-recommends chromium-headless-shell && rm -rf /var/lib/apt/lists/*
 COPY --from=build-chromium /opt/evercrawl /opt/evercrawl
 USER 10001
 

@@ -19,7 +19,7 @@ from support.recycling_cluster import RecyclingCluster  # noqa: E402
 from support.releases import FORMAT_1, format_1  # noqa: E402
 from support.shared_servers import SharedServers  # noqa: E402
 from support.shop import Shop  # noqa: E402
-from support.tools import lean_chromium  # noqa: E402
+from support.tools import fetch_chromium  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -32,6 +32,7 @@ _KEY_FOLDER = TemporaryDirectory()
 os.environ["EVERCRAWL_KEY_FILE"] = f"{_KEY_FOLDER.name}/secrets.key"
 os.environ["EVERCRAWL_BROWSER_SANDBOX"] = "off"  # the tests may run as root; those of the sandbox turn it on
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of commands would each compile the source anew
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # a second spins for a while in each process that imports NumPy
 
 
 _SHARED_SERVERS, _CLUSTER = pytest.StashKey(), pytest.StashKey()
@@ -186,8 +187,7 @@ def outside_data():
 
 @pytest.fixture(scope="session")
 def chromium():
-    with TemporaryDirectory() as folder:
-        yield str(lean_chromium(Path(folder)))
+    return str(fetch_chromium())
 
 
 @pytest.fixture(scope="session")

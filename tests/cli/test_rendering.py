@@ -46,7 +46,7 @@ def browsers_of(ancestor):
     for pid in descendants(ancestor):
         with suppress(FileNotFoundError, ProcessLookupError):
             command = Path(f"/proc/{pid}/cmdline").read_bytes()
-            if b"--remote-debugging-pipe" in command and b"--type=" not in command:
+            if b"--remote-debugging-pipe" in command and b"--type=" not in command and b"/sh\0" not in command:
                 found.append(pid)
     return found
 

@@ -106,7 +106,7 @@ def test_the_services_as_deployed(images, programs, own_stack, outside_data, new
         def browser():
             """Parents first, and zombies too."""
             found = processes_under(pods[ServiceName.RENDERER].pid)
-            return [pid for pid, status in found.items() if status["Name"] == "chromium"]
+            return [pid for pid, status in found.items() if status["Name"].startswith("chromium")]
 
         first, *helpers = browser()
         os.kill(first, signal.SIGKILL)

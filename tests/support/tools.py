@@ -1,12 +1,12 @@
 """The programs that tests need besides the servers, fetched into the cache with no root."""
 
-import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from evercrawl.local_cluster.downloads import fetch_from_conda_forge, fetch_once
+from evercrawl_fetcher.rendering.browser_pool import ON_THE_PATH
 
 LAUNCHER = """#!/bin/sh
 root=$(dirname "$0")/root
@@ -14,39 +14,22 @@ for folder in "$root"/usr/lib/*-linux-gnu "$root"/usr/lib/*-linux-gnu/pulseaudio
     LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 done
 export LD_LIBRARY_PATH
-exec "$root/usr/lib/chromium/chromium" "$@"
+exec "$root/usr/lib/chromium/chromium-headless-shell" "$@"
 """
-# Chromium draws these pages of its own for each new context, and they cost more than a test's page.
-WITHOUT_POPUPS = """#!/bin/sh
-for word; do
-    shift
-    case $word in --disable-features=*) word=$word,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup;; esac
-    set -- "$@" "$word"
-done
-exec {chromium} "$@"
-"""
-
-
-def lean_chromium(folder):
-    """A launcher that any user may run, as the tests of the sandbox need."""
-    (launcher := folder / "chromium").write_text(WITHOUT_POPUPS.format(chromium=shlex.quote(str(fetch_chromium()))))
-    for path in (folder, launcher):
-        path.chmod(0o755)
-    return launcher
 
 
 def fetch_chromium():
     """The machine's, else Debian's, else Playwright's."""
 
     def fill(folder):
-        unpack_packages(folder, "chromium", "chromium-common")
+        unpack_packages(folder, "chromium-headless-shell", "chromium-common")
         (folder / "chromium").write_text(LAUNCHER)
         (folder / "chromium").chmod(0o755)
 
-    if installed := shutil.which("chromium"):
+    if installed := next(filter(None, map(shutil.which, ON_THE_PATH)), None):
         return Path(installed)
     if "ID=debian" in Path("/etc/os-release").read_text().splitlines():
-        return fetch_once("chromium", fill, print) / "chromium"
+        return fetch_once("chromium-headless-shell", fill, print) / "chromium"
     subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
     from playwright.sync_api import sync_playwright
 

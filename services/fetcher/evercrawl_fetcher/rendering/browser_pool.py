@@ -24,8 +24,11 @@ PAGES_PER_BROWSER = 200  # its memory grows
 START_SECONDS = 60
 CALL_SECONDS = 10
 HOW_TO_GET_ONE = (
-    "Install one with `apt install chromium` or `playwright install chromium`, or name one in EVERCRAWL_CHROMIUM."
+    "Install one with `apt install chromium-headless-shell` or `playwright install chromium`, "
+    "or name one in EVERCRAWL_CHROMIUM."
 )
+# The whole browser also draws its own window for each page, which doubles the CPU.
+ON_THE_PATH = ("chromium-headless-shell", "chromium", "chromium-browser")
 _OF_THE_SANDBOX = re.compile(r"sandboxing failed|\[err\].*(sandbox|zygote|namespace)", re.IGNORECASE)
 _ARGUMENTS = [
     # Whatever passes the interception, such as a WebSocket, finds no host and no address.
@@ -55,7 +58,7 @@ class _Chromium:
             raise FatalError(
                 f"Rendering needs the extra [render] of evercrawl, and a Chromium. {HOW_TO_GET_ONE}"
             ) from None
-        path = executable or shutil.which("chromium") or shutil.which("chromium-browser")
+        path = executable or next(filter(shutil.which, ON_THE_PATH), None)
         playwright = await async_playwright().start()
         try:
             browser = await playwright.chromium.launch(
