@@ -4,11 +4,12 @@ import gzip
 import os
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from itertools import pairwise
 
 import pytest
 
+from evercrawl_fetcher.dependencies import OPEN_FETCHES
 from faults.shops import ENDLESS, TruthfulShop
 from support.command import eventually, prices
 from support.shop import Reply, in_turn, page, product_page, redirect, sitemap, with_index
@@ -163,8 +164,15 @@ def test_bombs_and_endless_bodies_get_an_outcome_soon_and_in_little_memory(mode,
     assert time.time() - started < 90
 
 
+@pytest.fixture
+def connections(mode):
+    """How many a fetcher has. A cluster can be given fewer, so that fewer hosts exhaust them."""
+    with mode.open_fetches(200) if hasattr(mode, "services") else nullcontext(OPEN_FETCHES) as count:
+        yield count
+
+
 @pytest.mark.slow
-def test_hosts_that_hang_leave_room_for_the_others(mode, new_shop):
+def test_hosts_that_hang_leave_room_for_the_others(mode, connections, new_shop):
     """Once warm, each of them would hold 32 connections, and all of them more than a fetcher has."""
     hanging, while_they_hung, is_over = [], [], threading.Event()
 
@@ -176,7 +184,7 @@ def test_hosts_that_hang_leave_room_for_the_others(mode, new_shop):
 
     def end_the_hanging():
         with suppress(AssertionError):
-            eventually(lambda: len(hanging) > 400, 180)
+            eventually(lambda: len(hanging) > 0.4 * connections, 180)
         time.sleep(5)  # for the hosts to take whatever room is left
         before = len(healthy.hits)
         with suppress(AssertionError):
@@ -186,10 +194,10 @@ def test_hosts_that_hang_leave_room_for_the_others(mode, new_shop):
         is_over.set()
 
     index = {"/": page(*(f"/{number}" for number in range(45)))}
-    hung = [new_shop(index, otherwise=warm_and_then_hang) for _ in range(50)]
+    hung = [new_shop(index, otherwise=warm_and_then_hang) for _ in range(connections // 20)]
     with closing(healthy := TruthfulShop(ENDLESS)):
         threading.Thread(target=end_the_hanging, daemon=True).start()
         mode.run_seeds(*((shop, {"rate": 50, "sitemaps": False}) for shop in hung), (healthy, {"rate": 3}))
 
-    assert len(hanging) > 400
+    assert len(hanging) > 0.4 * connections
     assert len(while_they_hung) >= 3, "with no room it would get none"

@@ -96,8 +96,8 @@ def test_with_cassandra_frozen_the_writer_pauses_and_fetching_goes_on(own_cluste
 def test_a_rolling_restart_exits_cleanly_and_fetches_nothing_twice(own_cluster, new_shop):
     own_cluster.services = Services(own_cluster.folder, own_cluster.variables)  # a fork skips the interpreter's exit
     cluster = own_cluster.start_all()
-    shops = [new_shop(delay=0.4).stock(125) for _ in range(4)]
-    cluster.send_seeds(*({"url": shop.url, "rate": 4} for shop in shops))
+    shops = [new_shop(delay=0.8).stock(62) for _ in range(4)]
+    cluster.send_seeds(*({"url": shop.url, "rate": 2} for shop in shops))
     eventually(lambda: all(shop.paths for shop in shops))
 
     for service in RING:
@@ -110,7 +110,7 @@ def test_a_rolling_restart_exits_cleanly_and_fetches_nothing_twice(own_cluster, 
     for shop in shops:
         assert prices(cluster.export(shop)) == shop.prices
         assert shop.fetched_twice == []
-        assert shop.busiest() <= 4
+        assert shop.busiest() <= 2
 
 
 def test_init_is_safe_to_repeat_and_a_changed_partition_count_is_refused(own_cluster):

@@ -33,8 +33,8 @@ def test_pause_resume_and_cancel_take_hold_within_seconds(cluster, new_shop):
 
 
 def test_status_tells_a_fetcher_that_is_short_of_capacity_from_the_shops_pace(own_cluster, new_shop):
-    cluster = own_cluster.start_all(partitions=4)
-    shops = [new_shop(delay=0.3).stock(400) for _ in range(8)]
+    cluster = own_cluster.start_all(partitions=2)
+    shops = [new_shop(delay=0.8).stock(400) for _ in range(4)]
     cluster.send_seeds(*({"url": shop.url, "rate": 1} for shop in shops))
     eventually(lambda: all(len(shop.paths) > 3 for shop in shops))
     eventually(lambda: "The shops' rates set the pace" in cluster("status").stdout)
@@ -45,6 +45,7 @@ def test_status_tells_a_fetcher_that_is_short_of_capacity_from_the_shops_pace(ow
     assert {row["service"]: row["replicas"] for row in found["inputs"]}["writer"] == 1
     for service in ("scheduler", "matcher", "notifier"):
         assert "one of url-filter" in cluster("config", "set", f"concurrency:{service}", 1, status=2).stderr
+    cluster.send_seeds(*({"action": "remove", "url": shop.url} for shop in shops))
 
     # The crawl has filled their topics, and nobody has asked for them.
     assert not {"matcher", "notifier"} & {row["service"] for row in found["inputs"]}

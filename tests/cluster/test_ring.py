@@ -9,7 +9,6 @@ from evercrawl_core.contracts.codec import Decoder
 from evercrawl_core.contracts.records.kinds import kinds_on
 from evercrawl_core.contracts.topics import Topic
 from support.command import eventually, prices
-from support.replica_metrics import metric
 from support.shop import page
 
 
@@ -127,18 +126,7 @@ def test_live_settings_change_the_rate_of_a_running_crawl(cluster, new_shop):
 
 
 def test_live_settings_bound_the_open_fetches(cluster, new_shop):
-    def readings():
-        return metric(*cluster.replicas("fetcher"), "evercrawl_dependency_seconds_count", dependency="config_redis")
-
-    def configure(*words):
-        cluster("config", *words)
-        before = readings()
-        eventually(lambda: readings() >= before + 2)  # the first may have begun before the change
-
     shop = new_shop(delay=0.25).stock(20)
-    try:
-        configure("set", "concurrency:fetcher", 2)
+    with cluster.open_fetches(2):
         cluster.crawl(shop)
-    finally:
-        configure("unset", "concurrency:fetcher")
     assert shop.busiest(0.25) == 2

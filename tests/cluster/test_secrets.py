@@ -74,7 +74,7 @@ def test_an_old_fetcher_that_comes_back_fetches_nothing_without_its_secrets(own_
     cluster("init", "--partitions", 1, **release_1)
     cluster.services.start(*RING, **release_1)
     cluster.send_seeds(seed)
-    eventually(lambda: "complete" in cluster.run_states(), pause=1)
+    eventually(lambda: any(run["state"] == "complete" for run in cluster.runs_of_any_format()), pause=1)
     assert any(file.stat().st_mode & 0o077 for file in scheduler_files(cluster))
 
     stop_all(cluster.services.processes, 20)

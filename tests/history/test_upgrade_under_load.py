@@ -78,9 +78,9 @@ def test_open_runs_go_on_and_only_true_changes_are_told(own_cluster, release_1, 
         cluster("init", "--partitions", PARTITIONS, **release_1)
         cluster.services.start(*RING, **release_1)
         cluster.send_seeds(*(seed(shop, FAST) for shop in thrice), seed(shops.cron, RATE), seed(shops.slow, SLOWEST))
-        await_ended(lambda: old_rows("runs", "--json"), dict.fromkeys(thrice, 1))
+        await_ended(cluster.runs_of_any_format, dict.fromkeys(thrice, 1))
         cluster.send_seeds(seed(shops.renewed, FAST, "two"), *run_again(shops.renewed), seed(shops.busy, RATE))
-        await_ended(lambda: old_rows("runs", "--json"), {shops.renewed: 2})
+        await_ended(cluster.runs_of_any_format, {shops.renewed: 2})
         old_history, old_changes = old_rows("export", "--history"), old_rows("changes", "--json")
 
         with upgrading(cluster, *RING, "api") as new:

@@ -23,6 +23,7 @@ from evercrawl_store.sqlite import EmptyFileError, SqliteBackend
 from evercrawl_store.store import Store
 from support.api import Api
 from support.command import Command, eventually, json_lines
+from support.replica_metrics import metric
 from support.warm_start import WarmProcess
 
 ALLOWED = "127.0.0.0/9"  # the rest of loopback stands for private networks
@@ -142,11 +143,11 @@ class Cluster(Mode):
     def stored_runs(self, site):
         return self.store.runs.of_site(site)
 
-    def run_states(self):
-        """In the tables of any format. Waiting on an earlier release's command would start it cold each time."""
+    def runs_of_any_format(self):
+        """Waiting on an earlier release's command would start it cold each time."""
         with (session := connect(self.settings, 30)).cluster:
             rows = session.execute(f"SELECT document FROM {keyspace_of(self.settings)}.runs")
-            return [json.loads(document)["state"] for (document,) in rows]
+            return [json.loads(document) for (document,) in rows]
 
     def open_backend(self):
         return CassandraBackend(self.settings, 30)
@@ -181,6 +182,24 @@ class Cluster(Mode):
 
     def replicas(self, service):
         return [one for one in self.services.processes if one.name.startswith(service) and one.exit_status is None]
+
+    @contextmanager
+    def open_fetches(self, count):
+        """The fetcher obeys that live setting from the body's start, and no longer after its end."""
+
+        def readings():
+            return metric(*self.replicas("fetcher"), "evercrawl_dependency_seconds_count", dependency="config_redis")
+
+        def configure(*words):
+            self("config", *words)
+            before = readings()
+            eventually(lambda: readings() >= before + 2)  # the first may have begun before the change
+
+        try:
+            configure("set", "concurrency:fetcher", count)
+            yield count
+        finally:
+            configure("unset", "concurrency:fetcher")
 
     def crawl(self, *shops, rate=200, max_pages=None):
         """Runs the shops' seeds once more, and returns their runs once these have ended."""
