@@ -11,6 +11,7 @@ import pytest
 from confluent_kafka.admin import AdminClient
 
 from evercrawl.local_cluster.process import free_ports, stop_all
+from evercrawl.local_cluster.servers import SHORT_LIVED_JVM
 from evercrawl.operations.seed_restoring import send_restored
 from evercrawl_core.contracts.records.seeds import Seed, SeedPast
 from evercrawl_core.contracts.topics import Topic
@@ -102,15 +103,16 @@ class WithNodetool(SharedServers):
         (port,) = free_ports(1, start=27199)
         exports = [f"--add-exports={package}=ALL-UNNAMED" for package in JMX_PACKAGES]
         self._java += [f"-Dcassandra.jmx.local.port={port}", *exports]
-        self._nodetool = [programs.java, "-XX:TieredStopAtLevel=1", *exports, "-cp", f"{programs.cassandra_jars}/*"]
+        self._nodetool = [*SHORT_LIVED_JVM, *exports, f"-Duser.home={folder}", "-cp", f"{programs.cassandra_jars}/*"]
         self._nodetool += ["org.apache.cassandra.tools.NodeTool", "-h", "127.0.0.1", "-p", str(port)]
         self.data = folder / "cassandra-1/data"
 
     def nodetool(self, *words):
-        options = {"cwd": self.data.parent, "capture_output": True, "text": True}
-        result = subprocess.run(
-            [self._nodetool[0], f"-Duser.home={self.data.parent}", *self._nodetool[1:], *words], **options
-        )
+        """Its first call keeps the loaded classes for the others."""
+        classes = self._folder / "nodetool.jsa"
+        sharing = f"-XX:{'SharedArchiveFile' if classes.exists() else 'ArchiveClassesAtExit'}={classes}"
+        command = [self._programs.java, sharing, *self._nodetool, *words]
+        result = subprocess.run(command, cwd=self.data.parent, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
 
 

@@ -8,7 +8,6 @@ import time
 from contextlib import closing, suppress
 from itertools import count
 
-from evercrawl.local_cluster.servers import Servers
 from evercrawl_core.errors import FatalError, UnavailableError
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store import cassandra_reconnect
@@ -16,16 +15,12 @@ from evercrawl_store.cassandra import CassandraBackend
 from evercrawl_store.tables import SHELVES
 from support.command import eventually
 from support.modes import Cluster
-from support.shared_servers import WITHOUT_JMX
+from support.shared_servers import DisposableServers
 
 KILL_AFTER = 500
 
 
-class MovingServers(Servers):
-    def __init__(self, programs, folder):
-        super().__init__(programs, folder, 1, short_lived=True)
-        self._java.append(WITHOUT_JMX)
-
+class MovingServers(DisposableServers):
     def start_cassandra_at(self, host):
         native, gossip, *_ = json.loads((self._folder / "ports.json").read_text())
         self.cassandra = [self._start_cassandra(0, [host], native, gossip)]

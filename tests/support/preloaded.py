@@ -13,13 +13,17 @@ from evercrawl_matching.scoring.trees import fitted
 # Not the monitor: every replica would then serve its metrics.
 for module in (
     "anyio._backends._asyncio",
+    "evercrawl.cli.comparison_report",
     "evercrawl.cli.console_server",
+    "evercrawl.cli.correction_delivery",
     "evercrawl.cli.crawl_report",
+    "evercrawl.cli.sorting",
     "evercrawl.cluster_runner",
     "evercrawl.embedded.job",
     "evercrawl.embedded.ring",
     "evercrawl.embedded.server",
     "evercrawl_api.replica",
+    "evercrawl_files.protected",
     "evercrawl_files.seed_files",
     "evercrawl.operations.diagnosis.explanation",
     "evercrawl_fetcher.fetcher",

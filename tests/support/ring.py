@@ -25,7 +25,7 @@ from evercrawl_writer.writer import writer_stage
 from support.partition import SHOP, Partition
 from support.shop import Reply
 
-_loop = asyncio.Runner()
+_loop, _settings = asyncio.Runner(), Settings()
 
 
 class Crashing(SqliteBackend):
@@ -74,7 +74,7 @@ class Writer:
         return [change for _, change in self.store.changes.after("0", None, self.store.changes.head()) if change]
 
     def _start(self):
-        self.store = Store(self.backend, Settings())
+        self.store = Store(self.backend, _settings)
         self._stage = writer_stage(self.store, self)
 
     async def _catch_up(self):

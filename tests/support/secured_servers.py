@@ -2,25 +2,23 @@
 
 from uuid import uuid4
 
-import trustme
 from confluent_kafka.admin import AdminClient, ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, load_pem_private_key
 
 from evercrawl.local_cluster.process import free_ports
-from evercrawl.local_cluster.servers import Servers
 from support.authorities import plain_authority
 from support.command import eventually
 from support.manifests import cassandra_config
-from support.shared_servers import UNFLUSHED_SCHEMA, WITHOUT_JMX
+from support.shared_servers import UNFLUSHED_SCHEMA, DisposableServers
 
 SCRAM_MODULE = "org.apache.kafka.common.security.scram.ScramLoginModule"
 KAFKA_USER, PASSWORD = "evercrawl-services", 'a "pass" word/@:'
 
 
-class SecuredServers(Servers):
+class SecuredServers(DisposableServers):
     def __init__(self, programs, folder):
-        super().__init__(programs, folder, 1, short_lived=True)
-        self._java += [WITHOUT_JMX, *UNFLUSHED_SCHEMA, "-Dcassandra.auth_bcrypt_gensalt_log2_rounds=4"]
+        super().__init__(programs, folder)
+        self._java += [*UNFLUSHED_SCHEMA, "-Dcassandra.auth_bcrypt_gensalt_log2_rounds=4"]
         self._pem, self._kafka_pem = folder / "server.pem", folder / "kafka.pem"
         self._kafka_port = free_ports(1, 24000)[0]
         self._authority, self.kafka_authority = _certify(self._pem), _certify(self._kafka_pem)
@@ -84,7 +82,7 @@ class SecuredServers(Servers):
 def _certify(file):
     """Writes a server's key and certificate, and returns their new authority."""
     authority = plain_authority(uuid4())
-    certificate = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+    certificate = authority.issue_cert("127.0.0.1")  # not RSA, with which Java takes ten times as long to sign
     file.write_bytes(_as_pkcs8(certificate.private_key_pem.bytes()) + certificate.cert_chain_pems[0].bytes())
     return authority.cert_pem.bytes().decode()
 

@@ -59,7 +59,7 @@ def use_parser_server(address):
 
 
 def _serve(listener):
-    for module in ("evercrawl._extract", "evercrawl.embedded.one_parse"):
+    for module in ("evercrawl._extract", "evercrawl.embedded.one_parse", "parsel"):
         importlib.import_module(module)
     _read_a_page()
     gc.freeze()

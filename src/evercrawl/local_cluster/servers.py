@@ -14,7 +14,10 @@ from evercrawl_core.runtime.kafka.broker_settings import FAILOVER_SETTINGS
 from evercrawl_core.runtime.private_files import make_private
 
 # Stopping at the first compiler halves a JVM's CPU in its first minute, and doubles it later.
-SHORT_LIVED_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
+SHORT_LIVED_JVM = (
+    *("-XX:TieredStopAtLevel=1", "-XX:+UseTransparentHugePages"),
+    *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),
+)
 CASSANDRA_OPENS = (
     *("jdk.internal.misc", "jdk.internal.ref", "sun.nio.ch", "java.io", "java.nio", "java.lang"),
     *("java.lang.reflect", "java.util", "java.util.concurrent", "java.util.concurrent.atomic"),
