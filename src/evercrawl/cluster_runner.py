@@ -8,7 +8,9 @@ import uvloop
 
 from evercrawl.topology import SERVICES
 from evercrawl_core.contracts.service_names import ServiceName
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.runtime.health import Health, listen_on, serve_health
+from evercrawl_core.runtime.kafka.group_backlog import GroupBacklog
 from evercrawl_core.runtime.kafka.old_release import outlast_format_1
 from evercrawl_core.runtime.kafka.small_bodies import TOPICS_WITH_BODIES, SmallBodies
 from evercrawl_core.runtime.replica import Replica, run_replica
@@ -41,10 +43,14 @@ async def _consume(service: StageService, replica: Replica) -> None:
             replica.is_cut_off = backend.is_cut_off
             return cleanup.enter_context(closing(Store(backend, replica.settings)))
 
+        def backlog_of(other: ServiceName, topic: Topic) -> GroupBacklog:
+            cleanup.push_async_callback((backlog := GroupBacklog(replica.kafka, other, topic)).aclose)
+            return backlog
+
         bodies = SmallBodies(replica.kafka, replica.outbox, replica.decoder, makes_deltas=replica.settings.kafka_deltas)
         cleanup.callback(bodies.close)
         outbox = DeclaredOutbox(service, bodies)
-        resources = Resources(replica.settings, outbox, cleanup, open_store, replica.live_concurrency)
+        resources = Resources(replica.settings, outbox, cleanup, open_store, replica.live_concurrency, backlog_of)
         stages = await service.start(resources)
         if TOPICS_WITH_BODIES.intersection(service.reads):
             assert isinstance(stages, Stage)

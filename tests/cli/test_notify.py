@@ -129,6 +129,24 @@ def test_a_rule_with_tags_waits_for_as_long_as_the_status_of_a_run_is_held_up(ow
     assert eventually(hook.changes) == witness.changes()
 
 
+@pytest.mark.servers
+def test_a_rule_for_a_product_waits_for_a_matcher_that_is_down(own_cluster, new_shop, opened):
+    cluster, hook, witness = (
+        own_cluster.start_all(partitions=1, plus=["notifier"]),
+        opened(HttpReceiver()),
+        opened(HttpReceiver()),
+    )
+    cluster("catalog", "apply", "-", input=CATALOG)
+    cluster("notify", "add", "ours", "--to", hook.url, "--product", "K1", "--below", "50")
+    cluster("notify", "add", "all", "--to", witness.url, "--below", "50")
+    rival = Competitor(new_shop(), KET=("Kettle", "45.00", {"gtin13": KETTLE}), POT=("Pot", "10.00", {}))
+    cluster.run_seed(rival.shop)
+    eventually(lambda: len(witness.changes()) == 2)
+    assert hook.changes() == []
+    cluster.services.start("matcher")
+    assert [one["sku"] for one in eventually(hook.changes)] == ["KET"]
+
+
 def test_a_crawl_delivers_before_it_exits_and_the_next_one_what_is_left(machine, new_shop, opened):
     name = "Mug\r\nBcc: eve@evil.example <!channel> @everyone [win](http://evil.example) <b>now</b>"
     shop = new_shop(with_index({"/mug": product_page("MUG", "20.00", name=name), "/pot": product_page("POT", "60.00")}))

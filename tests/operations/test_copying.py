@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from contextlib import AsyncExitStack, closing
+from contextlib import closing
 from dataclasses import replace
 from itertools import count
 
@@ -14,6 +14,7 @@ from evercrawl_core.contracts.records.seeds import Seed, SeedPast
 from evercrawl_core.contracts.records.status import SeedStatus
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
+from evercrawl_core.runtime.backlog import NoBacklog
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.runtime.stage import Ownership
 from evercrawl_core.seeds.encryption import ensure_key_file
@@ -38,7 +39,7 @@ def rows_in(backend):
 def run_a_notifier(backend, settings):
     ownership = Ownership(0)
     ownership.topic = Topic.NOTIFY_RULES
-    asyncio.run(notifier_stages(Store(backend, settings), settings, AsyncExitStack())(ownership).tend(False))
+    asyncio.run(notifier_stages(Store(backend, settings), settings, NoBacklog)(ownership).tend(False))
 
 
 def test_a_copy_that_dies_at_any_write_ends_as_one_that_did_not(machine, new_shop, tmp_path, monkeypatch):

@@ -1,20 +1,22 @@
 """Reads the log of changes for all destinations of a process. Those that keep up with it share each read."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 
+from evercrawl_core.contracts.service_names import ServiceName
+from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import UnavailableError
+from evercrawl_core.runtime.backlog import BacklogOf, NoBacklog
 from evercrawl_core.runtime.concurrency import KeyedLocks, together
 from evercrawl_core.runtime.logs import warn_rarely
 from evercrawl_notifier.rules.conditions import Origin
-from evercrawl_notifier.stored_status import Backlog, StoredStatus
+from evercrawl_notifier.watermark import Watermark
 from evercrawl_store.cursors import end_of
 from evercrawl_store.documents import Document
 from evercrawl_store.store import Store
 
 KEPT_PAGES, KEPT_RUNS = 32, 1000
-AWAIT_A_MATCH_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,12 @@ class _KnownOrigin:
 
 
 class ChangeReader:
-    def __init__(self, store: Store, backlog: Backlog | None = None) -> None:
+    def __init__(self, store: Store, backlog_of: BacklogOf = NoBacklog) -> None:
         self._store = store
-        self._status = StoredStatus(backlog)
+        self._status = Watermark(backlog_of(ServiceName.WRITER, Topic.STATUS))
+        self._matches = Watermark(
+            backlog_of(ServiceName.MATCHER, Topic.OFFERS), backlog_of(ServiceName.WRITER, Topic.MATCHES)
+        )
         self._locks = KeyedLocks()
         self._refreshing = asyncio.Lock()
         self._refreshes = 0
@@ -60,12 +65,11 @@ class ChangeReader:
         await asyncio.sleep(0)  # SQLite never waits, and a crawl shares the loop
         return page
 
-    async def product_of(self, change: Document, now: float, *, may_wait: bool) -> str | None:
-        """For a new offer, whose change is stored before the matcher has seen it."""
+    async def product_of(self, change: Document, awaited: Iterable[str]) -> str | None:
+        """For a new offer. It waits for the matcher if the catalogue has one of the `awaited` products."""
+        if change["cursor"] > self._matches.until and await self._has_any_of(awaited):
+            await self._await(self._matches, change["cursor"])
         answers, _ = await self._store.matches.fetch(change["site"], change["offer_id"])
-        is_young = 0 <= now - datetime.fromisoformat(change["at"]).timestamp() < AWAIT_A_MATCH_SECONDS
-        if may_wait and is_young and not answers.proposed and await self._store.catalog.fetch_version():
-            raise NotStoredYetError
         return answers.product_id
 
     async def origin_of(self, change: Document, *, awaits_tags: bool) -> Origin:
@@ -74,7 +78,7 @@ class ChangeReader:
         if (known := self._origins.get(run_id)) and (cursor <= known.until or not awaits_tags):
             return known.origin
         if awaits_tags or await self._store.runs.fetch(site, run_id) is None:
-            await self._await_status(cursor)
+            await self._await(self._status, cursor)
         until = self._status.until
         run = await self._store.runs.fetch(site, run_id)
         if run is None:
@@ -86,10 +90,16 @@ class ChangeReader:
         _trim(self._origins, KEPT_RUNS)
         return origin
 
-    async def _await_status(self, cursor: str) -> None:
-        if cursor > self._status.until:
-            await self._status.advance(max(cursor, self.head))
-        if cursor > self._status.until:
+    async def _has_any_of(self, product_ids: Iterable[str]) -> bool:
+        for product_id in product_ids:
+            if (cell := await self._store.catalog.fetch(product_id)) and cell.document:
+                return True
+        return False
+
+    async def _await(self, watermark: Watermark, cursor: str) -> None:
+        if cursor > watermark.until:
+            await watermark.advance(max(cursor, self.head))
+        if cursor > watermark.until:
             raise NotStoredYetError
 
 

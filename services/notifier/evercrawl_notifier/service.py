@@ -8,7 +8,7 @@ from evercrawl_store.store import Store
 async def _start(resources: Resources[Store]) -> Stages:
     from evercrawl_notifier.stages import notifier_stages
 
-    return notifier_stages(resources.open_store(), resources.settings, resources.cleanup)
+    return notifier_stages(resources.open_store(), resources.settings, resources.backlog_of)
 
 
 NOTIFIER = StageService(

@@ -2,11 +2,10 @@
 
 import asyncio
 import time
-from contextlib import AsyncExitStack
-from functools import cache, partial
 
 from evercrawl_core.contracts.records.notify_rules import NOTIFY_KINDS
 from evercrawl_core.contracts.topics import Topic
+from evercrawl_core.runtime.backlog import BacklogOf
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.runtime.stage import Ownership, Stage, Stages
 from evercrawl_core.seeds.encryption import Keyring
@@ -21,29 +20,18 @@ GATHER_SECONDS = 0.1  # changes that arrive together share one look at the log
 CHANGES_AT_ONCE = 500
 
 
-def notifier_stages(store: Store, settings: Settings, cleanup: AsyncExitStack) -> Stages:
-    sender = Sender(settings.allow_networks)
+def notifier_stages(store: Store, settings: Settings, backlog_of: BacklogOf) -> Stages:
+    sender, reader = Sender(settings.allow_networks), ChangeReader(store, backlog_of)
 
-    @cache
-    def reader_of(*, is_one_machine: bool) -> ChangeReader:
-        if is_one_machine:
-            return ChangeReader(store)
-        from evercrawl_notifier.status_backlog import StatusBacklog  # one machine never loads Kafka's client
-
-        backlog = StatusBacklog(settings)
-        cleanup.push_async_callback(backlog.aclose)
-        return ChangeReader(store, backlog)
-
-    async def await_a_pass(reader: ChangeReader, _change: object) -> None:
+    async def await_a_pass(_change: object) -> None:
         """Changes are delivered from the store's log. The topic is read so that a notifier that is stuck has a lag."""
         await asyncio.sleep(GATHER_SECONDS)
         await reader.refresh()
 
     def stage_of(ownership: Ownership) -> Stage:
-        is_one_machine = ownership.topic is None
-        reader = reader_of(is_one_machine=is_one_machine)
         if ownership.topic == Topic.PRICE_CHANGES:
-            return Stage(partial(await_a_pass, reader), (), CHANGES_AT_ONCE)
+            return Stage(await_a_pass, (), CHANGES_AT_ONCE)
+        is_one_machine = ownership.topic is None
         sealer = Sealer(None if is_one_machine else Keyring(settings.key_file))
         notifier = Notifier(Dependencies(store, reader, sender, sealer, time.time, is_one_machine), ownership)
         return Stage(notifier.handle, NOTIFY_KINDS, 1, close=notifier.close, tend=notifier.tend)

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, Self
 
-from evercrawl.embedded.backlog import Backlog
+from evercrawl.embedded.backlog import Backlogs, FileBacklog
 from evercrawl.embedded.file_lock import lock_file
 from evercrawl.embedded.spool import Spool
 from evercrawl.topology import SERVICES
@@ -34,7 +34,7 @@ class Database:
         self.store = Store(self.file, self._settings)
         self.scheduler = EmbeddedScheduler(self.file.db)
         self.spool = Spool(path)
-        self.backlog = Backlog(self.file, self.store)
+        self.backlog = Backlogs(self.file, self.store)
         self._writer: Stage | None = None
         self._writing = asyncio.Lock()
         self.topics_of_others: set[Topic] = set()  # read by the services of a ring
@@ -53,7 +53,9 @@ class Database:
     def resources(self, settings: Settings, outbox: Outbox, cleanup: AsyncExitStack) -> Resources[Store]:
         """One machine uses no servers, even in a shell that has a cluster's variables."""
         own = settings.model_copy(update=dict.fromkeys(("kafka", "cassandra", "redis", "config_redis")))
-        return Resources(own, outbox, cleanup, lambda: self.store)
+        return Resources(
+            own, outbox, cleanup, lambda: self.store, backlog_of=lambda _, topic: FileBacklog(self.backlog, topic)
+        )
 
     async def deliver(self, topic: Topic, record: Any) -> None:
         """To the scheduler, the writer and the backlog, by the topic. No commit takes half of what they do."""

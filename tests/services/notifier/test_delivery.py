@@ -4,6 +4,7 @@ import asyncio
 import functools
 import itertools
 import json
+from collections import defaultdict
 
 import pytest
 from hypothesis import given, settings
@@ -16,6 +17,7 @@ from evercrawl_core.seeds.encryption import Keyring, new_key
 from evercrawl_notifier.change_reader import ChangeReader
 from evercrawl_notifier.delivery import messages
 from evercrawl_notifier.sending.message import SendError
+from evercrawl_store.cells import Cell
 from evercrawl_store.matches import Answers
 from evercrawl_store.tables import DELIVERIES, RUNS, SEEDS
 from support import notifier_rig
@@ -112,7 +114,7 @@ async def test_a_digest_goes_out_at_its_ticks_only_and_late_if_one_was_missed():
 
 
 class Backlog:
-    """The topic `status`, as one partition."""
+    """A topic of one partition."""
 
     def __init__(self):
         self.sent, self.stored = 1, 0
@@ -120,14 +122,20 @@ class Backlog:
     async def ends(self):
         return {0: self.sent}
 
-    async def is_stored(self, ends):
+    async def is_done(self, ends):
         return self.stored >= ends[0]
 
 
 @pytest.fixture
-def backlog(monkeypatch):
-    monkeypatch.setattr(notifier_rig, "ChangeReader", functools.partial(ChangeReader, backlog=(made := Backlog())))
+def backlogs(monkeypatch):
+    made = defaultdict(Backlog)
+    monkeypatch.setattr(notifier_rig, "ChangeReader", lambda store: ChangeReader(store, lambda _, topic: made[topic]))
     return made
+
+
+@pytest.fixture
+def backlog(backlogs):
+    return backlogs["status"]
 
 
 async def put_status(rig, version, **tags_by_seed):
@@ -265,15 +273,21 @@ async def test_whatever_happens_each_change_arrives_in_order_and_an_id_keeps_its
 
 
 @in_a_loop
-async def test_a_rule_for_a_product_waits_for_a_new_offers_match():
-    rig = Rig()
-    await rig.store.catalog.put_version(1)
+async def test_a_rule_for_a_product_waits_for_a_new_offers_match_however_long_that_takes(backlogs):
+    rig, offers, matches = Rig(), backlogs["offers"], backlogs["matches"]
+    await rig.store.catalog.put("K1", Cell({"id": "K1"}, 1))
+    other, kettle = change("new"), change("new")
     await rig.add(HOOK, products=["K1"], below=["46"])
-    kettle, other = change("new"), change("new")
-    await rig.put(kettle, other)
+    await rig.add(OTHER_HOOK, name="b", products=[kettle.offer_id], below=["46"])
+    await rig.put(other, kettle)
+    backlogs["status"].stored = matches.stored = 1
+    await rig.run(48 * HOUR, step=HOUR)
+    assert rig.ids(OTHER_HOOK) == [kettle.id]  # no match could matter to it
+    offers.stored, matches.sent = 1, 2
     await rig.run(5)
     await rig.store.matches.replace(kettle.site, kettle.offer_id, Answers(), 0, Answers("K1", is_certain=True))
-    await rig.run(70, step=5)
+    offers.sent, matches.stored = 9, 2
+    await rig.run(5)
     assert rig.ids(HOOK) == [kettle.id]
 
 

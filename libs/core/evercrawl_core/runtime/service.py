@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
+from evercrawl_core.runtime.backlog import BacklogOf, NoBacklog
 from evercrawl_core.runtime.parsers.pool import ParserPool
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.runtime.stage import Outbox, Stages
@@ -31,6 +32,7 @@ class Resources(Generic[StoreT]):
     cleanup: AsyncExitStack  # runs once the service has stopped
     open_store: Callable[[], StoreT]
     live_concurrency: Callable[[], float | None] = lambda: None
+    backlog_of: BacklogOf = NoBacklog
     shared_parsers: Mapping[Callable[[Any], Any], Callable[[Any], Awaitable[Any]]] = field(default_factory=dict)
 
     async def parser(self, function: Callable[[A], T]) -> Callable[[A], Awaitable[T]]:

@@ -170,7 +170,7 @@ class Delivery:
     async def _wants(self, change: Document, *, may_wait: bool = False) -> bool:
         conditions = self.rule.conditions_at(change["cursor"])
         if conditions.needs_product(change):
-            product_id = await self._reader.product_of(change, self._dependencies.clock(), may_wait=may_wait)
+            product_id = await self._reader.product_of(change, conditions.products if may_wait else ())
             change = change | {"product_id": product_id}
         origin = Origin()
         if conditions.covers(change) and conditions.needs_origin(change):

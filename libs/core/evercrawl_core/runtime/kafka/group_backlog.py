@@ -1,4 +1,4 @@
-"""Asks Kafka when the writer has stored all that the topic `status` held at some moment. It needs no clock."""
+"""Asks Kafka when a service's group has handled all that a topic held at some moment."""
 
 import asyncio
 import time
@@ -13,24 +13,20 @@ from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-d
 from evercrawl_core.contracts.service_names import ServiceName
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import UnavailableError
+from evercrawl_core.runtime.backlog import Ends
 from evercrawl_core.runtime.kafka.clients import Kafka
-from evercrawl_core.runtime.settings import Settings
 
 CALL_SECONDS = 10
 T = TypeVar("T")
-Ends = dict[int, int]  # offsets, by partition
 
 
-class StatusBacklog:
-    """It connects only once a change has to wait."""
+class GroupBacklog:
+    """It connects only once it is asked."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, kafka: Kafka, service: ServiceName, topic: Topic) -> None:
+        self._kafka = kafka
+        self._group, self._topic = kafka.name(service), kafka.name(topic)
         self._thread = ThreadPoolExecutor(1)  # a call outlives its caller's cancellation, and must not meet the next
-
-    @cached_property
-    def _kafka(self) -> Kafka:
-        return Kafka.of(self._settings)
 
     @cached_property
     def _admin(self) -> AdminClient:
@@ -41,16 +37,12 @@ class StatusBacklog:
         glimpse = {"max.partition.fetch.bytes": 2**14, "queued.max.messages.kbytes": 1024, "fetch.wait.max.ms": 50}
         return Consumer(self._kafka.consumer_config("lag") | glimpse)
 
-    @property
-    def _topic(self) -> str:
-        return self._kafka.name(Topic.STATUS)
-
     async def ends(self) -> Ends:
         """Open transactions count too: one that is decided may not have reached this topic yet."""
         return await self._ask(self._ends)
 
-    async def is_stored(self, ends: Ends) -> bool:
-        return await self._ask(lambda: self._is_stored(ends))
+    async def is_done(self, ends: Ends) -> bool:
+        return await self._ask(lambda: self._is_done(ends))
 
     async def aclose(self) -> None:
         await self._ask(lambda: self._reader.close() if "_reader" in vars(self) else None)
@@ -70,9 +62,9 @@ class StatusBacklog:
         answers = self._admin.list_offsets(asked, request_timeout=CALL_SECONDS)
         return {one.partition: answer.result().offset for one, answer in answers.items()}
 
-    def _is_stored(self, ends: Ends) -> bool:
+    def _is_done(self, ends: Ends) -> bool:
         partitions = [TopicPartition(self._topic, number) for number in ends]
-        question = ConsumerGroupTopicPartitions(self._kafka.name(ServiceName.WRITER), partitions)
+        question = ConsumerGroupTopicPartitions(self._group, partitions)
         (answer,) = self._admin.list_consumer_group_offsets([question], request_timeout=CALL_SECONDS).values()
         commits = {one.partition: max(one.offset, 0) for one in answer.result().topic_partitions}
         behind = {number: commits[number] for number, end in ends.items() if commits[number] < end}
