@@ -107,6 +107,7 @@ def main():
     parser.add_argument("--leeway", type=float, default=1, help="multiplies the bounds on stalls, for a busy machine")
     parser.add_argument("--dir", type=Path, help="an empty folder that keeps the data and the logs")
     options = parser.parse_args()
+    programs = fetch_programs(say)  # its own network reaches no registry
     known = list(MAIN_KINDS if options.main else KINDS)
     if not (has_namespaces := move_into_own_namespaces()):
         say("This user cannot make namespaces, so no network is cut and no disk is filled.")
@@ -119,7 +120,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder, load = (options.dir or Path(scratch)).resolve(), Load(options.shops, options.rate)
         folder.mkdir(parents=True, exist_ok=True)
-        with Rig(fetch_programs(say), folder, load, seed=options.seed, has_namespaces=has_namespaces) as rig:
+        with Rig(programs, folder, load, seed=options.seed, has_namespaces=has_namespaces) as rig:
             run(rig, faults, options.minutes * 60)
             report(rig, found := check(rig, rig.finish(), options.leeway))
     return bool(found.problems)

@@ -10,7 +10,6 @@ from contextlib import suppress
 from cassandra.cluster import Session
 from cassandra.query import SimpleStatement
 
-from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_store.cassandra_load import Load
 from evercrawl_store.cassandra_session import DRIVER_ERRORS, connect
@@ -37,7 +36,7 @@ class ReconnectingSession:
 
     def _watch(self) -> None:
         while not self._closed.wait(PAUSE_SECONDS):
-            with suppress(FatalError, OSError, *DRIVER_ERRORS):  # callers report the outage
+            with suppress(Exception):  # callers report the outage, and a driver that is shut down may raise anything
                 self.is_cut_off = not _answers(self.session)
                 if self.is_cut_off:
                     self._renew()

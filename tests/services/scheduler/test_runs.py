@@ -149,7 +149,7 @@ def test_opening_and_clearing_a_large_run_go_by_cursor():
     assert partition.largest_commit < 2100
 
 
-@given(st.lists(st.sets(st.integers(0, 11)), min_size=12, max_size=12), st.randoms(use_true_random=False))
+@given(st.lists(st.sets(st.integers(0, 11)), min_size=12, max_size=12), st.randoms(use_true_random=True))
 def test_each_reachable_url_gets_one_outcome_in_any_order_of_repeats_refusals_and_takeovers(graph, random):
     partition = Partition()
     partition.order(url=SHOP + "0", rate=100)
