@@ -5,7 +5,6 @@ Cassandra node, and measured there. --exports also measures the memory of `expor
 Usage: python bench/console.py FOLDER [--cluster] [--exports]
 """
 
-import shutil
 import subprocess
 import sys
 import time
@@ -23,6 +22,7 @@ from speed.meters import peak_megabytes
 from evercrawl_store import tables
 from support.api import Api
 from support.modes import Mode
+from support.tools import fetch_chromium
 
 PRODUCTS, OFFERS, REPEATS = 100_000, 1_000_000, 5
 _CALLS = """() => performance.getEntriesByType("resource").filter((call) => call.name.includes("/api/"))
@@ -64,7 +64,7 @@ def routes_of_pages(api: Api) -> dict[str, str]:
 
 def time_pages(api: Api) -> None:
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=fetch_chromium()).new_page()
         for name, route in routes_of_pages(api).items():
             slowest = []
             for _ in range(REPEATS):

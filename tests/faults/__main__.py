@@ -2,8 +2,10 @@
 
 import argparse
 import random
+import signal
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from functools import partial
@@ -26,10 +28,11 @@ CALM_SECONDS = 1
 
 
 def run(rig, faults, seconds):
-    """No fault begins after `seconds`."""
-    started = time.time()
+    """No fault begins after `seconds`, or after a SIGTERM."""
+    started, is_ending = time.time(), threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: is_ending.set())
     for kind, companions, dice in faults:
-        if time.time() - started > seconds:
+        if time.time() - started > seconds or is_ending.is_set():
             break
         evictions, idle, event = rig.pods.evictions(), idle_seconds(), Event(kind)
         rig.beside(partial(accompany, rig, companions, random.Random(dice.random())))

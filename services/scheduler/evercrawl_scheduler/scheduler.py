@@ -378,7 +378,8 @@ class Scheduler:
         for run in self._agenda.runs():
             if run.key in changes or any(HostRow.key_of(host) in changes for host in run.lanes):
                 self._unpublished.add(run.run_id)
-            if run.run_id in self._unpublished and abs(now - run.version / 1e6) >= pause:
+            has_new_seeds = int(run.joined_at * 1e6) > run.version  # their tags must not trail their requests
+            if run.run_id in self._unpublished and (has_new_seeds or abs(now - run.version / 1e6) >= pause):
                 self._unpublished.remove(run.run_id)
                 run.version = self.state.next_version(run.version)
                 self.state.save(run)

@@ -18,7 +18,7 @@ from evercrawl_scheduler.runs import agenda
 from evercrawl_scheduler.scheduler import Scheduler
 from evercrawl_scheduler.seeds.orders import order_for, with_past
 from evercrawl_scheduler.state.rows import UrlState
-from support.partition import Partition
+from support.partition import SHOP, Partition
 
 
 def restore(partition, number, products, **options):
@@ -174,6 +174,15 @@ def test_many_runs_publish_their_progress_less_often(shops, statuses):
         requests += partition.turn(1)
         published += [record for record in partition.records if isinstance(record, RunStatus)]
     assert len(published) // shops in statuses
+
+
+def test_a_seed_that_joins_a_run_is_published_with_its_first_request():
+    partition = Partition()
+    partition.order(id="first")
+    partition.turn()
+    partition.order(id="second", url=SHOP + "sale", tags=["sale"])
+    assert [request.url for request in partition.turn(0.1)] == [SHOP + "sale"]
+    assert [record.seeds for record in partition.records if isinstance(record, RunStatus)] == [["first", "second"]]
 
 
 def test_a_run_that_opens_reads_its_known_products_from_the_file_only_once():
