@@ -182,7 +182,7 @@ def test_a_seed_that_joins_a_run_is_published_with_its_first_request():
     partition.turn()
     partition.order(id="second", url=SHOP + "sale", tags=["sale"])
     assert [request.url for request in partition.turn(0.1)] == [SHOP + "sale"]
-    assert [record.seeds for record in partition.records if isinstance(record, RunStatus)] == [["first", "second"]]
+    assert [record.seed_ids for record in partition.records if isinstance(record, RunStatus)] == [["first", "second"]]
 
 
 def test_a_run_that_opens_reads_its_known_products_from_the_file_only_once():
