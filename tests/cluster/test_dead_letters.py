@@ -4,6 +4,7 @@ from contextlib import closing
 from confluent_kafka import TopicPartition
 from confluent_kafka.admin import AdminClient
 
+from evercrawl.local_cluster.process import stop_all
 from evercrawl_core.contracts.codec import encode
 from evercrawl_core.contracts.records.notify_rules import NotifyRule
 from evercrawl_core.contracts.records.offers import Offer, OfferUpdate
@@ -15,6 +16,7 @@ from evercrawl_core.runtime.message import Message
 from faults.rig import SABOTAGE
 from faults.shops import TruthfulShop
 from support.command import eventually
+from support.shop import conditional
 
 
 def test_a_page_that_kills_its_parser_is_set_aside_and_a_bad_release_sets_none_aside(own_cluster, new_shop, tmp_path):
@@ -45,11 +47,16 @@ def test_a_page_that_kills_its_parser_is_set_aside_and_a_bad_release_sets_none_a
     shop.close()
 
 
-def test_a_bad_release_sets_no_page_aside_though_they_come_one_by_one(own_cluster):
-    cluster = own_cluster.start_all(partitions=1, but=["product-extractor"])
+def test_a_bad_release_sets_no_page_aside_though_they_come_one_by_one_among_unchanged_ones(own_cluster, new_shop):
+    cluster, unchanged = own_cluster.start_all(partitions=1), new_shop().stock(60)
+    conditional(unchanged, "ETag", "if-none-match")
+    cluster.run_seed(unchanged)
+    stop_all(cluster.replicas("product-extractor"), 20)
     (bad,) = cluster.services.start("product-extractor", SABOTAGE="bad-release", PYTHONPATH=SABOTAGE)
-    with closing(TruthfulShop(50)) as shop:
-        cluster.send_seeds({"url": shop.url, "rate": 3})
+    with closing(TruthfulShop(25)) as one, closing(TruthfulShop(25)) as other:
+        again = {"url": unchanged.url, "id": unchanged.url, "rate": 6, "cron": "@yearly"}
+        changed = ({"url": shop.url, "rate": 1.5} for shop in (one, other))
+        cluster.send_seeds(again, {"action": "run", "id": unchanged.url}, *changed)
         assert bad.wait(60) == 1
     assert cluster.rows("dlq", "list", "--json") == []
 

@@ -21,10 +21,10 @@ class ProductExtractor:
         self._observe = observe
 
     def stage(self) -> Stage:
-        return Stage(self._handle, (Page,), concurrency=32, on_bad=self._on_bad)
+        return Stage(self._handle, (Page,), concurrency=32, on_bad=self._on_bad, is_trivial=_needs_no_reading)
 
     async def _handle(self, page: Page) -> None:
-        if not page.needs_reading:
+        if _needs_no_reading(page):
             return
         try:
             found, verdict = await self._observe(page)
@@ -41,3 +41,7 @@ class ProductExtractor:
 
     async def _on_bad(self, ticket: Ticket, reason: str) -> None:
         await self._outbox.send(Topic.FRONTIER, Verdict(ticket, 0, reason))
+
+
+def _needs_no_reading(page: Page) -> bool:
+    return not page.needs_reading

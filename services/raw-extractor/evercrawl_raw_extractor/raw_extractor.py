@@ -25,11 +25,11 @@ class RawExtractor:
         self._read = read
 
     def stage(self) -> Stage:
-        return Stage(self._handle, (Response,), concurrency=32, on_bad=self._on_bad)
+        return Stage(self._handle, (Response,), concurrency=32, on_bad=self._on_bad, is_trivial=_needs_no_reading)
 
     async def _handle(self, response: Response) -> None:
         report, canonical = response.report, None
-        if not report.is_unchanged and (report.outcome == Outcome.FETCHED or response.body):
+        if not _needs_no_reading(response):
             try:
                 report, canonical = await self._read(response)
             except TooLargeError as error:
@@ -53,3 +53,7 @@ class RawExtractor:
 
     async def _on_bad(self, ticket: Ticket, reason: str) -> None:
         await self._outbox.send(Topic.LINKS, Discovery(Report(ticket, Outcome.DEAD_LETTER, reason), "", []))
+
+
+def _needs_no_reading(response: Response) -> bool:
+    return response.report.is_unchanged or not (response.report.outcome == Outcome.FETCHED or response.body)

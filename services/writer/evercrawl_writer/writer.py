@@ -113,6 +113,7 @@ def writer_stage(store: Store, outbox: Outbox) -> Stage:
         concurrency=32,
         is_barrier=_is_barrier,
         is_key_barrier=_ends_a_run,
+        is_trivial=lambda record: isinstance(record, SameOffers | RunUrls | Absence),
         max_held=2000,
         read_text={Topic.CATALOG: edit_from_text},
     )

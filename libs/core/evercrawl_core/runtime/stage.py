@@ -58,6 +58,8 @@ class Stage:
     is_barrier: Callable[[Any], bool] = lambda _record: False
     # The same, but only among the records with its key, so that one site holds up no other.
     is_key_barrier: Callable[[Any], bool] = lambda _record: False
+    # Such a record skips the service's main work, so its success does not show that a release is sound.
+    is_trivial: Callable[[Any], bool] = lambda _record: False
     close: Callable[[], Awaitable[None]] | None = None
     max_held: int = 500
     # Work that no record asks for, called every TEND_SECONDS. Given True, it finishes what it can: a command is ending.

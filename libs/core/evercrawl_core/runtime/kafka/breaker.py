@@ -1,7 +1,7 @@
 """Tells a bad release from bad records, so that it stops instead of emptying a topic into the dead letters."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 
 from evercrawl_core.contracts.topics import Topic
 from evercrawl_core.errors import FatalError
@@ -15,13 +15,19 @@ class Breaker:
         self._service = service
         self._limit = limit
         self._failures: Counter[Topic] = Counter()
+        self._failed_sites = defaultdict[Topic, set[object]](set)  # since the last success that took work
 
-    def note_success(self, topic: Topic) -> None:
-        self._failures[topic] = max(self._failures[topic] - FORGIVEN_BY_A_SUCCESS, 0)
+    def note_success(self, topic: Topic, *, is_trivial: bool = False) -> None:
+        """A recrawl's many trivial records pass in a bad release too. So they excuse only one shop's failures."""
+        if not is_trivial:
+            self._failed_sites[topic].clear()
+        if len(self._failed_sites[topic]) <= 1:
+            self._failures[topic] = max(self._failures[topic] - FORGIVEN_BY_A_SUCCESS, 0)
 
-    def note_failure(self, topic: Topic, reason: str) -> None:
+    def note_failure(self, topic: Topic, reason: str, site: object = None) -> None:
         """Only for a record that one of the services made: anyone's garbage says nothing of this release."""
         self._failures[topic] += 1
+        self._failed_sites[topic].add(site)
         self._check(topic, reason)
 
     async def probation(self, topic: Topic, reason: str) -> None:

@@ -106,12 +106,12 @@ class StageWorker:
         if ticket:
             structlog.contextvars.bind_contextvars(site=ticket.site, request_id=ticket.request_id)
         try:
-            await self._handle(message)
+            record = await self._handle(message)
             log.debug("handled", topic=topic)
-            self._breaker.note_success(topic)
+            self._breaker.note_success(topic, is_trivial=self._stage.is_trivial(record))
         except BadRecordError as error:
             if ticket or not isinstance(error, UnreadableRecordError):
-                self._breaker.note_failure(topic, str(error))
+                self._breaker.note_failure(topic, str(error), ticket.site if ticket else message.key)
                 await self._breaker.probation(topic, str(error))
             letter = dead_letter(self._service, self._assignment, message, str(error))
             await self._outbox.send(Topic.DEAD_LETTERS, letter)
@@ -120,19 +120,23 @@ class StageWorker:
         metrics.RECORDS.labels(topic).inc()
         metrics.RECORD_SECONDS.labels(topic).observe(time.monotonic() - started)
 
-    async def _handle(self, message: Message) -> None:
-        """Records start in their order, and none overtakes a barrier."""
+    async def _handle(self, message: Message) -> Any:
+        """Records start in their order, and none overtakes a barrier. Returns the record."""
         topic = self._assignment.topic
         async with self._in_turn:
             record = await persevere(topic, partial(self._decode, message)) if self._stage.accepts else message
             if self._stage.is_barrier(record):
                 await self._until(lambda: self._progress.is_first(message.offset))
-                return await persevere(topic, partial(self._stage.handle, record))
+                return await self._handled(record)
         async with self._in_turn_by_key.of([message.key]):
             if self._stage.is_key_barrier(record):
                 await self._until(lambda: next(iter(self._unfinished[message.key])) == message.offset)
-                return await persevere(topic, partial(self._stage.handle, record))
-        return await persevere(topic, partial(self._stage.handle, record))
+                return await self._handled(record)
+        return await self._handled(record)
+
+    async def _handled(self, record: Any) -> Any:
+        await persevere(self._assignment.topic, partial(self._stage.handle, record))
+        return record
 
     async def _until(self, is_due: Callable[[], bool]) -> None:
         while not is_due():
