@@ -1,12 +1,19 @@
 """Asks less of a Cassandra that has become slow. Otherwise timeouts bring repeats, which make it slower still."""
 
+from statistics import median_low
 from typing import Any
 
-from cassandra.policies import ConstantSpeculativeExecutionPolicy, SpeculativeExecutionPolicy
+from cassandra.policies import (
+    ConstantSpeculativeExecutionPolicy,
+    DCAwareRoundRobinPolicy,
+    SpeculativeExecutionPolicy,
+    TokenAwarePolicy,
+)
 
 FEWEST_CALLS, MOST_CALLS = 4, 128
 SLOW_SECONDS = 0.2  # a conditional write takes four rounds, and Cassandra allows each 2 s
 SECOND_TRY_SECONDS = 0.5
+SPARE_CALLS = 3
 _STEP = 1.05
 
 
@@ -30,3 +37,19 @@ class Load(SpeculativeExecutionPolicy):  # type: ignore[misc]
 
     def new_plan(self, keyspace: str, statement: Any) -> Any:
         return ConstantSpeculativeExecutionPolicy(self.patience, 2).new_plan(keyspace, statement)
+
+
+class SilentNodesLast(TokenAwarePolicy):  # type: ignore[misc]
+    """The driver takes a frozen node for up for as long as a minute. But its unanswered calls give it away at once."""
+
+    def __init__(self) -> None:
+        super().__init__(DCAwareRoundRobinPolicy())
+        self.session: Any = None
+
+    def make_query_plan(self, working_keyspace: str | None = None, query: Any = None) -> list[Any]:
+        nodes = list(super().make_query_plan(working_keyspace, query))
+        if len(nodes) > 1 and self.session and (pools := self.session.get_pool_state()):
+            open_calls = {node: sum(pool["in_flights"]) for node, pool in pools.items()}
+            limit = 2 * median_low(open_calls.values()) + SPARE_CALLS
+            nodes.sort(key=lambda node: open_calls.get(node, 0) > limit)
+        return nodes

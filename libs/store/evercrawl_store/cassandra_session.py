@@ -9,18 +9,14 @@ from cassandra import AuthenticationFailed, ConsistencyLevel, DriverException
 from cassandra.auth import PlainTextAuthProvider
 from cassandra.cluster import EXEC_PROFILE_DEFAULT, Cluster, ExecutionProfile, NoHostAvailable, Session
 from cassandra.connection import ConnectionException
-from cassandra.policies import (
-    ConstantReconnectionPolicy,
-    DCAwareRoundRobinPolicy,
-    TokenAwarePolicy,
-)
+from cassandra.policies import ConstantReconnectionPolicy
 from cassandra.protocol import ErrorMessage
 from cassandra.query import tuple_factory
 
 from evercrawl_core.errors import FatalError
 from evercrawl_core.runtime.settings import Settings, split_addresses
 from evercrawl_core.runtime.tls import trusting
-from evercrawl_store.cassandra_load import Load
+from evercrawl_store.cassandra_load import Load, SilentNodesLast
 
 DRIVER_ERRORS = (DriverException, NoHostAvailable, ConnectionException, ErrorMessage)
 
@@ -37,8 +33,8 @@ def connect(
     while True:
         cluster = refusal = None
         try:
-            cluster = _cluster(addresses, settings, load or Load())
-            session = cluster.connect(wait_for_all_pools=False)
+            cluster = _cluster(addresses, settings, load or Load(), nodes := SilentNodesLast())
+            session = nodes.session = cluster.connect(wait_for_all_pools=False)
             session.use_client_timestamp = False  # this machine's clock may be wrong
             if is_enough(session) or time.monotonic() > deadline:
                 return session
@@ -84,10 +80,10 @@ def _tls(settings: Settings) -> ssl.SSLContext | None:
     return context
 
 
-def _cluster(addresses: list[tuple[str, int]], settings: Settings, load: Load) -> Cluster:
+def _cluster(addresses: list[tuple[str, int]], settings: Settings, load: Load, nodes: SilentNodesLast) -> Cluster:
     user, password = settings.cassandra_user, settings.cassandra_password.get_secret_value()
     profile = ExecutionProfile(
-        load_balancing_policy=TokenAwarePolicy(DCAwareRoundRobinPolicy()),
+        load_balancing_policy=nodes,
         consistency_level=ConsistencyLevel.LOCAL_QUORUM,
         serial_consistency_level=ConsistencyLevel.LOCAL_SERIAL,
         row_factory=tuple_factory,

@@ -1,6 +1,10 @@
 import random
+from types import SimpleNamespace
 
-from evercrawl_store.cassandra_load import MOST_CALLS, SECOND_TRY_SECONDS, SLOW_SECONDS, Load
+import pytest
+from cassandra.policies import TokenAwarePolicy
+
+from evercrawl_store.cassandra_load import MOST_CALLS, SECOND_TRY_SECONDS, SLOW_SECONDS, Load, SilentNodesLast
 
 
 def after(calls, seconds_of, load=None):
@@ -26,3 +30,17 @@ def test_a_saturated_cassandra_gets_only_the_calls_that_it_can_answer_in_time_un
     load = after(2000, wait_in_its_queue)
     assert max(waits[200:]) < 2 * SLOW_SECONDS
     assert after(1000, lambda _: 0.005, load).calls == MOST_CALLS
+
+
+@pytest.mark.parametrize(
+    ("open_calls", "plan"),
+    [((0, 0, 0), "abc"), ((3, 0, 0), "abc"), ((4, 0, 0), "bca"), ((50, 30, 40), "abc"), ((30, 90, 40), "acb")],
+)
+def test_a_node_is_asked_last_only_if_it_has_far_more_unanswered_calls_than_its_peers(monkeypatch, open_calls, plan):
+    monkeypatch.setattr(TokenAwarePolicy, "make_query_plan", lambda *_: iter("abc"))
+    policy, pools = (
+        SilentNodesLast(),
+        {node: {"in_flights": [count]} for node, count in zip("abc", open_calls, strict=True)},
+    )
+    policy.session = SimpleNamespace(get_pool_state=lambda: pools)
+    assert "".join(policy.make_query_plan()) == plan
