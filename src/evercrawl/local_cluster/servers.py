@@ -28,6 +28,10 @@ DURABLE_WRITES = (
     "-Dcassandra.settings.commitlog_sync=batch",
     "-Dcassandra.settings.commitlog_sync_period=0ms",
 )
+KAFKA_LOG_TIMES = (
+    "-Dorg.slf4j.simpleLogger.showDateTime=true",
+    "-Dorg.slf4j.simpleLogger.dateTimeFormat=yyyy-MM-dd'T'HH:mm:ss.SSS",
+)
 CASSANDRA_LOGBACK = """<configuration>
 <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
 <encoder><pattern>%date %level %logger{0} %msg%n</pattern></encoder></appender>
@@ -66,7 +70,8 @@ class Servers:
         return self.kafka + self.cassandra + self.redis
 
     def kafka_command(self, main_class: str) -> list[str]:
-        return [*self._java, "-Xmx512m", "-XX:MetaspaceSize=128m", "-cp", f"{self._programs.kafka_jars}/*", main_class]
+        options = ("-Xmx512m", "-XX:MetaspaceSize=128m", *KAFKA_LOG_TIMES)
+        return [*self._java, *options, "-cp", f"{self._programs.kafka_jars}/*", main_class]
 
     def host_of(self, server: str, node: int = 0) -> str:
         """Cassandra's nodes share their ports, so each needs an address of its own."""
