@@ -15,6 +15,7 @@ from evercrawl_store.tables import PAGE_BODIES
 from support.command import eventually
 from support.modes import ALLOWED
 from support.partition import Partition
+from support.shop import Reply
 from support.two_days import in_words, item
 
 DAY = 86400
@@ -122,3 +123,10 @@ def test_a_new_owner_whose_clock_is_ahead_ends_no_lease_until_its_time(kafkas_er
         scheduler.advance(caught_up=True)
         released.append(sum(isinstance(one, Request) for _, one in scheduler.state.take_transaction().records))
     assert released == [0, 0, 1]
+
+
+def test_a_price_dates_from_its_request_so_an_answer_that_is_read_late_overtakes_no_other(machine, new_shop):
+    shop = new_shop({"/": Reply(item("40"), delay=1)})
+    machine.crawl(shop)
+    (hit,) = (one for one in shop.hits if one.path == "/")
+    assert hit.time - 30 < datetime.fromisoformat(machine.export()[0]["fetched_at"]).timestamp() <= hit.time + 0.001

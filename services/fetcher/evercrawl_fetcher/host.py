@@ -41,14 +41,14 @@ class Host:
     @asynccontextmanager
     async def visit(self, call: HttpRequest, limits: PaceLimits) -> AsyncIterator[HttpResponse]:
         """The turn lasts until the caller is done with the answer, so that a slow outbox slows the fetching."""
-        is_sending = False  # to the shop, and not to its proxy
+        asked_at = 0.0  # the shop, and not its proxy
 
         async def trace(event: str, details: dict[str, Any]) -> None:
-            nonlocal is_sending
+            nonlocal asked_at
             if event.endswith("send_request_headers.started") and details["request"].method != b"CONNECT":
                 await self.pace.before_send(limits)
-                is_sending = True
-            elif event.endswith("send_request_headers.complete") and is_sending:
+                asked_at = time.time()
+            elif event.endswith("send_request_headers.complete") and asked_at:
                 self.pace.after_send()
 
         self._paces.setdefault(limits.permit, WeakSet()).add(self.pace)
@@ -64,7 +64,8 @@ class Host:
                     raise not_now("the request is too old")
                 metrics.LATENESS.observe(lateness := max(time.monotonic() - due, 0))
                 with metrics.calling(metrics.Dependency.SHOPS):
-                    answer = replace(await self.connections.exchange(call, trace), lateness=lateness)
+                    answer = await self.connections.exchange(call, trace)
+                answer = replace(answer, lateness=lateness, asked_at=asked_at)
                 failure = failure_of(answer.status, answer.headers.get("retry-after"))
                 if failure and failure.retry_after:
                     self.pace.hold(failure.retry_after)

@@ -22,3 +22,5 @@ class HttpResponse:
     headers: httpx.Headers
     raw: bytes  # as it came, up to just past the limit; empty where the body was not wanted
     lateness: float = 0.0  # of its request, in seconds
+    # Not when it arrived: a fetcher that was frozen meanwhile would pass an old price off as the newest.
+    asked_at: float = 0.0

@@ -41,7 +41,10 @@ def failed(request: Request, error: FetchError) -> Response:
 
 
 async def response_to(request: Request, url: str, answer: HttpResponse, robots: Robots, bodies: BodyReader) -> Response:
-    fetched_at, content_type = datetime.now(UTC), answer.headers.get("content-type", "")[:200]
+    fetched_at, content_type = (
+        datetime.fromtimestamp(answer.asked_at, UTC),
+        answer.headers.get("content-type", "")[:200],
+    )
     stored: StoredCopy | None
     is_page, body = request.kind in (UrlKind.PAGE, UrlKind.SEED), b""
     is_unchanged = answer.status == httpx.codes.NOT_MODIFIED and bool(conditions(request.stored, url))

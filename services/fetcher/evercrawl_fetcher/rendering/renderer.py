@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,7 +65,6 @@ class Renderer:
             plain,
             report=report,
             url=traffic.url,
-            fetched_at=datetime.now(UTC),
             content_type="text/html; charset=utf-8",
             body=body,
         )
