@@ -43,7 +43,7 @@ def run(rig, faults, seconds):
         rig.replace_the_dead(event)
         rig.settle()
         time.sleep(CALM_SECONDS)
-        event.end = time.time()
+        event.end, event.behind = time.time(), rig.behind
         if not event.may_evict_any:
             evicted = (rig.pods.evictions() - evictions).keys() - event.victims
             event.problems += [f"{one.name} was healthy, and was taken for dead" for one in evicted]
@@ -67,7 +67,7 @@ def tell(rig, event, companions, idle_cores):
     company = f", with {' and '.join(companions)}" if companions else ""
     say(
         f"{clock} {event.kind} {event.target}{company}: {event.end - event.start:.0f} s, stalls of "
-        f"{fetching.seconds:.1f} and {storing.seconds:.1f} s, {idle_cores:.1f} cores idle"
+        f"{fetching.seconds:.1f} and {storing.seconds:.1f} s, {event.behind:.0f} s behind, {idle_cores:.1f} cores idle"
     )
     for problem in event.problems:
         say(f"  {problem}")
@@ -85,6 +85,7 @@ def report(rig, found):
     print(f"\n{len(rig.events)} faults, and beside them {beside.total()} more: {dict(beside)}.")
     rate = rig.shops.requests_a_second(rig.events[0].start, rig.events[-1].end)
     print(f"{len(list(rig.shops)) - len(rig.shops.extra)} shops got {rate:.1f} requests a second, stalls included.")
+    print(f"Storing trailed fetching by {summary([event.behind for event in rig.events])} s: median, worst.")
     print(f"{found.observations} observations: {found.lost} lost, {found.doubled} doubled.")
     print(f"{found.matches} offers matched the catalogue.")
     print(f"{found.notified} changes reached the webhook, with {found.notified_again} repeats.")
@@ -123,7 +124,9 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder, load = (options.dir or Path(scratch)).resolve(), Load(options.shops, options.rate)
         folder.mkdir(parents=True, exist_ok=True)
-        with Rig(programs, folder, load, seed=options.seed, has_namespaces=has_namespaces) as rig:
+        with Rig(
+            programs, folder, load, seed=options.seed, has_namespaces=has_namespaces, is_short=options.minutes <= 30
+        ) as rig:
             run(rig, faults, options.minutes * 60)
             report(rig, found := check(rig, rig.finish(), options.leeway))
     return bool(found.problems)

@@ -18,7 +18,7 @@ class Catalog:
 
     def __init__(self, cluster):
         self._cluster = cluster
-        self._numbers = set()
+        self._numbers, self.removed = set(), set()
         self._edits, self._edited_at = itertools.count(0, 2), -EDIT_SECONDS
         self._toggle(range(0, 2 * PRODUCTS, 2))
 
@@ -54,6 +54,7 @@ class Catalog:
 
     def _toggle(self, numbers):
         entries = [{"action": "remove", "id": str(one)} if one in self._numbers else _product(one) for one in numbers]
+        self.removed |= {str(one) for one in numbers if one in self._numbers}
         self._numbers ^= set(numbers)
         self._cluster.produce("catalog", json.dumps(entries))
 

@@ -36,9 +36,7 @@ def check(rig, runs, leeway=1):
         check_caught_up(found, rig, "matcher", "writer")  # a late match may add an undercut to the changes
     history, latest = (by_site(rig.cluster.export(None, *option)) for option in (["--history"], []))
     changes = by_site(log := rig.cluster.rows("changes", "--json"))
-    published = {Decoder().decode(message.value(), Change).id for message in rig.cluster.read("price-changes")}
-    if published != {change["id"] for own in changes.values() for change in own}:
-        found.problems.append("the changes on the topic are not those that were stored")
+    check_published(found, rig, {change["id"] for change in log})
     if rig.edited:
         found.days = len(rig.edited.days)
         found.problems += rig.edited.problems(history, latest, changes)
@@ -68,6 +66,19 @@ def check(rig, runs, leeway=1):
     if found.lost or found.doubled:
         found.problems.append(f"{found.lost} observations were lost, and {found.doubled} doubled")
     return found
+
+
+def check_published(found, rig, stored):
+    """A writer may die between publishing and storing. A replay makes no undercut of a product that is gone."""
+    decoder, removed = Decoder(), rig.catalog.removed if rig.catalog else ()
+    published = {
+        (one := decoder.decode(message.value(), Change)).id: one for message in rig.cluster.read("price-changes")
+    }
+    outdated = {one.id for one in published.values() if one.kind == "undercut" and one.product_id in removed}
+    if odd := (published.keys() - outdated - stored) | (stored - published.keys()):
+        found.problems.append(
+            f"{len(odd)} changes are only on the topic or only stored, such as {published.get(min(odd), min(odd))}"
+        )
 
 
 def by_site(rows):

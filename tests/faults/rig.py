@@ -46,12 +46,15 @@ class Event:
     disturbs_fetchers: bool = False
     skews_schedules: bool = False
     woke_at: float | None = None  # a frozen fetcher
+    behind: float = 0.0  # seconds by which storing trailed fetching at its end
     is_a_companion: bool = False  # of another fault, whose bounds then hold for both
     problems: list = field(default_factory=list)
 
 
 class Rig(ExitStack):
-    def __init__(self, programs, folder, load=None, *, servers=None, plus=(), bug="", seed=1, has_namespaces=False):
+    def __init__(
+        self, programs, folder, load=None, *, servers=None, plus=(), bug="", seed=1, has_namespaces=False, is_short=True
+    ):
         """On given `servers` it has one replica of each service of the ring, `plus` those named."""
         super().__init__()
         self.seed = seed
@@ -61,7 +64,7 @@ class Rig(ExitStack):
         self.switch = folder / "parser-is-fragile"
         try:
             self.network = self.enter_context(Network(folder)) if has_namespaces else None
-            self.servers = servers or self._start_servers(programs, folder)
+            self.servers = servers or self._start_servers(programs, folder, is_short)
             self.cluster = Cluster(self.servers, folder, EVERCRAWL_ALLOW_NETWORKS=f"{ALLOWED},{OWN_ADDRESSES}")
             sabotage = {"PYTHONPATH": SABOTAGE, "SABOTAGE": bug, "SABOTAGE_SWITCH": str(self.switch)}
             variables = self.cluster.variables | sabotage
@@ -78,6 +81,11 @@ class Rig(ExitStack):
         except BaseException:
             self.close()
             raise
+
+    @property
+    def behind(self):
+        """Gaps do not show a writer that works without a pause, and still falls behind."""
+        return max(self._watch.delays.values())
 
     def replicas(self, service):
         return self.cluster.replicas(service)
@@ -143,7 +151,7 @@ class Rig(ExitStack):
 
     def finish(self, seconds=180):
         """Lets every run end, and returns them all."""
-        shops = self.shops
+        shops, seconds = self.shops, seconds + 2 * self.behind
         for shop in (*shops.steady, shops.throttling):
             shop.end_the_catalogue()
         self.closing_at = time.time()
@@ -165,18 +173,18 @@ class Rig(ExitStack):
             eventually(ended, seconds + len(shops.slow) * 2, pause=1 + len(shops.slow) / 20)
         return self.cluster.runs()
 
-    def _start_servers(self, programs, folder):
+    def _start_servers(self, programs, folder, is_short):
         if not self.network:
-            return self.enter_context(Servers(programs, folder, len(BROKERS), short_lived=True))
+            return self.enter_context(Servers(programs, folder, len(BROKERS), short_lived=is_short))
         self.enter_context(own_disk(folder / BROKERS[-1]))
-        return self.enter_context(NetworkedServers(programs, folder, self.network))
+        return self.enter_context(NetworkedServers(programs, folder, self.network, short_lived=is_short))
 
     def _address(self):
         return self.network and next(self.network.shop_addresses)
 
     def _start_the_load(self, load):
         self.shops = shops = Shops(load, self.new_shop)
-        watch = StoreWatch(self.cluster.kafka, PARTITIONS, [shop.site for shop in shops.steady])
+        self._watch = watch = StoreWatch(self.cluster.kafka, PARTITIONS, [shop.site for shop in shops.steady])
         self.stored_at = self.enter_context(closing(watch)).times
         self._chores, self._pool = [], self.enter_context(ThreadPoolExecutor(5))
         self.catalog = self.webhook = None
