@@ -1,8 +1,8 @@
 """Times a scheduler that takes over a partition with an empty disk, from a real broker: today's, and format 1's.
 
-Both releases get the same records, which are of format 1: one for each URL, as compaction leaves them. With more,
-the broker would compact them during the measurement, and each release would read a different number.
-Usage: python bench/takeover.py [URLS]
+Both releases get the same records, which are of format 1. Compaction would leave one for each URL, and is held off,
+so that both read as many.
+Usage: python bench/takeover.py [URLS [RECORDS_FOR_EACH]]
 """
 
 import sys
@@ -14,6 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from confluent_kafka import Producer
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, ResourceType
 from speed.meters import cpu_seconds, peak_megabytes
 
 from evercrawl.local_cluster.downloads import fetch_programs
@@ -48,6 +49,10 @@ def records(count: int) -> Iterator[tuple[str, bytes]]:
 
 def write_changelog(cluster: Cluster, changelog: Changelog) -> None:
     producer, topic = Producer(cluster.kafka.producer_config()), cluster.kafka.name("scheduler-changelog")
+    admin = AdminClient(cluster.kafka.client_config())
+    lag = ConfigEntry("min.compaction.lag.ms", str(86_400_000), incremental_operation=AlterConfigOpType.SET)
+    settings = ConfigResource(ResourceType.TOPIC, topic, incremental_configs=[lag])
+    admin.incremental_alter_configs([settings])[settings].result()
     for number, (key, value) in enumerate(changelog):
         producer.produce(topic, value, key, 0)
         if number % 50_000 == 0:
@@ -68,13 +73,13 @@ def rebuild(cluster: Cluster, changelog: Changelog, name: str, release: dict[str
     return seconds, cpu
 
 
-def main(count: int) -> None:
+def main(count: int = 2_000_000, times: int = 1) -> None:
     with tempfile.TemporaryDirectory() as name, Servers(fetch_programs(print), Path(name), 1) as servers:
-        folder, changelog = Path(name), list(records(count))
+        folder, changelog = Path(name), list(records(count)) * times
         old_seconds, old_cpu = rebuild(Cluster(servers, folder), changelog, FORMAT_1, format_1(folder / "format-1"))
         seconds, cpu = rebuild(Cluster(servers, folder), changelog, "Today", {})
         print(f"Today's rebuild is {old_seconds / seconds:.1f} times as fast, and {old_cpu / cpu:.1f} times by CPU")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2_000_000)
+    main(*map(int, sys.argv[1:]))
