@@ -124,9 +124,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder, load = (options.dir or Path(scratch)).resolve(), Load(options.shops, options.rate)
         folder.mkdir(parents=True, exist_ok=True)
-        with Rig(
-            programs, folder, load, seed=options.seed, has_namespaces=has_namespaces, is_short=options.minutes <= 30
-        ) as rig:
+        with Rig(programs, folder, load, seed=options.seed, has_namespaces=has_namespaces) as rig:
             run(rig, faults, options.minutes * 60)
             report(rig, found := check(rig, rig.finish(), options.leeway))
     return bool(found.problems)

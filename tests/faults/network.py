@@ -75,8 +75,8 @@ class Network(ExitStack):
 
 
 class NetworkedServers(Servers):
-    def __init__(self, programs, folder, network, *, short_lived):
-        super().__init__(programs, folder, len(BROKERS), short_lived=short_lived)
+    def __init__(self, programs, folder, network):
+        super().__init__(programs, folder, len(BROKERS), short_lived=True)
         self._java.append(WITHOUT_JMX)
         self._network = network
 

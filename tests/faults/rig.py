@@ -52,9 +52,7 @@ class Event:
 
 
 class Rig(ExitStack):
-    def __init__(
-        self, programs, folder, load=None, *, servers=None, plus=(), bug="", seed=1, has_namespaces=False, is_short=True
-    ):
+    def __init__(self, programs, folder, load=None, *, servers=None, plus=(), bug="", seed=1, has_namespaces=False):
         """On given `servers` it has one replica of each service of the ring, `plus` those named."""
         super().__init__()
         self.seed = seed
@@ -64,7 +62,7 @@ class Rig(ExitStack):
         self.switch = folder / "parser-is-fragile"
         try:
             self.network = self.enter_context(Network(folder)) if has_namespaces else None
-            self.servers = servers or self._start_servers(programs, folder, is_short)
+            self.servers = servers or self._start_servers(programs, folder)
             self.cluster = Cluster(self.servers, folder, EVERCRAWL_ALLOW_NETWORKS=f"{ALLOWED},{OWN_ADDRESSES}")
             sabotage = {"PYTHONPATH": SABOTAGE, "SABOTAGE": bug, "SABOTAGE_SWITCH": str(self.switch)}
             variables = self.cluster.variables | sabotage
@@ -173,11 +171,12 @@ class Rig(ExitStack):
             eventually(ended, seconds + len(shops.slow) * 2, pause=1 + len(shops.slow) / 20)
         return self.cluster.runs()
 
-    def _start_servers(self, programs, folder, is_short):
+    def _start_servers(self, programs, folder):
+        """Each is restarted every few minutes, so none would gain from the optimising compiler."""
         if not self.network:
-            return self.enter_context(Servers(programs, folder, len(BROKERS), short_lived=is_short))
+            return self.enter_context(Servers(programs, folder, len(BROKERS), short_lived=True))
         self.enter_context(own_disk(folder / BROKERS[-1]))
-        return self.enter_context(NetworkedServers(programs, folder, self.network, short_lived=is_short))
+        return self.enter_context(NetworkedServers(programs, folder, self.network))
 
     def _address(self):
         return self.network and next(self.network.shop_addresses)
