@@ -2,22 +2,20 @@
 
 import json
 import shutil
-import signal
 import subprocess
 import time
 from contextlib import closing
 
 import pytest
-from confluent_kafka.admin import AdminClient
 
 from evercrawl.local_cluster.process import free_ports, stop_all
 from evercrawl.local_cluster.servers import SHORT_LIVED_JVM
 from evercrawl.operations.seed_restoring import send_restored
 from evercrawl_core.contracts.records.seeds import Seed, SeedPast
-from evercrawl_core.contracts.topics import Topic
 from evercrawl_store.cassandra_session import connect
 from support.command import eventually
 from support.competitors import CATALOG, KETTLE, Competitor, compared
+from support.lost_kafka import lose_kafka
 from support.modes import Cluster
 from support.receivers import HttpReceiver
 from support.shared_servers import WITHOUT_JMX, SharedServers
@@ -27,16 +25,6 @@ JMX_PACKAGES = (
     *("java.rmi/sun.rmi.registry", "java.rmi/sun.rmi.server", "java.management.rmi/com.sun.jmx.remote.internal.rmi"),
     *("java.management/com.sun.jmx.remote.security", "java.base/jdk.internal.ref", "java.base/sun.nio.ch"),
 )
-
-
-def lose_kafka(cluster):
-    for replica in cluster.replicas(""):
-        replica.send(signal.SIGKILL)
-    stop_all(cluster.services.processes, 15)
-    admin, names = AdminClient(cluster.kafka.client_config()), [cluster.kafka.name(topic) for topic in Topic]
-    for deletion in admin.delete_topics(names, operation_timeout=60).values():
-        deletion.result()
-    eventually(lambda: not set(names) & set(admin.list_topics(timeout=10).topics))
 
 
 def told(changes):

@@ -10,7 +10,9 @@ from confluent_kafka.admin import AdminClient
 from evercrawl.local_cluster.process import stop_all
 from evercrawl.operations.diagnosis import checkup
 from evercrawl_core.runtime.kafka.broker_settings import FAILOVER_SETTINGS
+from evercrawl_core.runtime.kafka.installation import install_topics
 from support.command import eventually, json_lines, prices
+from support.lost_kafka import lose_kafka
 
 PARTITIONS = 6
 
@@ -35,6 +37,15 @@ def test_a_restarted_replica_takes_its_own_place_and_one_that_stops_leaves_at_on
 
     stop_all([again], 20)
     assert len(members(own_cluster, "url-filter")) == 1
+
+
+def test_a_replica_that_is_back_within_its_session_is_given_the_partitions_that_are_new(own_cluster):
+    own_cluster("init", "--partitions", 2)
+    own_cluster.services.start("url-filter")
+    lose_kafka(own_cluster)
+    install_topics(own_cluster.kafka, 3, None, 60)  # sooner than `init`
+    (again,) = own_cluster.services.start("url-filter")
+    eventually(lambda: 3 in [event["owned"] for event in events(again, "partitions assigned")], 30)
 
 
 def test_replicas_with_copies_of_one_disk_end_up_with_a_name_each(own_cluster):

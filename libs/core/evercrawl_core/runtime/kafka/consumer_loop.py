@@ -24,6 +24,7 @@ from evercrawl_core.runtime.kafka.clients import SESSION_SECONDS, Kafka, log_cli
 from evercrawl_core.runtime.kafka.polling import Batch, Poller
 from evercrawl_core.runtime.kafka.progress import Checkpoint
 from evercrawl_core.runtime.logs import log
+from evercrawl_core.web.urls import digest
 
 T = TypeVar("T")
 # What a killed fetcher has not committed costs a shop a request. Any other repeat is cheaper than more commits.
@@ -113,8 +114,13 @@ class ConsumerLoop:
             return False
         return len(self._assignments) < sum(partition_count(one, self._partitions) for one in self._new_workers)
 
+    def _instance_id(self) -> str:
+        """Kafka gives a known member its old partitions, even if it now asks for others. Then it must be a new one."""
+        wanted = (f"{name} {partition_count(topic, self._partitions)}" for name, topic in sorted(self._topics.items()))
+        return f"{self._member.identity.name}-{digest(*wanted)[:8]}"
+
     def _be_a_member(self) -> None:
-        self._consumer = Consumer(self._config | {"group.instance.id": self._member.identity.name})
+        self._consumer = Consumer(self._config | {"group.instance.id": self._instance_id()})
         self._poller, self._committing = Poller(self._consumer), {}
         self._consumer.subscribe(
             list(self._topics),
