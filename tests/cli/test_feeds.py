@@ -107,9 +107,9 @@ def _without_tax(shop):
         variant.feed_price = round(variant.price / Decimal("1.2"), 2)
 
 
-def _without_sales(shop):
+def _without_a_further_cut(shop):
     for variant in (variant for one in shop.products for variant in one.variants if variant.regular):
-        variant.feed_price = variant.regular + 1
+        variant.feed_price = variant.price + 1
 
 
 def _in_dollars(shop):
@@ -131,7 +131,7 @@ def _answering(reply, page=None):
 
 FAULTS = {
     "tax": (Shopify, _without_tax, "disagrees with"),
-    "a sale": (Vtex, _without_sales, "disagrees with"),
+    "a sale": (Vtex, _without_a_further_cut, "disagrees with"),
     "currency": (WooCommerce, _in_dollars, "USD, and the page"),
     "gone": (WooCommerce, _answering(Reply(status=404)), "could not be read"),
     "refused": (Shopify, _answering(Reply(status=403)), "could not be read"),
