@@ -106,7 +106,13 @@ def test_a_cluster_goes_on_where_a_machine_left_off(machine, own_cluster, new_sh
     assert "hunter2" not in stored and "t0ken" not in stored
 
     cluster("catalog", "remove", "G1")
+    cluster("notify", "remove", "all")
+    cluster("seeds", "remove", paused.url)
     assert "has been copied already" in copy(cluster, machine)
+    assert "stays as the cluster has it" in copy(cluster, machine, "--without", typed.url)
+    cluster("seeds", "pause", shop.url)  # the scheduler takes it after all that the copy sent
+    assert paused.url not in cluster.seeds()
+    assert not list(cluster.store.notify_rules.listed())
     assert "G1" not in {product["id"] for product in cluster.store.catalog.products()}
 
 

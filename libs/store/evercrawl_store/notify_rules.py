@@ -23,8 +23,11 @@ class NotifyRules:
 
     async def put(self, name: str, rule: Document | None) -> None:
         """None removes it."""
-        stored = await self._rules.fetch((_SHELF, name)) or _NOTHING
-        await self._rules.put((_SHELF, name), rule, stored.stamp + 1)
+        await self._rules.put((_SHELF, name), rule, await self.count_edits(name) + 1)
+
+    async def count_edits(self, name: str) -> int:
+        """Of all rules that have had this name, removals included."""
+        return (await self._rules.fetch((_SHELF, name)) or _NOTHING).stamp
 
     async def fetch(self, name: str) -> Document | None:
         return (await self._rules.fetch((_SHELF, name)) or _NOTHING).document

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from evercrawl_core.contracts.plain import from_plain, to_plain
 from evercrawl_core.seeds.encryption import Keyring
+from evercrawl_core.web.urls import digest
 from evercrawl_notifier.rules.rule import Rule
 from evercrawl_notifier.rules.sealing import Sealer
 from evercrawl_store.documents import Document
@@ -47,9 +48,13 @@ async def move_rule(rule: Rule, source: NotifyRules, target: NotifyRules, moved:
 
     if await target.fetch(rule.name):
         return
-    for key in ((rule.name, one.id) for one in rule.destinations):
-        progress, message = await source.fetch_progress(*key), await source.fetch_message(*key)
-        await target.put_progress(*key, translated(progress.document or {}), progress.stamp)
-        await target.put_message(*key, message.document and translated(message.document), message.stamp)
+    # The target may have removed these very destinations, and a removed id can never be used again.
+    edits = str(await target.count_edits(rule.name))
+    destinations = [replace(one, id=digest(one.id, edits)) for one in rule.destinations]
+    for old, new in zip(rule.destinations, destinations, strict=True):
+        progress = await source.fetch_progress(rule.name, old.id)
+        message = await source.fetch_message(rule.name, old.id)
+        await target.put_progress(rule.name, new.id, translated(progress.document or {}), progress.stamp)
+        await target.put_message(rule.name, new.id, message.document and translated(message.document), message.stamp)
     earlier = [replace(one, until=moved(one.until)) for one in rule.earlier]
-    await target.put(rule.name, to_plain(replace(rule, earlier=earlier)))
+    await target.put(rule.name, to_plain(replace(rule, destinations=destinations, earlier=earlier)))

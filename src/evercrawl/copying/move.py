@@ -1,21 +1,24 @@
 """The steps of a copy, each safe to repeat. Each starts a service on its work only once all that it reads is there."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from evercrawl.copying.catalog import copy_catalog
 from evercrawl.copying.change_log import LogPlan, copy_changes, plan_for
 from evercrawl.copying.clashes import clashes_of
+from evercrawl.copying.ledger import Kind, Ledger
 from evercrawl.copying.rows import AS_THEY_ARE, AT_ONCE, copy_shelves, put_all
 from evercrawl.copying.source import Source, StoredRow, scratch_copy
 from evercrawl.embedded.database import Database
 from evercrawl.operations.seed_restoring import send_restored
+from evercrawl_core.contracts.records.seeds import Seed, SeedPast
 from evercrawl_core.errors import FatalError, SecretsError
 from evercrawl_core.runtime.concurrency import for_each
 from evercrawl_core.runtime.kafka.clients import Kafka
 from evercrawl_core.runtime.settings import Settings
 from evercrawl_core.seeds.encryption import Keyring
+from evercrawl_core.seeds.validation import seed_id_of
 from evercrawl_core.web.urls import site_of
 from evercrawl_notifier.moved_rules import cursors_of, is_the_notifiers_key, move_rule, sealed_rules
 from evercrawl_store.cells import Cells
@@ -40,7 +43,7 @@ class Moved:
 async def move(
     path: Path, left_out: Collection[str], settings: Settings, target: Backend, say: Callable[[str], None]
 ) -> Moved | None:
-    """None if that file has been copied already. A repeat would bring back what has been removed since."""
+    """None if that file has been copied already."""
     with scratch_copy(path) as (scratch, fingerprint), Database(scratch) as database:
         await database.commit()
         await database.take_all_spooled()
@@ -55,8 +58,8 @@ async def move(
 
 
 async def _move(source: Source, settings: Settings, target: Backend, say: Callable[[str], None]) -> Moved:
-    file, store = source.store, Store(target, settings)
-    if clashes := await clashes_of(source, store):
+    file, store, ledger = source.store, Store(target, settings), Ledger(target, source.origin)
+    if clashes := await clashes_of(source, store, ledger):
         more = [f"And {len(clashes) - MAX_CLASHES} more."] * (len(clashes) > MAX_CLASHES)
         raise FatalError("\n".join(["Nothing was copied.", *clashes[:MAX_CLASHES], *more]))
     try:
@@ -72,26 +75,42 @@ async def _move(source: Source, settings: Settings, target: Backend, say: Callab
         say(f"No notifier has run in this cluster yet. It will need the key in {settings.key_file} for the rules.")
     await file.runs.cancel_open(INTERRUPTED)
 
+    if ledger.has_earlier_copies:
+        say("What an earlier copy of this file brought stays as the cluster has it now, edited or removed.")
     say("Copying the history.")
     for table in AS_THEY_ARE:
         await put_all(target, table, source.rows(table))
     await _copy_indexed_rows(source, store, target)
     await copy_shelves(source, target)
     say("Copying the catalogue.")
-    await copy_catalog(source, store, target)
+    await copy_catalog(source, store, target, ledger)
     await for_each(set(file.sites()) - source.left_out, store.add_site)  # the matcher now goes over them
 
     say("Copying the changes and the notification rules.")
     plan = await _log_plan(source, store, target, await cursors_of(file.notify_rules, rules))
     cursors = await copy_changes(source, target, plan)
     for rule in rules:
-        await move_rule(rule, file.notify_rules, store.notify_rules, cursors.of)
+        if ledger.is_new(Kind.RULE, rule.name):
+            await move_rule(rule, file.notify_rules, store.notify_rules, cursors.of)
+            await ledger.note(Kind.RULE, [rule.name])
 
-    seeds = source.database.scheduler.seeds_with_their_past()
-    send_restored(Kafka.of(settings), (one for one in seeds if site_of(one[0].url) not in source.left_out))
+    await _copy_seeds(source, Kafka.of(settings), ledger)
     sites = [seed["site"] for seed in file.seeds.valid() if seed["site"] not in source.left_out]
     shops, products = len({*sites, *file.sites()} - source.left_out), sum(1 for _ in file.catalog.products())
     return Moved(len(sites), shops, products, len(rules), cursors.are_the_same)
+
+
+async def _copy_seeds(source: Source, kafka: Kafka, ledger: Ledger) -> None:
+    sent = []
+
+    def new_seeds() -> Iterator[tuple[Seed, SeedPast]]:
+        for seed, past in source.database.scheduler.seeds_with_their_past():
+            if site_of(seed.url) not in source.left_out and ledger.is_new(Kind.SEED, seed_id := seed_id_of(seed)):
+                sent.append(seed_id)
+                yield seed, past
+
+    send_restored(kafka, new_seeds())
+    await ledger.note(Kind.SEED, sent)
 
 
 async def _copy_indexed_rows(source: Source, store: Store, target: Backend) -> None:
@@ -112,9 +131,8 @@ async def _copy_indexed_rows(source: Source, store: Store, target: Backend) -> N
 
 
 async def _log_plan(source: Source, store: Store, target: Backend, sent_up_to: list[str]) -> LogPlan:
-    """That of the first try, even if the file has crawled on since. So it goes by the file's first run."""
-    first_run = min((run["run_id"] for run in source.store.runs.of_site(None)), default=source.fingerprint)
-    key, has_rules = (_COPIES, f"log {first_run}"), bool(await store.notify_rules.fetch_all())
+    """That of the first try, even if the file has crawled on since."""
+    key, has_rules = (_COPIES, f"log {source.origin}"), bool(await store.notify_rules.fetch_all())
     marks = Cells(target, SHELVES)
     if stored := marks.get(key):
         return LogPlan(**stored)

@@ -34,6 +34,8 @@ class Source:
     def __init__(self, database: Database, fingerprint: str, left_out: Collection[str]) -> None:
         self.database, self.store = database, database.store
         self.fingerprint = digest(fingerprint, *sorted(left_out))  # it changes with what the file holds
+        # It stays the same as the file crawls on.
+        self.origin = min((run["run_id"] for run in self.store.runs.of_site(None)), default=fingerprint)
         self.left_out = set(left_out)  # sites
         self._left_out_by_column = {
             "site": self.left_out,

@@ -35,11 +35,13 @@ class Services:
     def __exit__(self, *_: object) -> None:
         stop_all(self.processes, grace=15)
 
-    def init(self, *options: str) -> None:
+    def init(self, *options: str) -> list[str]:
+        """Returns the lines that it said."""
         command = [*EVERCRAWL, "init", *options]
         result = subprocess.run(command, env=os.environ | self.variables, capture_output=True, text=True)
         if result.returncode:
             raise FatalError(result.stderr.strip().removeprefix("evercrawl: "))
+        return result.stderr.splitlines()
 
     def start(self, *services: str, **variables: str) -> list[Process]:
         """Returns once each has joined its group."""

@@ -43,7 +43,8 @@ def cluster(
             say(f"Starting Kafka, Cassandra and Redis. Data and logs are in {folder}.")
             servers = running.enter_context(Servers(programs, folder, nodes))
             services = running.enter_context(Services(folder, _variables(servers.variables, folder)))
-            services.init("--partitions=6", f"--replication={nodes}")
+            for line in services.init("--partitions=6", f"--replication={nodes}"):
+                say(line)
             asked_for = [ServiceName.RENDERER] * render + [ServiceName.MONITOR] * monitor
             services.start(*[*RING, ServiceName.MATCHER, ServiceName.NOTIFIER, *asked_for] * replicas)
             exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in services.variables.items())

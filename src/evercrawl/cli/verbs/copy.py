@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from evercrawl.cli.options import site_argument
 from evercrawl.cli.printing import say
 from evercrawl_core.errors import FatalError, UnavailableError
 
@@ -24,6 +25,7 @@ def copy(
     from evercrawl_core.runtime.settings import load_settings
     from evercrawl_store.cassandra import CONNECT_SECONDS, CassandraBackend
 
+    left_out = [str(site_argument(one, "--without")) for one in without or ()]
     settings = load_settings()
     kafka = Kafka.of(settings)
     settings.require("cassandra")
@@ -31,7 +33,7 @@ def copy(
     check_installation(kafka)
     with closing(CassandraBackend(settings, CONNECT_SECONDS)) as target:
         try:
-            moved = asyncio.run(move(file, without or (), settings, target, say))
+            moved = asyncio.run(move(file, left_out, settings, target, say))
         except UnavailableError as error:
             raise FatalError(f"The copy is incomplete. Repeat it. {error}") from None
     if moved is None:
