@@ -144,10 +144,10 @@ def kill_parser(rig, event, dice):
 def bad_release(rig, event, dice):
     stop(event, *(good := rig.replicas("product-extractor")))
     time.sleep(3)
-    before = len(rig.cluster.read("dead-letters"))
     bad = rig.pods.spawn("product-extractor", SABOTAGE="bad-release")
     if (status := bad.wait(60)) != 1:
         event.problems.append(f"the bad release ended with status {status}")
-    if set_aside := len(rig.cluster.read("dead-letters")) - before:
+    # By their reason, since a service that is behind may only now set aside an earlier fault's garbage.
+    if set_aside := sum(b"a planted bug" in letter.value() for letter in rig.cluster.read("dead-letters")):
         event.problems.append(f"the bad release set {set_aside} pages aside")
     rig.start(*["product-extractor"] * len(good))
