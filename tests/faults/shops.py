@@ -3,7 +3,6 @@
 import itertools
 import math
 import threading
-import time
 
 from support.competitors import offer_page
 from support.shop import Reply, Shop, page
@@ -13,7 +12,8 @@ ENDLESS = math.inf
 LINKED_FROM_HOME = 25
 ANSWER_SECONDS = 0.4  # so that a fault finds fetches in flight
 RETRY_AFTER = 3
-THROTTLE_SECONDS = 40
+# Not by the clock: a crawl that slows down after each refusal would in the end meet nothing else.
+REFUSES_ONE_IN = 30
 
 
 def gtin_of(number):
@@ -36,7 +36,7 @@ class TruthfulShop(Shop):
         self.throttled = []  # hits
         self._prices = itertools.count(1)
         self._marked = marked
-        self._throttle_at = time.time() + THROTTLE_SECONDS if throttles else math.inf
+        self._throttles, self._requests = throttles, itertools.count(1)
         self._lock = threading.Lock()
 
     @property
@@ -46,14 +46,13 @@ class TruthfulShop(Shop):
     def end_the_catalogue(self):
         """At the last product that a page has linked."""
         with self._lock:
-            self.size, self._throttle_at = min(self.size, self._linked), math.inf
+            self.size, self._throttles = min(self.size, self._linked), False
 
     def _answer(self, hit):
         if not hit.path.startswith("/p/"):
             return None
         with self._lock:
-            if hit.time >= self._throttle_at:
-                self._throttle_at = hit.time + THROTTLE_SECONDS
+            if self._throttles and next(self._requests) % REFUSES_ONE_IN == 0:
                 self.throttled.append(hit)
                 return Reply(status=429, headers={"Retry-After": RETRY_AFTER})
             number = int(hit.path[3:])
