@@ -151,6 +151,8 @@ def check_politeness(found, shop, rig):
 def check_ticks(found, shop, runs, rig):
     """A tick has a run of its own, or an earlier tick's run started after it and so caught up with both."""
     spans = [(moment(run["run_id"].partition("-")[0]), moment(run["started_at"])) for run in runs]
+    # A run that was started by a clock hours ahead would seem to serve every later tick.
+    spans = [(due, started) for due, started in spans if started < rig.closing_at + 3600]
     first = min(due for due, _ in spans if due > rig.started_at - 60)
     # A tick waits for the run before it. If that is on a scheduler whose clock is wrong, its times say nothing.
     wait = (shop.size + 2) / shop.rate + 60

@@ -48,11 +48,16 @@ class TruthfulShop(Shop):
         with self._lock:
             self.size, self._throttles = min(self.size, self._linked), False
 
+    def _refuses(self, hit):
+        """Never the same page twice, so a crawl that gives up on a page is at fault."""
+        is_due = self._throttles and next(self._requests) % REFUSES_ONE_IN == 0
+        return is_due and all(hit.path != earlier.path for earlier in self.throttled)
+
     def _answer(self, hit):
         if not hit.path.startswith("/p/"):
             return None
         with self._lock:
-            if self._throttles and next(self._requests) % REFUSES_ONE_IN == 0:
+            if self._refuses(hit):
                 self.throttled.append(hit)
                 return Reply(status=429, headers={"Retry-After": RETRY_AFTER})
             number = int(hit.path[3:])
